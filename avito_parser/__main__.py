@@ -1,0 +1,3 @@
+from avito_parser.cli import main
+
+main()

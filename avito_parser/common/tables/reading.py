@@ -1,0 +1,58 @@
+"""A file of any accepted kind, to its rows."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from django.utils.translation import gettext as _
+
+from avito_parser.common.errors import OperatorError
+from avito_parser.common.tables.decoding import decode
+from avito_parser.common.tables.delimited import delimited_rows, split_lines
+from avito_parser.common.tables.rows import Row
+from avito_parser.common.tables.workbook import workbook_rows
+
+MAX_FILE_BYTES = 30 * 2**20
+MAX_ROWS = 500_000
+_ZIP = b"PK\x03\x04"
+_OLD_OR_LOCKED_EXCEL = b"\xd0\xcf\x11\xe0"
+_OTHER_DOCUMENTS = ("%pdf", "{\\rtf", "<!doctype", "<html", "<?xml", "<table")
+
+
+def read_file(path: Path) -> bytes:
+    try:
+        with path.open("rb") as file:
+            data = file.read(MAX_FILE_BYTES + 1)
+    except OSError as error:
+        raise OperatorError(f"Cannot read {path}: {error.strerror}.") from error
+    check_size(len(data))
+    return data
+
+
+def check_size(size: int) -> None:
+    if size > MAX_FILE_BYTES:
+        raise OperatorError(_("The file is larger than %d MB. Split it.") % (MAX_FILE_BYTES >> 20))
+
+
+def read_rows(data: bytes) -> Iterator[Row]:
+    """The rows that are not blank. The kind of file is told by its content, not by its name."""
+    check_size(len(data))
+    if data.startswith(_OLD_OR_LOCKED_EXCEL):
+        raise OperatorError(_("This is an old xls workbook, or one with a password. Save it as plain xlsx or csv."))
+    rows = workbook_rows(data) if data.startswith(_ZIP) else _text_rows(data)
+    for count, row in enumerate((row for row in rows if any(row.cells)), start=1):
+        _check_length(count)
+        yield row
+
+
+def _text_rows(data: bytes) -> Iterator[Row]:
+    text = decode(data).rstrip("\x00\x1a")
+    if "\x00" in text[:4096] or text[:100].lstrip().lower().startswith(_OTHER_DOCUMENTS):
+        raise OperatorError(_("This is not a txt, csv or xlsx file."))
+    lines = split_lines(text)
+    _check_length(sum(1 for line in lines if line.strip(" \t;,")))
+    return delimited_rows(lines)
+
+
+def _check_length(rows: int) -> None:
+    if rows > MAX_ROWS:
+        raise OperatorError(_("The file has more than %d rows. Split it.") % MAX_ROWS)

@@ -1,0 +1,46 @@
+"""What an import did with each line."""
+
+from dataclasses import dataclass, field
+from typing import Literal
+
+from django.utils.translation import gettext as _
+
+from avito_parser.common.tables.rows import Row
+
+Kind = Literal["refused", "skipped", "warning"]
+_SHOWN_CHARACTERS = 80
+
+
+@dataclass(frozen=True, slots=True)
+class Note:
+    kind: Kind
+    sheet: str
+    line: int
+    value: str
+    reason: str
+
+    def __str__(self) -> str:
+        kind = {"refused": _("refused"), "skipped": _("skipped"), "warning": _("warning")}[self.kind]
+        place = ", ".join(filter(None, [self.sheet, _("line %d") % self.line]))
+        return f"{place}: {' '.join(filter(None, [kind, self.value]))}: {self.reason}"
+
+
+@dataclass
+class ImportReport:
+    added: int = 0
+    notes: list[Note] = field(default_factory=list)
+
+    def note(self, kind: Kind, row: Row, reason: str, value: str = "") -> None:
+        self.notes.append(Note(kind, row.sheet, row.line, value[:_SHOWN_CHARACTERS], reason))
+
+    def count(self, kind: Kind) -> int:
+        return sum(note.kind == kind for note in self.notes)
+
+    @property
+    def summary(self) -> str:
+        counts = {"added": self.added, "skipped": self.count("skipped"), "refused": self.count("refused")}
+        return _("Added %(added)d, skipped %(skipped)d, refused %(refused)d.") % counts
+
+
+class BadValue(ValueError):
+    """A cell that cannot be used. Its text is the reason."""

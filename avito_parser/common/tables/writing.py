@@ -1,0 +1,88 @@
+"""CSV and xlsx that stream, and in which text stays text."""
+
+import csv
+import io
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from decimal import Decimal
+from itertools import chain, count, islice
+from typing import IO, Any
+
+import xlsxwriter
+from django.utils import timezone
+
+Cell = str | int | float | Decimal | bool | datetime | None
+SHEET_ROWS = 1_048_576
+_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+
+
+@dataclass(frozen=True)
+class Column:
+    title: str
+    width: int = 14
+    number_format: str = "General"
+
+
+@dataclass(frozen=True)
+class Sheet:
+    name: str
+    columns: Sequence[Column]
+    rows: Iterable[Sequence[Cell]]
+
+
+def write_csv(file: IO[bytes], sheet: Sheet) -> None:
+    # Excel takes a CSV for UTF-8 only if it has a BOM.
+    text = io.TextIOWrapper(file, encoding="utf-8-sig", newline="")
+    writer = csv.writer(text)
+    writer.writerow(column.title for column in sheet.columns)
+    writer.writerows(map(_csv_cell, row) for row in sheet.rows)
+    text.detach()
+
+
+def _csv_cell(value: Cell) -> Cell:
+    if isinstance(value, datetime):
+        return timezone.localtime(value).isoformat(timespec="seconds")
+    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value
+
+
+def write_workbook(file: IO[bytes], sheets: Iterable[Sheet]) -> None:
+    with xlsxwriter.Workbook(file, {"constant_memory": True, "remove_timezone": True, "use_zip64": True}) as book:
+        for sheet in sheets:
+            _write_sheet(book, sheet)
+
+
+def _write_sheet(book: Any, sheet: Sheet) -> None:
+    """Rows past Excel's limit go on to "Name 2", and so on."""
+    formats = [book.add_format({"num_format": column.number_format}) for column in sheet.columns]
+    rows = iter(sheet.rows)
+    for part in count(1):
+        page = _add_page(book, sheet.name if part == 1 else f"{sheet.name} {part}", sheet.columns)
+        line = 0
+        for line, row in enumerate(islice(rows, SHEET_ROWS - 1), start=1):
+            for index, value in enumerate(row):
+                _write_cell(page, line, index, value, formats[index])
+        page.autofilter(0, 0, line, len(sheet.columns) - 1)
+        if (following := next(rows, None)) is None:
+            return
+        rows = chain([following], rows)
+
+
+def _add_page(book: Any, name: str, columns: Sequence[Column]) -> Any:
+    page = book.add_worksheet(name)
+    heading = book.add_format({"bold": True, "text_wrap": True, "valign": "top"})
+    for index, column in enumerate(columns):
+        page.set_column(index, index, column.width)
+        page.write_string(0, index, column.title, heading)
+    page.freeze_panes(1, 0)
+    return page
+
+
+def _write_cell(page: Any, line: int, index: int, value: Cell, style: Any) -> None:
+    if value is None or value == "":
+        return
+    if isinstance(value, str):
+        # XlsxWriter takes <r>…</r> for its own rich-text markup and would write it unescaped.
+        page.write_string(line, index, f"{value} " if value.endswith("</r>") else value, style)
+    else:
+        page.write(line, index, timezone.localtime(value) if isinstance(value, datetime) else value, style)

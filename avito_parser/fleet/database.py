@@ -1,0 +1,39 @@
+"""What the ORM does not offer: the database's clock, named locks and COPY."""
+
+from collections.abc import Iterable, Sequence
+from datetime import datetime
+from typing import Any
+
+from django.db import connection, models
+
+# Every worker's transaction holds this lock shared, so whoever holds it alone has the tables to itself.
+FLEET_LOCK = "fleet"
+
+
+def fetch_value(sql: str, *params: Any) -> Any:
+    with connection.cursor() as cursor:
+        cursor.execute(sql, params)
+        row = cursor.fetchone()
+    return row and row[0]
+
+
+def now() -> datetime:
+    """Machines' clocks differ, so every lease and wait is timed by the database's."""
+    return fetch_value("SELECT statement_timestamp()")
+
+
+def lock(name: str, *, shared: bool = False) -> None:
+    """Hold a named lock until the transaction ends."""
+    fetch_value(f"SELECT pg_advisory_xact_lock{'_shared' if shared else ''}(hashtext(%s))", name)
+
+
+def copy_rows(model: type[models.Model], names: Sequence[str], rows: Iterable[Sequence[Any]], **common: Any) -> None:
+    """Insert rows of the named fields, several times faster than `bulk_create`. Other fields get their defaults."""
+    fields = {field.name: field for field in model._meta.concrete_fields}
+    for name, field in fields.items():
+        if name not in names and not (field.primary_key or field.generated or field.has_db_default()):
+            common.setdefault(name, field.get_db_prep_save(field.get_default(), connection))
+    columns = ", ".join(f'"{fields[name].column}"' for name in [*names, *common])
+    with connection.cursor() as cursor, cursor.copy(f"COPY {model._meta.db_table} ({columns}) FROM STDIN") as copy:
+        for row in rows:
+            copy.write_row([*row, *common.values()])

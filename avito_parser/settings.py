@@ -1,0 +1,130 @@
+"""Every setting and its default. docs/settings.md explains them."""
+
+import os
+import secrets
+from pathlib import Path
+from typing import Any
+
+import environ
+import psutil
+
+from avito_parser import environment as env
+from avito_parser.console import theme
+from avito_parser.launch.postgres import EmbeddedPostgres
+
+env.load_env_file()
+
+DATA_DIR = env.data_dir()
+DEMO_DIR = DATA_DIR / "demo"
+DATABASE_URL = env.url("DATABASE_URL", "", schemes=("postgres", "postgresql"))
+POSTGRES_BIN = env.text("POSTGRES_BIN")
+CHROMIUM_PATH = env.text("CHROMIUM_PATH")
+DEMO = env.choice("DEMO", "off", "on") == "on"
+
+_GIGABYTES = psutil.virtual_memory().total >> 30
+TOTAL_BROWSER_WORKERS = env.count("TOTAL_BROWSER_WORKERS", max(1, min(15, 2 * (os.cpu_count() or 1), _GIGABYTES - 1)))
+TOTAL_VALIDATORS = env.count("TOTAL_VALIDATORS", 2)
+MAX_CATALOG_WORKERS = env.limit("MAX_CATALOG_WORKERS")
+MAX_OBJECT_WORKERS = env.limit("MAX_OBJECT_WORKERS")
+
+AVITO_BASE_URL = env.url("AVITO_BASE_URL", "https://www.avito.ru")
+AVITO_SEARCH_PATH = "/" + env.text("AVITO_SEARCH_PATH", "/all/zapchasti_i_aksessuary").lstrip("/")
+AVITO_SEARCH_SORT = env.text("AVITO_SEARCH_SORT", "104")
+
+PAGE_INTERVAL = env.seconds("PAGE_INTERVAL", 2)
+PAGE_TIMEOUT = env.seconds("PAGE_TIMEOUT", 45, least=0.1)
+PAGE_SETTLE = env.seconds("PAGE_SETTLE", 10)
+HEARTBEAT_TIMEOUT = env.seconds("HEARTBEAT_TIMEOUT", 120, least=1)
+STALL_TIMEOUT = env.seconds("STALL_TIMEOUT", 1800, least=1)
+TROUBLE_LIMIT = env.seconds("TROUBLE_LIMIT", 21600)
+CARD_MAX_AGE = env.seconds("CARD_MAX_AGE", 72000)
+KEPT_PAGES_MB = env.count("KEPT_PAGES_MB", 200)
+
+PRICE_FLOOR_RATIO = env.number("PRICE_FLOOR_RATIO", 0.5, most=1)
+MIN_PASSED_LISTINGS = env.count("MIN_PASSED_LISTINGS", 1)
+AI_VALIDATION = env.choice("AI_VALIDATION", "on", "off") == "on"
+GEMINI_API_KEY = env.text("GEMINI_API_KEY")
+AI_BASE_URL = env.url("AI_BASE_URL", "https://generativelanguage.googleapis.com/v1beta/openai/")
+AI_MODEL = env.text("AI_MODEL", "gemini-3.5-flash-lite")
+AI_TIMEOUT = env.seconds("AI_TIMEOUT", 120, least=1)
+
+WEB_HOST = env.text("WEB_HOST", "127.0.0.1")
+WEB_PORT = env.count("WEB_PORT", 8000, least=1)
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.text("ALLOWED_HOSTS").replace(",", " ").split()]
+
+# Django
+
+SECRET_KEY_FILE = DATA_DIR / "secret_key"
+_KEPT_KEY = SECRET_KEY_FILE.read_text() if os.access(SECRET_KEY_FILE, os.R_OK) else ""
+SECRET_KEY = env.text("SECRET_KEY") or _KEPT_KEY or secrets.token_urlsafe(50)
+
+_DATABASE: dict[str, Any] = (
+    environ.Env.db_url_config(DATABASE_URL) if DATABASE_URL else EmbeddedPostgres(DATA_DIR).connection_settings()
+)
+_DATABASE["OPTIONS"] = {"connect_timeout": 5, **_DATABASE.get("OPTIONS", {})}
+DATABASES = {"default": {**_DATABASE, "CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}
+DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
+
+INSTALLED_APPS = [
+    "avito_parser.launch",
+    "avito_parser.console",
+    "avito_parser.validation",
+    "avito_parser.parsing",
+    "avito_parser.articles",
+    "avito_parser.proxies",
+    "avito_parser.fleet",
+    "unfold",
+    "pgtrigger",
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.sessions",
+    "django.contrib.messages",
+    "django.contrib.staticfiles",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+ROOT_URLCONF = "avito_parser.urls"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ],
+        },
+    },
+]
+LOGIN_URL = "admin:login"
+LOGIN_REDIRECT_URL = "dashboard"
+UNFOLD = theme.UNFOLD
+
+# Static files are served from where they are installed, so there is no collect step.
+STATIC_URL = "/static/"
+WHITENOISE_USE_FINDERS = True
+WHITENOISE_MAX_AGE = 600
+
+LANGUAGE_CODE = "en"
+LOCALE_PATHS = [Path(__file__).parent / "locale"]
+TIME_ZONE = "Europe/Moscow"
+USE_TZ = True
+
+LOGGING: dict[str, Any] = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s [%(process)d] %(message)s", "datefmt": "%F %T"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {"avito_parser": {"level": "INFO"}, "waitress.queue": {"level": "ERROR"}},
+}
