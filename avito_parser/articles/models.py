@@ -1,0 +1,133 @@
+from itertools import pairwise
+from typing import Any
+
+import pgtrigger
+from django.db import models
+from django.db.models.functions import Now
+from django.utils.translation import gettext_lazy as _
+
+from avito_parser.fleet.models import Leased, held_index
+
+
+class State(models.TextChoices):
+    NEW = "NEW", _("New")
+    CATALOG_PARSING = "CATALOG_PARSING", _("Searching")
+    CATALOG_PARSED = "CATALOG_PARSED", _("Searched")
+    VALIDATING = "VALIDATING", _("Checking")
+    VALIDATED = "VALIDATED", _("Checked")
+    OBJECT_PARSING = "OBJECT_PARSING", _("Reading cards")
+    COMPLETED = "COMPLETED", _("Completed")
+    NO_RESULTS = "NO_RESULTS", _("No results")
+    REJECTED = "REJECTED", _("Too few passed")
+    FAILED = "FAILED", _("Failed")
+    CANCELLED = "CANCELLED", _("Cancelled")
+
+
+OPEN_STATES = [
+    State.NEW,
+    State.CATALOG_PARSING,
+    State.CATALOG_PARSED,
+    State.VALIDATING,
+    State.VALIDATED,
+    State.OBJECT_PARSING,
+]
+AWAITING_VALIDATION = [State.CATALOG_PARSED, State.VALIDATING]
+# Reaching these shows only that a worker took the article, not that any work got done.
+JUST_TAKEN = [State.CATALOG_PARSING, State.VALIDATING]
+MEASURED_STATES = [State.COMPLETED, State.NO_RESULTS, State.REJECTED]
+TRANSITIONS = [
+    *pairwise([*OPEN_STATES, State.COMPLETED]),
+    (State.CATALOG_PARSING, State.NO_RESULTS),
+    (State.VALIDATING, State.REJECTED),
+    *((state, end) for state in OPEN_STATES for end in (State.FAILED, State.CANCELLED)),
+]
+
+
+class Batch(models.Model):
+    """One upload, and so one measurement."""
+
+    name = models.CharField(_("name"))
+    priority = models.SmallIntegerField(_("priority"), default=0, help_text=_("A higher one goes first."))
+    created_at = models.DateTimeField(_("created"), db_default=Now())
+    cancelled_at = models.DateTimeField(_("cancelled"), null=True, blank=True)
+
+    class Meta:
+        verbose_name = _("batch")
+        verbose_name_plural = _("batches")
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class ImportNote(models.Model):
+    """A line of the upload that was refused, skipped or only partly read."""
+
+    batch = models.ForeignKey(Batch, models.CASCADE, related_name="notes", verbose_name=_("batch"))
+    kind = models.CharField(
+        _("kind"), choices=[("refused", _("refused")), ("skipped", _("skipped")), ("warning", _("warning"))]
+    )
+    sheet = models.CharField(_("sheet"), blank=True)
+    line = models.PositiveIntegerField(_("line"))
+    value = models.CharField(_("value"), blank=True)
+    reason = models.CharField(_("reason"))
+
+    class Meta:
+        verbose_name = _("import note")
+        verbose_name_plural = _("import notes")
+
+    def __str__(self) -> str:
+        return f"{self.line}: {self.reason}"
+
+
+class ArticleQuerySet(models.QuerySet["Article"]):
+    def move_to(self, state: State, **changes: Any) -> int:
+        return self.update(state=state, state_changed_at=Now(), **changes)
+
+
+class Article(Leased):
+    """One part number in one batch. The lease is a validator's."""
+
+    batch = models.ForeignKey(Batch, models.CASCADE, related_name="articles", verbose_name=_("batch"), db_index=False)
+    number = models.CharField(_("part number"))
+    normalized = models.CharField(_("normalised number"))
+    brand = models.CharField(_("brand"), blank=True)
+    name = models.CharField(_("name"), blank=True)
+    cost = models.DecimalField(_("cost"), max_digits=14, decimal_places=2, null=True, blank=True)
+    # The batch's, copied so that one index orders the validators' queue.
+    priority = models.SmallIntegerField(_("priority"), default=0)
+    state = models.CharField(_("state"), choices=State, default=State.NEW)
+    state_changed_at = models.DateTimeField(_("state changed"), db_default=Now())
+    ai_checked = models.BooleanField(_("checked by AI"), null=True, blank=True)
+    reference_price = models.FloatField(_("reference price"), null=True, blank=True)
+
+    objects = ArticleQuerySet.as_manager()
+
+    class Meta:
+        verbose_name = _("part number")
+        verbose_name_plural = _("part numbers")
+        constraints = [models.UniqueConstraint(fields=["normalized", "batch"], name="article_once_per_batch")]
+        indexes = [
+            held_index(),
+            models.Index(fields=["batch", "id"], name="article_in_batch"),
+            models.Index(
+                fields=["-priority", "id"], condition=models.Q(state__in=AWAITING_VALIDATION), name="article_queue"
+            ),
+            models.Index(fields=["batch"], condition=models.Q(state__in=OPEN_STATES), name="article_open"),
+            models.Index(
+                fields=["state_changed_at"], condition=~models.Q(state__in=JUST_TAKEN), name="article_progress"
+            ),
+        ]
+        triggers = [
+            pgtrigger.FSM(
+                name="states_move_forward",
+                field="state",
+                transitions=[(old.value, new.value) for old, new in TRANSITIONS],
+            )
+        ]
+
+    def __str__(self) -> str:
+        return self.number
+
+    def move_to(self, state: State, **changes: Any) -> None:
+        Article.objects.filter(pk=self.pk).move_to(state, **changes)
+        self.state = state

@@ -1,0 +1,1 @@
+"""One display, one Chromium and one tab, and loading a page in them."""

@@ -1,0 +1,82 @@
+"""A browser page that answers the proxy's password, refuses images, and knows which document it shows."""
+
+import time
+from contextlib import suppress
+from typing import Any, Self
+
+from playwright.async_api import BrowserContext, CDPSession, Error, Page, Response
+
+from avito_parser.proxies.models import Proxy
+
+_UNWANTED = ("Image", "Font", "Media")
+
+
+class Tab:
+    """Playwright could do both, but it would turn the HTTP cache off, which costs over a megabyte a page."""
+
+    def __init__(self, page: Page, session: CDPSession, proxy: Proxy) -> None:
+        self.page = page
+        self.document: Response | None = None
+        self.requested_at = 0.0
+        self.password_refused = False
+        self._session = session
+        self._proxy = proxy
+        self._challenged: set[str] = set()
+
+    @classmethod
+    async def open(cls, context: BrowserContext, proxy: Proxy) -> Self:
+        page = await context.new_page()
+        tab = cls(page, await context.new_cdp_session(page), proxy)
+        page.on("response", tab._note_document)
+        page.on("popup", _close_popup)
+        tab._session.on("Fetch.requestPaused", tab._filter)
+        tab._session.on("Fetch.authRequired", tab._authenticate)
+        # Once a document has brought the password, Chromium remembers it for all other requests.
+        patterns = [{"resourceType": kind} for kind in ("Document", *_UNWANTED)]
+        await tab._session.send("Fetch.enable", {"handleAuthRequests": True, "patterns": patterns})
+        return tab
+
+    async def navigate(self, url: str) -> None:
+        self.document, self.password_refused, self.requested_at = None, False, time.monotonic()
+        self._challenged.clear()
+        await self.page.goto(url, wait_until="commit", timeout=0)
+
+    def _note_document(self, response: Response) -> None:
+        request = response.request
+        if request.resource_type != "document" or request.service_worker or request.frame.parent_frame:
+            return
+        self.document = response
+        if not request.redirected_from:
+            # A cold browser sends its request well after being told to, and the pace counts from the sending.
+            age = time.time() - (request.timing["startTime"] + request.timing["requestStart"]) / 1000
+            self.requested_at = max(self.requested_at, time.monotonic() - max(age, 0))
+
+    async def _filter(self, event: dict[str, Any]) -> None:
+        if event["resourceType"] in _UNWANTED:
+            await self._answer("Fetch.failRequest", event, errorReason="BlockedByClient")
+        else:
+            await self._answer("Fetch.continueRequest", event)
+
+    async def _authenticate(self, event: dict[str, Any]) -> None:
+        answer = {"response": "CancelAuth"}
+        if event["authChallenge"].get("source") == "Proxy":
+            if event["requestId"] in self._challenged or not self._proxy.username:
+                self.password_refused = True
+            else:
+                self._challenged.add(event["requestId"])
+                answer = {
+                    "response": "ProvideCredentials",
+                    "username": self._proxy.username,
+                    "password": self._proxy.password,
+                }
+        await self._answer("Fetch.continueWithAuth", event, authChallengeResponse=answer)
+
+    async def _answer(self, method: str, event: dict[str, Any], **params: Any) -> None:
+        # The page may have moved on or closed since it asked.
+        with suppress(Error):
+            await self._session.send(method, {"requestId": event["requestId"], **params})
+
+
+async def _close_popup(popup: Page) -> None:
+    with suppress(Error):
+        await popup.close()

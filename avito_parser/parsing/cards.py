@@ -1,0 +1,88 @@
+"""Asking for cards, and handing each one to all who wait for it.
+
+Both sides lock the listing's row first, so a request never attaches itself to a task that is just finishing.
+"""
+
+from collections.abc import Sequence
+from typing import Any
+
+from django.conf import settings
+from django.db.models import Exists, OuterRef, QuerySet, Subquery
+from django.db.models.functions import Now
+
+from avito_parser.articles.models import Article, State
+from avito_parser.parsing.addresses import card_url
+from avito_parser.parsing.models import Finding, Listing, ObjectTask, Snapshot, TaskStatus
+from avito_parser.parsing.pages.values import Card, Page, PageState
+from avito_parser.parsing.queue import finish
+
+
+def request_cards(findings: QuerySet[Finding], priority: int) -> None:
+    """Give each finding a card read within CARD_MAX_AGE, or make it wait for the listing's one open task."""
+    _lock_listings(findings.values("listing_id"))
+    since = Now() - settings.CARD_MAX_AGE
+    findings.filter(listing__removed_at__gt=since).update(removed=True)
+    fresh = Snapshot.objects.filter(listing=OuterRef("listing"), seen_at__gt=since).order_by("-id")
+    findings.filter(removed=False).update(card=Subquery(fresh.values("id")[:1]), awaits_card=~Exists(fresh))
+    wanted = list(findings.filter(awaits_card=True).order_by("id").values_list("listing_id", flat=True))
+    ObjectTask.objects.bulk_create(
+        (ObjectTask(listing_id=id, priority=priority) for id in wanted), ignore_conflicts=True
+    )
+    ObjectTask.objects.filter(listing__in=wanted, outcome="", worker=None, priority__lt=priority).update(
+        priority=priority
+    )
+
+
+def complete_if_all_read(article_ids: Sequence[int]) -> None:
+    articles = Article.objects.filter(pk__in=article_ids, state=State.OBJECT_PARSING)
+    # Of two workers that finish the last two cards, the second waits here and then sees the first one's work.
+    if list(articles.order_by("id").select_for_update(no_key=True).values_list("id")):
+        articles.exclude(Exists(Finding.objects.filter(article=OuterRef("pk"), awaits_card=True))).move_to(
+            State.COMPLETED
+        )
+
+
+def _lock_listings(ids: Any) -> None:
+    list(Listing.objects.filter(pk__in=ids).order_by("id").select_for_update(no_key=True).values_list("id"))
+
+
+class CardJob:
+    def __init__(self, task: ObjectTask) -> None:
+        self.task = task
+
+    @property
+    def url(self) -> str:
+        return card_url(self.task.listing_id)
+
+    def expects(self, page: Page) -> bool:
+        return page.card.id == self.task.listing_id if page.card else page.state is PageState.REMOVED
+
+    def save(self, page: Page) -> None:
+        if page.card:
+            self._finish(TaskStatus.COMPLETED)
+            self._deliver(card=self._store(page.card))
+        else:
+            self._finish(TaskStatus.INVALID, page.detail)
+            Listing.objects.filter(pk=self.task.listing_id).update(removed_at=Now())
+            self._deliver(removed=True)
+
+    def fail(self, problem: str) -> None:
+        self._finish(TaskStatus.FAILED, problem)
+        self._deliver()
+
+    def _finish(self, outcome: TaskStatus, problem: str = "") -> None:
+        _lock_listings([self.task.listing_id])
+        finish(self.task, outcome, problem)
+
+    def _store(self, card: Card) -> Snapshot:
+        seller = {"seller": card.seller} if card.seller else {}
+        Listing.objects.filter(pk=card.id).update(title=card.title, price=card.price, removed_at=None, **seller)
+        snapshot = Snapshot.of(card)
+        snapshot.save()
+        return snapshot
+
+    def _deliver(self, **reading: Any) -> None:
+        waiting = Finding.objects.filter(listing=self.task.listing_id, awaits_card=True)
+        article_ids = [id for id in waiting.values_list("article_id", flat=True) if id]
+        waiting.update(awaits_card=False, **reading)
+        complete_if_all_read(article_ids)

@@ -1,0 +1,56 @@
+"""Listing ids out of an uploaded table."""
+
+import re
+
+from django.utils.translation import gettext as _
+
+from avito_parser.common.tables.columns import Layout, read_records
+from avito_parser.common.tables.report import BadValue, ImportReport
+from avito_parser.common.tables.values import refuse_if_ruined
+
+_ID = r"([1-9][0-9]{0,14})"
+_BARE = re.compile(rf"№?{_ID}(?:[.,]0+)?")
+_GROUPED = re.compile(r"\d{1,3}([ ,.']\d{3})+")
+_PATH_END = re.compile(rf"[/_]{_ID}/?$")
+_USUAL_DIGITS = 8
+
+
+def read_listing_ids(data: bytes, report: ImportReport) -> list[int]:
+    first_lines: dict[int, int] = {}
+    for row, values in read_records(data, _LAYOUT, report):
+        value = values["id"]
+        try:
+            listing_id = parse_listing_id(value)
+        except BadValue as error:
+            report.note("refused", row, str(error), value or row.text)
+            continue
+        if listing_id in first_lines:
+            report.note("skipped", row, _("it repeats line %d") % first_lines[listing_id], value)
+        else:
+            first_lines[listing_id] = row.line
+    report.added = len(first_lines)
+    return list(first_lines)
+
+
+def parse_listing_id(value: str) -> int:
+    refuse_if_ruined(value)
+    digits = re.sub(r"\D", "", value) if _GROUPED.fullmatch(value) else value.replace(" ", "")
+    found = _BARE.fullmatch(digits) or ("/" in value and _PATH_END.search(re.split("[?#]", value)[0]))
+    if not found:
+        raise BadValue(_("it is neither a listing's id nor its address"))
+    return int(found[1])
+
+
+def _likeness(value: str) -> float:
+    try:
+        return 1 if len(str(parse_listing_id(value))) >= _USUAL_DIGITS else 0.3
+    except BadValue:
+        return 0
+
+
+_LAYOUT = Layout(
+    {
+        "id": "avito id, item id, listing id, id объявления, номер объявления, url, link, ссылка, ссылки, id, ids, объявление"
+    },
+    _likeness,
+)

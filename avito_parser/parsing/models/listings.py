@@ -1,0 +1,107 @@
+from dataclasses import asdict
+from typing import Any, Self
+
+from django.db import models
+from django.db.models.functions import Now
+from django.utils.translation import gettext_lazy as _
+
+from avito_parser.articles.models import Article, Batch
+from avito_parser.parsing.addresses import card_url
+from avito_parser.parsing.pages.values import Advert
+
+
+class Listing(models.Model):
+    """One row per Avito id, as last seen."""
+
+    id = models.BigIntegerField(_("Avito id"), primary_key=True)
+    title = models.TextField(_("title"), blank=True)
+    price = models.BigIntegerField(_("price"), null=True, blank=True)
+    seller = models.TextField(_("seller"), blank=True)
+    first_seen_at = models.DateTimeField(_("first seen"), db_default=Now())
+    removed_at = models.DateTimeField(_("found removed"), null=True, blank=True)
+
+    class Meta:
+        verbose_name = _("listing")
+        verbose_name_plural = _("listings")
+
+    def __str__(self) -> str:
+        return str(self.id)
+
+
+class Sighting(models.Model):
+    """A listing as one page showed it."""
+
+    listing = models.ForeignKey(Listing, models.CASCADE, verbose_name=_("listing"))
+    title = models.TextField(_("title"), blank=True)
+    price = models.BigIntegerField(_("price"), null=True, blank=True)
+    price_unit = models.TextField(_("price unit"), blank=True)
+    price_is_from = models.BooleanField(_("price is “from”"), default=False)
+    seller = models.TextField(_("seller"), blank=True)
+    seller_id = models.TextField(_("seller's id"), blank=True)
+    seller_rating = models.FloatField(_("seller's rating"), null=True, blank=True)
+    seller_reviews = models.BigIntegerField(_("seller's reviews"), null=True, blank=True)
+    location = models.TextField(_("location"), blank=True)
+    published_text = models.TextField(_("date as shown"), blank=True)
+    published_at = models.DateTimeField(_("published"), null=True, blank=True)
+    seen_at = models.DateTimeField(_("seen"), db_default=Now())
+
+    class Meta:
+        abstract = True
+
+    def __str__(self) -> str:
+        return f"{self.listing_id} {self.title}"
+
+    @classmethod
+    def of(cls, advert: Advert, **others: Any) -> Self:
+        values = {name: value for name, value in asdict(advert).items() if value is not None}
+        return cls(listing_id=values.pop("id"), **values, **others)
+
+    @property
+    def url(self) -> str:
+        return card_url(self.listing_id)
+
+
+class Snapshot(Sighting):
+    """One reading of a card."""
+
+    description = models.TextField(_("description"), blank=True)
+    views_total = models.BigIntegerField(_("views"), null=True, blank=True)
+    characteristics = models.JSONField(_("characteristics"), default=dict, blank=True)
+
+    class Meta:
+        verbose_name = _("card reading")
+        verbose_name_plural = _("card readings")
+
+
+class Finding(Sighting):
+    """A listing in one measurement: what was seen and judged then, so that an old report never changes."""
+
+    batch = models.ForeignKey(Batch, models.CASCADE, related_name="findings", verbose_name=_("batch"))
+    # Empty in a batch of listing ids.
+    article = models.ForeignKey(
+        Article,
+        models.CASCADE,
+        null=True,
+        blank=True,
+        related_name="findings",
+        db_index=False,
+        verbose_name=_("part number"),
+    )
+    snippet = models.TextField(_("snippet"), blank=True)
+    oem_number = models.TextField(_("number in the listing"), blank=True)
+    promoted = models.BooleanField(_("promoted"), default=False)
+
+    # The verdict, which `validation.verdicts` derives from the results of the stages.
+    passed = models.BooleanField(_("passed"), null=True, blank=True)
+    rejected_by = models.CharField(_("rejected by"), blank=True)
+    reason = models.TextField(_("reason"), blank=True)
+
+    awaits_card = models.BooleanField(_("awaits its card"), default=False)
+    card = models.ForeignKey(Snapshot, models.SET_NULL, null=True, blank=True, verbose_name=_("card"))
+    removed = models.BooleanField(_("removed"), default=False)
+
+    class Meta:
+        verbose_name = _("found listing")
+        verbose_name_plural = _("found listings")
+        constraints = [models.UniqueConstraint(fields=["article", "listing"], name="finding_once_per_article")]
+        indexes = [models.Index(fields=["batch"], condition=models.Q(awaits_card=True), name="finding_awaiting")]

@@ -1,0 +1,90 @@
+from datetime import timedelta
+
+from django.db import models
+from django.db.models import Case, F, Q, Value, When
+from django.db.models.functions import Now
+from django.utils.translation import gettext_lazy as _
+
+from avito_parser.articles.models import Article
+from avito_parser.fleet.models import Leased, held_index
+from avito_parser.parsing.models.listings import Listing
+
+
+class TaskStatus(models.TextChoices):
+    PENDING = "pending", _("pending")
+    PROCESSING = "processing", _("processing")
+    COMPLETED = "completed", _("completed")
+    INVALID = "invalid", _("removed")
+    FAILED = "failed", _("failed")
+    CANCELLED = "cancelled", _("cancelled")
+
+
+class Task(Leased):
+    priority = models.SmallIntegerField(_("priority"), default=0)
+    # Empty while the task is open. Whether it is then pending or processing follows from its lease alone.
+    outcome = models.CharField(_("outcome"), choices=TaskStatus.choices[2:], blank=True)
+    status = models.GeneratedField(
+        expression=Case(
+            When(~Q(outcome=""), then=F("outcome")),
+            When(worker__isnull=True, then=Value(TaskStatus.PENDING.value)),
+            default=Value(TaskStatus.PROCESSING.value),
+        ),
+        output_field=models.CharField(),
+        db_persist=True,
+        choices=TaskStatus,
+        verbose_name=_("status"),
+    )
+    created_at = models.DateTimeField(_("created"), db_default=Now())
+    finished_at = models.DateTimeField(_("finished"), null=True, blank=True)
+    last_trouble_at = models.DateTimeField(_("last trouble"), null=True, blank=True)
+    own_trouble = models.DurationField(_("trouble while others succeeded"), default=timedelta)
+    proxies_lost = models.PositiveIntegerField(_("proxies lost"), default=0)
+    good_proxies_lost = models.PositiveIntegerField(_("good proxies lost"), default=0)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def label(self) -> str:
+        """Unique across both tables."""
+        return f"{self._meta.model_name}-{self.pk}"
+
+
+def _queue_indexes() -> list[models.Index]:
+    # Partial, so that finished rows cost a claim nothing.
+    return [held_index(), models.Index(fields=["-priority", "id"], condition=Q(outcome=""), name="%(class)s_queue")]
+
+
+def _finished_is_not_held() -> models.CheckConstraint:
+    return models.CheckConstraint(condition=Q(outcome="") | Q(worker=None), name="%(class)s_finished_is_not_held")
+
+
+class CatalogTask(Task):
+    article = models.OneToOneField(Article, models.CASCADE, related_name="search", verbose_name=_("part number"))
+    checkpoint = models.PositiveIntegerField(_("last page done"), default=0)
+    last_page_was_stale = models.BooleanField(_("last page brought nothing new"), default=False)
+
+    class Meta:
+        verbose_name = _("search task")
+        verbose_name_plural = _("search tasks")
+        indexes = _queue_indexes()
+        constraints = [_finished_is_not_held()]
+
+    def __str__(self) -> str:
+        return f"search task {self.pk}"
+
+
+class ObjectTask(Task):
+    listing = models.ForeignKey(Listing, models.CASCADE, related_name="tasks", verbose_name=_("listing"))
+
+    class Meta:
+        verbose_name = _("card task")
+        verbose_name_plural = _("card tasks")
+        indexes = _queue_indexes()
+        constraints = [
+            _finished_is_not_held(),
+            models.UniqueConstraint(fields=["listing"], condition=Q(outcome=""), name="one_open_task_per_listing"),
+        ]
+
+    def __str__(self) -> str:
+        return f"card task {self.pk}"

@@ -1,0 +1,1 @@
+"""HTML in, values out. No Django, browser or network here."""

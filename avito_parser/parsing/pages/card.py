@@ -1,0 +1,71 @@
+"""A listing's own page. Each field comes from the markup, or else from the page's JSON."""
+
+from datetime import datetime
+
+from selectolax.lexbor import LexborHTMLParser
+
+from avito_parser.common.text import one_line
+from avito_parser.parsing.pages.dates import read_date
+from avito_parser.parsing.pages.hydration import Data
+from avito_parser.parsing.pages.markup import attribute_at, first_integer, marker, paragraphs, text_at
+from avito_parser.parsing.pages.prices import read_price
+from avito_parser.parsing.pages.sellers import read_seller
+from avito_parser.parsing.pages.values import Card
+
+_PRICE = marker("item-view/item-price")
+_REMOVED_HEADINGS = ("Объявление не посмотреть", "Объявление снято с публикации", "Такой страницы не")
+
+
+def is_removed(tree: LexborHTMLParser, data: Data) -> bool:
+    marked = tree.css_first(f"{marker('item-view/closed-warning')}, {marker('item-view/not-found')}")
+    headed = text_at(tree, "h1").startswith(_REMOVED_HEADINGS) and not tree.css_first(marker("item-view/title-info"))
+    return bool(marked) or headed or data["item"]["isActive"].value is False
+
+
+def read_card(tree: LexborHTMLParser, data: Data, now: datetime) -> Card | None:
+    item = data["item"]
+    listing_id = first_integer(text_at(tree, marker("item-view/item-id"))) or first_integer(item["id"].text)
+    title = text_at(tree, marker("item-view/title-info")) or item["title"].text
+    if not listing_id or not title:
+        return None
+    published = text_at(tree, marker("item-view/item-date")).lstrip("· ") or item["sortFormatedDate"].text
+    views = first_integer(text_at(tree, marker("item-view/total-views")))
+    seller = read_seller(tree.css_first(marker("item-view/seller-info")) or LexborHTMLParser(""))
+    seller["seller"] = (
+        text_at(tree, marker("seller-info/name")) or seller["seller"] or data["seller"]["name"].text or None
+    )
+    return Card(
+        id=listing_id,
+        title=title,
+        description=_description(tree, item),
+        location=_address(tree) or item["address"].text or None,
+        published_text=published or None,
+        published_at=read_date(published, now),
+        views_total=first_integer(data["viewStat"]["totalViews"].text) if views is None else views,
+        characteristics=_characteristics(tree) or _listed_characteristics(data),
+        **read_price(
+            attribute_at(tree, _PRICE, "content") or item["formattedPrice"]["value"].text,
+            text_at(tree, marker("item-view/item-price-container"), _PRICE),
+        ),
+        **seller,
+    )
+
+
+def _description(tree: LexborHTMLParser, item: Data) -> str:
+    shown = paragraphs(tree.css_first(marker("item-view/item-description")))
+    return shown or paragraphs(LexborHTMLParser(item["description"].text).body)
+
+
+def _address(tree: LexborHTMLParser) -> str:
+    """The first line only: metro stations and the district follow it."""
+    return paragraphs(tree.css_first('[itemprop="address"]')).partition("\n")[0]
+
+
+def _characteristics(tree: LexborHTMLParser) -> dict[str, str]:
+    pairs = (one_line(row.text()).partition(":") for row in tree.css(f"{marker('item-view/item-params')} li"))
+    return {name.strip(): value.strip() for name, colon, value in pairs if colon}
+
+
+def _listed_characteristics(data: Data) -> dict[str, str]:
+    rows = data["paramsBlock"]["items"].entries()
+    return {row["title"].text: row["description"].text for row in rows if row["title"].text}

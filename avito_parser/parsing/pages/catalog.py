@@ -1,0 +1,114 @@
+"""Search pages."""
+
+import re
+from datetime import datetime
+
+from selectolax.lexbor import LexborHTMLParser, LexborNode
+
+from avito_parser.common.text import tidy_lines
+from avito_parser.parsing.pages.dates import read_date
+from avito_parser.parsing.pages.markup import attribute_at, first_integer, marker, text_at
+from avito_parser.parsing.pages.prices import read_price
+from avito_parser.parsing.pages.sellers import read_seller
+from avito_parser.parsing.pages.values import Page, PageState, SearchResult
+
+_LIST = marker("catalog-serp")
+_ITEM = marker("item")
+_SUBSTITUTES = '[class*="extraTitle"]'
+_CAROUSEL = '[data-marker*="carousel" i]'
+_PRICE = 'meta[itemprop="price"]'
+_CURRENT_PAGE = '[data-marker^="pagination-button/page"][aria-current]'
+_NEXT_PAGE = marker("pagination-button/nextPage")
+_ID = re.compile(r"[1-9][0-9]{0,17}")
+_NOTHING_FOUND = re.compile(r"(по вашему запросу )?ничего не (найдено|нашлось)", re.IGNORECASE)
+_TRAVEL_NOTES = re.compile(r",? ?(?:до |от |\d+–)\d+ мин\..*|·.*|Доставка .*")
+# So many results with no price markup at all mean a redesign, not shy sellers.
+_TOO_MANY_WITHOUT_PRICES = 5
+
+
+def read_catalog(tree: LexborHTMLParser, now: datetime) -> Page | None:
+    """A page of results or an empty search. None if the page is not surely either."""
+    nodes, padded = _result_nodes(tree)
+    total = first_integer(text_at(tree, marker("page-title/count")))
+    if not nodes:
+        return _read_empty(tree, total, padded)
+    results: dict[int, SearchResult] = {}
+    for result in filter(None, (_read_result(node, now) for node in nodes)):
+        results.setdefault(result.id, result)
+    if _looks_redesigned(nodes, list(results.values())):
+        return None
+    shows_all = total is not None and 0 < total <= len(results)
+    has_next = _pager_goes_on(tree) and not padded and not shows_all
+    return Page(PageState.CATALOG, items=tuple(results.values()), has_next=has_next)
+
+
+def _result_nodes(tree: LexborHTMLParser) -> tuple[list[LexborNode], bool]:
+    """The true results, and whether substitutes follow. They start in the list, but may go on after its end."""
+    foreign = {
+        node.mem_id for node in tree.css(f"{_CAROUSEL} {_ITEM}, {_CAROUSEL} {_SUBSTITUTES}, {_ITEM} {_SUBSTITUTES}")
+    }
+    nodes, started = [], False
+    for node in tree.css(f"{_LIST}, {_ITEM}, {_SUBSTITUTES}"):
+        name = node.attributes.get("data-marker")
+        started = started or name == "catalog-serp"
+        if not started or name == "catalog-serp" or node.mem_id in foreign:
+            continue
+        if name != "item":
+            return nodes, True
+        nodes.append(node)
+    return nodes, False
+
+
+def _looks_redesigned(nodes: list[LexborNode], results: list[SearchResult]) -> bool:
+    priceless = not any(node.css_first(f"{_PRICE}, {marker('item-price')}") for node in nodes)
+    return not any(result.title for result in results) or (priceless and len(nodes) >= _TOO_MANY_WITHOUT_PRICES)
+
+
+def _pager_goes_on(tree: LexborHTMLParser) -> bool:
+    link = tree.css_first(_NEXT_PAGE)
+    return link is not None and link.attributes.get("aria-disabled") != "true" and "disabled" not in link.attributes
+
+
+def _read_empty(tree: LexborHTMLParser, total: int | None, padded: bool) -> Page | None:
+    """Having no results is not enough: a skeleton and a redesign have none either. The page must say so."""
+    listing = tree.css_first(_LIST)
+    if listing and _holds_unread_results(listing):
+        return None
+    if (listing or tree.css_first(marker("page-title"))) and _says_nothing_found(tree):
+        return Page(PageState.EMPTY)
+    if listing and not total and (padded or total == 0):
+        return Page(PageState.EMPTY)
+    past_the_end = tree.css_first('[data-marker^="pagination-button"]') and not tree.css_first(_CURRENT_PAGE)
+    if listing and (padded or past_the_end):
+        return Page(PageState.EMPTY, "the page counts results but shows none", unsettled=True)
+    return None
+
+
+def _holds_unread_results(listing: LexborNode) -> bool:
+    signs = ("[data-item-id]", '[itemprop="price"]', '[itemtype$="/Product"]')
+    explained = {node.mem_id for sign in signs for node in listing.css(f"{_CAROUSEL} {sign}, {_ITEM}, {_ITEM} {sign}")}
+    return any(node.mem_id not in explained for node in listing.css(", ".join(signs)))
+
+
+def _says_nothing_found(tree: LexborHTMLParser) -> bool:
+    return any(_NOTHING_FOUND.match(" ".join(node.text().split())) for node in tree.css("h1, h2, h3, h4"))
+
+
+def _read_result(node: LexborNode, now: datetime) -> SearchResult | None:
+    listing_id = (node.attributes.get("data-item-id") or "").strip()
+    if not _ID.fullmatch(listing_id):
+        return None
+    published = text_at(node, marker("item-date"))
+    place = text_at(node, marker("item-location"), marker("item-address"), '[class*="geo-root"]')
+    return SearchResult(
+        id=int(listing_id),
+        title=text_at(node, marker("item-title"), '[itemprop="name"]'),
+        snippet=tidy_lines(attribute_at(node, 'meta[itemprop="description"]', "content")),
+        oem_number=text_at(node, marker("item-oem-number")),
+        location=_TRAVEL_NOTES.sub("", place).strip() or None,
+        published_text=published or None,
+        published_at=read_date(published, now),
+        promoted=bool(node.css_first('[class*="vas-icon"]')) or "Продвинуто" in text_at(node, '[class*="dateInfo"]'),
+        **read_price(attribute_at(node, _PRICE, "content"), text_at(node, marker("item-price"))),
+        **read_seller(node),
+    )

@@ -1,0 +1,75 @@
+"""What a page is. Good states come first: every normal page holds the word "captcha", and most hold "429"."""
+
+import re
+from datetime import UTC, datetime
+
+from selectolax.lexbor import LexborHTMLParser
+
+from avito_parser.parsing.pages.card import is_removed, read_card
+from avito_parser.parsing.pages.catalog import read_catalog
+from avito_parser.parsing.pages.hydration import card_data
+from avito_parser.parsing.pages.markup import text_at
+from avito_parser.parsing.pages.values import Page, PageState
+
+PROXY_PASSWORD_REFUSED = 407
+PROOF_OF_WORK = 439
+_WALL_TITLE = "Доступ ограничен"
+_CAPTCHA = 'form.js-firewall-form, #geetest_captcha, [class*="geetest_box"]'
+_OPENING = re.compile(r"<html[\s>]", re.IGNORECASE)
+_CUT = Page(PageState.BROKEN, "the page was cut short")
+
+
+def read_page(html: str, status: int = 200, now: datetime | None = None) -> Page:
+    tree = LexborHTMLParser(html)
+    tree.strip_tags(["script", "style"], recursive=True)
+    content = _read_content(html, tree, now or datetime.now(UTC))
+    # Nothing is concluded from a lack of results while the status tells of a fault.
+    if content and (content.state in (PageState.CATALOG, PageState.CARD) or status < 400):
+        return _CUT if is_cut(html) else content
+    if refusal := _read_refusal(tree, status):
+        return refusal
+    if status in (404, 410):
+        return content or Page(PageState.REMOVED, f"status {status}")
+    if status < 400 and is_cut(html):
+        return _CUT
+    return Page(PageState.UNKNOWN, f"an unknown page with status {status}", unsettled=True)
+
+
+def is_cut(html: str) -> bool:
+    """Results may be streamed after </html>, so what follows it must be whole too."""
+    end = max(html.rfind("</html>"), html.rfind("</HTML>"))
+    if end < 0:
+        return bool(_OPENING.search(html)) or (not html.rstrip().endswith(">") and html.lstrip()[:1] in ("", "<"))
+    tail = html[end:]
+    return tail.count("<script") > tail.count("</script>") or _has_open_divs(tail)
+
+
+def _has_open_divs(html: str) -> bool:
+    markup = "".join(piece.partition("<script")[0] for piece in html.split("</script>"))
+    return markup.count("<div") > markup.count("</div>")
+
+
+def _read_content(html: str, tree: LexborHTMLParser, now: datetime) -> Page | None:
+    if catalog := read_catalog(tree, now):
+        return catalog
+    data = card_data(html)
+    if is_removed(tree, data):
+        return Page(PageState.REMOVED, "the listing is closed")
+    card = read_card(tree, data, now)
+    return Page(PageState.CARD, card=card) if card else None
+
+
+def _read_refusal(tree: LexborHTMLParser, status: int) -> Page | None:
+    if status == 403:
+        return Page(PageState.BLOCKED, "the site refused it (403)")
+    if status == PROXY_PASSWORD_REFUSED:
+        return Page(PageState.BLOCKED, "the proxy refused the password (407)")
+    if tree.css_first(_CAPTCHA):
+        return Page(PageState.CAPTCHA, "a captcha", unsettled=status == PROOF_OF_WORK)
+    if status in (429, PROOF_OF_WORK) or any(
+        text_at(tree, tag).startswith(_WALL_TITLE) for tag in ("title", "h1", "h2")
+    ):
+        return Page(PageState.RATE_LIMITED, f"rate limited ({status})", unsettled=status == PROOF_OF_WORK)
+    if status >= 500:
+        return Page(PageState.SERVER_ERROR, f"a server error ({status})")
+    return None

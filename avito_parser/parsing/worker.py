@@ -1,0 +1,106 @@
+"""The browser worker: take a proxy, take a task, open the page, act on what it is."""
+
+import asyncio
+import logging
+
+from asgiref.sync import sync_to_async
+from playwright.async_api import Playwright
+
+from avito_parser.fleet.membership import DATABASE_ERRORS, IDLE_SECONDS, Membership
+from avito_parser.fleet.models import LeaseLost, Worker
+from avito_parser.parsing.browser.display import Display
+from avito_parser.parsing.browser.session import Session
+from avito_parser.parsing.jobs import Job, claim_job
+from avito_parser.parsing.kept_pages import keep_page
+from avito_parser.parsing.models import TaskStatus
+from avito_parser.parsing.outcomes import Visit, act_on
+from avito_parser.parsing.queue import return_tasks
+from avito_parser.proxies.models import Proxy
+from avito_parser.proxies.pool import claim_proxy
+
+logger = logging.getLogger(__name__)
+
+
+class BrowserWorker:
+    def __init__(self, playwright: Playwright, display: Display, membership: Membership) -> None:
+        self._playwright = playwright
+        self._display = display
+        self._membership = membership
+        self._session: Session | None = None
+        self._job: Job | None = None
+
+    async def run(self, stopping: asyncio.Event) -> None:
+        me: Worker | None = None
+        try:
+            while not stopping.is_set():
+                try:
+                    me = me or await self._start_over()
+                    busy = await self._step(me)
+                except (LeaseLost, *DATABASE_ERRORS) as error:
+                    logger.warning("Starting over: %s", error)
+                    me, busy = None, False
+                if not busy:
+                    await asyncio.sleep(IDLE_SECONDS)
+        finally:
+            await self._close_session()
+
+    async def _step(self, me: Worker) -> bool:
+        """Load one page. False if there is nothing to do."""
+        session = self._session = self._session or await self._open_session(me)
+        if not session:
+            return False
+        job = self._job = self._job or await sync_to_async(claim_job)(me)
+        if not job:
+            return False
+        url = job.url
+        await session.get_ready()
+        await sync_to_async(_check_leases)(job, session.proxy)
+        visit = await session.visit(url)
+        await sync_to_async(_record)(me, visit, job, session.proxy)
+        logger.info("%s through %s: %s", url, session.proxy, visit.page.detail or visit.page.state)
+        if job.task.outcome == TaskStatus.FAILED:
+            keep_page(job.task.label, visit.html, await session.screenshot())
+        if not job.task.is_held:
+            self._job = None
+        if not session.proxy.is_held:
+            await self._close_session()
+        return True
+
+    async def _open_session(self, me: Worker) -> Session | None:
+        if proxy := await sync_to_async(claim_proxy)(me):
+            return Session(self._playwright, self._display, proxy)
+        await self._return_job(me)
+        return None
+
+    async def _close_session(self) -> None:
+        session, self._session = self._session, None
+        if session:
+            await session.close()
+
+    async def _return_job(self, me: Worker) -> None:
+        if self._job:
+            await sync_to_async(return_tasks)(me)
+            self._job = None
+
+    async def _start_over(self) -> Worker:
+        """Trust only the database about what is held: give any task back, and keep the browser if the proxy is ours."""
+        me = await sync_to_async(self._membership.join)()
+        self._job = None
+        await sync_to_async(return_tasks)(me)
+        proxy = await Proxy.objects.filter(worker=me).afirst()
+        if self._session and proxy == self._session.proxy:
+            self._session.proxy = proxy
+        else:
+            await self._close_session()
+            await Proxy.objects.filter(worker=me).aupdate(worker=None)
+        return me
+
+
+def _check_leases(job: Job, proxy: Proxy) -> None:
+    job.task.check_lease()
+    proxy.check_lease()
+
+
+def _record(me: Worker, visit: Visit, job: Job, proxy: Proxy) -> None:
+    with me.writing():
+        act_on(visit, job, proxy)

@@ -1,0 +1,65 @@
+from django.db import models
+from django.db.models import Case, Q, Value, When
+from django.db.models.functions import Now
+from django.utils.translation import gettext_lazy as _
+
+from avito_parser.fleet.models import Leased, held_index
+from avito_parser.proxies.addresses import DIRECT
+
+
+class ProxyStatus(models.TextChoices):
+    FREE = "free", _("free")
+    IN_USE = "in_use", _("in use")
+    RESTING = "resting", _("resting")
+    BLOCKED = "blocked", _("blocked")
+
+
+class ProxyQuerySet(models.QuerySet["Proxy"]):
+    def usable(self) -> "ProxyQuerySet":
+        return self.filter(blocked_at=None)
+
+    def with_status(self) -> "ProxyQuerySet":
+        return self.annotate(
+            status=Case(
+                When(blocked_at__isnull=False, then=Value(ProxyStatus.BLOCKED)),
+                When(worker__isnull=False, then=Value(ProxyStatus.IN_USE)),
+                When(ready_at__gt=Now(), then=Value(ProxyStatus.RESTING)),
+                default=Value(ProxyStatus.FREE),
+            )
+        )
+
+
+class Proxy(Leased):
+    scheme = models.CharField(_("kind"))
+    host = models.CharField(_("host"), blank=True)
+    port = models.PositiveIntegerField(_("port"))
+    username = models.CharField(_("user"), blank=True)
+    password = models.CharField(_("password"), blank=True)
+    blocked_at = models.DateTimeField(_("blocked"), null=True, blank=True)
+    last_good_at = models.DateTimeField(_("last good page"), null=True, blank=True)
+
+    objects = ProxyQuerySet.as_manager()
+
+    class Meta:
+        verbose_name = _("proxy")
+        verbose_name_plural = _("proxies")
+        indexes = [held_index()]
+        constraints = [
+            models.UniqueConstraint(fields=["scheme", "host", "port", "username", "password"], name="proxy_once"),
+            models.CheckConstraint(condition=Q(blocked_at=None) | Q(worker=None), name="blocked_proxy_is_not_held"),
+        ]
+
+    def __str__(self) -> str:
+        return DIRECT if self.is_direct else f"{self.host}:{self.port} #{self.pk}"
+
+    @property
+    def is_direct(self) -> bool:
+        return self.scheme == DIRECT
+
+    @property
+    def server(self) -> str:
+        return f"{self.scheme}://{self.host}:{self.port}"
+
+    @property
+    def is_proven(self) -> bool:
+        return self.last_good_at is not None
