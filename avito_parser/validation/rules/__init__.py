@@ -1,0 +1,1 @@
+"""The mechanical rules: values in, verdicts out. No Django or network here."""
