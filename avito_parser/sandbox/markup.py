@@ -1,0 +1,131 @@
+"""The stand-in site's pages: Avito's markers, and its traps, around made-up listings."""
+
+import json
+import secrets
+import zlib
+from collections.abc import Sequence
+from html import escape
+
+from avito_parser.sandbox.market import Ad
+
+PAGE_SIZE = 50
+_SUBSTITUTES = [Ad(9_000_000_000 + index, f"Похожая деталь {index}", 900) for index in range(5)]
+
+
+def document(body: str, title: str = "Объявления") -> str:
+    # Like every real page, it holds the words that a careless check takes for a wall.
+    scripts = '<script>var captcha = {retry: 429}</script><script src="/static/app.js"></script>'
+    head = f'<meta charset="utf-8"><title>{escape(title)}</title>{scripts}'
+    return f'<!DOCTYPE html><html lang="ru"><head>{head}</head><body>{body}</body></html>'
+
+
+def _hashed(name: str) -> str:
+    return f"{name}-{secrets.token_hex(3)}"
+
+
+def _price_text(ad: Ad) -> str:
+    return f"{ad.price:,} ₽ {ad.price_unit}".replace(",", "\u00a0").strip() if ad.price else "Цена не указана"
+
+
+def _seller_link(ad: Ad) -> str:
+    if not ad.seller:
+        return ""
+    profile = f"/brands/i{zlib.crc32(ad.seller.encode())}"
+    return (
+        f'<a href="{profile}?from=logo"></a><a href="{profile}"><p>{escape(ad.seller)}</p>'
+        '<span data-marker="seller-info/score">4,8</span><p data-marker="seller-info/summary">120 отзывов</p></a>'
+    )
+
+
+def item(ad: Ad) -> str:
+    return (
+        f'<div data-marker="item" data-item-id="{ad.id}" class="{_hashed("iva-item-root")}">'
+        f'<meta itemprop="description" content="{escape(ad.description[:250])}">'
+        f'<img src="/static/photo-{ad.id}.svg" loading="lazy" width="240" height="180" alt="">'
+        f'<h2><a data-marker="item-title" href="/moskva/zapchasti/detal_{ad.id}">{escape(ad.title)}</a></h2>'
+        f'<p data-marker="item-price"><meta itemprop="price" content="{ad.price or 0}">{_price_text(ad)}</p>'
+        f'<div data-marker="item-location">{ad.city}</div><p data-marker="item-date">2 дня назад</p>'
+        f'<i data-marker="item-view/layout-icon"></i>{_seller_link(ad)}</div>'
+    )
+
+
+def search_body(found: Sequence[Ad], page: int, *, spill: bool = False) -> str:
+    """With a carousel, a promoted repeat, substitutes after a short list, and a pager that never ends."""
+    shown = list(found[(page - 1) * PAGE_SIZE : page * PAGE_SIZE])
+    padding = (
+        f'<div class="{_hashed("items-extraTitle")}">Похоже на то, что вы ищете</div>{"".join(map(item, _SUBSTITUTES))}'
+    )
+    carousel = f'<div data-marker="itemsCarousel">{"".join(map(item, [*_SUBSTITUTES[:2], *found[-1:]]))}</div>'
+    items = [item(ad) for ad in ([found[0]] if shown and page > 1 else []) + shown]
+    inside, after = (items[:1], items[1:]) if spill else (items, [])
+    current = f'<span data-marker="pagination-button/page({page})" aria-current="page">{page}</span>'
+    return (
+        '<div data-marker="page-title"><h1>Запчасти</h1>'
+        + (
+            f'<span data-marker="page-title/count">{len(found)}</span></div>'
+            if found
+            else "</div><h2>Ничего не найдено</h2>"
+        )
+        + f'<div data-marker="catalog-serp">{"".join(inside[:1])}{carousel * bool(shown)}{"".join(inside[1:])}</div>'
+        + "".join(after)
+        + padding * (len(shown) < PAGE_SIZE)
+        + f'<nav data-marker="pagination-button">{current * bool(shown)}'
+        + f'<a data-marker="pagination-button/nextPage" href="?p={page + 1}">Дальше</a></nav>'
+    )
+
+
+def card_body(ad: Ad, *, with_views: bool = True) -> str:
+    views = f"{ad.views} просмотров" if with_views else ""
+    return (
+        f'<h1 data-marker="item-view/title-info">{escape(ad.title)}</h1><img src="/static/photo-{ad.id}.svg" alt="">'
+        '<div data-marker="item-view/item-price-container">'
+        f'<span data-marker="item-view/item-price" content="{ad.price or 0}">{_price_text(ad)}</span></div>'
+        f'<div data-marker="item-view/item-params"><ul><li><span>Состояние: </span>{ad.condition}</li></ul></div>'
+        '<div data-marker="item-view/item-params"><ul><li><span>Вид товара: </span>Запчасти</li></ul></div>'
+        f'<div itemprop="address"><p>{ad.city}</p><p>Центральный район</p></div>'
+        f'<div data-marker="item-view/item-description"><p>{escape(ad.description)}</p></div>'
+        f'<span data-marker="item-view/item-id">№&nbsp;{ad.id}</span>'
+        '<span data-marker="item-view/item-date"> · вчера в 13:55</span>'
+        f'<span data-marker="item-view/total-views">{views}</span>'
+        '<div data-marker="item-view/seller-info">'
+        f'<div data-marker="seller-info/name">{escape(ad.seller or "")}</div></div>'
+        f"<section>{item(_SUBSTITUTES[0])}</section>"
+    )
+
+
+def card_as_json(ad: Ad) -> str:
+    listing = {
+        "id": ad.id,
+        "title": ad.title,
+        "formattedPrice": {"value": ad.price},
+        "description": f"<p>{escape(ad.description)}</p>",
+        "address": ad.city,
+        "sortFormatedDate": "вчера в 13:55",
+        "isActive": not ad.removed,
+    }
+    facts = [{"title": "Состояние", "description": ad.condition}, {"title": "Вид товара", "description": "Запчасти"}]
+    card = {
+        "item": listing,
+        "seller": {"name": ad.seller},
+        "viewStat": {"totalViews": ad.views},
+        "paramsBlock": {"items": facts},
+    }
+    data = json.dumps({"loaderData": {"catalog-or-main-or-item": {"buyerItem": card}}})
+    return f"<script>window.__staticRouterHydrationData = JSON.parse({_script_string(data)});</script>"
+
+
+def _script_string(text: str) -> str:
+    return json.dumps(text).replace("<", "\\u003c")
+
+
+def skeleton(body: str) -> str:
+    fill = f"setTimeout(() => app.innerHTML = {_script_string(body)}, 600)"
+    return document(f'<div id="app"><div data-marker="catalog-serp"></div></div><script>{fill}</script>')
+
+
+def streamed(body: str) -> str:
+    return document('<template id="B:0"></template>') + f'<div hidden id="S:0">{body}</div><script></script>'
+
+
+NOT_FOUND = document("<h1>Объявление не\u00a0посмотреть</h1>", "Ошибка 404")
+CLOSED_WARNING = '<p data-marker="item-view/closed-warning">Объявление снято</p>'

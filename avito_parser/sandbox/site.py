@@ -1,0 +1,165 @@
+"""The stand-in for Avito."""
+
+import re
+import secrets
+import ssl
+import time
+from collections.abc import Hashable
+from dataclasses import dataclass, replace
+from enum import Enum, auto
+from urllib.parse import parse_qs, urlsplit
+
+from avito_parser.common.part_numbers import normalize_number
+from avito_parser.sandbox import markup, walls
+from avito_parser.sandbox.market import Market
+from avito_parser.sandbox.markup import document
+from avito_parser.sandbox.server import Handler, LocalServer, Script
+
+
+class Behaviour(Enum):
+    # Good pages in unusual shapes.
+    STREAMED_AFTER_HTML = auto()
+    RESULTS_AFTER_LIST = auto()
+    SKELETON = auto()
+    SCRIPT_REDIRECT = auto()
+    REPEATS_FIRST_PAGE = auto()
+    CARD_ONLY_IN_JSON = auto()
+    CARD_WITHOUT_VIEWS = auto()
+    # Listings that are gone.
+    CLOSED = auto()
+    GONE = auto()
+    # Walls. A browser that has passed the first two does not meet them.
+    PROOF_OF_WORK = auto()
+    CAPTCHA = auto()
+    IP_NOTICE = auto()
+    RETRY_AFTER = auto()
+    FORBIDDEN = auto()
+    FORBIDDEN_WITHOUT_BODY = auto()
+    # Faults.
+    SERVER_ERROR = auto()
+    SERVER_ERROR_WITHOUT_BODY = auto()
+    CUT = auto()
+    CUT_WITHOUT_LENGTH = auto()
+    HANG = auto()
+    ENDLESS_SCRIPT = auto()
+    REDESIGN = auto()
+    ANOTHER_CARD = auto()
+
+
+RETRY_AFTER_SECONDS = 5
+_B = Behaviour
+_FIXED_REPLIES: dict[Behaviour | None, tuple[int, str]] = {
+    _B.GONE: (410, ""),
+    _B.PROOF_OF_WORK: (439, walls.PROOF_OF_WORK),
+    _B.CAPTCHA: (429, walls.CAPTCHA),
+    _B.IP_NOTICE: (429, walls.IP_NOTICE),
+    _B.RETRY_AFTER: (429, walls.IP_NOTICE),
+    _B.FORBIDDEN: (403, walls.IP_NOTICE),
+    _B.FORBIDDEN_WITHOUT_BODY: (403, ""),
+    _B.SERVER_ERROR: (503, document("<h1>Сервис недоступен</h1>")),
+    _B.SERVER_ERROR_WITHOUT_BODY: (502, ""),
+    _B.SCRIPT_REDIRECT: (200, document("<script>location.replace(location.href)</script>")),
+    _B.ENDLESS_SCRIPT: (200, document("<script>for (;;);</script>")),
+}
+_CACHED = {"Cache-Control": "max-age=86400"}
+
+
+@dataclass(frozen=True)
+class Hit:
+    """One request for a page: (normalised number, page) for a search, the id for a card."""
+
+    key: Hashable
+    source: str
+    behaviour: Behaviour | None
+    at: float
+
+
+class Site(LocalServer):
+    def __init__(self, market: Market, tls: ssl.SSLContext | None = None) -> None:
+        self.market = market
+        # Keyed as a Hit is, or by a proxy's source address.
+        self.script = Script[Behaviour]()
+        self.saved_pages: dict[Hashable, str] = {}
+        self.passes: set[tuple[str, str]] = set()
+        self.hits: list[Hit] = []
+        self.assets: list[str] = []
+        self.delay = 0.0
+        super().__init__(tls)
+
+    def answer(self, request: Handler) -> None:
+        url = urlsplit(request.path)
+        query = parse_qs(url.query)
+        if url.path == "/pass":
+            self._give_pass(request)
+        elif "q" in query:
+            self._serve(request, (normalize_number(query["q"][0]), int(query.get("p", ["1"])[0])))
+        elif re.fullmatch(r"/\d+", url.path):
+            request.reply(
+                301, headers={"Location": f"/moskva/zapchasti/detal_{url.path[1:]}", "Cache-Control": "no-store"}
+            )
+        elif card := re.fullmatch(r"/moskva/zapchasti/detal_(\d+)", url.path):
+            self._serve(request, int(card[1]))
+        else:
+            self._serve_asset(request, url.path)
+
+    def _give_pass(self, request: Handler) -> None:
+        token = secrets.token_hex(8)
+        self.passes.add((request.client_address[0], token))
+        request.reply(200, headers={"Set-Cookie": f"pass={token}; Path=/; HttpOnly"})
+
+    def _has_pass(self, request: Handler) -> bool:
+        tokens = re.findall(r"pass=(\w+)", request.headers.get("Cookie", ""))
+        return any((request.client_address[0], token) in self.passes for token in tokens)
+
+    def _serve_asset(self, request: Handler, path: str) -> None:
+        self.assets.append(path)
+        if path.endswith(".svg"):
+            request.reply(200, walls.PICTURE, {"Content-Type": "image/svg+xml", **_CACHED})
+        else:
+            request.reply(200 if path.endswith(".js") else 404, "//", {"Content-Type": "text/javascript", **_CACHED})
+
+    def _serve(self, request: Handler, key: tuple[str, int] | int) -> None:
+        source = request.client_address[0]
+        behaviour = self.script.take(source, key)
+        if behaviour in (_B.CAPTCHA, _B.PROOF_OF_WORK) and self._has_pass(request):
+            behaviour = None
+        self.hits.append(Hit(key, source, behaviour, time.monotonic()))
+        time.sleep(self.delay)
+        status, html = _FIXED_REPLIES.get(behaviour) or self._page(key, behaviour)
+        if behaviour is _B.HANG:
+            self.hang(request)
+        elif behaviour in (_B.CUT, _B.CUT_WITHOUT_LENGTH):
+            body = html.encode()
+            request.begin(
+                status, {"Connection": "close", **({"Content-Length": str(len(body))} if behaviour is _B.CUT else {})}
+            )
+            request.wfile.write(body[: len(body) * 2 // 3])
+        else:
+            request.reply(
+                status, html, {"Retry-After": str(RETRY_AFTER_SECONDS)} if behaviour is _B.RETRY_AFTER else {}
+            )
+
+    def _page(self, key: tuple[str, int] | int, behaviour: Behaviour | None) -> tuple[int, str]:
+        if key in self.saved_pages:
+            return 200, self.saved_pages[key]
+        body = self._card(key, behaviour) if isinstance(key, int) else self._search(*key, behaviour)
+        if body is None:
+            return 404, markup.NOT_FOUND
+        if behaviour is _B.REDESIGN:
+            body = body.replace("data-marker", "data-role")
+        wrappers = {_B.SKELETON: markup.skeleton, _B.STREAMED_AFTER_HTML: markup.streamed}
+        return 200, wrappers[behaviour](body) if behaviour in wrappers else document(body)
+
+    def _search(self, number: str, page: int, behaviour: Behaviour | None) -> str:
+        shown_page = 1 if behaviour is _B.REPEATS_FIRST_PAGE else page
+        return markup.search_body(self.market.search(number), shown_page, spill=behaviour is _B.RESULTS_AFTER_LIST)
+
+    def _card(self, listing_id: int, behaviour: Behaviour | None) -> str | None:
+        ad = self.market.ads.get(listing_id)
+        if ad and behaviour is _B.CARD_ONLY_IN_JSON:
+            return markup.card_as_json(ad)
+        if not ad or ad.removed:
+            return None
+        shown = replace(ad, id=ad.id + 1) if behaviour is _B.ANOTHER_CARD else ad
+        warning = markup.CLOSED_WARNING if behaviour is _B.CLOSED else ""
+        return warning + markup.card_body(shown, with_views=behaviour is not _B.CARD_WITHOUT_VIEWS)
