@@ -1,0 +1,38 @@
+"""`avito-parser X`, `manage.py X` and `./run X`: set up what X needs, then run it."""
+
+import os
+import sys
+
+import django
+from django.core.management import execute_from_command_line, get_commands, load_command_class
+from django.db import OperationalError
+
+from avito_parser.common.errors import OperatorError
+from avito_parser.launch.prepare import prepare_database
+
+_BUILT_IN_WITHOUT_DATABASE = {"check", "makemessages", "compilemessages", "collectstatic", "findstatic", "diffsettings"}
+
+
+def main() -> None:
+    os.environ["DJANGO_SETTINGS_MODULE"] = "avito_parser.settings"
+    arguments = ["avito-parser", *sys.argv[1:]]
+    try:
+        django.setup()
+        if _needs_database(arguments[1:]):
+            prepare_database()
+        execute_from_command_line(arguments)
+    except OperatorError as error:
+        sys.exit(f"Error: {error}")
+    except OperationalError as error:
+        sys.exit(f"Error: the database cannot be used. Check DATABASE_URL, or run `doctor`.\n{error}")
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except BrokenPipeError:
+        os._exit(141)
+
+
+def _needs_database(arguments: list[str]) -> bool:
+    name = arguments[0] if arguments else ""
+    if name not in get_commands() or name in _BUILT_IN_WITHOUT_DATABASE or {"-h", "--help"} & set(arguments):
+        return False
+    return getattr(load_command_class(get_commands()[name], name), "needs_database", True)

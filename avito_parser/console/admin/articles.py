@@ -1,0 +1,51 @@
+from typing import Any
+
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.translation import gettext_lazy as _
+
+from avito_parser.articles.models import Article, Batch, ImportNote
+from avito_parser.common.part_numbers import normalize_number
+from avito_parser.console.admin.base import RecordAdmin
+from avito_parser.console.batches import cancel
+
+
+@admin.register(Batch)
+class BatchAdmin(RecordAdmin):
+    list_display = ["id", "name", "priority", "created_at", "cancelled_at"]
+    list_display_links = ["id", "name"]
+    search_fields = ["name"]
+    actions = ["cancel_batches"]
+
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm("articles.add_batch")
+
+    def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        return redirect("upload")
+
+    @admin.action(description=_("Cancel open work"), permissions=["add"])
+    def cancel_batches(self, request: HttpRequest, batches: QuerySet[Batch]) -> None:
+        self.message_user(request, _("Batches cancelled: %d.") % cancel(batches))
+
+
+@admin.register(Article)
+class ArticleAdmin(RecordAdmin):
+    list_display = ["number", "brand", "name", "batch", "state", "ai_checked", "problem"]
+    list_filter = ["state", "batch"]
+    list_select_related = ["batch"]
+    search_fields = ["brand", "name"]
+
+    def get_search_results(self, request: HttpRequest, rows: QuerySet[Article], term: str) -> tuple[Any, bool]:
+        found, may_repeat = super().get_search_results(request, rows, term)
+        number = normalize_number(term)
+        return (found | rows.filter(normalized__contains=number) if number else found), may_repeat
+
+
+@admin.register(ImportNote)
+class ImportNoteAdmin(RecordAdmin):
+    list_display = ["batch", "line", "kind", "value", "reason"]
+    list_filter = ["kind", "batch"]
+    list_select_related = ["batch"]
+    search_fields = ["value", "reason"]

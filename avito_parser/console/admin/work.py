@@ -1,0 +1,28 @@
+from django.contrib import admin
+
+from avito_parser.console.admin.base import RecordAdmin
+from avito_parser.fleet.models import Worker
+from avito_parser.parsing.models import CatalogTask, ObjectTask
+
+
+@admin.register(Worker)
+class WorkerAdmin(RecordAdmin):
+    list_display = ["id", "kind", "host", "pid", "display", "started_at", "heartbeat_at"]
+    search_fields = ["host", "kind"]
+
+
+class TaskAdmin(RecordAdmin):
+    list_filter = ["status"]
+
+
+@admin.register(CatalogTask)
+class CatalogTaskAdmin(TaskAdmin):
+    list_display = ["id", "article", "status", "checkpoint", "problem", "finished_at"]
+    list_select_related = ["article"]
+    search_fields = ["article__number", "problem"]
+
+
+@admin.register(ObjectTask)
+class ObjectTaskAdmin(TaskAdmin):
+    list_display = ["id", "listing_id", "status", "problem", "finished_at"]
+    search_fields = ["=listing__id", "problem"]

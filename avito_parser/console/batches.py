@@ -1,0 +1,84 @@
+"""Submitting and cancelling batches."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import asdict
+
+from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models.functions import Now
+
+from avito_parser.articles.importing import Part, read_parts
+from avito_parser.articles.models import MEASURED_STATES, OPEN_STATES, Article, Batch, ImportNote, State
+from avito_parser.common.chunks import chunked
+from avito_parser.common.tables.report import ImportReport
+from avito_parser.common.text import one_line
+from avito_parser.fleet import database
+from avito_parser.parsing.cards import request_cards
+from avito_parser.parsing.importing import read_listing_ids
+from avito_parser.parsing.models import CatalogTask, Finding, Listing, ObjectTask, TaskStatus
+
+
+@transaction.atomic
+def import_articles(data: bytes, batch: Batch, *, replace: bool = False, skip_processed: bool = False) -> ImportReport:
+    """Save the batch with the file's numbers. If there are none to add, nothing changes and it stays unsaved."""
+    report = ImportReport()
+    measured = Article.objects.filter(state__in=MEASURED_STATES).values_list("normalized", flat=True).distinct()
+    parts = list(read_parts(data, report, set(measured) if skip_processed else ()))
+    if parts:
+        _save(batch, report)
+        queue_parts(batch, parts)
+        if replace:
+            cancel(open_batches().exclude(pk=batch.pk))
+    return report
+
+
+@transaction.atomic
+def import_items(data: bytes, batch: Batch) -> ImportReport:
+    report = ImportReport()
+    if listing_ids := read_listing_ids(data, report):
+        _save(batch, report)
+        _queue_cards(batch, listing_ids)
+    return report
+
+
+def _save(batch: Batch, report: ImportReport) -> None:
+    batch.name = one_line(batch.name)
+    batch.save()
+    for notes in chunked(report.notes):
+        ImportNote.objects.bulk_create(ImportNote(batch=batch, **asdict(note)) for note in notes)
+
+
+def queue_parts(batch: Batch, parts: Iterable[Part]) -> None:
+    database.copy_rows(Article, Part._fields, parts, batch=batch.pk, priority=batch.priority)
+    article_ids = list(batch.articles.order_by("id").values_list("id"))
+    database.copy_rows(CatalogTask, ["article"], article_ids, priority=batch.priority)
+
+
+def _queue_cards(batch: Batch, listing_ids: Sequence[int]) -> None:
+    # Too many listings to lock in order, so the workers wait instead.
+    database.lock(database.FLEET_LOCK)
+    for ids in chunked(listing_ids):
+        Listing.objects.bulk_create((Listing(id=id) for id in ids), ignore_conflicts=True)
+        findings = Finding.objects.bulk_create(Finding(batch=batch, listing_id=id) for id in ids)
+        request_cards(Finding.objects.filter(pk__in=[finding.pk for finding in findings]), batch.priority)
+
+
+def open_batches() -> QuerySet[Batch]:
+    articles = Article.objects.filter(batch=OuterRef("pk"), state__in=OPEN_STATES)
+    return Batch.objects.filter(
+        Exists(articles) | Exists(Finding.objects.filter(batch=OuterRef("pk"), awaits_card=True))
+    )
+
+
+@transaction.atomic
+def cancel(batches: QuerySet[Batch]) -> int:
+    """Close the batches' open work and revoke its leases. Results stay, and so do cards that another batch needs."""
+    database.lock(database.FLEET_LOCK)
+    ids = list(open_batches().filter(pk__in=batches).values_list("id", flat=True))
+    closed = {"outcome": TaskStatus.CANCELLED, "worker": None, "finished_at": Now()}
+    CatalogTask.objects.filter(article__batch__in=ids, outcome="").update(**closed)
+    Article.objects.filter(batch__in=ids, state__in=OPEN_STATES).move_to(State.CANCELLED, worker=None)
+    Finding.objects.filter(batch__in=ids, awaits_card=True).update(awaits_card=False)
+    needed = Finding.objects.filter(listing=OuterRef("listing"), awaits_card=True)
+    ObjectTask.objects.filter(~Exists(needed), outcome="").update(**closed)
+    return Batch.objects.filter(pk__in=ids).update(cancelled_at=Now())

@@ -1,0 +1,41 @@
+from pathlib import Path
+from typing import Any
+
+from django.core.management import CommandParser
+
+from avito_parser.articles.models import Batch
+from avito_parser.common.commands import ProductCommand
+from avito_parser.common.errors import OperatorError
+from avito_parser.common.tables.reading import read_file
+from avito_parser.common.tables.report import ImportReport
+
+
+class ImportCommand(ProductCommand):
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("file", type=Path, metavar="FILE", help="txt, csv or xlsx")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        report = self.take(read_file(options["file"]), options)
+        for note in report.notes:
+            self.stdout.write(str(note))
+        self.stdout.write(report.summary)
+        if not report.added and (report.count("refused") or not report.count("skipped")):
+            raise OperatorError(f"Nothing was imported from {options['file']}.")
+
+    def take(self, data: bytes, options: dict[str, Any]) -> ImportReport:
+        raise NotImplementedError
+
+
+class BatchCommand(ImportCommand):
+    def add_arguments(self, parser: CommandParser) -> None:
+        super().add_arguments(parser)
+        parser.add_argument("--name", metavar="TEXT", help="the batch's name; by default the file's")
+        parser.add_argument(
+            "--priority", type=int, choices=range(-100, 101), default=0, metavar="N", help="higher goes first"
+        )
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        self.batch = Batch(name=options["name"] or options["file"].name, priority=options["priority"])
+        super().handle(*args, **options)
+        if self.batch.pk:
+            self.tell(f"This is batch {self.batch.pk}, “{self.batch}”.")

@@ -1,0 +1,28 @@
+"""The counts that `status` prints and the dashboard shows."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.db.models import Count, QuerySet
+
+from avito_parser.articles.models import Article, State
+from avito_parser.fleet.models import Worker
+from avito_parser.parsing.models import CatalogTask, ObjectTask, TaskStatus
+from avito_parser.proxies.models import Proxy, ProxyStatus
+
+
+def read_status() -> dict[str, Any]:
+    search_statuses = [status for status in TaskStatus.values if status != TaskStatus.INVALID]
+    workers = Worker.objects.alive().order_by("id").values("id", "kind", "host", "pid", "display")
+    return {
+        "articles": count_by(Article.objects.all(), "state", State.values),
+        "catalog_tasks": count_by(CatalogTask.objects.all(), "status", search_statuses),
+        "object_tasks": count_by(ObjectTask.objects.all(), "status", TaskStatus.values),
+        "proxies": count_by(Proxy.objects.with_status(), "status", ProxyStatus.values),
+        "workers": [{**worker, "display": worker["display"] or None} for worker in workers],
+        "paused": None,
+    }
+
+
+def count_by(rows: QuerySet[Any], field: str, values: Iterable[str]) -> dict[str, int]:
+    return dict.fromkeys(values, 0) | dict(rows.order_by().values_list(field).annotate(total=Count("*")))

@@ -1,0 +1,68 @@
+"""The admin theme's settings: the name, the colours and the menu."""
+
+from typing import Any
+
+from django.conf import settings
+from django.http import HttpRequest
+from django.urls import reverse_lazy
+from django.utils.translation import gettext_lazy as _
+
+
+def _link(title: Any, icon: str, route: str) -> dict[str, Any]:
+    return {"title": title, "icon": icon, "link": reverse_lazy(route)}
+
+
+def _list(title: Any, icon: str, model: str) -> dict[str, Any]:
+    app, name = model.split("_")
+    allowed = {"permission": lambda request: request.user.has_perm(f"{app}.view_{name}")}
+    return _link(title, icon, f"admin:{model}_changelist") | allowed
+
+
+def environment(request: HttpRequest) -> list[Any] | None:
+    return [_("Demo: made-up data"), "warning"] if settings.DEMO else None
+
+
+_LIGHTNESS_AND_CHROMA = {
+    50: "97% .014", 100: "93% .032", 200: "88% .059", 300: "81% .105", 400: "71% .165", 500: "62% .2",
+    600: "54% .21", 700: "49% .21", 800: "42% .19", 900: "38% .14", 950: "28% .09",
+}  # fmt: skip
+
+UNFOLD = {
+    "SITE_TITLE": "avito-parser",
+    "SITE_HEADER": "avito-parser",
+    "SITE_SYMBOL": "directions_car",
+    "SITE_URL": None,
+    "SITE_FAVICONS": [{"rel": "icon", "href": "data:,"}],
+    "SHOW_HISTORY": False,
+    "ENVIRONMENT": environment,
+    "STYLES": ["/static/console/console.css"],
+    "COLORS": {"primary": {str(shade): f"oklch({color} 258)" for shade, color in _LIGHTNESS_AND_CHROMA.items()}},
+    "SIDEBAR": {
+        "navigation": [
+            {
+                "items": [
+                    _link(_("Dashboard"), "monitoring", "dashboard"),
+                    _list(_("Batches"), "inventory_2", "articles_batch"),
+                    _list(_("Proxies"), "lan", "proxies_proxy"),
+                    _list(_("Stop words"), "block", "validation_stopword"),
+                ]
+            },
+            {
+                "title": _("Records"),
+                "collapsible": True,
+                "items": [
+                    _list(_("Part numbers"), "tag", "articles_article"),
+                    _list(_("Found listings"), "sell", "parsing_finding"),
+                    _list(_("Listings"), "list", "parsing_listing"),
+                    _list(_("Card readings"), "article", "parsing_snapshot"),
+                    _list(_("Check results"), "fact_check", "validation_validationresult"),
+                    _list(_("Import notes"), "report", "articles_importnote"),
+                    _list(_("Search tasks"), "search", "parsing_catalogtask"),
+                    _list(_("Card tasks"), "task", "parsing_objecttask"),
+                    _list(_("Workers"), "engineering", "fleet_worker"),
+                    _list(_("Users"), "person", "auth_user"),
+                ],
+            },
+        ]
+    },
+}

@@ -1,0 +1,68 @@
+import os
+import shutil
+import subprocess
+import sys
+from typing import Any
+
+from django.conf import settings
+
+from avito_parser.common.processes import end, spawn_dependent
+from avito_parser.launch.management.commands import start
+from avito_parser.launch.postgres import EmbeddedPostgres
+from avito_parser.launch.prepare import prepare_data_folder
+from avito_parser.launch.running import running_as, stop_processes
+from avito_parser.launch.supervisor import SELF
+from avito_parser.sandbox.demo import demo_sandbox
+
+
+class Command(start.Command):
+    help = "Run everything against a local stand-in for Avito, with made-up data in a folder of its own."
+    needs_database = False
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        prepare_data_folder()
+        with running_as("demo"), demo_sandbox() as (sandbox, parts):
+            self._stop_demo()
+            shutil.rmtree(settings.DEMO_DIR, ignore_errors=True)
+            environment = {**os.environ, **_OWN_SETTINGS, **sandbox.settings, "DATA_DIR": str(settings.DEMO_DIR)}
+            self.tell("This is the demo. Every listing, seller and price in it is made up.")
+            try:
+                for command, text in (
+                    (["import_proxies"], sandbox.proxy_list),
+                    (["import_articles", "--name=Demo"], parts),
+                ):
+                    importing = [*SELF, *command, "/dev/stdin"]
+                    if status := subprocess.run(
+                        importing, input=text.encode(), env=environment, stdout=sys.stderr
+                    ).returncode:
+                        sys.exit(status)
+                self._run_start(options, environment)
+            finally:
+                self._stop_demo()
+
+    def _run_start(self, options: dict[str, Any], environment: dict[str, str]) -> None:
+        flags = [f"--{name.replace('_', '-')}" for name in ("no_ai", "no_web", "until_done") if options[name]]
+        workers = 3 if options["workers"] is None else options["workers"]
+        child = spawn_dependent(
+            [*SELF, "start", f"--workers={workers}", f"--port={options['port']}", *flags], env=environment
+        )
+        try:
+            sys.exit(child.wait())
+        finally:
+            end([child], patience=15)
+
+    def _stop_demo(self) -> None:
+        stop_processes(settings.DEMO_DIR)
+        EmbeddedPostgres(settings.DEMO_DIR, settings.POSTGRES_BIN).stop()
+
+
+# Whatever the operator has set, the demo touches neither their database nor any outside service.
+_OWN_SETTINGS = {
+    "DEMO": "on",
+    "ENV_FILE": os.devnull,
+    "DATABASE_URL": "",
+    "AI_VALIDATION": "on",
+    "AVITO_SEARCH_PATH": "",
+    "PAGE_INTERVAL": "0.5",
+    "PAGE_TIMEOUT": "10",
+}

@@ -1,0 +1,42 @@
+"""The web server, and the first user who can log in to it."""
+
+import secrets
+import socket
+
+import waitress
+from django.conf import settings
+from django.contrib.auth.models import User
+from django.core.wsgi import get_wsgi_application
+
+from avito_parser.common.errors import OperatorError
+from avito_parser.common.tables.reading import MAX_FILE_BYTES
+
+_THREADS = 8
+
+
+def listen(port: int) -> socket.socket:
+    family = socket.AF_INET6 if ":" in settings.WEB_HOST else socket.AF_INET
+    try:
+        return socket.create_server((settings.WEB_HOST, port), family=family)
+    except (OSError, OverflowError) as error:
+        raise OperatorError(f"Cannot listen on port {port}: {error}. Choose another with --port.") from error
+
+
+def serve(port: int) -> None:
+    # Twice the limit, so that a file somewhat too large gets the form's own explanation.
+    waitress.serve(
+        get_wsgi_application(),
+        sockets=[listen(port)],
+        threads=_THREADS,
+        max_request_body_size=2 * MAX_FILE_BYTES,
+        ident=None,
+    )
+
+
+def create_first_admin() -> str | None:
+    """The new admin's password, if there was no admin yet."""
+    if User.objects.filter(is_superuser=True).exists() or User.objects.filter(username="admin").exists():
+        return None
+    password = secrets.token_urlsafe(12)
+    User.objects.create_superuser("admin", password=password)
+    return password

@@ -1,0 +1,67 @@
+import os
+import shutil
+import ssl
+from contextlib import closing
+from pathlib import Path
+
+import pytest
+import trustme
+from django.conf import settings
+from django.db import connection
+from hypothesis import settings as hypothesis_settings
+
+from avito_parser.launch.prepare import embedded_postgres, prepare_data_folder, start_database
+from avito_parser.sandbox.world import Sandbox
+from tests.support.installation import Installation
+
+hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+hypothesis_settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def postgres_server():
+    prepare_data_folder()
+    start_database()
+    yield
+    embedded_postgres().stop()
+    shutil.rmtree(settings.DATA_DIR)
+
+
+@pytest.fixture(scope="session")
+def django_db_modify_db_settings(postgres_server):
+    """pytest-django asks for this before it makes the test database."""
+
+
+@pytest.fixture
+def samples():
+    """The folder of real pages and listings, which are not part of the project."""
+    if not os.environ.get("SAMPLES_DIR"):
+        pytest.skip("SAMPLES_DIR is not set")
+    return Path(os.environ["SAMPLES_DIR"])
+
+
+@pytest.fixture
+def sandbox(request):
+    """Over http, unless the test is parametrised with "https"."""
+    tls = None
+    if getattr(request, "param", "http") == "https":
+        tls = ssl.create_default_context(ssl.Purpose.CLIENT_AUTH)
+        trustme.CA().issue_cert("127.0.0.1").configure_cert(tls)
+    with closing(Sandbox(proxies=8, tls=tls)) as running:
+        yield running
+
+
+@pytest.fixture
+def product(sandbox):
+    """The product as its operator meets it, with an embedded database of its own."""
+    with closing(Installation(sandbox.settings)) as installation:
+        yield installation
+
+
+@pytest.fixture
+def attached(sandbox, transactional_db):
+    """The same, but on the tests' database, so that a test can prepare and inspect rows."""
+    database = connection.settings_dict
+    url = f"postgres://{database['USER']}@/{database['NAME']}?host={database['HOST']}"
+    with closing(Installation({**sandbox.settings, "DATABASE_URL": url})) as installation:
+        yield installation
