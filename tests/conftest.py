@@ -11,6 +11,7 @@ from django.db import connection
 from hypothesis import settings as hypothesis_settings
 
 from avito_parser.launch.prepare import embedded_postgres, prepare_data_folder, start_database
+from avito_parser.sandbox.market import Market
 from avito_parser.sandbox.world import Sandbox
 from tests.support.installation import Installation
 
@@ -20,6 +21,7 @@ hypothesis_settings.load_profile("seeded")
 
 @pytest.fixture(scope="session")
 def postgres_server():
+    assert settings.DATA_DIR.name.startswith("avito-test-"), "this folder is about to be deleted"
     prepare_data_folder()
     start_database()
     yield
@@ -65,3 +67,8 @@ def attached(sandbox, transactional_db):
     url = f"postgres://{database['USER']}@/{database['NAME']}?host={database['HOST']}"
     with closing(Installation({**sandbox.settings, "DATABASE_URL": url})) as installation:
         yield installation
+
+
+@pytest.fixture
+def market(db):
+    return Market()
