@@ -27,7 +27,7 @@ _LIGHTNESS_AND_CHROMA = {
     600: "54% .21", 700: "49% .21", 800: "42% .19", 900: "38% .14", 950: "28% .09",
 }  # fmt: skip
 
-UNFOLD = {
+UNFOLD: dict[str, Any] = {
     "SITE_TITLE": "avito-parser",
     "SITE_HEADER": "avito-parser",
     "SITE_SYMBOL": "directions_car",

@@ -31,7 +31,9 @@ def copy_rows(model: type[models.Model], names: Sequence[str], rows: Iterable[Se
     """Insert rows of the named fields, several times faster than `bulk_create`. Other fields get their defaults."""
     fields = {field.name: field for field in model._meta.concrete_fields}
     for name, field in fields.items():
-        if name not in names and not (field.primary_key or field.generated or field.has_db_default()):
+        if name not in names and not (
+            field.primary_key or field.generated or field.db_default is not models.NOT_PROVIDED
+        ):
             common.setdefault(name, field.get_db_prep_save(field.get_default(), connection))
     columns = ", ".join(f'"{fields[name].column}"' for name in [*names, *common])
     with connection.cursor() as cursor, cursor.copy(f"COPY {model._meta.db_table} ({columns}) FROM STDIN") as copy:

@@ -12,7 +12,7 @@ from avito_parser.parsing.models import CatalogTask, ObjectTask, Task, TaskStatu
 from avito_parser.proxies.pool import last_good_page_at
 
 # In the order in which they are tried at equal priority.
-QUEUES: tuple[type[CatalogTask], type[ObjectTask]] = (CatalogTask, ObjectTask)
+QUEUES: list[type[CatalogTask | ObjectTask]] = [CatalogTask, ObjectTask]
 TROUBLE_OVER: dict[str, Any] = {**UNTROUBLED, "last_trouble_at": None, "own_trouble": timedelta(0)}
 
 

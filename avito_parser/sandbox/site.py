@@ -135,9 +135,8 @@ class Site(LocalServer):
             )
             request.wfile.write(body[: len(body) * 2 // 3])
         else:
-            request.reply(
-                status, html, {"Retry-After": str(RETRY_AFTER_SECONDS)} if behaviour is _B.RETRY_AFTER else {}
-            )
+            wait = {"Retry-After": str(RETRY_AFTER_SECONDS)} if behaviour is _B.RETRY_AFTER else {}
+            request.reply(status, html, {"Cache-Control": "no-store", **wait})
 
     def _page(self, key: tuple[str, int] | int, behaviour: Behaviour | None) -> tuple[int, str]:
         if key in self.saved_pages:

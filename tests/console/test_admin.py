@@ -1,0 +1,53 @@
+import pytest
+from django.apps import apps
+from django.contrib import admin
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.urls import reverse
+
+from avito_parser.articles.models import Article
+from avito_parser.proxies.models import Proxy
+from tests.support.rows import add_proxies, measure, new_worker
+
+OUR_MODELS = [model for model in apps.get_models() if model.__module__.startswith("avito_parser")]
+
+
+def list_url(model):
+    return reverse(f"admin:{model._meta.app_label}_{model._meta.model_name}_changelist")
+
+
+def test_every_model_is_listed_searchable_and_shows_no_secret(admin_client, client, market):
+    market.stock("1K0615301", good=2, used=1)
+    measure(market, "1K0615301", "1,00097E+11")
+    new_worker()
+    for model in OUR_MODELS:
+        assert admin.site.get_model_admin(model).search_fields, model
+        urls = [list_url(model), f"{list_url(model)}?q=фильтр", f"{list_url(model)}?q=7000000001"]
+        for url in urls + [f"{list_url(model)}{row.pk}/change/" for row in model.objects.all()[:1]]:
+            page = admin_client.get(url)
+            assert page.status_code == 200, url
+            assert "secret-word" not in page.text
+            assert client.get(url).status_code == 302
+
+
+def test_a_password_cannot_be_guessed_through_a_filter(admin_client):
+    add_proxies()
+    assert admin_client.get(f"{list_url(Proxy)}?password__startswith=s").status_code == 400
+
+
+def test_a_number_is_found_however_it_is_spaced(admin_client, market):
+    measure(market, "1K0 615 301", "5Q0615301")
+    found = admin_client.get(list_url(Article), {"q": "1k0-615301"}).context["cl"].result_list
+    assert [article.number for article in found] == ["1K0 615 301"]
+
+
+@pytest.mark.parametrize("route", ["dashboard", "live", "upload", "upload_proxies"])
+def test_the_console_is_behind_the_login(admin_client, client, route):
+    assert client.get(reverse(route)).url.startswith(reverse("admin:login"))
+    assert admin_client.get(reverse(route)).status_code == 200
+
+
+def test_an_upload_tells_what_it_refused(admin_client):
+    file = SimpleUploadedFile("parts.csv", "Артикул\n0986452041\n1,00097E+11".encode("cp1251"))
+    page = admin_client.post(reverse("upload"), {"file": file})
+    assert "line 3: refused 1,00097E+11: ruined by Excel" in page.text
+    assert Article.objects.get().number == "0986452041"

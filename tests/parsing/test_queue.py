@@ -1,0 +1,155 @@
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
+
+import pytest
+from django.db import DatabaseError, connection, transaction
+from django.db.models.functions import Now
+
+from avito_parser.articles.models import Article, Batch, State
+from avito_parser.console.batches import cancel, import_articles
+from avito_parser.fleet.models import LeaseLost, Worker
+from avito_parser.parsing.jobs import claim_job
+from avito_parser.parsing.models import CatalogTask, Finding, ObjectTask, Snapshot
+from avito_parser.parsing.outcomes import act_on
+from avito_parser.proxies.pool import claim_proxy
+from avito_parser.validation.validator import validate_next
+from tests.support.rows import Hand, add_items, add_numbers, add_proxies, measure, new_worker, read_all, validate_all
+
+
+def race(*runners):
+    """Each on a connection of its own, all let go at once."""
+    gate = threading.Barrier(len(runners))
+
+    def run(runner):
+        connection.ensure_connection()
+        gate.wait()
+        try:
+            return runner()
+        finally:
+            connection.close()
+
+    with ThreadPoolExecutor(len(runners)) as pool:
+        return list(pool.map(run, runners))
+
+
+def claim_all(claim):
+    worker = new_worker()
+    return list(iter(lambda: claim(worker), None))
+
+
+def test_racing_claims_hand_out_each_task_and_proxy_once(transactional_db):
+    add_numbers(*(f"N{index:05}" for index in range(150)))
+    add_items(*range(1, 151))
+    add_proxies(100)
+    tasks = [job.task.label for jobs in race(*[lambda: claim_all(claim_job)] * 16) for job in jobs]
+    proxies = [proxy.pk for claimed in race(*[lambda: claim_all(claim_proxy)] * 16) for proxy in claimed]
+    assert (len(tasks), len(set(tasks))) == (300, 300)
+    assert (len(proxies), len(set(proxies))) == (100, 100)
+
+
+def test_racing_claims_never_exceed_a_limit(transactional_db, settings):
+    settings.MAX_CATALOG_WORKERS, settings.MAX_OBJECT_WORKERS = 3, 2
+    add_numbers(*(f"N{index:05}" for index in range(30)))
+    add_items(*range(1, 31))
+    for _ in range(5):
+        race(*[lambda: claim_job(new_worker())] * 16)
+        assert [queue.objects.filter(status="processing").count() for queue in (CatalogTask, ObjectTask)] == [3, 2]
+        Worker.objects.dismiss()
+
+
+def test_an_article_completes_when_its_last_cards_finish_at_once(transactional_db, market):
+    add_proxies(6)
+    for index in range(5):
+        market.stock(f"N{index:05}", good=6)
+        add_numbers(f"N{index:05}")
+        read_all(market)
+        validate_all()
+        hands = [Hand(market) for _ in range(6)]
+        race(*[lambda hand=hand, page=hand.true_page(): hand.meet(page) for hand in hands])  # noqa: B008
+        Worker.objects.dismiss()
+    assert set(Article.objects.values_list("state", flat=True)) == {"COMPLETED"}
+
+
+def test_searches_validations_and_cards_that_share_listings_neither_deadlock_nor_wait_for_ever(
+    transactional_db, market
+):
+    ads, numbers = market.stock("shared", good=30), [f"N{index:05}" for index in range(30)]
+    for index, number in enumerate(numbers):
+        market.add(number, *(ads[index:] + ads[:index])[:: 1 if index % 2 else -1][:12])
+    add_numbers(*numbers)
+    add_proxies(4)
+
+    def until_done(step):
+        for _ in range(2000):
+            if not Article.objects.exclude(state="COMPLETED").exists():
+                return
+            step()
+
+    browsers = [lambda: until_done(Hand(market).read_all)] * 4
+    race(*browsers, *[lambda me=me: until_done(lambda: validate_next(me, None)) for me in (new_worker(), new_worker())])
+    assert not Finding.objects.filter(card=None).exists()
+    assert Snapshot.objects.count() == Finding.objects.values("listing").distinct().count()
+
+
+def test_priority_goes_first_and_then_searches_before_cards(db):
+    add_items(1)
+    add_numbers("LOW100")
+    add_items(2, priority=5)
+    order = [job.url.rpartition("/")[2][-22:] for job in claim_all(claim_job)]
+    assert [url if url.isdigit() else "search" for url in order] == ["2", "search", "1"]
+
+
+def expire(hand):
+    Worker.objects.filter(pk=hand.worker.pk).update(expires_at=Now() - timedelta(seconds=1))
+    Worker.objects.expired().dismiss()
+
+
+@pytest.mark.parametrize("revoke", [expire, lambda hand: cancel(Batch.objects.all())], ids=["expired", "cancelled"])
+def test_a_late_writer_writes_nothing(market, revoke):
+    market.stock("1K0615301", good=3)
+    add_numbers("1K0615301")
+    add_proxies()
+    late = Hand(market)
+    page = late.true_page()
+    revoke(late)
+    Hand(market).take()
+    with pytest.raises(LeaseLost), late.worker.writing():
+        act_on(page, late.job, late.proxy)
+    assert not Finding.objects.exists()
+    assert CatalogTask.objects.get().checkpoint == 0
+
+
+@pytest.mark.parametrize(("old", "new"), [("VALIDATING", "NEW"), ("COMPLETED", "CANCELLED"), ("NEW", "COMPLETED")])
+def test_the_database_refuses_a_state_that_is_not_the_next(db, old, new):
+    article = Article.objects.create(batch=Batch.objects.create(), number="X", state=old)
+    with pytest.raises(DatabaseError, match="Invalid transition"), transaction.atomic():
+        article.move_to(State(new))
+
+
+def test_cancelling_spares_a_card_that_another_batch_needs(db):
+    first = add_items(1, 2)
+    add_items(2, 3)
+    assert cancel(Batch.objects.filter(pk=first.pk)) == 1
+    assert dict(ObjectTask.objects.values_list("listing", "status")) == {1: "cancelled", 2: "pending", 3: "pending"}
+
+
+def test_replace_cancels_open_work_and_skip_processed_leaves_out_what_was_measured(market):
+    market.stock("DONE100", good=1)
+    measure(market, "DONE100")
+    add_numbers("OPEN100")
+    import_articles(b"done-100\nOPEN100", Batch(), replace=True, skip_processed=True)
+    states = list(Article.objects.order_by("id").values_list("number", "state"))
+    assert states == [("DONE100", "COMPLETED"), ("OPEN100", "CANCELLED"), ("OPEN100", "NEW")]
+
+
+@pytest.mark.parametrize(("max_age", "readings"), [(3600, 1), (0, 2)])
+def test_a_fresh_card_is_not_read_again_and_an_old_report_never_changes(market, settings, max_age, readings):
+    settings.CARD_MAX_AGE = timedelta(seconds=max_age)
+    (ad,) = market.stock("1K0615301", good=1)
+    first, old = measure(market, "1K0615301"), (ad.price, ad.views)
+    ad.price, ad.views = ad.price + 1, ad.views + 1
+    second = measure(market, "1K0615301")
+    assert Snapshot.objects.count() == readings
+    assert first.findings.values_list("price", "card__views_total").get() == old
+    assert (second.findings.get().price, second.articles.get().state) == (ad.price, "COMPLETED")

@@ -1,0 +1,107 @@
+"""Short ways to put work in the database, and to do it without a browser."""
+
+from datetime import timedelta
+
+from django.db.models.functions import Now
+
+from avito_parser.articles.models import Batch
+from avito_parser.console.batches import import_articles, import_items
+from avito_parser.fleet.models import Worker
+from avito_parser.parsing.jobs import claim_job
+from avito_parser.parsing.outcomes import Visit, act_on
+from avito_parser.parsing.pages.state import read_page
+from avito_parser.proxies.importing import import_proxies
+from avito_parser.proxies.models import Proxy
+from avito_parser.proxies.pool import claim_proxy
+from avito_parser.sandbox import markup
+from avito_parser.validation.validator import validate_next
+
+
+def new_worker(kind="browser"):
+    return Worker.objects.create(kind=kind, host="test", pid=1, expires_at=Now() + timedelta(hours=1))
+
+
+def add_numbers(*numbers, **options):
+    batch = Batch(name="test", **options)
+    import_articles("\n".join(numbers).encode(), batch)
+    return batch
+
+
+def add_items(*ids, **options):
+    batch = Batch(name="test", **options)
+    import_items("\n".join(map(str, ids)).encode(), batch)
+    return batch
+
+
+def add_proxies(count=1):
+    first = Proxy.objects.count() + 1
+    import_proxies("\n".join(f"127.0.0.1:{port}:user:secret-word" for port in range(first, first + count)).encode())
+
+
+def visit_of(html="", status=200, **others):
+    return Visit(read_page(html, status), status, html=html, **others)
+
+
+def make_due(model):
+    model.objects.update(ready_at=Now())
+
+
+class Hand:
+    """A browser worker with no browser: the test says what each page is."""
+
+    def __init__(self, market=None):
+        self.market, self.worker = market, new_worker()
+        self.proxy = self.job = None
+
+    def take(self):
+        if not (self.proxy and self.proxy.is_held):
+            self.proxy = claim_proxy(self.worker)
+        if not (self.job and self.job.task.is_held):
+            self.job = self.proxy and claim_job(self.worker)
+        return self.proxy and self.job
+
+    def meet(self, visit):
+        assert self.take()
+        with self.worker.writing():
+            act_on(visit, self.job, self.proxy)
+        return self.job.task
+
+    def true_page(self):
+        task = self.take().task
+        if hasattr(task, "checkpoint"):
+            return visit_of(
+                markup.document(markup.search_body(self.market.search(task.article.number), task.checkpoint + 1))
+            )
+        ad = self.market.ads[task.listing_id]
+        return visit_of(markup.NOT_FOUND, 404) if ad.removed else visit_of(markup.document(markup.card_body(ad)))
+
+    def read_all(self):
+        while self.take():
+            self.meet(self.true_page())
+
+    def leave(self):
+        Worker.objects.filter(pk=self.worker.pk).dismiss()
+
+
+def read_all(market):
+    if not Proxy.objects.exists():
+        add_proxies()
+    hand = Hand(market)
+    hand.read_all()
+    hand.leave()
+
+
+def validate_all(llm=None):
+    worker = new_worker("validator")
+    while validate_next(worker, llm):
+        pass
+    worker.delete()
+
+
+def measure(market, *numbers, llm=None, **options):
+    """A batch, run to its end."""
+    batch = add_numbers(*numbers, **options)
+    read_all(market)
+    validate_all(llm)
+    read_all(market)
+    return batch

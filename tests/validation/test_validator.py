@@ -1,0 +1,52 @@
+import pytest
+
+from avito_parser.articles.models import Article
+from avito_parser.common.llm import LLM
+from avito_parser.parsing.models import Finding, ObjectTask
+from avito_parser.sandbox.llm import LLMFault
+from avito_parser.sandbox.server import EVERYTHING
+from tests.support.rows import make_due, measure, validate_all
+
+NUMBER = "1K0615301"
+
+
+@pytest.fixture
+def llm(sandbox, settings):
+    settings.AI_BASE_URL, settings.GEMINI_API_KEY = sandbox.llm.url, sandbox.settings["GEMINI_API_KEY"]
+    return LLM()
+
+
+def verdicts():
+    return {finding.listing_id: finding.rejected_by or None for finding in Finding.objects.exclude(passed=None)}
+
+
+def test_only_what_the_rules_pass_goes_to_the_ai_and_only_what_both_pass_gets_a_card(market, sandbox, llm):
+    ads = market.stock(NUMBER, good=3, used=2, cheap=1, veiled=2)
+    measure(market, NUMBER, llm=llm)
+    (question,) = sandbox.llm.questions
+    assert verdicts() == {ad.id: ad.rejected_by for ad in ads}
+    assert {each["id"] for each in question["listings"]} == {ad.id for ad in ads if ad.rejected_by != "mechanical"}
+    assert set(ObjectTask.objects.values_list("listing", flat=True)) == {ad.id for ad in ads if not ad.rejected_by}
+    assert all(finding.reason for finding in Finding.objects.filter(passed=False))
+    assert question["guide_price"] == round(0.7 * Article.objects.get().reference_price)
+    assert not {"temperature", "max_tokens", "reasoning_effort"} & sandbox.llm.requests[0].keys()
+
+
+@pytest.mark.parametrize(
+    "fault", [LLMFault.SERVER_ERROR, LLMFault.RATE_LIMIT, LLMFault.EMPTY_REPLY, LLMFault.NOT_JSON, LLMFault.MISSING_ID]
+)
+def test_a_bad_reply_decides_nothing_and_the_article_is_asked_about_again(market, sandbox, llm, fault):
+    ads = market.stock(NUMBER, good=1)
+    sandbox.llm.script.once(EVERYTHING, fault)
+    measure(market, NUMBER, llm=llm)
+    assert (verdicts(), Article.objects.get().state, len(sandbox.llm.requests)) == ({}, "VALIDATING", 1)
+    make_due(Article)
+    validate_all(llm)
+    assert verdicts() == {ads[0].id: None}
+
+
+def test_too_few_passed_listings_reject_the_article(market, settings):
+    settings.MIN_PASSED_LISTINGS = 3
+    market.stock(NUMBER, good=2, used=5)
+    article = measure(market, NUMBER).articles.get()
+    assert (article.state, article.ai_checked, ObjectTask.objects.count()) == ("REJECTED", False, 0)
