@@ -8,6 +8,7 @@ from django.core.management import execute_from_command_line, get_commands, load
 from django.db import OperationalError
 
 from avito_parser.common.errors import OperatorError
+from avito_parser.environment import CHECKOUT
 from avito_parser.launch.prepare import prepare_database
 
 _BUILT_IN_WITHOUT_DATABASE = {"check", "makemessages", "compilemessages", "collectstatic", "findstatic", "diffsettings"}
@@ -15,6 +16,7 @@ _BUILT_IN_WITHOUT_DATABASE = {"check", "makemessages", "compilemessages", "colle
 
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "avito_parser.settings"
+    _let_children_find_the_package()
     arguments = ["avito-parser", *sys.argv[1:]]
     try:
         django.setup()
@@ -25,10 +27,19 @@ def main() -> None:
         sys.exit(f"Error: {error}")
     except OperationalError as error:
         sys.exit(f"Error: the database cannot be used. Check DATABASE_URL, or run `doctor`.\n{error}")
+    except PermissionError as error:
+        sys.exit(f"Error: {error}. Run as the user who owns it, or set DATA_DIR to a folder of your own.")
     except KeyboardInterrupt:
         sys.exit(130)
     except BrokenPipeError:
         os._exit(141)
+
+
+def _let_children_find_the_package() -> None:
+    """They run as `python -m avito_parser`, and must get this copy of it whatever the current folder holds."""
+    os.environ["PYTHONSAFEPATH"] = "1"
+    if CHECKOUT:
+        os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(CHECKOUT), os.environ.get("PYTHONPATH")]))
 
 
 def _needs_database(arguments: list[str]) -> bool:

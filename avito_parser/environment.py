@@ -18,8 +18,15 @@ CHECKOUT = _PARENT if (_PARENT / "manage.py").exists() and (_PARENT / "run").exi
 
 def load_env_file() -> None:
     path = Path(os.environ.get("ENV_FILE") or (CHECKOUT or Path.cwd()) / ".env")
-    if path.is_file():
-        environ.Env.read_env(io.StringIO(decode(path.read_bytes()), newline=None), parse_comments=False)
+    try:
+        content = path.read_bytes()
+    except OSError as error:
+        # A virtual environment is often called .env too.
+        if isinstance(error, FileNotFoundError | IsADirectoryError) and not os.environ.get("ENV_FILE"):
+            return
+        raise OperatorError(f"The settings file {path} (ENV_FILE) cannot be read: {error.strerror}.") from error
+    if content:
+        environ.Env.read_env(io.StringIO(decode(content), newline=None), parse_comments=False)
 
 
 def text(name: str, default: str = "") -> str:
@@ -74,4 +81,8 @@ def url(name: str, default: str, schemes: tuple[str, ...] = ("http", "https")) -
 
 def data_dir() -> Path:
     user_data = Path(text("XDG_DATA_HOME", "~/.local/share")) / "avito-parser"
-    return Path(text("DATA_DIR") or (CHECKOUT / "data" if CHECKOUT else user_data)).expanduser().resolve()
+    path = Path(text("DATA_DIR") or (CHECKOUT / "data" if CHECKOUT else user_data))
+    try:
+        return path.expanduser().resolve()
+    except (OSError, RuntimeError) as error:
+        raise OperatorError(f"DATA_DIR {path} is not a usable path: {error}") from error

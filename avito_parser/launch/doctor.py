@@ -7,10 +7,11 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from django.conf import settings
+from django.core.exceptions import ImproperlyConfigured
 from django.db import OperationalError
 
 from avito_parser.fleet.database import fetch_value
-from avito_parser.launch.prepare import embedded_postgres, pending_migrations
+from avito_parser.launch.prepare import NO_DATABASE_NAME, embedded_postgres, pending_migrations
 from avito_parser.launch.programs import install_line
 from avito_parser.parsing.browser.chromium import find_chromium
 from avito_parser.proxies.models import Proxy
@@ -61,11 +62,18 @@ def _chromium() -> Check:
 def _database() -> Iterator[Check]:
     postgres = embedded_postgres()
     if not settings.DATABASE_URL and not postgres.server():
-        idle = Check("ok", "The embedded PostgreSQL is not running. The next command that needs it starts it.")
-        yield idle if postgres.programs() else _missing("PostgreSQL", f"postgresql-{postgres.version}".rstrip("-"))
+        if postgres.programs():
+            yield Check("ok", "The embedded PostgreSQL is not running. The next command that needs it starts it.")
+        elif settings.POSTGRES_BIN:
+            yield Check("PROBLEM", postgres.why_no_programs())
+        else:
+            yield _missing("PostgreSQL", postgres.package)
         return
     try:
         yield Check("ok", f"PostgreSQL {fetch_value('SHOW server_version')} answers.")
+    except ImproperlyConfigured:
+        yield Check("PROBLEM", NO_DATABASE_NAME)
+        return
     except OperationalError as error:
         yield Check("PROBLEM", f"The database does not answer. Check DATABASE_URL. {str(error).splitlines()[0]}")
         return

@@ -21,6 +21,8 @@ from avito_parser.common.processes import wait_until_gone
 _ROLE = "avito_parser"
 _LONGEST_SOCKET_FOLDER = 90
 _PLAIN_PATH = re.compile(r"[\w./-]+", re.ASCII)
+# initdb and pg_ctl hand the folder to a shell, in double quotes.
+_READ_BY_SHELL = re.compile(r'["$`\\\r\n]')
 # PostgreSQL refuses root, but in a user namespace root can pass for somebody else.
 _AS_NOBODY = ["unshare", "--user", "--map-user=65534", "--map-group=65534"]
 _CONFIGURATION = """
@@ -74,6 +76,16 @@ class EmbeddedPostgres:
         marker = self._cluster / "PG_VERSION"
         return marker.read_text().strip() if marker.exists() else ""
 
+    @property
+    def package(self) -> str:
+        return f"postgresql-{self.version}" if self.version else "postgresql"
+
+    def why_no_programs(self) -> str:
+        wanted = f"PostgreSQL {self.version}".strip()
+        if self._preferred_programs:
+            return f"POSTGRES_BIN names {self._preferred_programs}, which holds no {wanted}. Mend or unset it."
+        return f"{wanted} is not installed. Install it, or set POSTGRES_BIN or DATABASE_URL."
+
     def programs(self) -> Path | None:
         return find_programs(self._preferred_programs, self.version)
 
@@ -88,6 +100,8 @@ class EmbeddedPostgres:
     def start(self) -> None:
         if self.server():
             return
+        if _READ_BY_SHELL.search(str(self.home)):
+            raise OperatorError('PostgreSQL cannot run in a DATA_DIR whose path has ", $, `, \\ or a line break.')
         if not self.version:
             self._create()
         self._claim_socket_folder()
@@ -160,9 +174,7 @@ class EmbeddedPostgres:
     def _program(self, name: str) -> Path:
         if programs := self.programs():
             return programs / name
-        raise OperatorError(
-            f"PostgreSQL {self.version} is not installed. Install it, or set POSTGRES_BIN or DATABASE_URL."
-        )
+        raise OperatorError(self.why_no_programs())
 
     def _run(self, name: str, *arguments: str | Path) -> None:
         command: list[str | Path] = [self._program(name), *arguments]

@@ -18,7 +18,7 @@ def missing_browser_packages() -> list[str]:
 def install_line(packages: list[str]) -> str:
     sudo = "" if os.geteuid() == 0 else "sudo "
     # Ubuntu ships Chromium only as a snap, so there Playwright's own build is used.
-    from_playwright = "chromium" in packages and platform.freedesktop_os_release().get("ID") != "debian"
+    from_playwright = "chromium" in packages and not _is_debian()
     from_apt = [name for name in packages if not (from_playwright and name == "chromium")]
     steps = (
         [f"{sudo}apt-get update", f"{sudo}apt-get install -y --no-install-recommends {' '.join(from_apt)}"]
@@ -37,12 +37,17 @@ def install(packages: list[str]) -> None:
     if _may_install():
         sys.stderr.write(f"Installing {', '.join(packages)}…\n")
         environment = {**os.environ, "DEBIAN_FRONTEND": "noninteractive"}
-        if (
-            subprocess.run(line, shell=True, stdin=subprocess.DEVNULL, stdout=sys.stderr, env=environment).returncode
-            == 0
-        ):
+        done = subprocess.run(line, shell=True, stdin=subprocess.DEVNULL, stdout=sys.stderr, env=environment)
+        if done.returncode == 0:
             return
     raise OperatorError(f"{', '.join(packages)} must be installed first. Run this, then try again:\n  {line}")
+
+
+def _is_debian() -> bool:
+    try:
+        return platform.freedesktop_os_release().get("ID") == "debian"
+    except OSError:
+        return False
 
 
 def _may_install() -> bool:

@@ -18,8 +18,10 @@ def listen(port: int) -> socket.socket:
     family = socket.AF_INET6 if ":" in settings.WEB_HOST else socket.AF_INET
     try:
         return socket.create_server((settings.WEB_HOST, port), family=family)
-    except (OSError, OverflowError) as error:
-        raise OperatorError(f"Cannot listen on port {port}: {error}. Choose another with --port.") from error
+    except (OSError, OverflowError, TypeError) as error:
+        raise OperatorError(
+            f"Cannot listen on {settings.WEB_HOST}, port {port}: {error}. Choose another with --port, or mend WEB_HOST."
+        ) from error
 
 
 def serve(port: int) -> None:
