@@ -16,7 +16,10 @@ from avito_parser.common.tables.values import parse_money, refuse_if_ruined
 SHORTEST_NUMBER, LONGEST_NUMBER = 3, 40
 _LONGEST_TEXT = 300
 _FOREIGN_CHARACTER = re.compile(r"[^0-9A-Za-zА-Яа-яЁё ./_+*#()\u2010-\u2015-]")
-_WORDS = re.compile(r"^[A-Za-z]{4,} |[А-Яа-яЁё]{4,}")
+_WORDS = re.compile(r"^[A-Za-z]{4,} |[А-Яа-яЁё]{4,}| [A-Za-z][a-z]{3,}\b")
+_DATE_OR_PHONE = re.compile(
+    r"(?:[^\d]* )?[0-3]?\d[./][01]?\d[./]20\d\d(?: ?г\.?)?|20\d\d-[01]\d-[0-3]\d|\+7[\d ()-]{10,}"
+)
 _CODE_WITHOUT_DIGITS = re.compile(r"[A-Z-]+")
 _AMOUNT_OR_DATE = re.compile(r"[1-9]\d{0,5}|[\d ]+\.\d\d?|\d\d?[./]\d\d?[./]\d{2,4}|\d{4}-\d\d-\d\d|[1-9]\d{0,2} \d{3}")
 
@@ -59,6 +62,8 @@ def check_number(number: str) -> str:
         raise BadValue(_("a part number cannot hold “%s”") % foreign[0])
     if _WORDS.search(number) or not (re.search(r"\d", number) or _CODE_WITHOUT_DIGITS.fullmatch(number)):
         raise BadValue(_("it reads as words, not a part number; a brand or a name needs its own column"))
+    if _DATE_OR_PHONE.fullmatch(number):
+        raise BadValue(_("it reads as a date or a phone number; if it is a part number, type it without separators"))
     normalized = normalize_number(number)
     if len(normalized) < SHORTEST_NUMBER or len(number) > LONGEST_NUMBER:
         raise BadValue(_("a part number has 3 to 40 characters"))

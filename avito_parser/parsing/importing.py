@@ -2,6 +2,7 @@
 
 import re
 
+from django.conf import settings
 from django.utils.translation import gettext as _
 
 from avito_parser.common.tables.columns import Layout, read_records
@@ -9,9 +10,10 @@ from avito_parser.common.tables.report import BadValue, ImportReport
 from avito_parser.common.tables.values import refuse_if_ruined
 
 _ID = r"([1-9][0-9]{0,14})"
-_BARE = re.compile(rf"№?{_ID}(?:[.,]0+)?")
+_BARE = re.compile(rf"(?:№ ?)?{_ID}(?:[.,]0+)?")
 _GROUPED = re.compile(r"\d{1,3}([ ,.']\d{3})+")
 _PATH_END = re.compile(rf"[/_]{_ID}/?$")
+_AVITO = re.compile(r"(?:https?://)?(?:\w+\.)?avito\.ru/|/", re.IGNORECASE)
 _USUAL_DIGITS = 8
 
 
@@ -34,11 +36,17 @@ def read_listing_ids(data: bytes, report: ImportReport) -> list[int]:
 
 def parse_listing_id(value: str) -> int:
     refuse_if_ruined(value)
-    digits = re.sub(r"\D", "", value) if _GROUPED.fullmatch(value) else value.replace(" ", "")
-    found = _BARE.fullmatch(digits) or ("/" in value and _PATH_END.search(re.split("[?#]", value)[0]))
+    digits = re.sub(r"\D", "", value) if _GROUPED.fullmatch(value) else value
+    found = _BARE.fullmatch(digits) or _id_in_address(value)
     if not found:
         raise BadValue(_("it is neither a listing's id nor its address"))
     return int(found[1])
+
+
+def _id_in_address(value: str) -> re.Match[str] | None:
+    if " " in value or not (_AVITO.match(value) or ("://" in value and value.startswith(settings.AVITO_BASE_URL))):
+        return None
+    return _PATH_END.search(re.split("[?#]", value)[0])
 
 
 def _likeness(value: str) -> float:
@@ -50,7 +58,10 @@ def _likeness(value: str) -> float:
 
 _LAYOUT = Layout(
     {
-        "id": "avito id, item id, listing id, id объявления, номер объявления, url, link, ссылка, ссылки, id, ids, объявление"
+        "id": (
+            "avito id, item id, listing id, id объявления, номер объявления, "
+            "url, link, ссылка, ссылки, id, ids, объявление"
+        )
     },
     _likeness,
 )

@@ -12,7 +12,10 @@ from avito_parser.common.tables.report import ImportReport
 from avito_parser.common.tables.rows import Row
 
 _HEAD_ROWS = 40
+_KEY_COLUMNS = 100
 _DATA = re.compile(r"\d\D?\d\D?\d")
+_ADDRESS = re.compile(r"://|\w:\d\d|[a-z0-9]\.[a-z0-9-]{2,63}\.[a-z]{2}|\d(?:\.\d{1,3}){3}|\w\.(?:com|net|org|io|ru)\b")
+_TOTALS = re.compile(r"(?:итого?|всего|общий итог|(?:grand |sub)total)\b.*|totals?(?::.*)?", re.IGNORECASE)
 _ROW_COUNTER = re.compile(r"\bп п\b|\bпп\b|строки|\brow\b|\bline\b")
 
 
@@ -44,13 +47,37 @@ def read_records(data: bytes, layout: Layout, report: ImportReport) -> Iterator[
 
 
 def _find_header(head: list[Row], layout: Layout) -> Row | None:
-    # A title may name the key too, so the row that names the most columns wins, and then the lower one.
-    named = [(len(columns), row.line, row) for row in head if (columns := _named_columns(row, layout))]
-    return max(named)[2] if named else None
+    """A title may name the key too, so the row that names the most columns wins, and then the last before the data."""
+    header, most, after_data = None, 0, False
+    for row in head:
+        if _holds_a_key(row, layout):
+            after_data = True
+            continue
+        columns = _named_columns(row, layout)
+        if after_data and len(columns) == 1 and not _is_heading(row.cells[columns[layout.key]], layout):
+            continue
+        if columns and (len(columns) > most or (len(columns) == most and not after_data)):
+            header, most = row, len(columns)
+    return header
+
+
+def _holds_a_key(row: Row, layout: Layout) -> bool:
+    cells = row.filled[:_KEY_COLUMNS]
+    if layout.likeness is None:
+        return any(map(_ADDRESS.search, cells))
+    return any(" " not in cell and layout.likeness(cell) == 1 for cell in cells)
+
+
+def _is_heading(cell: str, layout: Layout) -> bool:
+    return _words(cell) in layout.headings[layout.key].split(", ")
+
+
+def _words(cell: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", cell.casefold()))
 
 
 def _named_columns(row: Row, layout: Layout) -> dict[str, int]:
-    words = {index: " ".join(re.findall(r"[^\W_]+", cell.casefold())) for index, cell in enumerate(row.cells)}
+    words = dict(enumerate(map(_words, row.cells[:_KEY_COLUMNS])))
     free = {index: text for index, text in words.items() if text and not _ROW_COUNTER.search(text)}
     columns: dict[str, int] = {}
     for exact in (True, False):
@@ -77,7 +104,13 @@ def _under_header(header: Row, rows: Iterator[Row], layout: Layout, report: Impo
             continue
         if row.line < header.line:
             report.note("skipped", row, _("it stands above the header"))
+        elif _is_totals(row, columns[layout.key]):
+            report.note("skipped", row, _("it is a row of totals"))
         else:
+            if row.source and len(columns) > 1 and any(row.cells[len(header.cells) :]):
+                report.note(
+                    "warning", row, _("it has more cells than the header: quote a value that holds the separator")
+                )
             yield row, {name: _cell(row, index) for name, index in columns.items()}
 
 
@@ -86,14 +119,38 @@ def _without_header(head: list[Row], rows: Iterator[Row], layout: Layout, report
     if likeness is None:
         yield from ((row, {}) for row in rows)
         return
-    width = max(len(row.cells) for row in head)
-    column = max(range(width), key=lambda index: sum(likeness(_cell(row, index)) for row in head))
-    is_list = all(likeness(cell) == 1 for row in head for cell in row.filled)
-    if not is_list and any(len(row.filled) > 1 for row in head):
-        report.note("warning", head[0], _("there is no header, so only column %d is read") % (column + 1))
+    keyed = [row for row in head if any(map(likeness, row.filled[:_KEY_COLUMNS]))]
+    if head[0].sheet and len(keyed) <= len(head) / 2:
+        report.note("skipped", head[0], _("the whole sheet, which has no header and does not read as a list"))
+        return
+    # On several lines, what stands beside a key is its cost or its cross-number. On one line, it is the next key.
+    is_one_line = len(keyed) == 1 and all(likeness(cell) == 1 for cell in keyed[0].filled[:_KEY_COLUMNS])
+    is_one_column = all(len(row.filled) == 1 for row in head)
+    column = _likeliest_column(head, likeness)
+    warned = False
     for row in rows:
-        values = row.filled if is_list or len(row.filled) == 1 else [_cell(row, column)]
-        yield from ((row, {layout.key: value}) for value in values)
+        if _is_totals(row, column):
+            report.note("skipped", row, _("it is a row of totals"))
+        elif (is_one_line and row is keyed[0]) or (is_one_column and len(row.filled) == 1):
+            yield from ((row, {layout.key: value}) for value in row.filled)
+        else:
+            if not warned and len(row.filled) > 1:
+                report.note("warning", row, _("there is no header, so only column %d is read") % (column + 1))
+                warned = True
+            yield row, {layout.key: _cell(row, column)}
+
+
+def _likeliest_column(head: list[Row], likeness: Callable[[str], float]) -> int:
+    """The first that is about as likely as any: cross-numbers follow the number, and may look better than it."""
+    width = min(max(len(row.cells) for row in head), _KEY_COLUMNS)
+    scores = [sum(likeness(_cell(row, index)) for row in head) for index in range(width)]
+    return next(index for index, score in enumerate(scores) if score >= max(scores) / 2)
+
+
+def _is_totals(row: Row, key_column: int) -> bool:
+    label = row.filled[0]
+    may_be_the_brand = label.casefold() == "total" and _cell(row, key_column) not in ("", label)
+    return bool(_TOTALS.fullmatch(label)) and not may_be_the_brand
 
 
 def _cell(row: Row, index: int) -> str:

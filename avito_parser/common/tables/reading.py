@@ -13,6 +13,9 @@ from avito_parser.common.tables.workbook import workbook_rows
 
 MAX_FILE_BYTES = 30 * 2**20
 MAX_ROWS = 500_000
+MAX_LINE_CHARACTERS = 1_000_000
+# Excel may pad a CSV with blank rows to the end of its sheet.
+_MAX_LINES = 2**20 + 1
 _ZIP = b"PK\x03\x04"
 _OLD_OR_LOCKED_EXCEL = b"\xd0\xcf\x11\xe0"
 _OTHER_DOCUMENTS = ("%pdf", "{\\rtf", "<!doctype", "<html", "<?xml", "<table")
@@ -48,11 +51,19 @@ def _text_rows(data: bytes) -> Iterator[Row]:
     text = decode(data).rstrip("\x00\x1a")
     if "\x00" in text[:4096] or text[:100].lstrip().lower().startswith(_OTHER_DOCUMENTS):
         raise OperatorError(_("This is not a txt, csv or xlsx file."))
+    if max(text.count("\n"), text.replace("\r\n", "").count("\r")) > _MAX_LINES:
+        raise _too_many_rows()
     lines = split_lines(text)
+    if len(longest := max(lines, key=len)) > MAX_LINE_CHARACTERS:
+        raise OperatorError(_("Line %d is too long. Put each value on a line of its own.") % (lines.index(longest) + 1))
     _check_length(sum(1 for line in lines if line.strip(" \t;,")))
     return delimited_rows(lines)
 
 
 def _check_length(rows: int) -> None:
     if rows > MAX_ROWS:
-        raise OperatorError(_("The file has more than %d rows. Split it.") % MAX_ROWS)
+        raise _too_many_rows()
+
+
+def _too_many_rows() -> OperatorError:
+    return OperatorError(_("The file has more than %d rows. Split it.") % MAX_ROWS)

@@ -6,6 +6,7 @@ from typing import Literal
 from django.utils.translation import gettext as _
 
 from avito_parser.common.tables.rows import Row
+from avito_parser.common.text import one_line
 
 Kind = Literal["refused", "skipped", "warning"]
 _SHOWN_CHARACTERS = 80
@@ -31,7 +32,7 @@ class ImportReport:
     notes: list[Note] = field(default_factory=list)
 
     def note(self, kind: Kind, row: Row, reason: str, value: str = "") -> None:
-        self.notes.append(Note(kind, row.sheet, row.line, value[:_SHOWN_CHARACTERS], reason))
+        self.notes.append(Note(kind, row.sheet, row.line, one_line(value[:_SHOWN_CHARACTERS]), reason))
 
     def count(self, kind: Kind) -> int:
         return sum(note.kind == kind for note in self.notes)

@@ -1,6 +1,7 @@
 """Cell values that several imports share."""
 
 import re
+import unicodedata
 from decimal import Decimal
 
 from django.utils.translation import gettext as _
@@ -23,7 +24,7 @@ def refuse_if_ruined(value: str) -> None:
 
 
 def parse_money(value: str) -> Decimal:
-    bare = _CURRENCY.sub("", value)
+    bare = _CURRENCY.sub("", unicodedata.normalize("NFKC", value))
     if _AMBIGUOUS.fullmatch(bare):
         raise BadValue(_("the mark may stand for thousands or for decimals: write it as 1500 or 1,50"))
     amount = _AMOUNT.fullmatch(bare)
