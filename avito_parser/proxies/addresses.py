@@ -14,10 +14,16 @@ _SCHEMES = {"http": "http", "https": "https", "socks5": "socks5", "socks5h": "so
 _SCHEME = re.compile(r"([A-Za-z0-9]+)://(.*)")
 _PLACE = r"(?P<host>\[[0-9A-Fa-f:.]+\]|[A-Za-z0-9][A-Za-z0-9._-]{0,252}):(?P<port>[0-9]{1,6})"
 _USER = r"(?P<username>[^:\s]{1,255}):(?P<password>\S{0,255})"
-_FORMS = [
-    re.compile(form)
-    for form in (f"{_PLACE}/?", f"{_USER}@{_PLACE}/?", f"{_PLACE}:{_USER}", f"{_PLACE}@{_USER}", f"{_USER}:{_PLACE}")
-]
+_URL_FORM = f"{_USER}@{_PLACE}/?"
+_FORMS = {
+    form: re.compile(form)
+    for form in (f"{_PLACE}/?", _URL_FORM, f"{_PLACE}:{_USER}", f"{_PLACE}@{_USER}", f"{_USER}:{_PLACE}")
+}
+_LONGEST_CREDENTIAL = 255
+
+
+class NotAnAddress(BadValue):
+    """The text has none of the forms, as against having one with a wrong part."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,13 +40,14 @@ def parse_address(text: str) -> Address:
         return Address(DIRECT)
     url = _SCHEME.fullmatch(text)
     scheme, rest = url.groups() if url else ("http", text)
-    matches = [match for form in _FORMS if (match := form.fullmatch(rest))]
+    matches = [match for form in _FORMS.values() if (match := form.fullmatch(rest))]
     if not matches:
-        raise BadValue(_("write it as host:port, host:port:user:password, user:password@host:port or a URL"))
-    # With a password of digits, user:password reads as host:port too. The real host has dots.
-    parts = next((match for match in matches if "." in match["host"]), matches[0]).groupdict()
-    if url and "@" in rest:
-        parts = {name: unquote(value) for name, value in parts.items()}
+        raise NotAnAddress(_("write it as host:port, host:port:user:password, user:password@host:port or a URL"))
+    # With a password of digits, user:password reads as host:port too. The real host is an IP address, or has dots.
+    best = max(matches, key=lambda match: (_is_ip_address(match["host"]), "." in match["host"]))
+    parts = best.groupdict()
+    if url and best.re is _FORMS[_URL_FORM]:
+        parts = {name: _unescaped(value) for name, value in parts.items()}
     return checked_address(scheme, **parts)
 
 
@@ -54,14 +61,28 @@ def checked_address(scheme: str, host: str, port: str, username: str = "", passw
         raise BadValue(_("the port must be from 1 to 65535"))
     if not (username + password).isprintable():
         raise BadValue(_("its user or password holds a control character"))
+    if max(len(username), len(password)) > _LONGEST_CREDENTIAL:
+        raise BadValue(_("its user or password is longer than %d characters") % _LONGEST_CREDENTIAL)
+    if password and not username:
+        raise BadValue(_("it has a password but no user"))
     if known_scheme.startswith("socks") and username:
         raise BadValue(_("Chromium cannot use SOCKS with a password: ask the seller for the HTTP port"))
     return Address(known_scheme, host.lower(), int(port), username, password)
 
 
+def _unescaped(value: str) -> str:
+    """Sellers often leave a password unescaped, and then its % stands for itself."""
+    try:
+        return value if re.search("%(?![2-9A-Fa-f][0-9A-Fa-f])", value) else unquote(value, errors="strict")
+    except UnicodeDecodeError:
+        return value
+
+
 def _is_host(host: str) -> bool:
-    if not re.fullmatch(r"[\d.]+|\[.*\]", host):
-        return ".." not in host
+    return _is_ip_address(host) if re.fullmatch(r"[\d.]+|\[.*\]", host) else ".." not in host
+
+
+def _is_ip_address(host: str) -> bool:
     try:
         ipaddress.ip_address(host.strip("[]"))
     except ValueError:

@@ -1,6 +1,7 @@
 """Proxies out of an uploaded list or table."""
 
 import re
+from contextlib import suppress
 from dataclasses import asdict
 
 from django.db import transaction
@@ -10,7 +11,7 @@ from avito_parser.common.tables.columns import Layout, read_records
 from avito_parser.common.tables.report import BadValue, ImportReport
 from avito_parser.common.tables.rows import Row
 from avito_parser.fleet import database
-from avito_parser.proxies.addresses import Address, checked_address, parse_address
+from avito_parser.proxies.addresses import Address, NotAnAddress, checked_address, parse_address
 from avito_parser.proxies.models import Proxy
 
 _LAYOUT = Layout(
@@ -22,7 +23,8 @@ _LAYOUT = Layout(
         "scheme": "scheme, protocol, протокол",
     }
 )
-_COMMENT = re.compile(r"\s+#.*")
+_COMMENT = re.compile(r"\s#.*")
+_SEPARATORS = (";", ",", "|")
 
 
 @transaction.atomic
@@ -44,11 +46,12 @@ def import_proxies(data: bytes, *, replace: bool = False) -> ImportReport:
 
 def _read_addresses(data: bytes, report: ImportReport) -> dict[Address, Row]:
     listed: dict[Address, Row] = {}
-    for row, values in read_records(data, _LAYOUT, report):
-        if row.filled[0].startswith("#"):
-            continue
+    records = [(row, values) for row, values in read_records(data, _LAYOUT, report) if row.filled[0][0] != "#"]
+    # A separator that ends most lines is the file's. One that ends a few is their passwords'.
+    padded = sum(_typed(row).endswith(_SEPARATORS) for row, _values in records) > len(records) / 2
+    for row, values in records:
         try:
-            address = _address_in_columns(values) if len(values) > 1 else _address_in_line(row)
+            address = _address_in_columns(values) if len(values) > 1 else _address_in_line(row, padded, report)
         except BadValue as error:
             report.note("refused", row, str(error))
             continue
@@ -59,7 +62,8 @@ def _read_addresses(data: bytes, report: ImportReport) -> dict[Address, Row]:
 
 def _address_in_columns(values: dict[str, str]) -> Address:
     if values.get("port"):
-        return checked_address(**{**values, "scheme": values.get("scheme") or "http"})
+        port = re.sub(r"[.,]0+$", "", values["port"])
+        return checked_address(**{**values, "port": port, "scheme": values.get("scheme") or "http"})
     whole = parse_address(values["host"])
     if not (values.get("username") or values.get("scheme")) or not whole.host:
         return whole
@@ -68,16 +72,34 @@ def _address_in_columns(values: dict[str, str]) -> Address:
     )
 
 
-def _address_in_line(row: Row) -> Address:
+def _typed(row: Row) -> str:
+    return _COMMENT.sub("", row.source).strip()
+
+
+def _address_in_line(row: Row, padded: bool, report: ImportReport) -> Address:
     """The line as typed comes first, since a password may hold a comma or a semicolon."""
-    line = _COMMENT.sub("", row.source)
-    padded = len(row.filled) == 1 and (row.cells[0] == "" or row.cells[-1] == "")
-    readings = [] if padded or '"' in line[:1] else [line]
-    readings += [":".join(row.filled), *row.filled, ":".join(line.split())]
-    errors = []
+    line = _typed(row)
+    bare = line.rstrip("".join(_SEPARATORS) + " ")
+    spaced = ":".join(bare.split()) if row.source else ":".join(row.text.split())
+    whole = [] if line.startswith('"') else [bare if padded else line, bare]
+    if address := _first_address(whole):
+        if len(row.cells) > 1 and any(mark in address.password for mark in _SEPARATORS):
+            report.note("warning", row, _("a separator is read as part of the password: remove it if it is not"))
+        elif address.password and bare != line and line.endswith(address.password + line[len(bare) :]):
+            report.note(
+                "warning", row, _("the separator at its end is dropped: quote the line if it is the password's")
+            )
+        return address
+    if address := _first_address([":".join(row.filled)]):
+        return address
+    if address := _first_address(row.filled):
+        report.note("warning", row, _("there is no header, so only the cell with the address is read"))
+        return address
+    return parse_address(spaced)
+
+
+def _first_address(readings: list[str]) -> Address | None:
     for reading in readings:
-        try:
+        with suppress(NotAnAddress):
             return parse_address(reading)
-        except BadValue as error:
-            errors.append(error)
-    raise errors[0]
+    return None
