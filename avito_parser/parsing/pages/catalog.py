@@ -35,7 +35,7 @@ def read_catalog(tree: LexborHTMLParser, now: datetime) -> Page | None:
     results: dict[int, SearchResult] = {}
     for result in filter(None, (_read_result(node, now) for node in nodes)):
         results.setdefault(result.id, result)
-    if _looks_redesigned(nodes, list(results.values())):
+    if _looks_redesigned(nodes, list(results.values())) or _strays_from_the_list(tree, nodes, len(results), total):
         return None
     shows_all = total is not None and 0 < total <= len(results)
     has_next = _pager_goes_on(tree) and not padded and not shows_all
@@ -47,7 +47,8 @@ def _result_nodes(tree: LexborHTMLParser) -> tuple[list[LexborNode], bool]:
     foreign = {
         node.mem_id for node in tree.css(f"{_CAROUSEL} {_ITEM}, {_CAROUSEL} {_SUBSTITUTES}, {_ITEM} {_SUBSTITUTES}")
     }
-    nodes, started = [], False
+    nodes: list[LexborNode] = []
+    started = False
     for node in tree.css(f"{_LIST}, {_ITEM}, {_SUBSTITUTES}"):
         name = node.attributes.get("data-marker")
         started = started or name == "catalog-serp"
@@ -62,6 +63,22 @@ def _result_nodes(tree: LexborHTMLParser) -> tuple[list[LexborNode], bool]:
 def _looks_redesigned(nodes: list[LexborNode], results: list[SearchResult]) -> bool:
     priceless = not any(node.css_first(f"{_PRICE}, {marker('item-price')}") for node in nodes)
     return not any(result.title for result in results) or (priceless and len(nodes) >= _TOO_MANY_WITHOUT_PRICES)
+
+
+def _strays_from_the_list(tree: LexborHTMLParser, nodes: list[LexborNode], read: int, total: int | None) -> bool:
+    """Whether substitutes have lost their heading, or most results their markers."""
+    listed = {node.mem_id for node in tree.css(f"{_LIST} {_ITEM}")}
+    if nodes[0].mem_id not in listed and (not total or _says_nothing_found(tree)):
+        return True
+    if nodes[-1].mem_id not in listed and total is not None and read > total:
+        return True
+    explained = {node.mem_id for node in tree.css(f"{_ITEM}, {_ITEM} [data-item-id], {_CAROUSEL} [data-item-id]")}
+    unmarked = sum(node.mem_id not in explained for node in tree.css(f"{_LIST} [data-item-id]"))
+    return unmarked + sum(not _ID.fullmatch(_stated_id(node)) for node in nodes) > read
+
+
+def _stated_id(node: LexborNode) -> str:
+    return (node.attributes.get("data-item-id") or "").strip()
 
 
 def _pager_goes_on(tree: LexborHTMLParser) -> bool:
@@ -95,7 +112,7 @@ def _says_nothing_found(tree: LexborHTMLParser) -> bool:
 
 
 def _read_result(node: LexborNode, now: datetime) -> SearchResult | None:
-    listing_id = (node.attributes.get("data-item-id") or "").strip()
+    listing_id = _stated_id(node)
     if not _ID.fullmatch(listing_id):
         return None
     published = text_at(node, marker("item-date"))

@@ -1,6 +1,7 @@
 """What a page is. Good states come first: every normal page holds the word "captcha", and most hold "429"."""
 
 import re
+from dataclasses import replace
 from datetime import UTC, datetime
 
 from selectolax.lexbor import LexborHTMLParser
@@ -16,6 +17,7 @@ PROOF_OF_WORK = 439
 _WALL_TITLE = "Доступ ограничен"
 _CAPTCHA = 'form.js-firewall-form, #geetest_captcha, [class*="geetest_box"]'
 _OPENING = re.compile(r"<html[\s>]", re.IGNORECASE)
+_PLACEHOLDER = re.compile(r'<template id="B:(\w+)"')
 _CUT = Page(PageState.BROKEN, "the page was cut short")
 
 
@@ -32,6 +34,8 @@ def read_page(html: str, status: int = 200, now: datetime | None = None) -> Page
         return content or Page(PageState.REMOVED, f"status {status}")
     if status < 400 and is_cut(html):
         return _CUT
+    if status < 400 and _awaits_a_part(html):
+        return replace(_CUT, unsettled=True)
     return Page(PageState.UNKNOWN, f"an unknown page with status {status}", unsettled=True)
 
 
@@ -41,7 +45,14 @@ def is_cut(html: str) -> bool:
     if end < 0:
         return bool(_OPENING.search(html)) or (not html.rstrip().endswith(">") and html.lstrip()[:1] in ("", "<"))
     tail = html[end:]
+    if "<" in tail.rpartition(">")[2] or ('id="S:' in tail and _awaits_a_part(html)):
+        return True
     return tail.count("<script") > tail.count("</script>") or _has_open_divs(tail)
+
+
+def _awaits_a_part(html: str) -> bool:
+    """Each streamed part has a placeholder, B:n, and arrives later as S:n."""
+    return any(f'id="S:{name}"' not in html for name in _PLACEHOLDER.findall(html))
 
 
 def _has_open_divs(html: str) -> bool:
