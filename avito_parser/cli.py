@@ -1,5 +1,6 @@
 """`avito-parser X`, `manage.py X` and `./run X`: set up what X needs, then run it."""
 
+import io
 import os
 import sys
 
@@ -17,6 +18,9 @@ _BUILT_IN_WITHOUT_DATABASE = {"check", "makemessages", "compilemessages", "colle
 def main() -> None:
     os.environ["DJANGO_SETTINGS_MODULE"] = "avito_parser.settings"
     _let_children_find_the_package()
+    # Results are UTF-8 in any locale.
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     arguments = ["avito-parser", *sys.argv[1:]]
     try:
         django.setup()
@@ -36,8 +40,7 @@ def main() -> None:
 
 
 def _let_children_find_the_package() -> None:
-    """They run as `python -m avito_parser`, and must get this copy of it whatever the current folder holds."""
-    os.environ["PYTHONSAFEPATH"] = "1"
+    """They run as `python -P -m avito_parser`, and must get this copy of it whatever the current folder holds."""
     if CHECKOUT:
         os.environ["PYTHONPATH"] = os.pathsep.join(filter(None, [str(CHECKOUT), os.environ.get("PYTHONPATH")]))
 

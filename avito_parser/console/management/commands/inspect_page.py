@@ -1,6 +1,5 @@
 import gzip
 import io
-import sys
 import zlib
 from dataclasses import asdict
 from pathlib import Path
@@ -30,8 +29,6 @@ class Command(ProductCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         data = _unpacked(read_file(options["file"]))
-        if isinstance(sys.stdout, io.TextIOWrapper):
-            sys.stdout.reconfigure(encoding="utf-8")  # JSON is UTF-8 in any locale
         self.stdout.write(to_json(_describe(read_page(decode(data), options["status"])), indent=1))
 
 
