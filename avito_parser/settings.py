@@ -2,6 +2,7 @@
 
 import os
 import secrets
+from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -34,6 +35,10 @@ AVITO_SEARCH_SORT = env.text("AVITO_SEARCH_SORT", "104")
 PAGE_INTERVAL = env.seconds("PAGE_INTERVAL", 2)
 PAGE_TIMEOUT = env.seconds("PAGE_TIMEOUT", 45, least=0.1)
 PAGE_SETTLE = env.seconds("PAGE_SETTLE", 10)
+_USUAL_HANDLER = "avito-library" if find_spec("avito_library") else "operator"
+CAPTCHA_HANDLER = env.choice("CAPTCHA_HANDLER", _USUAL_HANDLER, "avito-library", "operator", "none")
+CAPTCHA_TIMEOUT = env.seconds("CAPTCHA_TIMEOUT", 120, least=1)
+BREAKER_THRESHOLD = env.count("BREAKER_THRESHOLD", 5, least=1)
 HEARTBEAT_TIMEOUT = env.seconds("HEARTBEAT_TIMEOUT", 120, least=1)
 STALL_TIMEOUT = env.seconds("STALL_TIMEOUT", 1800, least=1)
 TROUBLE_LIMIT = env.seconds("TROUBLE_LIMIT", 21600)

@@ -6,10 +6,12 @@ from dataclasses import asdict
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.db.models.functions import Now
+from django.utils.translation import gettext as _
 
 from avito_parser.articles.importing import Part, read_parts
 from avito_parser.articles.models import MEASURED_STATES, OPEN_STATES, Article, Batch, ImportNote, State
 from avito_parser.common.chunks import chunked
+from avito_parser.common.errors import OperatorError
 from avito_parser.common.tables.report import ImportReport
 from avito_parser.common.text import one_line
 from avito_parser.fleet import database
@@ -61,6 +63,29 @@ def _queue_cards(batch: Batch, listing_ids: Sequence[int]) -> None:
         Listing.objects.bulk_create((Listing(id=id) for id in ids), ignore_conflicts=True)
         findings = Finding.objects.bulk_create(Finding(batch=batch, listing_id=id) for id in ids)
         request_cards(Finding.objects.filter(pk__in=[finding.pk for finding in findings]), batch.priority)
+
+
+def find_batch(batch_id: int | None) -> Batch:
+    """That batch, or the newest."""
+    batch = (Batch.objects.all() if batch_id is None else Batch.objects.filter(pk=batch_id)).last()
+    if not batch:
+        raise OperatorError("There is no batch yet." if batch_id is None else f"There is no batch {batch_id}.")
+    return batch
+
+
+@transaction.atomic
+def retry_failed(old: Batch) -> Batch | None:
+    """A new batch of the failed part numbers and of the listing ids that gave no card. None if there are none."""
+    parts = [Part(*row) for row in old.articles.filter(state=State.FAILED).order_by("id").values_list(*Part._fields)]
+    unread = old.findings.filter(article=None, card=None, removed=False, awaits_card=False).order_by("id")
+    listing_ids = list(unread.values_list("listing", flat=True))
+    if not (parts or listing_ids):
+        return None
+    batch = Batch.objects.create(name=_("%s: failed, again") % old.name, priority=old.priority)
+    queue_parts(batch, parts)
+    if listing_ids:
+        _queue_cards(batch, listing_ids)
+    return batch
 
 
 def open_batches() -> QuerySet[Batch]:

@@ -7,6 +7,7 @@ from django.db.models import Count, QuerySet
 
 from avito_parser.articles.models import Article, State
 from avito_parser.fleet.models import Worker
+from avito_parser.fleet.pauses import current_pause
 from avito_parser.parsing.models import CatalogTask, ObjectTask, TaskStatus
 from avito_parser.proxies.models import Proxy, ProxyStatus
 
@@ -20,7 +21,7 @@ def read_status() -> dict[str, Any]:
         "object_tasks": count_by(ObjectTask.objects.all(), "status", TaskStatus.values),
         "proxies": count_by(Proxy.objects.with_status(), "status", ProxyStatus.values),
         "workers": [{**worker, "display": worker["display"] or None} for worker in workers],
-        "paused": None,
+        "paused": pause.reason if (pause := current_pause()) else None,
     }
 
 

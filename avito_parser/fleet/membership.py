@@ -1,9 +1,12 @@
 """A process's place in the fleet: its worker row and the heartbeat that keeps it."""
 
 import logging
+import math
 import os
 import socket
 import threading
+import time
+from datetime import timedelta
 
 from django.conf import settings
 from django.db import InterfaceError, InternalError, OperationalError, close_old_connections, connection
@@ -23,6 +26,7 @@ class Membership:
     def __init__(self, kind: Worker.Kind, display: str = "") -> None:
         self._identity = {"kind": kind, "host": socket.gethostname(), "pid": os.getpid(), "display": display}
         self._worker: Worker | None = None
+        self._deadline = math.inf
         self._left = threading.Event()
         self._heart = threading.Thread(target=self._keep_beating, name="heartbeat", daemon=True)
         self._heart.start()
@@ -33,6 +37,10 @@ class Membership:
         if not (self._worker and Worker.objects.filter(pk=self._worker.pk).exists()):
             self._worker = Worker.objects.create(**self._identity, expires_at=Now() + settings.HEARTBEAT_TIMEOUT)
         return self._worker
+
+    def promise_return(self, within: timedelta) -> None:
+        """A beating heart must not hide stuck work: the process ends unless this is called again in time."""
+        self._deadline = time.monotonic() + within.total_seconds()
 
     def leave(self) -> None:
         """Hand back all that is held."""
@@ -48,15 +56,20 @@ class Membership:
     def _keep_beating(self) -> None:
         while not self._left.wait(min(settings.HEARTBEAT_TIMEOUT.total_seconds() / 5, _LONGEST_BEAT_SECONDS)):
             try:
+                self._end_if_stuck()
                 self._beat()
             except DATABASE_ERRORS as error:
                 logger.warning("Missed a heartbeat: %s", error)
                 connection.close()
         connection.close()
 
+    def _end_if_stuck(self) -> None:
+        if time.monotonic() > self._deadline:
+            logger.error("This worker is stuck, so it ends. Its leases return by themselves.")
+            os._exit(os.EX_SOFTWARE)
+
     def _beat(self) -> None:
         if worker := self._worker:
             expires_at = Now() + settings.HEARTBEAT_TIMEOUT
             Worker.objects.filter(pk=worker.pk).update(heartbeat_at=Now(), expires_at=expires_at)
-        if Worker.objects.expired().exists():
-            Worker.objects.expired().dismiss()
+        Worker.objects.dismiss_expired()

@@ -18,6 +18,7 @@ from avito_parser.fleet import database
 
 SHORTEST_WAIT = timedelta(seconds=2)
 LONGEST_WAIT = timedelta(minutes=15)
+_TIME_TO_COME_BACK = timedelta(seconds=20)
 
 # The timeout frees the locks of a worker that freezes inside a transaction.
 _BEGIN_AS_WORKER = """
@@ -38,6 +39,14 @@ class WorkerQuerySet(models.QuerySet["Worker"]):
 
     def expired(self) -> "WorkerQuerySet":
         return self.filter(expires_at__lte=Now())
+
+    def dismiss_expired(self) -> None:
+        """After a restart of the database everyone's heartbeat is late, so they get time to come back."""
+        settled = "SELECT pg_postmaster_start_time() < now() - %s"
+        if self.expired().exists() and database.fetch_value(
+            settled, min(settings.HEARTBEAT_TIMEOUT, _TIME_TO_COME_BACK)
+        ):
+            self.expired().dismiss()
 
     @transaction.atomic
     def dismiss(self) -> None:
@@ -77,6 +86,41 @@ class Worker(models.Model):
             if not database.fetch_value(_BEGIN_AS_WORKER, milliseconds, database.FLEET_LOCK, self.pk):
                 raise LeaseLost(f"{self} was taken for dead")
             yield
+
+
+class Pause(models.Model):
+    """While one is not lifted, browser workers take no task."""
+
+    BY_OPERATOR = "operator"
+    PROXY_LOSSES = "proxy losses"
+
+    # One of the above, or the queue whose streak tripped the breaker.
+    cause = models.CharField(_("cause"))
+    reason = models.TextField(_("reason"))
+    since = models.DateTimeField(_("since"), db_default=Now())
+    lifted_at = models.DateTimeField(_("lifted"), null=True, blank=True)
+
+    class Meta:
+        verbose_name = _("pause")
+        verbose_name_plural = _("pauses")
+        constraints = [models.UniqueConstraint(fields=["cause"], condition=models.Q(lifted_at=None), name="pause_once")]
+
+    def __str__(self) -> str:
+        return self.reason
+
+
+class Streak(models.Model):
+    """How many blocks and unknown pages one queue has met since its last good page."""
+
+    queue = models.CharField(_("queue"), unique=True)
+    length = models.PositiveIntegerField(_("length"), default=0)
+
+    class Meta:
+        verbose_name = _("run of failures")
+        verbose_name_plural = _("runs of failures")
+
+    def __str__(self) -> str:
+        return f"{self.queue}: {self.length}"
 
 
 class Leased(models.Model):

@@ -10,10 +10,12 @@ from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
 from django.db import OperationalError
 
+from avito_parser.common.errors import OperatorError
 from avito_parser.fleet.database import fetch_value
 from avito_parser.launch.prepare import NO_DATABASE_NAME, embedded_postgres, pending_migrations
 from avito_parser.launch.programs import install_line
 from avito_parser.parsing.browser.chromium import find_chromium
+from avito_parser.parsing.captcha import load_handler, unattended_warning
 from avito_parser.proxies.models import Proxy
 
 _LEAST_FREE_BYTES = 2**30
@@ -30,6 +32,7 @@ def run_checks() -> Iterator[Check]:
     yield Check("ok", "Xvfb is installed.") if shutil.which("Xvfb") else _missing("Xvfb", "xvfb")
     yield from _database()
     yield _ai()
+    yield _captcha_handler()
 
 
 def _missing(name: str, package: str) -> Check:
@@ -93,3 +96,12 @@ def _ai() -> Check:
     if not settings.GEMINI_API_KEY:
         return Check("note", "There is no AI key. Put GEMINI_API_KEY in .env, or start with --no-ai.")
     return Check("ok", f"The AI check uses {settings.AI_MODEL}.")
+
+
+def _captcha_handler() -> Check:
+    try:
+        load_handler()
+    except OperatorError as error:
+        return Check("PROBLEM", str(error))
+    warning = unattended_warning()
+    return Check("note", warning) if warning else Check("ok", f"Captchas go to {settings.CAPTCHA_HANDLER}.")

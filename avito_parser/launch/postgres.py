@@ -36,6 +36,11 @@ jit = off
 log_min_error_statement = panic
 log_error_verbosity = terse
 log_checkpoints = off
+# A file for each day of the week, each overwritten in its turn.
+logging_collector = on
+log_directory = '..'
+log_filename = 'server-%a.log'
+log_truncate_on_rotation = on
 """
 
 

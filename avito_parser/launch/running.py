@@ -12,6 +12,7 @@ from django.conf import settings
 
 from avito_parser.common.errors import OperatorError
 from avito_parser.common.processes import wait_until_gone
+from avito_parser.launch.logs import log_to_file
 
 _PATIENCE_SECONDS = 20
 
@@ -33,6 +34,7 @@ def running_as(name: str = "") -> Iterator[None]:
         file.truncate(0)
         file.write(str(os.getpid()))
         file.flush()
+        log_to_file()
         for number in (signal.SIGTERM, signal.SIGINT):
             signal.signal(number, _interrupt_once)
         try:

@@ -1,7 +1,9 @@
 """The web server, and the first user who can log in to it."""
 
+import http.client
 import secrets
 import socket
+from contextlib import closing
 
 import waitress
 from django.conf import settings
@@ -33,6 +35,20 @@ def serve(port: int) -> None:
         max_request_body_size=2 * MAX_FILE_BYTES,
         ident=None,
     )
+
+
+def local_host() -> str:
+    host = {"0.0.0.0": "127.0.0.1", "::": "::1"}.get(settings.WEB_HOST, settings.WEB_HOST)
+    return f"[{host}]" if ":" in host else host
+
+
+def answers(port: int) -> bool:
+    try:
+        with closing(http.client.HTTPConnection(f"{local_host()}:{port}", timeout=1)) as connection:
+            connection.request("HEAD", f"{settings.STATIC_URL}console/console.css")
+            return bool(connection.getresponse().status)
+    except (OSError, http.client.HTTPException):
+        return False
 
 
 def create_first_admin() -> str | None:

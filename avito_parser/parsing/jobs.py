@@ -4,6 +4,7 @@ from typing import Protocol
 
 from avito_parser.articles.models import Article, State
 from avito_parser.fleet.models import Worker
+from avito_parser.fleet.pauses import current_pause
 from avito_parser.parsing.cards import CardJob
 from avito_parser.parsing.models import CatalogTask, ObjectTask, Task
 from avito_parser.parsing.pages.values import Page
@@ -30,7 +31,7 @@ class Job(Protocol):
 
 def claim_job(worker: Worker) -> Job | None:
     with worker.writing():
-        task = claim_task(worker)
+        task = None if current_pause() else claim_task(worker)
         if isinstance(task, CatalogTask):
             Article.objects.filter(pk=task.article_id, state=State.NEW).move_to(State.CATALOG_PARSING)
             return SearchJob(task)

@@ -2,19 +2,24 @@
 
 import asyncio
 import logging
+from datetime import timedelta
 
 from asgiref.sync import sync_to_async
+from django.conf import settings
 from playwright.async_api import Playwright
 
 from avito_parser.fleet.membership import DATABASE_ERRORS, IDLE_SECONDS, Membership
 from avito_parser.fleet.models import LeaseLost, Worker
+from avito_parser.fleet.pauses import current_pause
 from avito_parser.parsing.browser.display import Display
-from avito_parser.parsing.browser.session import Session
+from avito_parser.parsing.browser.session import LAUNCH_SECONDS, Session
+from avito_parser.parsing.captcha import Handler
 from avito_parser.parsing.jobs import Job, claim_job
 from avito_parser.parsing.kept_pages import keep_page
 from avito_parser.parsing.models import TaskStatus
-from avito_parser.parsing.outcomes import Visit, act_on
+from avito_parser.parsing.outcomes import act_on
 from avito_parser.parsing.queue import return_tasks
+from avito_parser.parsing.visits import Visit
 from avito_parser.proxies.models import Proxy
 from avito_parser.proxies.pool import claim_proxy
 
@@ -22,10 +27,13 @@ logger = logging.getLogger(__name__)
 
 
 class BrowserWorker:
-    def __init__(self, playwright: Playwright, display: Display, membership: Membership) -> None:
+    def __init__(
+        self, playwright: Playwright, display: Display, membership: Membership, handler: Handler | None
+    ) -> None:
         self._playwright = playwright
         self._display = display
         self._membership = membership
+        self._handler = handler
         self._session: Session | None = None
         self._job: Job | None = None
 
@@ -33,6 +41,7 @@ class BrowserWorker:
         me: Worker | None = None
         try:
             while not stopping.is_set():
+                self._membership.promise_return(_longest_step())
                 try:
                     me = me or await self._start_over()
                     busy = await self._step(me)
@@ -68,7 +77,7 @@ class BrowserWorker:
 
     async def _open_session(self, me: Worker) -> Session | None:
         if proxy := await sync_to_async(claim_proxy)(me):
-            return Session(self._playwright, self._display, proxy)
+            return Session(self._playwright, self._display, proxy, self._handler)
         await self._return_job(me)
         return None
 
@@ -104,3 +113,11 @@ def _check_leases(job: Job, proxy: Proxy) -> None:
 def _record(me: Worker, visit: Visit, job: Job, proxy: Proxy) -> None:
     with me.writing():
         act_on(visit, job, proxy)
+        if job.task.is_held and current_pause():
+            job.task.release()
+
+
+def _longest_step() -> timedelta:
+    """Every wait in a step has a limit of its own. This is their sum, for when one of those fails."""
+    load = settings.PAGE_INTERVAL + settings.PAGE_TIMEOUT + settings.PAGE_SETTLE
+    return 4 * load + settings.CAPTCHA_TIMEOUT + timedelta(seconds=3 * LAUNCH_SECONDS)

@@ -37,6 +37,13 @@ class Proxy(Leased):
     password = models.CharField(_("password"), blank=True)
     blocked_at = models.DateTimeField(_("blocked"), null=True, blank=True)
     last_good_at = models.DateTimeField(_("last good page"), null=True, blank=True)
+    pages = models.PositiveBigIntegerField(_("pages"), default=0)
+    walls = models.PositiveBigIntegerField(_("walls"), default=0)
+    errors = models.PositiveBigIntegerField(_("errors"), default=0)
+    # The session that has passed the site's walls. As secret as the password.
+    cookies = models.JSONField(_("cookies"), default=list, blank=True)
+    checked_at = models.DateTimeField(_("checked"), null=True, blank=True)
+    check_result = models.CharField(_("result of the check"), blank=True)
 
     objects = ProxyQuerySet.as_manager()
 

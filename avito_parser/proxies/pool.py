@@ -1,4 +1,5 @@
 from datetime import datetime
+from typing import Any
 
 from django.db.models import F, Max
 
@@ -14,16 +15,16 @@ def claim_proxy(worker: Worker) -> Proxy | None:
         return lease(lock_next(Proxy.objects.usable().order_by(*order)), worker)
 
 
-def record_good_page(proxy: Proxy) -> None:
-    proxy.write(last_good_at=database.now(), **UNTROUBLED)
+def record_visit(proxy: Proxy, *, good: bool, wall: bool, error: bool, cookies: list[Any] | None) -> None:
+    changes: dict[str, Any] = {"last_good_at": database.now(), **UNTROUBLED} if good else {}
+    if cookies is not None and cookies != proxy.cookies:
+        changes["cookies"] = cookies
+    proxy.write(pages=proxy.pages + good, walls=proxy.walls + wall, errors=proxy.errors + error, **changes)
 
 
 def block(proxy: Proxy, problem: str) -> None:
-    """For good. The machine's own connection only rests."""
-    if proxy.is_direct:
-        proxy.postpone(problem)
-    else:
-        proxy.release(blocked_at=database.now(), problem=problem)
+    """For good: nothing unblocks a proxy."""
+    proxy.release(blocked_at=database.now(), problem=problem, cookies=[])
 
 
 def last_good_page_at() -> datetime | None:

@@ -21,12 +21,15 @@ from avito_parser.validation.verdicts import record
 
 logger = logging.getLogger(__name__)
 
+_MOST_REQUESTS_FOR_AN_ARTICLE = 25
+
 
 def run_validator(llm: LLM | None) -> None:
     membership = Membership(Worker.Kind.VALIDATOR)
     me: Worker | None = None
     try:
         while True:
+            membership.promise_return(_MOST_REQUESTS_FOR_AN_ARTICLE * settings.AI_TIMEOUT + settings.HEARTBEAT_TIMEOUT)
             try:
                 me = me or _start_over(membership)
                 busy = validate_next(me, llm)

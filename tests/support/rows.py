@@ -8,8 +8,9 @@ from avito_parser.articles.models import Batch
 from avito_parser.console.batches import import_articles, import_items
 from avito_parser.fleet.models import Worker
 from avito_parser.parsing.jobs import claim_job
-from avito_parser.parsing.outcomes import Visit, act_on
+from avito_parser.parsing.outcomes import act_on
 from avito_parser.parsing.pages.state import read_page
+from avito_parser.parsing.visits import Visit
 from avito_parser.proxies.importing import import_proxies
 from avito_parser.proxies.models import Proxy
 from avito_parser.proxies.pool import claim_proxy

@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from avito_parser.articles.models import Article, Batch, ImportNote
 from avito_parser.common.part_numbers import normalize_number
 from avito_parser.console.admin.base import RecordAdmin
-from avito_parser.console.batches import cancel
+from avito_parser.console.batches import cancel, retry_failed
 
 
 @admin.register(Batch)
@@ -17,7 +17,7 @@ class BatchAdmin(RecordAdmin):
     list_display = ["id", "name", "priority", "created_at", "cancelled_at"]
     list_display_links = ["id", "name"]
     search_fields = ["name"]
-    actions = ["cancel_batches"]
+    actions = ["cancel_batches", "retry_failed_parts"]
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm("articles.add_batch")
@@ -28,6 +28,11 @@ class BatchAdmin(RecordAdmin):
     @admin.action(description=_("Cancel open work"), permissions=["add"])
     def cancel_batches(self, request: HttpRequest, batches: QuerySet[Batch]) -> None:
         self.message_user(request, _("Batches cancelled: %d.") % cancel(batches))
+
+    @admin.action(description=_("Queue the failed again, as a new batch"), permissions=["add"])
+    def retry_failed_parts(self, request: HttpRequest, batches: QuerySet[Batch]) -> None:
+        made = [batch for batch in map(retry_failed, batches) if batch]
+        self.message_user(request, _("New batches: %d.") % len(made))
 
 
 @admin.register(Article)

@@ -1,7 +1,7 @@
 from django.contrib import admin
 
 from avito_parser.console.admin.base import RecordAdmin
-from avito_parser.fleet.models import Worker
+from avito_parser.fleet.models import Pause, Streak, Worker
 from avito_parser.parsing.models import CatalogTask, ObjectTask
 
 
@@ -9,6 +9,18 @@ from avito_parser.parsing.models import CatalogTask, ObjectTask
 class WorkerAdmin(RecordAdmin):
     list_display = ["id", "kind", "host", "pid", "display", "started_at", "heartbeat_at"]
     search_fields = ["host", "kind"]
+
+
+@admin.register(Pause)
+class PauseAdmin(RecordAdmin):
+    list_display = ["since", "reason", "lifted_at"]
+    search_fields = ["reason"]
+
+
+@admin.register(Streak)
+class StreakAdmin(RecordAdmin):
+    list_display = ["queue", "length"]
+    search_fields = ["queue"]
 
 
 class TaskAdmin(RecordAdmin):

@@ -3,10 +3,19 @@
 import ipaddress
 import os
 import shutil
+from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
+import psutil
 from django.conf import settings
+from playwright.async_api import BrowserContext, Error, Playwright, ProxySettings
+
+from avito_parser.parsing.browser.display import Display
+
+if TYPE_CHECKING:
+    from avito_parser.proxies.models import Proxy
 
 # Chromium's own requests (updates, sign-in, autofill) are sent to this name, which never resolves.
 # So they reach neither the paid proxy nor the machine's own connection.
@@ -38,7 +47,41 @@ def _is_snap(path: Path) -> bool:
         return path.resolve().name == "snap" or b"/snap/bin/" in file.read(4096)
 
 
-def site_is_local() -> bool:
+async def launch(playwright: Playwright, display: Display, proxy: "Proxy") -> BrowserContext:
+    """A new browser that goes through the proxy and holds the proxy's cookies."""
+    display.ensure_running()
+    # The browser runs other people's scripts, so it is given none of our secrets.
+    inherited = {name: os.environ[name] for name in ("PATH", "HOME", "TMPDIR", "XAUTHORITY") if name in os.environ}
+    browser = await playwright.chromium.launch(
+        executable_path=find_chromium(),
+        headless=False,
+        args=FLAGS,
+        env={**inherited, **display.environment},
+        handle_sigint=False,
+        handle_sigterm=False,
+    )
+    context = await browser.new_context(
+        proxy=_route(proxy), ignore_https_errors=_site_is_local(), accept_downloads=False, no_viewport=True
+    )
+    # Cookies that another version of Chromium refuses only cost a new session.
+    with suppress(Error):
+        await context.add_cookies(proxy.cookies)
+    return context
+
+
+def kill_browsers() -> None:
+    """For one that no longer answers. Its helper processes end with it."""
+    for child in psutil.Process().children(recursive=True):
+        with suppress(psutil.Error):
+            if "--remote-debugging-pipe" in " ".join(child.cmdline()):
+                child.kill()
+
+
+def _route(proxy: "Proxy") -> ProxySettings:
+    return {"server": NOWHERE, "bypass": "*"} if proxy.is_direct else {"server": proxy.server, "bypass": NOWHERE}
+
+
+def _site_is_local() -> bool:
     """A stand-in site on this machine has no certificate that a browser trusts."""
     host = urlsplit(settings.AVITO_BASE_URL).hostname or ""
     try:

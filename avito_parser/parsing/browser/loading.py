@@ -3,37 +3,54 @@
 import asyncio
 import re
 import time
+from collections.abc import Awaitable
+from dataclasses import replace
 
 from django.conf import settings
 from playwright.async_api import Error, Response
 
 from avito_parser.common.http import retry_after
 from avito_parser.parsing.browser.tab import Tab
-from avito_parser.parsing.outcomes import Visit
-from avito_parser.parsing.pages.state import PROXY_PASSWORD_REFUSED, read_page
+from avito_parser.parsing.pages.state import PROOF_OF_WORK, PROXY_PASSWORD_REFUSED, read_page
 from avito_parser.parsing.pages.values import Page, PageState
+from avito_parser.parsing.visits import Visit
 
 _POLL_SECONDS = 0.25
+_LAST_LOOK_SECONDS = 2
 _NETWORK_ERROR = re.compile(r"ERR_[A-Z0-9_]+")
 _BODILESS_ERROR = "ERR_HTTP_RESPONSE_CODE_FAILURE"
 _PASSWORD_ERRORS = ("ERR_PROXY_AUTH_UNSUPPORTED", "ERR_INVALID_AUTH_CREDENTIALS")
 
 
 async def load(tab: Tab, url: str) -> Visit:
-    """Never hangs and never raises for the site's, the proxy's or the browser's faults."""
+    return await _guarded(tab, _load(tab, url))
+
+
+async def look_again(tab: Tab, document: Response | None, wall: Visit) -> Visit:
+    """What the page becomes after somebody has worked on its captcha."""
+    return await _guarded(tab, _settle(tab, document, wall, passing=PageState.CAPTCHA))
+
+
+async def _guarded(tab: Tab, reading: Awaitable[Visit]) -> Visit:
+    """Never hangs, and never raises for the site's, the proxy's or the browser's faults."""
     try:
-        async with asyncio.timeout(settings.PAGE_TIMEOUT.total_seconds()):
-            await tab.navigate(url)
-            document = tab.document
-            visit = await _read_as_sent(document)
-        if visit.page.unsettled:
-            async with asyncio.timeout((settings.PAGE_SETTLE + settings.PAGE_TIMEOUT).total_seconds()):
-                return await _settle(tab, document, visit)
+        async with asyncio.timeout((settings.PAGE_TIMEOUT + settings.PAGE_SETTLE).total_seconds() + _LAST_LOOK_SECONDS):
+            return await reading
     except TimeoutError:
         return _broken("the page timed out")
     except Error as error:
         return _explain(tab, error)
-    return visit
+
+
+async def _load(tab: Tab, url: str) -> Visit:
+    async with asyncio.timeout(settings.PAGE_TIMEOUT.total_seconds()):
+        await tab.navigate(url)
+        document = tab.document
+        first = await _read_as_sent(document)
+    if not first.page.unsettled:
+        return first
+    visit = await _settle(tab, document, first)
+    return replace(visit, passed_a_wall=first.status == PROOF_OF_WORK != visit.status)
 
 
 async def _read_as_sent(document: Response | None) -> Visit:
@@ -52,8 +69,8 @@ async def _read_as_sent(document: Response | None) -> Visit:
     return _visit(document, html)
 
 
-async def _settle(tab: Tab, document: Response | None, visit: Visit) -> Visit:
-    """Give the page's scripts PAGE_SETTLE to fill it or to lead elsewhere."""
+async def _settle(tab: Tab, document: Response | None, visit: Visit, passing: PageState | None = None) -> Visit:
+    """Give the page's scripts PAGE_SETTLE to fill it or to lead elsewhere. A `passing` state is waited out."""
     deadline = time.monotonic() + settings.PAGE_SETTLE.total_seconds()
     drawn_before = None
     while time.monotonic() < deadline:
@@ -67,7 +84,7 @@ async def _settle(tab: Tab, document: Response | None, visit: Visit) -> Visit:
             visit = drawn
             # Scripts may draw the results a few at a time, so the same must be seen twice.
             seen = (drawn.page.state, len(drawn.page.items), drawn.page.card and drawn.page.card.description)
-            if not drawn.page.unsettled and seen == drawn_before:
+            if not drawn.page.unsettled and drawn.page.state is not passing and seen == drawn_before:
                 break
             drawn_before = seen
     if tab.page.url.startswith("chrome-error:") and visit.status < 400:

@@ -1,53 +1,66 @@
 """The Chromium that serves one proxy."""
 
 import asyncio
-import os
 import time
 from contextlib import suppress
+from dataclasses import replace
+from typing import Any
+from urllib.parse import urlsplit
 
 from django.conf import settings
-from playwright.async_api import Browser, BrowserContext, Error, Playwright, ProxySettings
+from playwright.async_api import BrowserContext, Error, Playwright
 
-from avito_parser.parsing.browser.chromium import FLAGS, NOWHERE, find_chromium, site_is_local
+from avito_parser.common.errors import OperatorError
+from avito_parser.parsing.browser.chromium import kill_browsers, launch
 from avito_parser.parsing.browser.display import Display
 from avito_parser.parsing.browser.loading import load
 from avito_parser.parsing.browser.tab import Tab
-from avito_parser.parsing.outcomes import Visit
+from avito_parser.parsing.browser.walls import try_to_pass
+from avito_parser.parsing.captcha import Handler
 from avito_parser.parsing.pages.values import PageState
+from avito_parser.parsing.visits import Visit
 from avito_parser.proxies.models import Proxy
 
+LAUNCH_SECONDS = 60
 _PATIENCE_SECONDS = 5
+# A tab's memory grows with what it has shown, and only a new tab gives it back.
+_HTML_PER_TAB = 30 * 2**20
+_PAGES_PER_TAB = 200
 
 
 class Session:
     """Lasts as long as the lease on the proxy. Chromium starts with the first page."""
 
-    def __init__(self, playwright: Playwright, display: Display, proxy: Proxy) -> None:
+    def __init__(self, playwright: Playwright, display: Display, proxy: Proxy, handler: Handler | None = None) -> None:
         self.proxy = proxy
         self._playwright = playwright
         self._display = display
-        self._browser: Browser | None = None
+        self._handler = handler
+        self._context: BrowserContext | None = None
         self._tab: Tab | None = None
+        self._wear = 0.0
         # The proxy's last holder may have used it a moment ago.
         self._last_request_at = time.monotonic()
 
     async def get_ready(self) -> None:
         """Have a tab open, and wait for the proxy's turn."""
-        if not (self._browser and self._browser.is_connected()):
-            self._browser, self._tab = await self._launch(), None
-        if self._tab is None:
-            contexts = self._browser.contexts
-            self._tab = await Tab.open(contexts[0] if contexts else await self._new_context(self._browser), self.proxy)
-        await asyncio.sleep(self._last_request_at + settings.PAGE_INTERVAL.total_seconds() - time.monotonic())
+        if self._wear >= 1 or (self._tab and self._tab.is_dead):
+            await self._close_tab()
+        if not self._tab:
+            await self._open_tab()
+        await self._wait_turn()
 
     async def visit(self, url: str) -> Visit:
-        assert self._tab
-        visit = await load(self._tab, url)
-        self._last_request_at = self._tab.requested_at
+        tab = self._tab
+        assert tab
+        visit = await self._load(tab, url)
+        if visit.page.state is PageState.CAPTCHA and self._handler:
+            visit = await self._meet_captcha(tab, url, visit, self._handler)
+        self._wear += max(len(visit.html) / _HTML_PER_TAB, 1 / _PAGES_PER_TAB)
         # After a failed navigation the next one in the same tab fails too.
         if visit.page.state is PageState.BROKEN or not visit.html:
             await self._close_tab()
-        return visit
+        return replace(visit, cookies=await self._site_cookies())
 
     async def screenshot(self) -> bytes:
         with suppress(Error):
@@ -56,10 +69,55 @@ class Session:
         return b""
 
     async def close(self) -> None:
-        if self._browser:
-            with suppress(Error, TimeoutError):
-                await asyncio.wait_for(self._browser.close(), _PATIENCE_SECONDS)
-        self._browser = self._tab = None
+        context, self._context, self._tab = self._context, None, None
+        try:
+            if context and context.browser:
+                await asyncio.wait_for(context.browser.close(), _PATIENCE_SECONDS)
+        except (Error, TimeoutError):
+            kill_browsers()
+
+    async def _load(self, tab: Tab, url: str) -> Visit:
+        await self._wait_turn()
+        visit = await load(tab, url)
+        self._last_request_at = tab.requested_at
+        return visit
+
+    async def _wait_turn(self) -> None:
+        await asyncio.sleep(self._last_request_at + settings.PAGE_INTERVAL.total_seconds() - time.monotonic())
+
+    async def _meet_captcha(self, tab: Tab, url: str, visit: Visit, handler: Handler) -> Visit:
+        with tab.showing_images():
+            if tab.refused_images:
+                visit = await self._load(tab, url)
+            if visit.page.state is PageState.CAPTCHA:
+                visit = await try_to_pass(tab, handler, visit)
+        self._last_request_at = tab.requested_at
+        # A passed captcha may lead somewhere else than to the page that was asked for.
+        if visit.passed_a_wall and visit.page.state is PageState.UNKNOWN:
+            return replace(await self._load(tab, url), passed_a_wall=True)
+        return visit
+
+    async def _site_cookies(self) -> list[Any] | None:
+        site = (urlsplit(settings.AVITO_BASE_URL).hostname or "").removeprefix("www.")
+        with suppress(Error, TimeoutError):
+            if self._context:
+                cookies = await asyncio.wait_for(self._context.cookies(), _PATIENCE_SECONDS)
+                return [cookie for cookie in cookies if f".{cookie['domain']}".endswith(f".{site}")]
+        return None
+
+    async def _open_tab(self) -> None:
+        """The browser may have died since the last page, so a failure gets one more try in a new one."""
+        for last_try in (False, True):
+            try:
+                async with asyncio.timeout(LAUNCH_SECONDS):
+                    self._context = self._context or await launch(self._playwright, self._display, self.proxy)
+                    self._tab, self._wear = await Tab.open(self._context, self.proxy), 0
+                    return
+            except (Error, TimeoutError) as error:
+                self._context = None
+                kill_browsers()
+                if last_try:
+                    raise OperatorError(f"Chromium does not start. Run `doctor`. {error}") from error
 
     async def _close_tab(self) -> None:
         tab, self._tab = self._tab, None
@@ -68,26 +126,3 @@ class Session:
                 await asyncio.wait_for(tab.page.close(), _PATIENCE_SECONDS)
         except (Error, TimeoutError):
             await self.close()
-
-    async def _launch(self) -> Browser:
-        self._display.ensure_running()
-        # The browser runs other people's scripts, so it is given none of our secrets.
-        inherited = {name: os.environ[name] for name in ("PATH", "HOME", "TMPDIR", "XAUTHORITY") if name in os.environ}
-        return await self._playwright.chromium.launch(
-            executable_path=find_chromium(),
-            headless=False,
-            args=FLAGS,
-            env={**inherited, **self._display.environment},
-            handle_sigint=False,
-            handle_sigterm=False,
-        )
-
-    async def _new_context(self, browser: Browser) -> BrowserContext:
-        route: ProxySettings = (
-            {"server": NOWHERE, "bypass": "*"}
-            if self.proxy.is_direct
-            else {"server": self.proxy.server, "bypass": NOWHERE}
-        )
-        return await browser.new_context(
-            proxy=route, ignore_https_errors=site_is_local(), accept_downloads=False, no_viewport=True
-        )

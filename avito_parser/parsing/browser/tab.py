@@ -1,7 +1,8 @@
 """A browser page that answers the proxy's password, refuses images, and knows which document it shows."""
 
 import time
-from contextlib import suppress
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from typing import Any, Self
 
 from playwright.async_api import BrowserContext, CDPSession, Error, Page, Response
@@ -9,6 +10,7 @@ from playwright.async_api import BrowserContext, CDPSession, Error, Page, Respon
 from avito_parser.proxies.models import Proxy
 
 _UNWANTED = ("Image", "Font", "Media")
+_CAPTCHA_STATUS = 429
 
 
 class Tab:
@@ -19,6 +21,9 @@ class Tab:
         self.document: Response | None = None
         self.requested_at = 0.0
         self.password_refused = False
+        self.refused_images = False
+        self._shows_images = False
+        self._crashed = False
         self._session = session
         self._proxy = proxy
         self._challenged: set[str] = set()
@@ -29,6 +34,7 @@ class Tab:
         tab = cls(page, await context.new_cdp_session(page), proxy)
         page.on("response", tab._note_document)
         page.on("popup", _close_popup)
+        page.on("crash", tab._note_crash)
         tab._session.on("Fetch.requestPaused", tab._filter)
         tab._session.on("Fetch.authRequired", tab._authenticate)
         # Once a document has brought the password, Chromium remembers it for all other requests.
@@ -36,8 +42,24 @@ class Tab:
         await tab._session.send("Fetch.enable", {"handleAuthRequests": True, "patterns": patterns})
         return tab
 
+    @property
+    def is_dead(self) -> bool:
+        return self._crashed or self.page.is_closed()
+
+    @contextmanager
+    def showing_images(self) -> Iterator[None]:
+        self._shows_images = True
+        try:
+            yield
+        finally:
+            self._shows_images = False
+
+    def _note_crash(self, _page: Page) -> None:
+        self._crashed = True
+
     async def navigate(self, url: str) -> None:
-        self.document, self.password_refused, self.requested_at = None, False, time.monotonic()
+        self.document, self.requested_at = None, time.monotonic()
+        self.password_refused = self.refused_images = False
         self._challenged.clear()
         await self.page.goto(url, wait_until="commit", timeout=0)
 
@@ -52,7 +74,10 @@ class Tab:
             self.requested_at = max(self.requested_at, time.monotonic() - max(age, 0))
 
     async def _filter(self, event: dict[str, Any]) -> None:
-        if event["resourceType"] in _UNWANTED:
+        # A captcha needs its pictures, and usually announces itself by its status.
+        at_a_wall = self._shows_images or (self.document and self.document.status == _CAPTCHA_STATUS)
+        if event["resourceType"] in _UNWANTED and not at_a_wall:
+            self.refused_images = True
             await self._answer("Fetch.failRequest", event, errorReason="BlockedByClient")
         else:
             await self._answer("Fetch.continueRequest", event)

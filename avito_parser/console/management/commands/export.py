@@ -3,10 +3,9 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from avito_parser.articles.models import Batch
 from avito_parser.common.commands import ProductCommand, whole_number
-from avito_parser.common.errors import OperatorError
 from avito_parser.common.files import writing_whole
+from avito_parser.console.batches import find_batch
 from avito_parser.console.exports import WRITERS
 
 
@@ -19,10 +18,7 @@ class Command(ProductCommand):
         parser.add_argument("--batch", type=whole_number, metavar="ID", help="by default the newest")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        wanted = options["batch"]
-        batch = (Batch.objects.all() if wanted is None else Batch.objects.filter(pk=wanted)).last()
-        if not batch:
-            raise OperatorError("There is no batch yet." if wanted is None else f"There is no batch {wanted}.")
+        batch = find_batch(options["batch"])
         with writing_whole(options["output"]) as file:
             WRITERS[options["format"]](file, batch)
         self.tell(f"Wrote batch {batch.pk}, “{batch}”, to {options['output']}.")

@@ -7,11 +7,11 @@ from typing import Any
 from django.conf import settings
 
 from avito_parser.common.processes import end, spawn_dependent
+from avito_parser.launch.children import SELF
 from avito_parser.launch.management.commands import start
 from avito_parser.launch.postgres import EmbeddedPostgres
 from avito_parser.launch.prepare import prepare_data_folder
 from avito_parser.launch.running import running_as, stop_processes
-from avito_parser.launch.supervisor import SELF
 from avito_parser.sandbox.demo import demo_sandbox
 
 
@@ -62,6 +62,7 @@ _OWN_SETTINGS = {
     "ENV_FILE": os.devnull,
     "DATABASE_URL": "",
     "AI_VALIDATION": "on",
+    "CAPTCHA_HANDLER": "operator",
     "AVITO_SEARCH_PATH": "",
     "PAGE_INTERVAL": "0.5",
     "PAGE_TIMEOUT": "10",

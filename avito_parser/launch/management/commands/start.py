@@ -1,4 +1,5 @@
 import sys
+from functools import partial
 from typing import Any
 
 from django.conf import settings
@@ -6,10 +7,12 @@ from django.core.management import CommandParser
 
 from avito_parser.common.commands import ProductCommand, whole_number
 from avito_parser.common.llm import require_key
+from avito_parser.launch.children import Child
 from avito_parser.launch.prepare import prepare_browser
 from avito_parser.launch.running import running_as
 from avito_parser.launch.supervisor import supervise
-from avito_parser.launch.web import create_first_admin, listen
+from avito_parser.launch.web import answers, create_first_admin, listen, local_host
+from avito_parser.parsing.captcha import load_handler, unattended_warning
 
 
 class Command(ProductCommand):
@@ -30,19 +33,24 @@ class Command(ProductCommand):
             require_key()
         workers = settings.TOTAL_BROWSER_WORKERS if options["workers"] is None else options["workers"]
         if workers:
+            load_handler()
             prepare_browser()
-        commands = [["run_browser_worker"]] * workers
-        commands += [["run_validator", *([] if with_ai else ["--no-ai"])]] * settings.TOTAL_VALIDATORS
+        children = [Child(["run_browser_worker"]) for _ in range(workers)]
+        children += [
+            Child(["run_validator", *([] if with_ai else ["--no-ai"])]) for _ in range(settings.TOTAL_VALIDATORS)
+        ]
         with running_as("start"):
             if not options["no_web"]:
                 self._announce_web(options["port"])
-                commands.append(["run_web", "--port", str(options["port"])])
+                children.append(Child(["run_web", f"--port={options['port']}"], partial(answers, options["port"])))
             self.tell(f"Browser workers: {workers}. The AI check is {'on' if with_ai else 'off'}. Ctrl-C stops.")
-            sys.exit(supervise(commands, options["until_done"]))
+            if workers and (warning := unattended_warning()):
+                self.tell(f"Warning: {warning}")
+            sys.exit(supervise(children, options["until_done"]))
 
     def _announce_web(self, port: int) -> None:
         listen(port).close()
-        self.tell(f"Dashboard: http://{'127.0.0.1' if settings.WEB_HOST == '0.0.0.0' else settings.WEB_HOST}:{port}/")
+        self.tell(f"Dashboard: http://{local_host()}:{port}/")
         if password := create_first_admin():
             self.tell(f"Log in as admin with the password {password}")
             self.tell("It is shown only this once. `changepassword admin` sets another.")

@@ -1,0 +1,17 @@
+from typing import Any
+
+from django.core.management import CommandParser
+
+from avito_parser.common.commands import ProductCommand, whole_number
+from avito_parser.console.batches import find_batch, retry_failed
+
+
+class Command(ProductCommand):
+    help = "Queue a batch's failed part numbers and listing ids again, as a new batch."
+
+    def add_arguments(self, parser: CommandParser) -> None:
+        parser.add_argument("--batch", type=whole_number, metavar="ID", help="by default the newest")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        batch = retry_failed(find_batch(options["batch"]))
+        self.tell(f"This is batch {batch.pk}, “{batch}”." if batch else "Nothing failed in that batch.")

@@ -1,0 +1,39 @@
+"""Holding the browser workers, and letting them go on."""
+
+import logging
+from datetime import datetime
+
+from django.db.models import Max
+from django.db.models.functions import Now
+
+from avito_parser.fleet.models import Pause, Streak
+
+logger = logging.getLogger(__name__)
+
+
+def current_pause() -> Pause | None:
+    return Pause.objects.filter(lifted_at=None).order_by("id").first()
+
+
+def pause(cause: str, reason: str) -> None:
+    logger.warning("The fleet is paused: %s", reason)
+    Pause.objects.bulk_create([Pause(cause=cause, reason=reason)], ignore_conflicts=True)
+
+
+def pause_by_operator() -> None:
+    pause(Pause.BY_OPERATOR, "the operator paused it")
+
+
+def lift(cause: str) -> None:
+    Pause.objects.filter(cause=cause, lifted_at=None).update(lifted_at=Now())
+
+
+def resume() -> bool:
+    """False if the fleet was not paused."""
+    Streak.objects.all().delete()
+    return bool(Pause.objects.filter(lifted_at=None).update(lifted_at=Now()))
+
+
+def last_lifted_at(cause: str = "") -> datetime | None:
+    pauses = Pause.objects.filter(cause=cause) if cause else Pause.objects.all()
+    return pauses.aggregate(latest=Max("lifted_at"))["latest"]
