@@ -1,0 +1,28 @@
+"""Emptying chosen data. Workers may be running: they only lose their leases. Users and rules always stay."""
+
+from django.conf import settings
+from django.db import connection, transaction
+
+from avito_parser.articles.models import Batch
+from avito_parser.fleet import database
+from avito_parser.parsing.models import Listing
+from avito_parser.proxies.models import Proxy
+
+
+@transaction.atomic
+def clear_data(*, batches: bool, proxies: bool) -> None:
+    database.lock(database.FLEET_LOCK)
+    if batches:
+        # Tasks and results all hang on these two. Ids are not reused, so a late worker cannot hit a new row.
+        with connection.cursor() as cursor:
+            cursor.execute(f"TRUNCATE {Batch._meta.db_table}, {Listing._meta.db_table} CASCADE")
+    if proxies:
+        # A blocked proxy that was forgotten could be imported again.
+        Proxy.objects.usable().delete()
+
+
+def clear_kept_pages() -> None:
+    # The folder stays, since a worker may be about to write in it.
+    for path in settings.DATA_DIR.glob("kept/*"):
+        if path.is_file():
+            path.unlink(missing_ok=True)

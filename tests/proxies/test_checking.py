@@ -1,0 +1,55 @@
+import socket
+import threading
+from datetime import timedelta
+
+import pytest
+from django.urls import reverse
+
+from avito_parser.proxies.checking import check_proxies
+from avito_parser.proxies.importing import import_proxies
+from avito_parser.proxies.models import Proxy
+from avito_parser.sandbox.proxy import ProxyFault
+
+
+@pytest.fixture(autouse=True)
+def local_site(db, sandbox, settings):
+    settings.AVITO_BASE_URL, settings.PAGE_TIMEOUT = sandbox.site.url, timedelta(seconds=2)
+
+
+def test_each_fault_is_named_and_nothing_is_blocked(sandbox, admin_client):
+    good, hanging, rude, forbidding = sandbox.proxies[:4]
+    hanging.fault, rude.fault, forbidding.fault = ProxyFault.HANG, ProxyFault.HANG_UP, ProxyFault.FORBIDDEN
+    lines = [good.line, hanging.line, rude.line, forbidding.line, f"{good.line}x", "direct"]
+    import_proxies("\n".join(lines).encode())
+    ids = list(Proxy.objects.values_list("pk", flat=True))
+    action = {"action": "check_chosen", "_selected_action": ids}
+    page = admin_client.post(reverse("admin:proxies_proxy_changelist"), action, follow=True).text
+    results = Proxy.objects.usable().order_by("id").values_list("check_result", flat=True)
+    for result, expected in zip(results, ["ok", "no answer", "hung up", "403", "407", ""], strict=True):
+        assert expected in result
+    assert "Proxies tried: 5. Working: 1." in page
+    assert good.password not in page
+    assert good.bytes_received == 0
+
+
+@pytest.mark.parametrize(
+    ("scheme", "replies", "expected"),
+    [
+        ("socks5", [b"\x05\x00", b"\x05\x00"], "ok"),
+        ("socks5", [b"\x05\xff"], "password"),
+        ("socks4", [b"\x00\x5a"], "ok"),
+        ("https", [b"HTTP/1.1 400 Bad\r\n\r\n"], "TLS"),
+        ("http", [b"SSH-2.0\r\n"], "this kind"),
+    ],
+)
+def test_other_kinds(scheme, replies, expected):
+    def answer():
+        with server.accept()[0] as client:
+            for reply in replies:
+                client.recv(4096)
+                client.sendall(reply)
+
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        threading.Thread(target=answer, daemon=True).start()
+        import_proxies(f"{scheme}://127.0.0.1:{server.getsockname()[1]}".encode())
+        assert expected in check_proxies(Proxy.objects.all())[0].check_result
