@@ -4,8 +4,8 @@ import logging
 import socket
 import subprocess
 import sys
-import time
 from collections.abc import Callable, Sequence
+from time import monotonic
 
 from django.conf import settings
 
@@ -36,7 +36,7 @@ class Child:
 
     def tend(self, beating: set[int]) -> None:
         """Start it when it is due, kill it when it hangs, and free what it held when it has died."""
-        now = time.monotonic()
+        now = monotonic()
         if not self.process:
             if now >= self._due_at:
                 self.process = spawn_dependent([*SELF, *self.arguments])
@@ -52,7 +52,7 @@ class Child:
     def excuse(self) -> None:
         """Its silence so far is not held against it."""
         patience = settings.HEARTBEAT_TIMEOUT.total_seconds() if self._answers else 0
-        self._silent_after = time.monotonic() + _SILENCE_SECONDS + patience
+        self._silent_after = monotonic() + _SILENCE_SECONDS + patience
 
     def _bury(self, process: subprocess.Popen[bytes], now: float) -> None:
         local_workers().filter(pid=process.pid).dismiss()

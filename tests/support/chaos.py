@@ -1,0 +1,202 @@
+"""Running one batch while things are killed, frozen and broken, and checking that it made no difference."""
+
+import random
+import signal
+import threading
+import time
+from collections import Counter
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+import psutil
+import psycopg
+
+from avito_parser.launch.postgres import EmbeddedPostgres
+from avito_parser.sandbox.llm import LLMFault
+from avito_parser.sandbox.proxy import ProxyFault
+from avito_parser.sandbox.server import EVERYTHING
+from avito_parser.sandbox.site import Behaviour
+from tests.support.installation import wait_for
+from tests.support.truth import exported
+
+LEASE_SECONDS = 6
+SETTINGS = {
+    "HEARTBEAT_TIMEOUT": str(LEASE_SECONDS),
+    "PAGE_TIMEOUT": "8",
+    "PAGE_SETTLE": "3",
+    "CAPTCHA_HANDLER": "none",
+    "STALL_TIMEOUT": "400",
+}
+_SITE_FAULTS = (
+    "SERVER_ERROR SERVER_ERROR_WITHOUT_BODY IP_NOTICE CAPTCHA PROOF_OF_WORK CUT CUT_WITHOUT_LENGTH ENDLESS_SCRIPT"
+)
+_WAS_FINISHED = {
+    int: "SELECT 1 FROM parsing_objecttask WHERE listing_id = %s AND outcome <> ''",
+    tuple: "SELECT 1 FROM parsing_catalogtask JOIN articles_article a ON a.id = article_id"
+    " WHERE normalized = %s AND checkpoint >= %s",
+}
+
+
+def stock(market, count):
+    """Searches of one and of several pages, empty ones, shared listings and removed cards."""
+    numbers = [f"5Q0{index:06}" for index in range(count)]
+    for index, number in enumerate(numbers):
+        if index % 7 == 6:
+            continue
+        ads = market.stock(number, good=4, used=70 if index % 3 == 0 else 2, veiled=1)
+        shared = next(ad for ad in ads if not ad.rejected_by)
+        shared.title, shared.removed = "Фильтр масляный", index % 4 == 0
+        if index % 7 in (1, 3):
+            market.add(numbers[index - 1], shared)
+    return numbers
+
+
+def calm_export(product, sandbox, numbers):
+    _submit(product, sandbox, numbers)
+    product.finish(workers=2, timeout=1800)
+    sandbox.site.hits.clear()
+    return exported(product.export())
+
+
+def _submit(product, sandbox, numbers):
+    product.upload("import_articles", numbers)
+    product.upload("import_proxies", [sandbox.proxy_list])
+
+
+@dataclass
+class Aftermath:
+    export: dict
+    blocked_proxies: int
+    processes_left: list
+    folders_left: list
+    finished_pages_loaded_again: list
+    pages_in_flight_lost: int
+    faults: Counter = field(default_factory=Counter)
+
+
+class Chaos:
+    def __init__(self, product, sandbox, seed, workers=2):
+        self.product, self.sandbox, self.workers = product, sandbox, workers
+        self.pick = random.Random(seed)
+        self.postgres = EmbeddedPostgres(product.data_dir)
+        self.dealt = Counter()
+        self._loaded_again = []
+        self._timers = []
+        self._kinds = {
+            "kill a worker": lambda: self._signal("run_browser_worker", signal.SIGKILL),
+            "kill a validator": lambda: self._signal("run_validator", signal.SIGKILL),
+            "kill a browser": lambda: self._signal("--remote-debugging-pipe", signal.SIGKILL),
+            "kill a display": lambda: self._signal("Xvfb", signal.SIGKILL),
+            "kill the supervisor": self._kill_supervisor,
+            "freeze a worker past its lease": self._freeze,
+            "restart PostgreSQL": self._restart_postgres,
+            "hang a proxy": self._hang_proxy,
+            "fail the LLM": lambda: sandbox.llm.script.once(EVERYTHING, LLMFault.SERVER_ERROR),
+            **{
+                f"serve {name.lower()}": lambda name=name: self._serve(Behaviour[name]) for name in _SITE_FAULTS.split()
+            },
+        }
+
+    def run(self, numbers, rounds):
+        """Each round deals every kind of fault once, in a seeded order, while there is still work."""
+        _submit(self.product, self.sandbox, numbers)
+        self._watch_requests()
+        self._start()
+        for _ in range(rounds):
+            for kind in self.pick.sample(sorted(self._kinds), len(self._kinds)):
+                if self._wait_for_a_page():
+                    self._kinds[kind]()
+                    self.dealt[kind] += 1
+        assert self.supervisor.wait(1800) == 0
+        for timer in self._timers:
+            timer.join()
+        return self._aftermath()
+
+    def _start(self):
+        flags = ["--until-done", "--no-web", f"--workers={self.workers}"]
+        self.supervisor = self.product.spawn("start", *flags, **SETTINGS)
+
+    def _wait_for_a_page(self):
+        """So that each fault strikes a fleet that is at work. False once the batch is over."""
+        seen = len(self.sandbox.site.hits)
+        wait_for(lambda: len(self.sandbox.site.hits) > seen or self.supervisor.poll() is not None, 400)
+        time.sleep(self.pick.uniform(0, 0.2))
+        return self.supervisor.poll() is None
+
+    def _watch_requests(self):
+        script, take = self.sandbox.site.script, self.sandbox.site.script.take
+
+        def check_and_take(source, key):
+            self._check_not_finished(key)
+            return take(source, key)
+
+        script.take = check_and_take
+
+    def _check_not_finished(self, key):
+        database = self.postgres.connection_settings()
+        place = {"host": database["HOST"], "user": database["USER"], "dbname": database["NAME"]}
+        with suppress(psycopg.OperationalError), psycopg.connect(**place) as connection:
+            if connection.execute(_WAS_FINISHED[type(key)], key if isinstance(key, tuple) else [key]).fetchone():
+                self._loaded_again.append(key)
+
+    def _signal(self, word, number):
+        def victims():
+            found = []
+            for process in self.product.processes():
+                with suppress(psutil.Error):
+                    line = " ".join(process.cmdline())
+                    found += [process] * (word in line and "--type=" not in line)
+            return found
+
+        victim = self.pick.choice(wait_for(victims, 200))
+        with suppress(psutil.NoSuchProcess):
+            victim.send_signal(number)
+        return victim
+
+    def _kill_supervisor(self):
+        self.supervisor.kill()
+        self.supervisor.wait()
+        self._start()
+
+    def _freeze(self):
+        victim = self._signal("run_browser_worker", signal.SIGSTOP)
+        self._later(LEASE_SECONDS + 3, victim.resume)
+
+    def _restart_postgres(self):
+        # The supervisor starts it again.
+        if server := self.postgres.server():
+            server.send_signal(self.pick.choice([signal.SIGINT, signal.SIGQUIT]))
+
+    def _hang_proxy(self):
+        proxy = next(each for each in self.sandbox.proxies if each.source == self.sandbox.site.hits[-1].source)
+        proxy.fault = ProxyFault.HANG
+        self._later(5, lambda: setattr(proxy, "fault", None))
+
+    def _serve(self, behaviour):
+        # A browser that holds a pass would never see a wall.
+        if behaviour in (Behaviour.CAPTCHA, Behaviour.PROOF_OF_WORK):
+            self.sandbox.site.passes.clear()
+        self.sandbox.site.script.once(EVERYTHING, behaviour)
+
+    def _later(self, seconds, action):
+        def attempt():
+            with suppress(psutil.NoSuchProcess):
+                action()
+
+        self._timers.append(threading.Timer(seconds, attempt))
+        self._timers[-1].start()
+
+    def _aftermath(self):
+        with suppress(AssertionError):
+            wait_for(lambda: not self.product.processes(), 15)
+        left = self.product.processes()
+        good_loads = Counter(hit.key for hit in self.sandbox.site.hits if not hit.behaviour)
+        return Aftermath(
+            exported(self.product.export()),
+            self.product.status()["proxies"]["blocked"],
+            left,
+            list(self.product.folder.glob("avito-worker-*")),
+            self._loaded_again,
+            good_loads.total() - len(good_loads),
+            self.dealt,
+        )
