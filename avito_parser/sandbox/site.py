@@ -10,7 +10,7 @@ from enum import Enum, auto
 from urllib.parse import parse_qs, urlsplit
 
 from avito_parser.common.part_numbers import normalize_number
-from avito_parser.sandbox import markup, walls
+from avito_parser.sandbox import ballast, markup, walls
 from avito_parser.sandbox.market import Market
 from avito_parser.sandbox.markup import document
 from avito_parser.sandbox.server import Handler, LocalServer, Script
@@ -84,6 +84,7 @@ class Site(LocalServer):
         self.hits: list[Hit] = []
         self.assets: list[str] = []
         self.delay = 0.0
+        self.real_sized = False
         super().__init__(tls)
 
     def answer(self, request: Handler) -> None:
@@ -115,6 +116,8 @@ class Site(LocalServer):
         self.assets.append(path)
         if path.endswith(".svg"):
             request.reply(200, walls.PICTURE, {"Content-Type": "image/svg+xml", **_CACHED})
+        elif path in ballast.SCRIPTS:
+            request.reply(200, ballast.script(path), {"Content-Type": "text/javascript", **_CACHED})
         else:
             request.reply(200 if path.endswith(".js") else 404, "//", {"Content-Type": "text/javascript", **_CACHED})
 
@@ -147,7 +150,10 @@ class Site(LocalServer):
         if behaviour is _B.REDESIGN:
             body = body.replace("data-marker", "data-role")
         wrappers = {_B.SKELETON: markup.skeleton, _B.STREAMED_AFTER_HTML: markup.streamed}
-        return 200, wrappers[behaviour](body) if behaviour in wrappers else document(body)
+        html = wrappers[behaviour](body) if behaviour in wrappers else document(body)
+        if self.real_sized:
+            html = ballast.weigh_down(html, ballast.CARD_BYTES if isinstance(key, int) else ballast.SEARCH_BYTES)
+        return 200, html
 
     def _search(self, number: str, page: int, behaviour: Behaviour | None) -> str:
         shown_page = 1 if behaviour is _B.REPEATS_FIRST_PAGE else page

@@ -5,12 +5,12 @@ import os
 import shutil
 from contextlib import suppress
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
 import psutil
 from django.conf import settings
-from playwright.async_api import BrowserContext, Error, Playwright, ProxySettings
+from playwright.async_api import APIRequestContext, BrowserContext, Error, Page, Playwright, ProxySettings
 
 from avito_parser.parsing.browser.display import Display
 
@@ -67,6 +67,20 @@ async def launch(playwright: Playwright, display: Display, proxy: "Proxy") -> Br
     with suppress(Error):
         await context.add_cookies(proxy.cookies)
     return context
+
+
+async def open_requests(playwright: Playwright, page: Page, proxy: "Proxy") -> APIRequestContext:
+    """A working `page.request`. The page's own fails, since its context is not told the proxy's password."""
+    route: ProxySettings = {"server": proxy.server}
+    if proxy.username:
+        route |= {"username": proxy.username, "password": proxy.password}
+    cookies: list[Any] = await page.context.cookies()
+    return await playwright.request.new_context(
+        proxy=None if proxy.is_direct else route,
+        user_agent=await page.evaluate("navigator.userAgent"),
+        storage_state={"cookies": cookies, "origins": []},
+        ignore_https_errors=_site_is_local(),
+    )
 
 
 def kill_browsers() -> None:

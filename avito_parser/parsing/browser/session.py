@@ -15,7 +15,7 @@ from avito_parser.parsing.browser.chromium import kill_browsers, launch
 from avito_parser.parsing.browser.display import Display
 from avito_parser.parsing.browser.loading import load
 from avito_parser.parsing.browser.tab import Tab
-from avito_parser.parsing.browser.walls import try_to_pass
+from avito_parser.parsing.browser.walls import try_to_pass, with_downloads
 from avito_parser.parsing.captcha import Handler
 from avito_parser.parsing.pages.values import PageState
 from avito_parser.parsing.visits import Visit
@@ -23,7 +23,7 @@ from avito_parser.proxies.models import Proxy
 
 LAUNCH_SECONDS = 60
 _PATIENCE_SECONDS = 5
-# A tab's memory grows with what it has shown, and only a new tab gives it back.
+# A tab's memory grows with what it has shown, and some of it only a new tab gives back.
 _HTML_PER_TAB = 30 * 2**20
 _PAGES_PER_TAB = 200
 
@@ -46,6 +46,7 @@ class Session:
         """Have a tab open, and wait for the proxy's turn."""
         if self._wear >= 1 or (self._tab and self._tab.is_dead):
             await self._close_tab()
+        await self._tidy_tab()
         if not self._tab:
             await self._open_tab()
         await self._wait_turn()
@@ -90,7 +91,7 @@ class Session:
             if tab.refused_images:
                 visit = await self._load(tab, url)
             if visit.page.state is PageState.CAPTCHA:
-                visit = await try_to_pass(tab, handler, visit)
+                visit = await try_to_pass(tab, with_downloads(handler, self._playwright, self.proxy), visit)
         self._last_request_at = tab.requested_at
         # A passed captcha may lead somewhere else than to the page that was asked for.
         if visit.passed_a_wall and visit.page.state is PageState.UNKNOWN:
@@ -118,6 +119,13 @@ class Session:
                 kill_browsers()
                 if last_try:
                     raise OperatorError(f"Chromium does not start. Run `doctor`. {error}") from error
+
+    async def _tidy_tab(self) -> None:
+        try:
+            if self._tab:
+                await asyncio.wait_for(self._tab.collect_garbage(), _PATIENCE_SECONDS)
+        except (Error, TimeoutError):
+            await self._close_tab()
 
     async def _close_tab(self) -> None:
         tab, self._tab = self._tab, None

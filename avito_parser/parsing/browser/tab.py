@@ -54,6 +54,10 @@ class Tab:
         finally:
             self._shows_images = False
 
+    async def collect_garbage(self) -> None:
+        """Left to itself, Chromium keeps hundreds of megabytes of pages that it no longer shows."""
+        await self._session.send("HeapProfiler.collectGarbage")
+
     def _note_crash(self, _page: Page) -> None:
         self._crashed = True
 
