@@ -51,6 +51,7 @@ AI_VALIDATION = env.choice("AI_VALIDATION", "on", "off") == "on"
 GEMINI_API_KEY = env.text("GEMINI_API_KEY")
 AI_BASE_URL = env.url("AI_BASE_URL", "https://generativelanguage.googleapis.com/v1beta/openai/")
 AI_MODEL = env.text("AI_MODEL", "gemini-3.5-flash-lite")
+AI_PROXY = env.url("AI_PROXY", "", schemes=("http", "https", "socks5", "socks5h"))
 AI_TIMEOUT = env.seconds("AI_TIMEOUT", 120, least=1)
 
 WEB_HOST = env.text("WEB_HOST", "127.0.0.1")

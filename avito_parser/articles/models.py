@@ -50,6 +50,8 @@ class Batch(models.Model):
     priority = models.SmallIntegerField(_("priority"), default=0, help_text=_("A higher one goes first."))
     created_at = models.DateTimeField(_("created"), db_default=Now())
     cancelled_at = models.DateTimeField(_("cancelled"), null=True, blank=True)
+    tokens_read = models.PositiveBigIntegerField(_("AI tokens in"), default=0)
+    tokens_written = models.PositiveBigIntegerField(_("AI tokens out"), default=0)
 
     class Meta:
         verbose_name = _("batch")
@@ -99,6 +101,8 @@ class Article(Leased):
     state_changed_at = models.DateTimeField(_("state changed"), db_default=Now())
     ai_checked = models.BooleanField(_("checked by AI"), null=True, blank=True)
     reference_price = models.FloatField(_("reference price"), null=True, blank=True)
+    # What the validator made of the part's brand, kept for judging its cards.
+    origin = models.JSONField(_("maker as inferred"), db_default={}, blank=True)
 
     objects = ArticleQuerySet.as_manager()
 

@@ -14,6 +14,7 @@ from avito_parser.fleet.pauses import current_pause, last_lifted_at
 from avito_parser.parsing.queue import QUEUES
 from avito_parser.proxies.models import Proxy
 from avito_parser.proxies.pool import last_good_page_at
+from avito_parser.validation.models import AIFault
 
 
 def has_open_work() -> bool:
@@ -36,6 +37,8 @@ def last_progress_at() -> datetime | None:
 
 def why_work_cannot_go_on(started_at: datetime) -> str | None:
     """Validators need no proxy, so they may first finish what has been searched."""
+    if fault := AIFault.objects.filter(permanent=True, seen_at__gt=started_at).first():
+        return fault.message
     if pause := current_pause():
         # A page still in flight may lift the pause.
         in_flight = any(queue.objects.filter(worker__expires_at__gt=Now()).exists() for queue in QUEUES)

@@ -10,6 +10,7 @@ from avito_parser.fleet.models import Worker
 from avito_parser.fleet.pauses import current_pause
 from avito_parser.parsing.models import CatalogTask, ObjectTask, TaskStatus
 from avito_parser.proxies.models import Proxy, ProxyStatus
+from avito_parser.validation.models import AIFault
 
 
 def read_status() -> dict[str, Any]:
@@ -21,6 +22,7 @@ def read_status() -> dict[str, Any]:
         "object_tasks": count_by(ObjectTask.objects.all(), "status", TaskStatus.values),
         "proxies": count_by(Proxy.objects.with_status(), "status", ProxyStatus.values),
         "workers": [{**worker, "display": worker["display"] or None} for worker in workers],
+        "ai_problem": AIFault.objects.values_list("message", flat=True).first(),
         "paused": pause.reason if (pause := current_pause()) else None,
     }
 

@@ -44,8 +44,19 @@ UNFOLD: dict[str, Any] = {
                     _link(_("Dashboard"), "monitoring", "dashboard"),
                     _list(_("Batches"), "inventory_2", "articles_batch"),
                     _list(_("Proxies"), "lan", "proxies_proxy"),
-                    _list(_("Stop words"), "block", "validation_stopword"),
                 ]
+            },
+            {
+                "title": _("Rules"),
+                "collapsible": True,
+                "items": [
+                    _link(_("Try the rules"), "science", "try_rules"),
+                    _list(_("Stop words"), "block", "validation_stopword"),
+                    _list(_("Brands"), "verified", "validation_brand"),
+                    _list(_("Sellers"), "storefront", "validation_seller"),
+                    _list(_("Least reviews"), "reviews", "validation_sellerpolicy"),
+                    _list(_("Overrulings"), "gavel", "validation_overruling"),
+                ],
             },
             {
                 "title": _("Records"),

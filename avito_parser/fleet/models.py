@@ -29,6 +29,10 @@ _BEGIN_AS_WORKER = """
 """
 
 
+def backoff(in_trouble_for: timedelta) -> timedelta:
+    return max(min(in_trouble_for, LONGEST_WAIT), SHORTEST_WAIT)
+
+
 class LeaseLost(Exception):
     """The lease expired or was revoked. The transaction that found this out has written nothing."""
 
@@ -156,7 +160,7 @@ class Leased(models.Model):
         """Release the row, to wait about as long as it has been in trouble."""
         now = database.now()
         since = self.troubled_since or now
-        wait = max(min(now - since, LONGEST_WAIT), SHORTEST_WAIT, at_least)
+        wait = max(backoff(now - since), at_least)
         self.release(ready_at=now + wait, troubled_since=since, problem=problem, **changes)
 
     def _while_held(self) -> models.QuerySet[Any]:

@@ -3,7 +3,7 @@
 Both sides lock the listing's row first, so a request never attaches itself to a task that is just finishing.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from typing import Any
 
 from django.conf import settings
@@ -15,6 +15,9 @@ from avito_parser.parsing.addresses import card_url
 from avito_parser.parsing.models import Finding, Listing, ObjectTask, Snapshot, TaskStatus
 from avito_parser.parsing.pages.values import Card, Page, PageState
 from avito_parser.parsing.queue import finish
+
+# Given the findings that have just got their card, inside the transaction that stores it.
+CardCheck = Callable[[Iterable[Finding]], None]
 
 
 def request_cards(findings: QuerySet[Finding], priority: int) -> None:
@@ -47,8 +50,9 @@ def _lock_listings(ids: Any) -> None:
 
 
 class CardJob:
-    def __init__(self, task: ObjectTask) -> None:
+    def __init__(self, task: ObjectTask, check: CardCheck) -> None:
         self.task = task
+        self._check = check
 
     @property
     def url(self) -> str:
@@ -81,8 +85,12 @@ class CardJob:
         snapshot.save()
         return snapshot
 
-    def _deliver(self, **reading: Any) -> None:
+    def _deliver(self, card: Snapshot | None = None, removed: bool = False) -> None:
         waiting = Finding.objects.filter(listing=self.task.listing_id, awaits_card=True)
-        article_ids = [id for id in waiting.values_list("article_id", flat=True) if id]
-        waiting.update(awaits_card=False, **reading)
-        complete_if_all_read(article_ids)
+        searched = list(waiting.exclude(article=None).select_related("article"))
+        waiting.update(awaits_card=False, card=card, removed=removed)
+        for finding in searched:
+            finding.card = card
+        if searched and card:
+            self._check(searched)
+        complete_if_all_read([finding.article_id for finding in searched if finding.article_id])

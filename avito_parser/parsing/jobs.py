@@ -5,7 +5,7 @@ from typing import Protocol
 from avito_parser.articles.models import Article, State
 from avito_parser.fleet.models import Worker
 from avito_parser.fleet.pauses import current_pause
-from avito_parser.parsing.cards import CardJob
+from avito_parser.parsing.cards import CardCheck, CardJob
 from avito_parser.parsing.models import CatalogTask, ObjectTask, Task
 from avito_parser.parsing.pages.values import Page
 from avito_parser.parsing.queue import claim_task
@@ -29,10 +29,10 @@ class Job(Protocol):
     def fail(self, problem: str) -> None: ...
 
 
-def claim_job(worker: Worker) -> Job | None:
+def claim_job(worker: Worker, check_cards: CardCheck) -> Job | None:
     with worker.writing():
         task = None if current_pause() else claim_task(worker)
         if isinstance(task, CatalogTask):
             Article.objects.filter(pk=task.article_id, state=State.NEW).move_to(State.CATALOG_PARSING)
             return SearchJob(task)
-        return CardJob(task) if isinstance(task, ObjectTask) else None
+        return CardJob(task, check_cards) if isinstance(task, ObjectTask) else None

@@ -2,35 +2,42 @@
 
 import asyncio
 import signal
+from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
+from functools import partial
 
-from playwright.async_api import async_playwright
+from playwright.async_api import Playwright, async_playwright
 
 from avito_parser.fleet.membership import Membership
 from avito_parser.fleet.models import Worker
 from avito_parser.parsing.browser.display import Display
 from avito_parser.parsing.browser.scratch import scratch_folder
-from avito_parser.parsing.captcha import Handler, load_handler
+from avito_parser.parsing.captcha import load_handler
+from avito_parser.parsing.cards import CardCheck
 from avito_parser.parsing.worker import BrowserWorker
 
 # On a stop, the page in flight gets this long to arrive, so that it need not be paid for twice.
 _GRACE_SECONDS = 4
 
 
-def run_browser_worker(display_name: str = "") -> None:
+def run_browser_worker(check_cards: CardCheck, display_name: str = "") -> None:
     handler = load_handler()
     with ExitStack() as stack:
         scratch = stack.enter_context(scratch_folder())
         display = stack.enter_context(closing(Display(scratch, display_name)))
         membership = Membership(Worker.Kind.BROWSER, display.name)
         stack.callback(membership.leave)
-        asyncio.run(_work_until_signalled(display, membership, handler))
+        asyncio.run(
+            _work_until_signalled(
+                partial(BrowserWorker, display=display, membership=membership, handler=handler, check_cards=check_cards)
+            )
+        )
 
 
-async def _work_until_signalled(display: Display, membership: Membership, handler: Handler | None) -> None:
+async def _work_until_signalled(make_worker: Callable[[Playwright], BrowserWorker]) -> None:
     loop, stopping = asyncio.get_running_loop(), asyncio.Event()
     async with async_playwright() as playwright:
-        work = asyncio.create_task(BrowserWorker(playwright, display, membership, handler).run(stopping))
+        work = asyncio.create_task(make_worker(playwright).run(stopping))
 
         def stop() -> None:
             if not stopping.is_set():

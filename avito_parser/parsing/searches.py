@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from avito_parser.articles.models import State
 from avito_parser.parsing.addresses import search_url
 from avito_parser.parsing.models import CatalogTask, Finding, Listing, TaskStatus
+from avito_parser.parsing.pages.prices import price_of_one
 from avito_parser.parsing.pages.values import Page, PageState, SearchResult
 from avito_parser.parsing.queue import TROUBLE_OVER, finish
 
@@ -52,4 +53,9 @@ class SearchJob:
             update_fields=["title", "price", "seller"],
         )
         article = self._article
-        Finding.objects.bulk_create(Finding.of(item, article=article, batch_id=article.batch_id) for item in items)
+        Finding.objects.bulk_create(
+            Finding.of(
+                item, article=article, batch_id=article.batch_id, piece_price=price_of_one(item.price, item.price_unit)
+            )
+            for item in items
+        )

@@ -14,6 +14,7 @@ from avito_parser.fleet.pauses import current_pause
 from avito_parser.parsing.browser.display import Display
 from avito_parser.parsing.browser.session import LAUNCH_SECONDS, Session
 from avito_parser.parsing.captcha import Handler
+from avito_parser.parsing.cards import CardCheck
 from avito_parser.parsing.jobs import Job, claim_job
 from avito_parser.parsing.kept_pages import keep_page
 from avito_parser.parsing.models import TaskStatus
@@ -28,12 +29,18 @@ logger = logging.getLogger(__name__)
 
 class BrowserWorker:
     def __init__(
-        self, playwright: Playwright, display: Display, membership: Membership, handler: Handler | None
+        self,
+        playwright: Playwright,
+        display: Display,
+        membership: Membership,
+        handler: Handler | None,
+        check_cards: CardCheck,
     ) -> None:
         self._playwright = playwright
         self._display = display
         self._membership = membership
         self._handler = handler
+        self._check_cards = check_cards
         self._session: Session | None = None
         self._job: Job | None = None
 
@@ -58,7 +65,7 @@ class BrowserWorker:
         session = self._session = self._session or await self._open_session(me)
         if not session:
             return False
-        job = self._job = self._job or await sync_to_async(claim_job)(me)
+        job = self._job = self._job or await sync_to_async(claim_job)(me, self._check_cards)
         if not job:
             return False
         url = job.url

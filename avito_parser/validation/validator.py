@@ -3,20 +3,23 @@
 import logging
 import time
 from collections.abc import Sequence
+from functools import partial
+from itertools import chain
 
 from django.conf import settings
 
 from avito_parser.articles.models import AWAITING_VALIDATION, Article, State
-from avito_parser.common.llm import LLM, LLMError
+from avito_parser.common.llm import LLM, LLMError, Unavailable
 from avito_parser.fleet.membership import DATABASE_ERRORS, IDLE_SECONDS, Membership
 from avito_parser.fleet.models import UNTROUBLED, LeaseLost, Worker, lease, lock_next
 from avito_parser.parsing.cards import complete_if_all_read, request_cards
 from avito_parser.parsing.models import Finding
-from avito_parser.validation.ai import judge_with_ai
-from avito_parser.validation.models import Stage, StopWord
-from avito_parser.validation.rules.prices import judge_prices
-from avito_parser.validation.rules.stop_words import judge_text
-from avito_parser.validation.rules.values import Offer
+from avito_parser.validation import ai_state
+from avito_parser.validation.ai import Inquiry
+from avito_parser.validation.models import AIFault, Stage
+from avito_parser.validation.rules.brands import Origin
+from avito_parser.validation.stages import SearchCheck, check_cards
+from avito_parser.validation.stored_rules import offer_in_search
 from avito_parser.validation.verdicts import record
 
 logger = logging.getLogger(__name__)
@@ -45,17 +48,23 @@ def run_validator(llm: LLM | None) -> None:
 def _start_over(membership: Membership) -> Worker:
     me = membership.join()
     Article.objects.filter(worker=me).update(worker=None)
+    # The operator may have mended the key or the model since.
+    AIFault.objects.filter(permanent=True).delete()
     return me
 
 
 def validate_next(me: Worker, llm: LLM | None) -> bool:
     """False if no article is waiting."""
+    if llm and ai_state.must_wait():
+        return False
     with me.writing():
         article = _claim(me)
     if not article:
         return False
     findings = list(article.findings.order_by("id"))
-    _apply_rules(me, article, findings, with_ai=llm is not None)
+    check = SearchCheck(article, findings)
+    with me.writing():
+        check.save(with_ai=llm is not None)
     try:
         if llm:
             _apply_ai(me, article, findings, llm)
@@ -63,6 +72,8 @@ def validate_next(me: Worker, llm: LLM | None) -> bool:
         logger.warning("%s waits for the AI: %s", article, error)
         with me.writing():
             article.postpone(str(error))
+            if isinstance(error, Unavailable):
+                ai_state.note_fault(error)
     else:
         with me.writing():
             _conclude(article, findings)
@@ -76,25 +87,20 @@ def _claim(me: Worker) -> Article | None:
     return article
 
 
-def _offer(finding: Finding) -> Offer:
-    return Offer(finding.listing_id, finding.title, finding.snippet, finding.seller, finding.price)
-
-
-def _apply_rules(me: Worker, article: Article, findings: Sequence[Finding], with_ai: bool) -> None:
-    stop_words = list(StopWord.objects.filter(active=True).order_by("id").values_list("text", flat=True))
-    offers = [_offer(finding) for finding in findings]
-    by_text = {offer.id: judge_text(offer, stop_words) for offer in offers}
-    by_price, reference = judge_prices([o for o in offers if by_text[o.id].passed], settings.PRICE_FLOOR_RATIO)
-    with me.writing():
-        article.write(ai_checked=with_ai, reference_price=reference)
-        record(findings, Stage.MECHANICAL, by_text | by_price)
-
-
 def _apply_ai(me: Worker, article: Article, findings: Sequence[Finding], llm: LLM) -> None:
-    for judgements in judge_with_ai(llm, article, [_offer(each) for each in findings if each.passed is None]):
+    answered = set(article.findings.filter(results__stage=Stage.AI).values_list("id", flat=True))
+    offers = [offer_in_search(each) for each in findings if each.passed is None and each.pk not in answered]
+    recalled = ai_state.recall(article, offers)
+    origin = Origin(**article.origin)
+    brand = origin.brands[0] if origin.is_sure and origin.brands else ""
+    inquiry = Inquiry(llm, article.number, brand, article.reference_price or 0, partial(ai_state.count_tokens, article))
+    for judgements in chain([recalled], inquiry.judge([offer for offer in offers if offer.id not in recalled])):
         with me.writing():
             article.check_lease()
             record(findings, Stage.AI, judgements)
+            if judgements is not recalled:
+                ai_state.remember(article, offers, judgements)
+                ai_state.clear_fault()
 
 
 def _conclude(article: Article, findings: Sequence[Finding]) -> None:
@@ -106,5 +112,6 @@ def _conclude(article: Article, findings: Sequence[Finding]) -> None:
         return
     article.move_to(State.VALIDATED)
     request_cards(article.findings.filter(passed=True), article.priority)
+    check_cards(article.findings.exclude(card=None).select_related("card"))
     article.move_to(State.OBJECT_PARSING)
     complete_if_all_read([article.pk])

@@ -32,6 +32,8 @@ def derive_verdict(results: Mapping[str, ValidationResult], needs_ai: bool) -> V
 def record(findings: Sequence[Finding], stage: Stage, judgements: Mapping[int, Judgement]) -> None:
     """Store one stage's judgements, given by listing id, and bring those findings' verdicts up to date."""
     judged = [finding for finding in findings if finding.listing_id in judgements]
+    if not judged:
+        return
     ValidationResult.objects.bulk_create(
         (ValidationResult(finding=each, stage=stage, **vars(judgements[each.listing_id])) for each in judged),
         update_conflicts=True,

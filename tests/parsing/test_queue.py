@@ -9,7 +9,7 @@ from django.db.models.functions import Now
 from avito_parser.articles.models import Article, Batch, State
 from avito_parser.console.batches import cancel, import_articles
 from avito_parser.fleet.models import LeaseLost, Worker
-from avito_parser.parsing.jobs import claim_job
+from avito_parser.parsing import jobs
 from avito_parser.parsing.models import CatalogTask, Finding, ObjectTask, Snapshot
 from avito_parser.parsing.outcomes import act_on
 from avito_parser.proxies.pool import claim_proxy
@@ -33,6 +33,10 @@ def race(*runners):
         return list(pool.map(run, runners))
 
 
+def claim_job(worker):
+    return jobs.claim_job(worker, check_cards=list)
+
+
 def claim_all(claim):
     worker = new_worker()
     return list(iter(lambda: claim(worker), None))
@@ -42,7 +46,7 @@ def test_racing_claims_hand_out_each_task_and_proxy_once(transactional_db):
     add_numbers(*(f"N{index:05}" for index in range(150)))
     add_items(*range(1, 151))
     add_proxies(100)
-    tasks = [job.task.label for jobs in race(*[lambda: claim_all(claim_job)] * 16) for job in jobs]
+    tasks = [job.task.label for claimed in race(*[lambda: claim_all(claim_job)] * 16) for job in claimed]
     proxies = [proxy.pk for claimed in race(*[lambda: claim_all(claim_proxy)] * 16) for proxy in claimed]
     assert (len(tasks), len(set(tasks))) == (300, 300)
     assert (len(proxies), len(set(proxies))) == (100, 100)

@@ -15,6 +15,7 @@ from avito_parser.proxies.importing import import_proxies
 from avito_parser.proxies.models import Proxy
 from avito_parser.proxies.pool import claim_proxy
 from avito_parser.sandbox import markup
+from avito_parser.validation.stages import check_cards
 from avito_parser.validation.validator import validate_next
 
 
@@ -58,7 +59,7 @@ class Hand:
         if not (self.proxy and self.proxy.is_held):
             self.proxy = claim_proxy(self.worker)
         if not (self.job and self.job.task.is_held):
-            self.job = self.proxy and claim_job(self.worker)
+            self.job = self.proxy and claim_job(self.worker, check_cards)
         return self.proxy and self.job
 
     def meet(self, visit):

@@ -14,7 +14,7 @@ from avito_parser.console.batches import cancel, retry_failed
 
 @admin.register(Batch)
 class BatchAdmin(RecordAdmin):
-    list_display = ["id", "name", "priority", "created_at", "cancelled_at"]
+    list_display = ["id", "name", "priority", "created_at", "cancelled_at", "tokens_read", "tokens_written"]
     list_display_links = ["id", "name"]
     search_fields = ["name"]
     actions = ["cancel_batches", "retry_failed_parts"]

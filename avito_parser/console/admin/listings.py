@@ -1,8 +1,12 @@
 from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpRequest
+from django.utils.translation import gettext_lazy as _
 
 from avito_parser.console.admin.base import RecordAdmin
 from avito_parser.parsing.models import Finding, Listing, Snapshot
 from avito_parser.validation.models import ValidationResult
+from avito_parser.validation.stages import overrule
 
 
 @admin.register(Listing)
@@ -17,6 +21,27 @@ class FindingAdmin(RecordAdmin):
     list_filter = ["passed", "removed", "batch"]
     list_select_related = ["article"]
     search_fields = ["=listing__id", "article__number", "title", "seller"]
+    actions = ["pass_listings", "reject_listings", "leave_to_rules"]
+
+    def has_overrule_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm("validation.add_overruling")
+
+    @admin.action(description=_("Overrule: pass"), permissions=["overrule"])
+    def pass_listings(self, request: HttpRequest, findings: QuerySet[Finding]) -> None:
+        _overrule_all(request, findings, True)
+
+    @admin.action(description=_("Overrule: reject"), permissions=["overrule"])
+    def reject_listings(self, request: HttpRequest, findings: QuerySet[Finding]) -> None:
+        _overrule_all(request, findings, False)
+
+    @admin.action(description=_("Take the overruling back"), permissions=["overrule"])
+    def leave_to_rules(self, request: HttpRequest, findings: QuerySet[Finding]) -> None:
+        _overrule_all(request, findings, None)
+
+
+def _overrule_all(request: HttpRequest, findings: QuerySet[Finding], passed: bool | None) -> None:
+    for finding in findings:
+        overrule(finding, passed, request.user.get_username())
 
 
 @admin.register(Snapshot)

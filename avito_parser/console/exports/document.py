@@ -16,6 +16,7 @@ def write_json(file: IO[bytes], batch: Batch) -> None:
 
 def json_pieces(batch: Batch) -> Iterator[str]:
     about = {"id": batch.pk, "name": batch.name, "created_at": batch.created_at, "made_up": settings.DEMO}
+    about |= {"tokens_read": batch.tokens_read, "tokens_written": batch.tokens_written}
     yield f'{{"batch": {to_json(about)},\n"articles": '
     yield from _array(article_json(article, listings) for article, listings in articles_with_listings(batch))
     yield ',\n"items": '

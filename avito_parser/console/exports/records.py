@@ -50,6 +50,8 @@ def listing_record(finding: Finding) -> Record:
         "price_unit": priced.price_unit or None,
         "price_is_from": priced.price_is_from,
         "snippet": finding.snippet or None,
+        "piece_price": finding.piece_price,
+        "shows_number": finding.shows_number,
         "promoted": finding.promoted,
         "passed": finding.passed,
         "rejected_by": finding.rejected_by or None,

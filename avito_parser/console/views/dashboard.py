@@ -35,6 +35,7 @@ def _figures() -> dict[str, Any]:
         "panels": [(title, [(kind(name).label, n) for name, n in status[key].items()]) for title, key, kind in panels],
         "workers": status["workers"],
         "paused": status["paused"],
+        "ai_problem": status["ai_problem"],
         "demo": settings.DEMO,
         "ai_off": not (last_checked.ai_checked if last_checked else settings.AI_VALIDATION),
     }

@@ -89,6 +89,8 @@ class Finding(Sighting):
     )
     snippet = models.TextField(_("snippet"), blank=True)
     oem_number = models.TextField(_("number in the listing"), blank=True)
+    piece_price = models.FloatField(_("price of one piece"), null=True, blank=True)
+    shows_number = models.BooleanField(_("shows the number"), null=True, blank=True)
     promoted = models.BooleanField(_("promoted"), default=False)
 
     # The verdict, which `validation.verdicts` derives from the results of the stages.

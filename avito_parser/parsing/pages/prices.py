@@ -23,3 +23,9 @@ def read_price(stated: str, shown: str) -> PriceFields:
         "price_unit": unit[1] if unit else "",
         "price_is_from": shown.lower().startswith("от "),
     }
+
+
+def price_of_one(price: int | None, unit: str) -> float | None:
+    """ "за 4 шт." is a price for four. How many a "комплект" holds is not said, so it counts as one."""
+    count = re.fullmatch(r"за ([1-9]\d{0,3}) ?шт\w*\.?", unit)
+    return price and price / (int(count[1]) if count else 2 if unit == "за пару" else 1)

@@ -1,19 +1,45 @@
+"""Words that say a part is used, rebuilt or not original."""
+
 import re
-from collections.abc import Iterable
+from collections.abc import Iterator
 
-from avito_parser.validation.rules.values import PASSED, Judgement, Offer, rejection
+from avito_parser.validation.rules.context import is_about_the_range, is_denied, is_one_of_a_choice
+from avito_parser.validation.rules.phrases import Match, PhraseBook, is_plural_noun
+from avito_parser.validation.rules.text import Sentence, folded
+from avito_parser.validation.rules.values import Judgement, rejection
 
-_LOOK_ALIKES = str.maketrans("aeopcyxkmthbё", "аеорсухкмтнве")
+USED, NOT_ORIGINAL, HINT, HARMLESS = "used", "not_original", "hint", "harmless"
+_PROMISES = folded("гарантия гарантией гарантии ресурс замена замены менять регламент интервал")
+_HEADING_OF_CODES = re.compile(r"\W*:\s*\S*\d{3}|\s*:\s*$")
+_ONE_YEAR = re.compile(r"(?:Год|Год выпуска): ?(?:19|20)\d\d")
+_CAR_DETAILS = folded("кузов двигатель")
 
 
-def _fold(text: str) -> str:
-    return f" {' '.join(re.findall(r'[^_]+', re.sub('[^0-9a-zа-яё]', '_', text.lower()))).translate(_LOOK_ALIKES)} "
+def find_stop_words(book: PhraseBook[str], field: str, text: list[Sentence], is_new: bool) -> Iterator[Judgement]:
+    for sentence in text:
+        matches = list(book.find(sentence))
+        hidden = {index for found in matches if found.meaning == HARMLESS for index in range(found.start, found.end)}
+        for found in matches:
+            if found.meaning != HARMLESS and found.start not in hidden and _applies(sentence, found, field, is_new):
+                yield rejection(found.meaning, field, sentence.quote(found.start, found.end))
 
 
-def judge_text(offer: Offer, stop_words: Iterable[str]) -> Judgement:
-    texts = {field: _fold(getattr(offer, field)) for field in ("title", "description", "seller")}
-    for word in stop_words:
-        for field, text in texts.items():
-            if _fold(word) in text:
-                return rejection("stop_word", f"stop word “{word}” in the {field}", field=field, words=word)
-    return PASSED
+def _applies(sentence: Sentence, found: Match[str], field: str, is_new: bool) -> bool:
+    if found.meaning == HINT and (is_new or field == "seller" or _PROMISES.intersection(sentence.keys)):
+        return False
+    of_origin = found.meaning == NOT_ORIGINAL
+    if is_denied(sentence, found.start, found.end) or is_one_of_a_choice(sentence, found.start, found.end, of_origin):
+        return False
+    if field != "description":
+        return True
+    # "Аналоги" are other goods, and "Аналог: 4551…" heads a list of cross numbers.
+    rest = sentence.text[sentence.words[found.end - 1].end :]
+    of_other_goods = of_origin and (is_plural_noun(sentence.keys[found.end - 1]) or _HEADING_OF_CODES.match(rest))
+    return not (of_other_goods or is_about_the_range(sentence, found.start))
+
+
+def find_donor(description: list[Sentence]) -> Judgement | None:
+    """A new part fits a span of years. One car's year, with its body or engine, is the car that the part came off."""
+    year = next((each.text.strip() for each in description if _ONE_YEAR.fullmatch(each.text.strip())), None)
+    has_details = any(each.keys[0] in _CAR_DETAILS and ":" in each.text for each in description)
+    return rejection("donor", "description", year) if year and has_details else None

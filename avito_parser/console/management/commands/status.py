@@ -36,6 +36,7 @@ def _as_text(status: dict[str, Any]) -> str:
         title: [f"{name} {count}" for name, count in status[key].items() if count] for key, title in _TITLES.items()
     }
     lines["Workers"] = [f"{worker['kind']} {worker['host']}:{worker['pid']}" for worker in status["workers"]]
-    if status["paused"]:
-        lines["Paused"] = [status["paused"]]
+    lines |= {
+        title: [status[key]] for key, title in (("paused", "Paused"), ("ai_problem", "AI problem")) if status[key]
+    }
     return "\n".join(f"{title:14}{', '.join(parts) or 'none'}" for title, parts in lines.items())

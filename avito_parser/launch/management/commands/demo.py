@@ -62,6 +62,7 @@ _OWN_SETTINGS = {
     "ENV_FILE": os.devnull,
     "DATABASE_URL": "",
     "AI_VALIDATION": "on",
+    "AI_PROXY": "",
     "CAPTCHA_HANDLER": "operator",
     "AVITO_SEARCH_PATH": "",
     "PAGE_INTERVAL": "0.5",

@@ -6,6 +6,7 @@ from avito_parser.common.commands import ProductCommand
 from avito_parser.launch.prepare import prepare_browser
 from avito_parser.launch.running import running_as
 from avito_parser.parsing.process import run_browser_worker
+from avito_parser.validation.stages import check_cards
 
 
 class Command(ProductCommand):
@@ -17,4 +18,4 @@ class Command(ProductCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         prepare_browser()
         with running_as():
-            run_browser_worker(options["display"])
+            run_browser_worker(check_cards, options["display"])

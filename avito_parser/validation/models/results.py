@@ -1,5 +1,5 @@
 from django.db import models
-from django.db.models.functions import Lower, Now
+from django.db.models.functions import Now
 from django.utils.translation import gettext_lazy as _
 
 from avito_parser.parsing.models import Finding
@@ -33,14 +33,19 @@ class ValidationResult(models.Model):
         return f"{self.stage}: {self.reason or self.passed}"
 
 
-class StopWord(models.Model):
-    text = models.CharField(_("word or phrase"), max_length=100)
-    active = models.BooleanField(_("active"), default=True)
+class Overruling(models.Model):
+    """The operator's verdict on a listing under a part number. It belongs to no batch, so it outlives them."""
+
+    number = models.CharField(_("normalised number"))
+    listing_id = models.BigIntegerField(_("Avito id"))
+    passed = models.BooleanField(_("passed"))
+    author = models.CharField(_("author"))
+    created_at = models.DateTimeField(_("created"), db_default=Now())
 
     class Meta:
-        verbose_name = _("stop word")
-        verbose_name_plural = _("stop words")
-        constraints = [models.UniqueConstraint(Lower("text"), name="stop_word_once")]
+        verbose_name = _("overruling")
+        verbose_name_plural = _("overrulings")
+        constraints = [models.UniqueConstraint(fields=["number", "listing_id"], name="overruling_once")]
 
     def __str__(self) -> str:
-        return self.text
+        return f"{self.number}: {self.listing_id}"

@@ -1,0 +1,69 @@
+"""What the validators share about the AI: its earlier answers, and whether it can be asked now."""
+
+import hashlib
+import json
+from collections.abc import Mapping, Sequence
+from datetime import timedelta
+
+from django.db.models import F
+from django.db.models.functions import Now
+
+from avito_parser.articles.models import Article, Batch
+from avito_parser.common.llm import Tokens, Unavailable
+from avito_parser.fleet import database
+from avito_parser.fleet.models import backoff
+from avito_parser.validation.models import AIAnswer, AIFault
+from avito_parser.validation.rules.values import Judgement, Offer
+
+_RETRY_PERMANENT = timedelta(minutes=1)
+
+
+def recall(article: Article, offers: Sequence[Offer]) -> dict[int, Judgement]:
+    ids = {_fingerprint(article, offer): offer.id for offer in offers}
+    answers = AIAnswer.objects.filter(fingerprint__in=ids)
+    return {
+        ids[each.fingerprint]: Judgement(each.passed, each.reason, {"rule": "ai", "recalled": True}) for each in answers
+    }
+
+
+def remember(article: Article, offers: Sequence[Offer], judgements: Mapping[int, Judgement]) -> None:
+    answers = [
+        AIAnswer(
+            fingerprint=_fingerprint(article, offer), number=article.normalized, passed=said.passed, reason=said.reason
+        )
+        for offer in offers
+        if (said := judgements.get(offer.id)) and said.passed is not None
+    ]
+    AIAnswer.objects.bulk_create(sorted(answers, key=lambda answer: answer.fingerprint), ignore_conflicts=True)
+
+
+def _fingerprint(article: Article, offer: Offer) -> str:
+    asked = [article.normalized, article.brand.casefold(), offer.id, offer.title, offer.description, offer.price]
+    return hashlib.sha256(json.dumps(asked).encode()).hexdigest()[:32]
+
+
+def count_tokens(article: Article, tokens: Tokens) -> None:
+    spent = {"tokens_read": F("tokens_read") + tokens.read, "tokens_written": F("tokens_written") + tokens.written}
+    Batch.objects.filter(pk=article.batch_id).update(**spent)
+
+
+def note_fault(error: Unavailable) -> None:
+    """Every validator then waits, where each would otherwise try article after article."""
+    now = database.now()
+    since = AIFault.objects.values_list("since", flat=True).first() or now
+    wait = _RETRY_PERMANENT if error.permanent else max(error.wait, backoff(now - since))
+    fault = AIFault(pk=1, message=str(error), permanent=error.permanent, since=since, seen_at=now, retry_at=now + wait)
+    AIFault.objects.bulk_create(
+        [fault],
+        update_conflicts=True,
+        unique_fields=["id"],
+        update_fields=["message", "permanent", "seen_at", "retry_at"],
+    )
+
+
+def clear_fault() -> None:
+    AIFault.objects.all().delete()
+
+
+def must_wait() -> bool:
+    return AIFault.objects.filter(retry_at__gt=Now()).exists()

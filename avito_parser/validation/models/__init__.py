@@ -1,0 +1,15 @@
+from avito_parser.validation.models.ai import AIAnswer, AIFault
+from avito_parser.validation.models.lists import Brand, Seller, SellerPolicy, StopWord
+from avito_parser.validation.models.results import Overruling, Stage, ValidationResult
+
+__all__ = [
+    "AIAnswer",
+    "AIFault",
+    "Brand",
+    "Overruling",
+    "Seller",
+    "SellerPolicy",
+    "Stage",
+    "StopWord",
+    "ValidationResult",
+]

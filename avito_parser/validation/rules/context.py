@@ -1,0 +1,89 @@
+"""Whether words in a sentence are said of the part on sale: not denied, and not about the shop's whole range."""
+
+import re
+from itertools import pairwise
+
+from avito_parser.validation.rules.text import SECOND_HAND, Sentence, folded
+
+_DENIALS = folded("не ни без нет никаких никакой никакого not no")
+# Words that a denial reaches across: "не является копией", "не путать с б/у", "не б/у и не с разборки".
+_BRIDGES = folded(
+    "с со из от на по под в и или а это является являются путать путайте сравнивать продаем продаю торгуем работаем "
+    "занимаемся используем бывает был была было были какой какая какое то там нибудь дешевый дешевая дешевые дешевыми "
+    "дешевой китайский китайская китайские китайскими китайской китай ограничения ограничений учета имеет имеют "
+    "аналог аналогов аналогом копия копий копией реплика подделка подделок контракт бу сколов царапин трещин дефектов"
+)
+_COMPARISONS = folded(
+    "отличие отличии лучше дешевле дороже надежнее вместо остерегайтесь опасайтесь цене чем избегайте"
+)
+_REFUSALS = folded("продаем продаю торгуем предлагаем предлагать работаем занимаемся держим возим ставим бывает")
+_NEW = folded("новый новая новое новые новых новую нового новой новым новыми new")
+_NOT_QUITE = folded("как почти практически состояние состоянии не")
+_ORIGINAL = folded(
+    "оригинал оригиналы оригиналов оригинала оригинальные оригинальных оригинальная оригинальный original"
+)
+_JOINS = folded("и или либо так")
+_OF_THE_RANGE = folded(
+    "также тоже ассортимент ассортименте выбор подберем подбираем подобрать предложим предложить любые другие других "
+    "имеются выкуп выкупаем купим покупаем скупка принимаем примем запросу желании желанию"
+)
+_RANGE_PHRASES = re.compile(r"\bтак же\b|\bесть (и|в наличии|варианты?)\b|\bв наличии есть\b|\bу нас есть\b")
+_NE, _NET = folded("не"), folded("нет")
+
+
+def is_denied(sentence: Sentence, start: int, end: int) -> bool:
+    before = sentence.clause_before(start)
+    if _COMPARISONS.intersection(before[-4:]):
+        return True
+    # In "не аналог, копия или реплика" the denial crosses commas; in "не битый, б/у" it does not.
+    if len(sentence.keys) > end and sentence.keys[end] in _JOINS and not before:
+        before = sentence.keys[:start]
+    while before and before[-1] in _BRIDGES:
+        before = before[:-1]
+    if before and before[-1] in _DENIALS:
+        return True
+    after = sentence.clause_after(end)[:5]
+    refused = any(word in _NE and verb in _REFUSALS for word, verb in pairwise(after))
+    return refused or (
+        0 < len(after) <= 3 and after[-1] in _NET and _BRIDGES.union(folded("у нас")).issuperset(after[:-1])
+    )
+
+
+def is_one_of_a_choice(sentence: Sentence, start: int, end: int, of_origin: bool) -> bool:
+    """As in "новые и б/у" or "оригинал / аналог". A used original is no choice, so there only "новый" counts."""
+    opposites = _NEW | _ORIGINAL if of_origin else _NEW
+    for index, key in enumerate(sentence.keys):
+        if key in opposites and not start <= index < end and abs(index - start) <= 6:
+            low, high = (index + 1, start) if index < start else (end, index)
+            marks = "".join(sentence.gap(each) for each in range(low, high + 1))
+            is_list = "," in marks and key.endswith(("ые", "ых", "ы"))
+            joined = _JOINS.intersection(sentence.keys[low:high]) or ("/" in marks and high - low <= 1)
+            if (is_list or joined) and not _follows_qualifier(sentence, index):
+                return True
+    return False
+
+
+def is_about_the_range(sentence: Sentence, start: int) -> bool:
+    return bool(
+        _OF_THE_RANGE.intersection(sentence.keys[: start + 6]) or _RANGE_PHRASES.search(" ".join(sentence.keys))
+    )
+
+
+def says_new(sentence: Sentence) -> bool:
+    return any(key in _NEW and not _follows_qualifier(sentence, index) for index, key in enumerate(sentence.keys))
+
+
+def says_original(sentence: Sentence) -> bool:
+    return bool(_ORIGINAL.intersection(sentence.keys))
+
+
+def says_second_hand(sentence: Sentence) -> bool:
+    return SECOND_HAND in sentence.keys
+
+
+def _follows_qualifier(sentence: Sentence, index: int) -> bool:
+    """ "Как новая" is not new. "Состояние: новое" is, and so is the first half of "как новые, так и б/у"."""
+    before = sentence.keys[index - 1] if index else ""
+    if before in folded("состояние состоянии"):
+        return sentence.keys[index] in folded("нового новой")
+    return before in _NOT_QUITE and not folded("так").intersection(sentence.keys[index:])

@@ -1,0 +1,133 @@
+"""Part numbers in a listing: the searched one, and the one that the listing gives as its own."""
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+
+from avito_parser.common.part_numbers import latinize, normalize_number
+from avito_parser.validation.rules.values import Judgement, Offer, rejection
+
+# A bare "Артикул" is usually the shop's stock code, so it counts only beside a brand.
+_OWN_NUMBER = re.compile(
+    latinize(
+        r"(?:БРЕНД: ?[^,:]{1,30}, ?АРТИКУЛ|НОМЕР И ПРОИЗВОДИТЕЛЬ|(?:НОМЕР|КОД) (?:ЗАПЧАСТИ|ДЕТАЛИ|ПРОИЗВОДИТЕЛЯ)"
+        r"|АРТИКУЛ ПРОИЗВОДИТЕЛЯ|КАТАЛОЖНЫЙ НОМЕР) ?: ?"
+    )
+    + r"([A-Z0-9][A-Z0-9 ,;/.-]*?)(?=\.\s|\.?$|\n|[ ,]*[^A-Z0-9 ,;/.-])"
+)
+_CODE = re.compile(r"(?<![^\W_])[A-Z0-9]+(?:[-.][A-Z0-9]+)*(?![^\W_])")
+_MERCEDES = re.compile(r"A?(\d{10}(?:\d\d|\d[A-Z0-9]{3})?)")
+_HARMLESS_PREFIXES = {"A", "N", "OE", "OEM", "VAG", "BMW", "GM", "MB", "APT"}
+_ENGINE_OR_YEARS = re.compile(r"[BD]\d{4}[ST]\d*|.*(?:19|20)\d\d(?:\D.*)?")
+_SHORTEST_CODE = 6
+
+
+class Number:
+    def __init__(self, typed: str) -> None:
+        self.typed = typed
+        self.key = _without_mercedes_letter(normalize_number(typed))
+        spaced = r"[ ./_–-]{0,2}".join(map(re.escape, self.key))
+        self._in_text = re.compile(rf"(?<![^\W_])([A-Z]{{1,4}}[-_]?)?{spaced}(?!\d|[A-Z]{{3}})")
+
+    def is_shown(self, text: str) -> bool:
+        return any(_prefix(found) in ("", *_HARMLESS_PREFIXES) for found in self._in_text.finditer(latinize(text)))
+
+    def with_makers_prefix(self, text: str) -> str:
+        """As in ST-45510-42080: other makers build their codes on the original's number."""
+        codes = (
+            found[0]
+            for found in self._in_text.finditer(latinize(text))
+            if _prefix(found) not in ("", *_HARMLESS_PREFIXES)
+        )
+        return next(codes, "")
+
+    def is_revision(self, code: str) -> bool:
+        """The same number with another ending, which is how makers mark a later version or a colour."""
+        other = _without_mercedes_letter(normalize_number(code))
+        bases = [re.sub(r"[A-Z]{1,2}$", "", each) for each in (other, self.key)]
+        return (
+            bases[0] == bases[1]
+            or other[:-1] == self.key[:-1]
+            or other.startswith(self.key)
+            or self.key.startswith(other)
+        )
+
+    def has_format_of(self, code: str) -> bool:
+        """Whether the same maker could have issued it."""
+        keys = (_without_mercedes_letter(normalize_number(code)), self.key)
+        letters = [sum(map(str.isalpha, key)) for key in keys]
+        bases = [re.sub(r"(?<=\d{6})[A-Z]{1,2}$", "", key) for key in keys]
+        same_start = keys[0][:2].isalpha() == keys[1][:2].isalpha()
+        return len(bases[0]) == len(bases[1]) and same_start and abs(letters[0] - letters[1]) <= 2
+
+
+@lru_cache(maxsize=1000)
+def number_of(typed: str) -> Number:
+    return Number(typed)
+
+
+def shows_number(offer: Offer, number: Number) -> bool:
+    return any(map(number.is_shown, (offer.title, offer.number, offer.description)))
+
+
+def stated_numbers(offer: Offer) -> Iterator[tuple[str, str]]:
+    """The field and the text of each place where the listing names its own number."""
+    if offer.number:
+        yield "number field", offer.number
+    yield from (("description", found[1]) for found in _OWN_NUMBER.finditer(latinize(offer.description)))
+
+
+def judge_number(offer: Offer, number: Number) -> Judgement | None:
+    if not number.is_shown(offer.title) and (code := number.with_makers_prefix(offer.title)):
+        return rejection("number", "title", code)
+    stated = list(stated_numbers(offer))
+    if number.is_shown(offer.title):
+        return next(
+            (rejection("number", field, code) for field, text in stated if (code := _only_prefixed(text, number))), None
+        )
+    is_stated = any(number.is_shown(text) for _field, text in stated)
+    # With the searched number elsewhere in the text, another of the same maker's is a supersession.
+    is_listed = is_stated or number.is_shown(offer.description)
+    for field, code in [*_first_codes([] if is_stated else stated, offer), *_title_codes(offer, number)]:
+        if not number.is_revision(code) and not (is_listed and number.has_format_of(code)):
+            return rejection("number", field, code)
+    return None
+
+
+def _only_prefixed(text: str, number: Number) -> str:
+    return "" if number.is_shown(text) else number.with_makers_prefix(text)
+
+
+def _first_codes(stated: list[tuple[str, str]], offer: Offer) -> Iterator[tuple[str, str]]:
+    for field, text in stated:
+        first = re.split(r"[,;/]| (?=[A-Z]{3})", latinize(text))[0].strip(" .")
+        # A snippet may be cut in the middle of the number, or of a list that goes on to the searched one.
+        is_cut = (
+            field == "description"
+            and latinize(offer.description).rstrip(".… ").endswith(text.rstrip(". "))
+            and len(offer.description) > 240
+        )
+        if sum(map(str.isdigit, first)) >= 3 and not is_cut:
+            yield field, first
+
+
+def _title_codes(offer: Offer, number: Number) -> Iterator[tuple[str, str]]:
+    """Titles are full of body and engine codes. A part's has the searched format, or is long and repeated below."""
+    below = normalize_number(offer.description)
+    for code in _CODE.findall(latinize(offer.title)):
+        key = normalize_number(code)
+        if len(key) < _SHORTEST_CODE or not re.search(r"\d{4}", code):
+            continue
+        is_foreign = not key.isdigit() and key in below and not _ENGINE_OR_YEARS.fullmatch(code)
+        if is_foreign or (
+            len(key) >= 8 and number.has_format_of(code) and not re.fullmatch(r"(\d{4}-){1,}\d{4}", code)
+        ):
+            yield "title", code
+
+
+def _prefix(found: re.Match[str]) -> str:
+    return (found[1] or "").rstrip("-_")
+
+
+def _without_mercedes_letter(key: str) -> str:
+    return found[1] if (found := _MERCEDES.fullmatch(key)) else key

@@ -1,0 +1,70 @@
+"""A listing's text as sentences of comparable words."""
+
+import re
+import unicodedata
+from functools import lru_cache
+from typing import NamedTuple
+
+# Sellers, and Avito itself, swap letters for their look-alikes. Both alphabets are folded into one, so that
+# "кoнтpaкт" and "Меrсеdеs" each equal their plain spelling.
+_LOOK_ALIKES = str.maketrans("aeopcyxkmthbëёöüäαορκй", "аеорсухкмтнвееоuааоркй")
+_INSIDE_RUSSIAN = str.maketrans("0u36nr", "оизбпг")
+_RUSSIAN_ONLY = re.compile("[бгджзийлпфцчшщъыьэюя]")
+_SECOND_HAND = r"(?:[бБ] ?[/\\.|_-]? ?[уУyY]|6[/\\][уУyY]|[bB][/\\][uUyYуУ])(?![^\W_])"
+_SLANG = re.compile(r"б[эе]?у(шн|шк|х)\w*|б[эе]у")
+_WORD = re.compile(rf"(?P<used>{_SECOND_HAND})(?:-?шн\w+)?|[^\W_]+\*?")
+# A full stop ends a sentence unless it stands in an abbreviation (б. у.) or a code (09.D982.11).
+_SENTENCE_END = re.compile(r"(?<!\b[бБ])\.(?:\s+|$|(?=[А-ЯЁ][а-яё]))|[!?•\n]+")
+_CLAUSE_END = re.compile(r"[,;:()—–]| - ")
+SECOND_HAND = "бу"
+
+
+class Word(NamedTuple):
+    key: str
+    start: int
+    end: int
+
+
+class Sentence:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.words = [
+            Word(SECOND_HAND if found["used"] else fold(found[0]), *found.span()) for found in _WORD.finditer(text)
+        ]
+        self.keys = [word.key for word in self.words]
+
+    def quote(self, start: int, end: int) -> str:
+        return self.text[self.words[start].start : self.words[end - 1].end]
+
+    def gap(self, index: int) -> str:
+        """What stands between this word and the one before."""
+        return self.text[self.words[index - 1].end : self.words[index].start]
+
+    def clause_before(self, index: int) -> list[str]:
+        start = index
+        while start > 0 and not _CLAUSE_END.search(self.gap(start)):
+            start -= 1
+        return self.keys[start:index]
+
+    def clause_after(self, index: int) -> list[str]:
+        end = index
+        while end < len(self.keys) and not _CLAUSE_END.search(self.gap(end)):
+            end += 1
+        return self.keys[index:end]
+
+
+def sentences(text: str) -> list[Sentence]:
+    pieces = _SENTENCE_END.split(unicodedata.normalize("NFKC", text.replace("*", " ")))
+    return [sentence for sentence in map(Sentence, pieces) if sentence.words]
+
+
+@lru_cache(maxsize=50_000)
+def fold(word: str) -> str:
+    key = word.lower().translate(_LOOK_ALIKES)
+    if _RUSSIAN_ONLY.search(key) and sum(map(str.isdigit, key)) * 3 < len(key):
+        key = key.translate(_INSIDE_RUSSIAN)
+    return SECOND_HAND if _SLANG.fullmatch(key) else key
+
+
+def folded(words: str) -> frozenset[str]:
+    return frozenset(map(fold, words.split()))

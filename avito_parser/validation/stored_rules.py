@@ -1,0 +1,50 @@
+"""The rules as the operator keeps them in the database, and findings as the rules see them."""
+
+from functools import lru_cache
+
+from avito_parser.parsing.models import Finding, Snapshot
+from avito_parser.validation.models import Brand, Seller, SellerPolicy, StopWord
+from avito_parser.validation.rules.rulebook import Rulebook, seller_key
+from avito_parser.validation.rules.values import Offer
+
+# Expanding the words into their inflections is slow, so it is done again only after an edit.
+_compiled = lru_cache(maxsize=1)(Rulebook)
+
+
+def load_rulebook() -> Rulebook:
+    sellers = list(Seller.objects.values_list("name", "trusted"))
+    return _compiled(
+        tuple(StopWord.objects.filter(active=True).order_by("id").values_list("text", "kind")),
+        tuple(Brand.objects.filter(active=True).order_by("id").values_list("names", "kind")),
+        frozenset(seller_key(name) for name, trusted in sellers if not trusted),
+        frozenset(seller_key(name) for name, trusted in sellers if trusted),
+        SellerPolicy.objects.values_list("least_reviews", flat=True).first() or 0,
+    )
+
+
+def offer_in_search(finding: Finding) -> Offer:
+    return Offer(
+        finding.listing_id,
+        finding.title,
+        finding.snippet,
+        finding.seller,
+        finding.piece_price,
+        finding.seller_id,
+        finding.seller_reviews,
+        number=finding.oem_number,
+    )
+
+
+def offer_on_card(finding: Finding, card: Snapshot) -> Offer:
+    facts = card.characteristics
+    return Offer(
+        finding.listing_id,
+        card.title,
+        card.description,
+        card.seller or finding.seller,
+        seller_id=card.seller_id or finding.seller_id,
+        seller_reviews=finding.seller_reviews if card.seller_reviews is None else card.seller_reviews,
+        number=facts.get("Номер запчасти", ""),
+        brand=facts.get("Производитель", ""),
+        condition=facts.get("Состояние", ""),
+    )
