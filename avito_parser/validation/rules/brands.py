@@ -29,8 +29,10 @@ _SUPPLIERS_FORMATS = {
     "Brembo": re.compile(r"0[89][0-9A-E]\d{4}[0-9A-Z]|P\d{5}[NX]?"),
 }
 _LABELS = folded("бренд бренда брэнд производитель производителя производство производства фирма фирмы изготовитель")
-_BRAND_LABELS = folded("бренд бренда брэнд")
-_NOT_BRANDS = folded("oem original originals genuine orig benz general land range great")
+_MAKER_LABEL = re.compile(
+    r"(?:Номер и производитель: [\w.-]+|\b[Бб]р[еэ]нда?:?|Производитель:|\bфирмы) ([A-Za-z]{3,}(?:[ -][A-Za-z]+)?)\b"
+)
+_NOT_BRANDS = folded("oem original originals genuine orig japan germany korea usa")
 _CROSS_LISTS = folded(
     "кросс кроссы кроссномера аналоги аналогов замена замены замен заменители заменяет бренды брендов брендами"
 )
@@ -108,16 +110,15 @@ def judge_brand(
 
 
 def _unknown_brand(book: PhraseBook[Brand], origin: Origin, description: list[Sentence]) -> Judgement | None:
-    """No list holds every brand, but what follows the word "бренд" is one."""
+    """No list holds every brand, but a Latin word that is labelled as the maker is one."""
     own = _NOT_BRANDS.union(*(Sentence(name).keys for name in origin.brands))
     for sentence in description:
-        for index in (index for index, key in enumerate(sentence.keys[:-1], start=1) if key in _BRAND_LABELS):
-            name = sentence.quote(index, index + 1)
-            is_known = sentence.keys[index] in own or any(found.start == index for found in book.find(sentence))
-            # The last word of a snippet may be cut.
-            is_whole = sentence is not description[-1] or index + 1 < len(sentence.keys)
-            if re.fullmatch(r"[A-Za-z]{3,}", name) and is_whole and not is_known:
-                return rejection("brand", "description", name)
+        if labelled := _MAKER_LABEL.search(sentence.text):
+            name = Sentence(labelled[1])
+            # A snippet may be cut in the middle of the name.
+            is_whole = sentence is not description[-1] or labelled.end() < len(sentence.text)
+            if is_whole and not (own.intersection(name.keys) or any(book.find(name))):
+                return rejection("brand", "description", labelled[1])
     return None
 
 

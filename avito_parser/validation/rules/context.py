@@ -25,10 +25,10 @@ _ORIGINAL = folded(
 _JOINS = folded("и или либо так")
 _OF_THE_RANGE = folded(
     "также тоже ассортимент ассортименте выбор подберем подбираем подобрать предложим предложить любые другие других "
-    "имеются выкуп выкупаем купим покупаем скупка принимаем примем запросу желании желанию"
+    "имеются выкуп выкупаем купим покупаем скупка принимаем примем запросу желании желанию если"
 )
 _RANGE_PHRASES = re.compile(r"\bтак же\b|\bесть (и|в наличии|варианты?)\b|\bв наличии есть\b|\bу нас есть\b")
-_NE, _NET = folded("не"), folded("нет")
+_NE, _NET, _AS, _SO = map(folded, ("не", "нет", "как", "так"))
 
 
 def is_denied(sentence: Sentence, start: int, end: int) -> bool:
@@ -36,7 +36,7 @@ def is_denied(sentence: Sentence, start: int, end: int) -> bool:
     if _COMPARISONS.intersection(before[-4:]):
         return True
     # In "не аналог, копия или реплика" the denial crosses commas; in "не битый, б/у" it does not.
-    if len(sentence.keys) > end and sentence.keys[end] in _JOINS and not before:
+    if _BRIDGES.issuperset(before) and _JOINS.intersection([*before, *sentence.keys[end : end + 1]]):
         before = sentence.keys[:start]
     while before and before[-1] in _BRIDGES:
         before = before[:-1]
@@ -51,6 +51,8 @@ def is_denied(sentence: Sentence, start: int, end: int) -> bool:
 
 def is_one_of_a_choice(sentence: Sentence, start: int, end: int, of_origin: bool) -> bool:
     """As in "новые и б/у" or "оригинал / аналог". A used original is no choice, so there only "новый" counts."""
+    if sentence.keys[start] in _AS and _SO.intersection(sentence.keys[end:]):
+        return True
     opposites = _NEW | _ORIGINAL if of_origin else _NEW
     for index, key in enumerate(sentence.keys):
         if key in opposites and not start <= index < end and abs(index - start) <= 6:
@@ -86,4 +88,4 @@ def _follows_qualifier(sentence: Sentence, index: int) -> bool:
     before = sentence.keys[index - 1] if index else ""
     if before in folded("состояние состоянии"):
         return sentence.keys[index] in folded("нового новой")
-    return before in _NOT_QUITE and not folded("так").intersection(sentence.keys[index:])
+    return before in _NOT_QUITE and not _SO.intersection(sentence.keys[index:])

@@ -15,6 +15,8 @@ _OWN_NUMBER = re.compile(
     )
     + r"([A-Z0-9][A-Z0-9 ,;/.-]*?)(?=\.\s|\.?$|\n|[ ,]*[^A-Z0-9 ,;/.-])"
 )
+# The first words, up to where a list of cross numbers could begin.
+_OPENING = re.compile(r"(?:(?![Кк]росс|[Аа]налог|[Зз]амен)[^,;\n]){1,60}")
 _CODE = re.compile(r"(?<![^\W_])[A-Z0-9]+(?:[-.][A-Z0-9]+)*(?![^\W_])")
 _MERCEDES = re.compile(r"A?(\d{10}(?:\d\d|\d[A-Z0-9]{3})?)")
 _HARMLESS_PREFIXES = {"A", "N", "OE", "OEM", "VAG", "BMW", "GM", "MB", "APT"}
@@ -80,6 +82,9 @@ def stated_numbers(offer: Offer) -> Iterator[tuple[str, str]]:
 def judge_number(offer: Offer, number: Number) -> Judgement | None:
     if not number.is_shown(offer.title) and (code := number.with_makers_prefix(offer.title)):
         return rejection("number", "title", code)
+    opening = _OPENING.match(offer.description)
+    if opening and (code := _only_prefixed(opening[0], number)) and not number.is_shown(offer.title):
+        return rejection("number", "description", code)
     stated = list(stated_numbers(offer))
     if number.is_shown(offer.title):
         return next(

@@ -57,7 +57,7 @@ class Rulebook:
         yield from find_stop_words(self.word_book, "title", title, is_new)
         yield from find_stop_words(self.word_book, "description", description, is_new)
         yield from self._object_to_seller(offer)
-        found = [None if is_new else find_donor(description)]
+        found = [None if is_new else find_donor(self.brand_book, title, description)]
         if number:
             found += [
                 judge_brand(self.brand_book, origin, number, offer, title, description),

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 
+from avito_parser.validation.rules.brands import CAR_MAKER, Brand
 from avito_parser.validation.rules.context import is_about_the_range, is_denied, is_one_of_a_choice
 from avito_parser.validation.rules.phrases import Match, PhraseBook, is_plural_noun
 from avito_parser.validation.rules.text import Sentence, folded
@@ -12,6 +13,7 @@ USED, NOT_ORIGINAL, HINT, HARMLESS = "used", "not_original", "hint", "harmless"
 _PROMISES = folded("гарантия гарантией гарантии ресурс замена замены менять регламент интервал")
 _HEADING_OF_CODES = re.compile(r"\W*:\s*\S*\d{3}|\s*:\s*$")
 _ONE_YEAR = re.compile(r"(?:Год|Год выпуска): ?(?:19|20)\d\d")
+_OFF, _GOES_WITH = folded("с со"), folded("совместим совместима совместимо совместимый совместимая")
 _CAR_DETAILS = folded("кузов двигатель")
 
 
@@ -38,8 +40,16 @@ def _applies(sentence: Sentence, found: Match[str], field: str, is_new: bool) ->
     return not (of_other_goods or is_about_the_range(sentence, found.start))
 
 
-def find_donor(description: list[Sentence]) -> Judgement | None:
-    """A new part fits a span of years. One car's year, with its body or engine, is the car that the part came off."""
+def find_donor(brands: PhraseBook[Brand], title: list[Sentence], description: list[Sentence]) -> Judgement | None:
+    """A new part is for a car and fits a span of years. One that is off a car, or has one car's year, is used."""
+    for sentence in title:
+        for found in brands.find(sentence):
+            if found.meaning.kind == CAR_MAKER and _is_off(sentence.keys[: found.start]):
+                return rejection("donor", "title", sentence.quote(found.start - 1, found.end))
     year = next((each.text.strip() for each in description if _ONE_YEAR.fullmatch(each.text.strip())), None)
     has_details = any(each.keys[0] in _CAR_DETAILS and ":" in each.text for each in description)
     return rejection("donor", "description", year) if year and has_details else None
+
+
+def _is_off(before: list[str]) -> bool:
+    return bool(before) and before[-1] in _OFF and not _GOES_WITH.intersection(before[-2:])

@@ -10,9 +10,9 @@ from typing import NamedTuple
 _LOOK_ALIKES = str.maketrans("aeopcyxkmthbëёöüäαορκй", "аеорсухкмтнвееоuааоркй")
 _INSIDE_RUSSIAN = str.maketrans("0u36nr", "оизбпг")
 _RUSSIAN_ONLY = re.compile("[бгджзийлпфцчшщъыьэюя]")
-_SECOND_HAND = r"(?:[бБ] ?[/\\.|_-]? ?[уУyY]|6[/\\][уУyY]|[bB][/\\][uUyYуУ])(?![^\W_])"
+_SECOND_HAND = r"(?:[бБ] ?[/\\.|_-]? ?[уУyY]|6[/\\][уУyY]|[bB][/\\][uUyYуУ])"
 _SLANG = re.compile(r"б[эе]?у(шн|шк|х)\w*|б[эе]у")
-_WORD = re.compile(rf"(?P<used>{_SECOND_HAND})(?:-?шн\w+)?|[^\W_]+\*?")
+_WORD = re.compile(rf"(?P<used>{_SECOND_HAND})(?:-?шн\w+)?(?![^\W_])|[^\W_]+\*?")
 # A full stop ends a sentence unless it stands in an abbreviation (б. у.) or a code (09.D982.11).
 _SENTENCE_END = re.compile(r"(?<!\b[бБ])\.(?:\s+|$|(?=[А-ЯЁ][а-яё]))|[!?•\n]+")
 _CLAUSE_END = re.compile(r"[,;:()—–]| - ")
