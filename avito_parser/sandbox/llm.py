@@ -30,6 +30,8 @@ class LLMFault(Enum):
     IDS_AS_STRINGS = auto()
     INVENTED_ID = auto()
     MISSING_ID = auto()
+    CONTRADICTORY_ID = auto()
+    ECHOED_KEY = auto()
 
 
 _F = LLMFault
@@ -40,6 +42,7 @@ _ERRORS: dict[LLMFault | None, tuple[int, str, list[dict[str, Any]]]] = {
     _F.RATE_LIMIT: (429, "Too many requests.", [{"retryDelay": "45.8s"}]),
     _F.RATE_LIMIT_WITHOUT_DELAY: (429, "Too many requests.", []),
     _F.DAILY_QUOTA: (429, "Quota spent.", [{"violations": [{"quotaId": "GenerateRequestsPerDayPerProjectPerModel"}]}]),
+    _F.ECHOED_KEY: (400, f"Bad request from {KEY}.", []),
     _F.SERVER_ERROR: (503, "Overloaded.", []),
 }
 
@@ -99,6 +102,8 @@ def _verdicts(listings: list[dict[str, Any]], fault: LLMFault | None) -> dict[st
     answered = listings[1:] if fault is _F.MISSING_ID else listings
     worn = [each["id"] for each in answered if VEILED_SIGN in each["description"]]
     passed = [each["id"] for each in answered if each["id"] not in worn] + [42] * (fault is _F.INVENTED_ID)
+    if fault is _F.CONTRADICTORY_ID:
+        worn += passed[:1]
     return {
         "passed_ids": [*map(spell, passed)],
         "rejected": [{"id": spell(id), "reason": "намёк на износ"} for id in worn],

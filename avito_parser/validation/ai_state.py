@@ -50,9 +50,10 @@ def count_tokens(article: Article, tokens: Tokens) -> None:
 def note_fault(error: Unavailable) -> None:
     """Every validator then waits, where each would otherwise try article after article."""
     now = database.now()
-    since = AIFault.objects.values_list("since", flat=True).first() or now
+    since, promised = AIFault.objects.values_list("since", "retry_at").first() or (now, now)
     wait = _RETRY_PERMANENT if error.permanent else max(error.wait, backoff(now - since))
-    fault = AIFault(pk=1, message=str(error), permanent=error.permanent, since=since, seen_at=now, retry_at=now + wait)
+    retry_at = max(now + wait, promised)
+    fault = AIFault(pk=1, message=str(error), permanent=error.permanent, since=since, seen_at=now, retry_at=retry_at)
     AIFault.objects.bulk_create(
         [fault],
         update_conflicts=True,
@@ -62,7 +63,8 @@ def note_fault(error: Unavailable) -> None:
 
 
 def clear_fault() -> None:
-    AIFault.objects.all().delete()
+    """A reply that was already on its way does not cut short a wait that the provider has asked for since."""
+    AIFault.objects.exclude(permanent=False, retry_at__gt=Now()).delete()
 
 
 def must_wait() -> bool:

@@ -1,19 +1,14 @@
 import pytest
+from django.db.models.functions import Now
 
 from avito_parser.articles.models import Article
-from avito_parser.common.llm import LLM
 from avito_parser.parsing.models import Finding, ObjectTask
 from avito_parser.sandbox.llm import LLMFault
 from avito_parser.sandbox.server import EVERYTHING
+from avito_parser.validation.models import AIFault
 from tests.support.rows import make_due, measure, validate_all
 
 NUMBER = "1K0615301"
-
-
-@pytest.fixture
-def llm(sandbox, settings):
-    settings.AI_BASE_URL, settings.GEMINI_API_KEY = sandbox.llm.url, sandbox.settings["GEMINI_API_KEY"]
-    return LLM()
 
 
 def verdicts():
@@ -33,16 +28,19 @@ def test_only_what_the_rules_pass_goes_to_the_ai_and_only_what_both_pass_gets_a_
 
 
 @pytest.mark.parametrize(
-    "fault", [LLMFault.SERVER_ERROR, LLMFault.RATE_LIMIT, LLMFault.EMPTY_REPLY, LLMFault.NOT_JSON, LLMFault.MISSING_ID]
+    "fault",
+    ["SERVER_ERROR", "RATE_LIMIT", "EMPTY_REPLY", "CUT_REPLY", "NOT_JSON", "MISSING_ID", "CONTRADICTORY_ID"],
 )
 def test_a_bad_reply_decides_nothing_and_the_article_is_asked_about_again(market, sandbox, llm, fault):
     ads = market.stock(NUMBER, good=1)
-    sandbox.llm.script.once(EVERYTHING, fault)
+    sandbox.llm.script.once(EVERYTHING, LLMFault[fault])
     measure(market, NUMBER, llm=llm)
     assert (verdicts(), Article.objects.get().state, len(sandbox.llm.requests)) == ({}, "VALIDATING", 1)
     make_due(Article)
+    AIFault.objects.update(retry_at=Now())
     validate_all(llm)
     assert verdicts() == {ads[0].id: None}
+    assert not AIFault.objects.exists()
 
 
 def test_too_few_passed_listings_reject_the_article(market, settings):
