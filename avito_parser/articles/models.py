@@ -31,7 +31,7 @@ OPEN_STATES = [
     State.VALIDATED,
     State.OBJECT_PARSING,
 ]
-AWAITING_VALIDATION = [State.CATALOG_PARSED, State.VALIDATING]
+AWAITING_VALIDATION = [State.CATALOG_PARSED, State.VALIDATING, State.VALIDATED]
 # Reaching these shows only that a worker took the article, not that any work got done.
 JUST_TAKEN = [State.CATALOG_PARSING, State.VALIDATING]
 MEASURED_STATES = [State.COMPLETED, State.NO_RESULTS, State.REJECTED]
@@ -48,6 +48,13 @@ class Batch(models.Model):
 
     name = models.CharField(_("name"))
     priority = models.SmallIntegerField(_("priority"), default=0, help_text=_("A higher one goes first."))
+    card_limit = models.PositiveIntegerField(_("cards to read, cheapest first"), null=True, blank=True)
+    cards_only = models.BooleanField(_("cards only, with no search"), default=False)
+    least_price = models.PositiveIntegerField(_("least price"), null=True, blank=True)
+    # For a batch that measures another again: the upload that it goes back to.
+    first = models.ForeignKey(
+        "self", models.SET_NULL, null=True, blank=True, related_name="+", verbose_name=_("first batch")
+    )
     created_at = models.DateTimeField(_("created"), db_default=Now())
     cancelled_at = models.DateTimeField(_("cancelled"), null=True, blank=True)
     tokens_read = models.PositiveBigIntegerField(_("AI tokens in"), default=0)

@@ -1,5 +1,6 @@
-"""What the ORM does not offer: the database's clock, named locks and COPY."""
+"""What the ORM does not offer: the database's clock, named locks and fast bulk writes."""
 
+import json
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from typing import Any
@@ -39,3 +40,15 @@ def copy_rows(model: type[models.Model], names: Sequence[str], rows: Iterable[Se
     with connection.cursor() as cursor, cursor.copy(f"COPY {model._meta.db_table} ({columns}) FROM STDIN") as copy:
         for row in rows:
             copy.write_row([*row, *common.values()])
+
+
+def update_rows(rows: Sequence[models.Model], names: Sequence[str]) -> None:
+    """Save the named fields in one statement. `bulk_update` builds an expression for every value, which is slow."""
+    if not rows:
+        return
+    table = rows[0]._meta.db_table
+    values = json.dumps([{name: getattr(row, name) for name in ("id", *names)} for row in rows])
+    changes = ", ".join(f"{name} = new.{name}" for name in names)
+    source = f"jsonb_populate_recordset(NULL::{table}, %s::jsonb) AS new"
+    with connection.cursor() as cursor:
+        cursor.execute(f"UPDATE {table} SET {changes} FROM {source} WHERE {table}.id = new.id", [values])

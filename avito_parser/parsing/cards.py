@@ -3,11 +3,12 @@
 Both sides lock the listing's row first, so a request never attaches itself to a task that is just finishing.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
+from datetime import timedelta
 from typing import Any
 
 from django.conf import settings
-from django.db.models import Exists, OuterRef, QuerySet, Subquery
+from django.db.models import Exists, F, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Now
 
 from avito_parser.articles.models import Article, State
@@ -16,8 +17,10 @@ from avito_parser.parsing.models import Finding, Listing, ObjectTask, Snapshot, 
 from avito_parser.parsing.pages.values import Card, Page, PageState
 from avito_parser.parsing.queue import finish
 
-# Given the findings that have just got their card, inside the transaction that stores it.
-CardCheck = Callable[[Iterable[Finding]], None]
+_LEAST_GAP_FOR_DEMAND = timedelta(hours=12)
+
+# Given the findings whose wait for a card has just ended, inside that transaction and with their articles locked.
+CardCheck = Callable[[Sequence[Finding]], None]
 
 
 def request_cards(findings: QuerySet[Finding], priority: int) -> None:
@@ -37,16 +40,23 @@ def request_cards(findings: QuerySet[Finding], priority: int) -> None:
 
 
 def complete_if_all_read(article_ids: Sequence[int]) -> None:
-    articles = Article.objects.filter(pk__in=article_ids, state=State.OBJECT_PARSING)
-    # Of two workers that finish the last two cards, the second waits here and then sees the first one's work.
-    if list(articles.order_by("id").select_for_update(no_key=True).values_list("id")):
-        articles.exclude(Exists(Finding.objects.filter(article=OuterRef("pk"), awaits_card=True))).move_to(
-            State.COMPLETED
-        )
+    awaiting = Finding.objects.filter(article=OuterRef("pk"), awaits_card=True)
+    Article.objects.filter(~Exists(awaiting), pk__in=article_ids, state=State.OBJECT_PARSING).move_to(State.COMPLETED)
 
 
 def _lock_listings(ids: Any) -> None:
     list(Listing.objects.filter(pk__in=ids).order_by("id").select_for_update(no_key=True).values_list("id"))
+
+
+def _views_per_day(card: Card) -> float | None:
+    """Since the latest reading that is old enough to tell."""
+    old_enough = Snapshot.objects.filter(listing=card.id, seen_at__lte=Now() - _LEAST_GAP_FOR_DEMAND)
+    earlier = old_enough.exclude(views_total=None).annotate(age=Now() - F("seen_at")).order_by("-seen_at")
+    views, age = earlier.values_list("views_total", "age").first() or (None, None)
+    # A counter that fell was reset, and says nothing.
+    if views is None or age is None or card.views_total is None or card.views_total < views:
+        return None
+    return (card.views_total - views) / (age / timedelta(days=1))
 
 
 class CardJob:
@@ -81,16 +91,18 @@ class CardJob:
     def _store(self, card: Card) -> Snapshot:
         seller = {"seller": card.seller} if card.seller else {}
         Listing.objects.filter(pk=card.id).update(title=card.title, price=card.price, removed_at=None, **seller)
-        snapshot = Snapshot.of(card)
+        snapshot = Snapshot.of(card, views_per_day=_views_per_day(card))
         snapshot.save()
         return snapshot
 
     def _deliver(self, card: Snapshot | None = None, removed: bool = False) -> None:
         waiting = Finding.objects.filter(listing=self.task.listing_id, awaits_card=True)
-        searched = list(waiting.exclude(article=None).select_related("article"))
+        # Of two workers that finish an article's last two cards, the second waits here and then sees the first one's.
+        by_article = waiting.filter(article__isnull=False).select_related("article__batch").order_by("article_id")
+        searched = list(by_article.select_for_update(no_key=True, of=["article"]))
         waiting.update(awaits_card=False, card=card, removed=removed)
         for finding in searched:
             finding.card = card
-        if searched and card:
+        if searched:
             self._check(searched)
-        complete_if_all_read([finding.article_id for finding in searched if finding.article_id])
+            complete_if_all_read([finding.article_id for finding in searched if finding.article_id])

@@ -34,10 +34,10 @@ def _read_line(place: int, text: str) -> Line:
     if not isinstance(line, dict):
         raise OperatorError(f"Line {place} is not a JSON object. The file needs one listing on each line.")
     for name in ("id", "article", "title"):
-        if line.get(name) is None:
+        if name not in line:
             raise OperatorError(f"Line {place} has no “{name}”.")
     for name in ("id", *_TEXT_FIELDS):
-        if not isinstance(line.get(name), str | int | None):
+        if not isinstance(line.get(name), str | int | float | None):
             raise OperatorError(f"Line {place}: “{name}” must be text.")
     return line | {name: tidy_lines(str(line.get(name) or "")) for name in _TEXT_FIELDS}
 

@@ -7,15 +7,17 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models import Q
 
-from avito_parser.articles.models import Article
+from avito_parser.articles.models import Article, State
 from avito_parser.fleet import database
-from avito_parser.parsing.models import Finding
+from avito_parser.parsing.models import Finding, Snapshot
+from avito_parser.parsing.pages.prices import price_of_one
 from avito_parser.validation.models import Overruling, Stage, ValidationResult
 from avito_parser.validation.rules.brands import Origin, infer_origin
 from avito_parser.validation.rules.numbers import number_of, shows_number
 from avito_parser.validation.rules.prices import judge_prices
 from avito_parser.validation.rules.values import Judgement
 from avito_parser.validation.stored_rules import load_rulebook, offer_in_search, offer_on_card
+from avito_parser.validation.summaries import summarize
 from avito_parser.validation.verdicts import record, refresh_verdicts
 
 
@@ -33,7 +35,7 @@ class SearchCheck:
         }
         by_text = {offer.id: rulebook.judge(offer, number, self._origin) for offer in offers}
         standing = [offer for offer in offers if self._overruled.get(offer.id, by_text[offer.id]).passed]
-        by_price, self._reference = judge_prices(standing, settings.PRICE_FLOOR_RATIO)
+        by_price, self._reference = judge_prices(standing, settings.PRICE_FLOOR_RATIO, article.batch.least_price or 0)
         self._judgements = {id: by_price.get(id, text) if text.passed else text for id, text in by_text.items()}
 
     def save(self, with_ai: bool) -> None:
@@ -43,15 +45,32 @@ class SearchCheck:
         record(self._findings, Stage.MECHANICAL, self._judgements)
 
 
-def check_cards(findings: Iterable[Finding]) -> None:
+def check_cards(findings: Sequence[Finding]) -> None:
+    """What the browser worker calls when a card has come, or will not."""
+    judge_cards(findings)
+    for article in {finding.article for finding in findings if finding.article}:
+        summarize(article)
+
+
+def judge_cards(findings: Iterable[Finding]) -> None:
     """A snippet is cut short and shows no condition, so the rules read the whole card too."""
     rulebook = load_rulebook()
     for finding in findings:
         if finding.article and finding.card:
             number, offer = number_of(finding.article.number), offer_on_card(finding, finding.card)
+            if finding.article.batch.cards_only:
+                _take_price(finding, finding.card)
             if not finding.shows_number and shows_number(offer, number):
                 Finding.objects.filter(pk=finding.pk).update(shows_number=True)
             record([finding], Stage.CARD, {offer.id: rulebook.judge(offer, number, Origin(**finding.article.origin))})
+
+
+def _take_price(finding: Finding, card: Snapshot) -> None:
+    """With no search, the card's price is the only new one. Its unit is the search's unless the card names one."""
+    unit = card.price_unit or finding.price_unit
+    Finding.objects.filter(pk=finding.pk).update(
+        price=card.price, price_unit=unit, piece_price=price_of_one(card.price, unit)
+    )
 
 
 @transaction.atomic
@@ -68,6 +87,8 @@ def overrule(finding: Finding, passed: bool | None, author: str) -> None:
     else:
         overruling = Overruling.objects.create(**key, passed=passed, author=author)
         record([finding], Stage.OPERATOR, {finding.listing_id: _judgement(overruling)})
+    if finding.article.state not in (State.NEW, State.CATALOG_PARSING, State.FAILED):
+        summarize(finding.article)
 
 
 def _judgement(overruling: Overruling) -> Judgement:

@@ -12,14 +12,15 @@ from avito_parser.articles.models import AWAITING_VALIDATION, Article, State
 from avito_parser.common.llm import LLM, LLMError, Unavailable
 from avito_parser.fleet.membership import DATABASE_ERRORS, IDLE_SECONDS, Membership
 from avito_parser.fleet.models import UNTROUBLED, LeaseLost, Worker, lease, lock_next
-from avito_parser.parsing.cards import complete_if_all_read, request_cards
 from avito_parser.parsing.models import Finding
 from avito_parser.validation import ai_state
 from avito_parser.validation.ai import Inquiry
+from avito_parser.validation.conclusion import send_for_cards
 from avito_parser.validation.models import AIFault, Stage
 from avito_parser.validation.rules.brands import Origin
-from avito_parser.validation.stages import SearchCheck, check_cards
+from avito_parser.validation.stages import SearchCheck
 from avito_parser.validation.stored_rules import offer_in_search
+from avito_parser.validation.summaries import summarize
 from avito_parser.validation.verdicts import record
 
 logger = logging.getLogger(__name__)
@@ -59,6 +60,10 @@ def validate_next(me: Worker, llm: LLM | None) -> bool:
         return False
     with me.writing():
         article = _claim(me)
+        if article and article.state == State.VALIDATED:
+            article.release()
+            send_for_cards(article)
+            return True
     if not article:
         return False
     findings = list(article.findings.order_by("id"))
@@ -108,10 +113,8 @@ def _conclude(article: Article, findings: Sequence[Finding]) -> None:
     passed = sum(finding.passed is True for finding in findings)
     logger.info("%s: %d of %d listings passed", article, passed, len(findings))
     if passed < settings.MIN_PASSED_LISTINGS:
+        summarize(article)
         article.move_to(State.REJECTED)
-        return
-    article.move_to(State.VALIDATED)
-    request_cards(article.findings.filter(passed=True), article.priority)
-    check_cards(article.findings.exclude(card=None).select_related("card"))
-    article.move_to(State.OBJECT_PARSING)
-    complete_if_all_read([article.pk])
+    else:
+        article.move_to(State.VALIDATED)
+        send_for_cards(article)

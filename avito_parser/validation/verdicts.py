@@ -2,31 +2,24 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from itertools import chain
 
+from avito_parser.fleet import database
 from avito_parser.parsing.models import Finding
 from avito_parser.validation.models import Stage, ValidationResult
 from avito_parser.validation.rules.values import Judgement
 
-
-class Verdict(NamedTuple):
-    passed: bool | None
-    rejected_by: str = ""
-    reason: str = ""
+_PASSED, _AWAITED = ValidationResult(passed=True), ValidationResult(passed=None)
 
 
-def derive_verdict(results: Mapping[str, ValidationResult], needs_ai: bool) -> Verdict:
-    """The operator's if there is one, else the first rejection, else passed once every needed stage has passed."""
-    operator = results.get(Stage.OPERATOR)
-    if operator and operator.passed:
-        return Verdict(True, reason=operator.reason)
-    for stage in (Stage.OPERATOR, Stage.MECHANICAL, Stage.AI, Stage.CARD):
-        if stage in results and results[stage].passed is False:
-            return Verdict(False, stage, results[stage].reason)
-    for stage in (Stage.MECHANICAL, Stage.AI) if needs_ai else (Stage.MECHANICAL,):
-        if stage not in results or not results[stage].passed:
-            return Verdict(None, reason=results[stage].reason if stage in results else "")
-    return Verdict(True)
+def deciding_result(results: Mapping[str, ValidationResult], needs_ai: bool) -> ValidationResult:
+    """The one that is the listing's verdict: the operator's, else the first rejection, else what is still undecided."""
+    if Stage.OPERATOR in results:
+        return results[Stage.OPERATOR]
+    needed = (Stage.MECHANICAL, Stage.AI) if needs_ai else (Stage.MECHANICAL,)
+    rejections = (results[stage] for stage in Stage if stage in results and results[stage].passed is False)
+    undecided = (results.get(stage, _AWAITED) for stage in needed if not results.get(stage, _AWAITED).passed)
+    return next(chain(rejections, undecided), _PASSED)
 
 
 def record(findings: Sequence[Finding], stage: Stage, judgements: Mapping[int, Judgement]) -> None:
@@ -45,13 +38,13 @@ def record(findings: Sequence[Finding], stage: Stage, judgements: Mapping[int, J
 
 def refresh_verdicts(findings: Sequence[Finding]) -> None:
     results: dict[int, dict[str, ValidationResult]] = defaultdict(dict)
-    for result in ValidationResult.objects.filter(finding__in=findings).defer("details"):
+    for result in ValidationResult.objects.filter(finding__in=findings):
         results[result.finding_id][result.stage] = result
-    alike: dict[Verdict, list[int]] = defaultdict(list)
+    changed = []
     for finding in findings:
-        verdict = derive_verdict(results[finding.pk], needs_ai=bool(finding.article and finding.article.ai_checked))
-        if verdict != (finding.passed, finding.rejected_by, finding.reason):
-            finding.passed, finding.rejected_by, finding.reason = verdict
-            alike[verdict].append(finding.pk)
-    for verdict, ids in alike.items():
-        Finding.objects.filter(pk__in=ids).update(**verdict._asdict())
+        result = deciding_result(results[finding.pk], needs_ai=bool(finding.article and finding.article.ai_checked))
+        verdict = (result.passed, result.stage if result.passed is False else "", result.reason, result.details)
+        if verdict != (finding.passed, finding.rejected_by, finding.reason, finding.details):
+            finding.passed, finding.rejected_by, finding.reason, finding.details = verdict
+            changed.append(finding)
+    database.update_rows(changed, ["passed", "rejected_by", "reason", "details"])

@@ -66,6 +66,7 @@ class Snapshot(Sighting):
 
     description = models.TextField(_("description"), blank=True)
     views_total = models.BigIntegerField(_("views"), null=True, blank=True)
+    views_per_day = models.FloatField(_("views a day"), null=True, blank=True)
     characteristics = models.JSONField(_("characteristics"), default=dict, blank=True)
 
     class Meta:
@@ -97,6 +98,7 @@ class Finding(Sighting):
     passed = models.BooleanField(_("passed"), null=True, blank=True)
     rejected_by = models.CharField(_("rejected by"), blank=True)
     reason = models.TextField(_("reason"), blank=True)
+    details = models.JSONField(_("details"), db_default={}, blank=True)
 
     awaits_card = models.BooleanField(_("awaits its card"), default=False)
     card = models.ForeignKey(Snapshot, models.SET_NULL, null=True, blank=True, verbose_name=_("card"))

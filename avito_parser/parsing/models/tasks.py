@@ -52,7 +52,12 @@ class Task(Leased):
 
 def _queue_indexes() -> list[models.Index]:
     # Partial, so that finished rows cost a claim nothing.
-    return [held_index(), models.Index(fields=["-priority", "id"], condition=Q(outcome=""), name="%(class)s_queue")]
+    return [
+        held_index(),
+        models.Index(fields=["-priority", "id"], condition=Q(outcome=""), name="%(class)s_queue"),
+        models.Index(fields=["finished_at"], name="%(class)s_finished"),
+        models.Index(fields=["id"], condition=Q(outcome="failed"), name="%(class)s_failed"),
+    ]
 
 
 def _finished_is_not_held() -> models.CheckConstraint:

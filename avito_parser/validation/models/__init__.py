@@ -1,6 +1,7 @@
 from avito_parser.validation.models.ai import AIAnswer, AIFault
 from avito_parser.validation.models.lists import Brand, Seller, SellerPolicy, StopWord
 from avito_parser.validation.models.results import Overruling, Stage, ValidationResult
+from avito_parser.validation.models.summaries import Summary
 
 __all__ = [
     "AIAnswer",
@@ -11,5 +12,6 @@ __all__ = [
     "SellerPolicy",
     "Stage",
     "StopWord",
+    "Summary",
     "ValidationResult",
 ]

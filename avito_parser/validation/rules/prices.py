@@ -13,7 +13,9 @@ _COPY_RATIO = 1.02
 _NAMELESS = ("", "пользователь", "продавец", "частное лицо", "компания")
 
 
-def judge_prices(offers: Sequence[Offer], floor_ratio: float) -> tuple[dict[int, Judgement], float | None]:
+def judge_prices(
+    offers: Sequence[Offer], floor_ratio: float, least: int = 0
+) -> tuple[dict[int, Judgement], float | None]:
     """A judgement for each offer, and the reference."""
     priced = sorted((offer for offer in offers if offer.price), key=_price)
     honest = _without_bait(priced)
@@ -23,7 +25,7 @@ def judge_prices(offers: Sequence[Offer], floor_ratio: float) -> tuple[dict[int,
         reason = f"price {offer.price:.0f} is over {_BAIT_RATIO} times every other seller's"
         judgements[offer.id] = Judgement(False, reason, {"rule": "bait_price"})
     for offer in honest:
-        judgements[offer.id] = _against_floor(_price(offer), reference or 0, floor_ratio)
+        judgements[offer.id] = _against_floor(_price(offer), reference or 0, floor_ratio, least)
     return judgements, reference
 
 
@@ -61,11 +63,15 @@ def _once_per_copy(rising: list[Offer]) -> list[float]:
     return prices
 
 
-def _against_floor(price: float, reference: float, floor_ratio: float) -> Judgement:
+def _against_floor(price: float, reference: float, floor_ratio: float, least: int) -> Judgement:
+    if price < least:
+        return Judgement(
+            False, f"price {price:.0f} is below the batch's least, {least}", {"rule": "least_price", "floor": least}
+        )
     if price >= reference * floor_ratio:
         return PASSED
     reason = f"price {price:.0f} is below {floor_ratio:.0%} of the reference {reference:.0f}"
-    return Judgement(False, reason, {"rule": "low_price"})
+    return Judgement(False, reason, {"rule": "low_price", "floor": round(reference * floor_ratio)})
 
 
 def _price(offer: Offer) -> float:
