@@ -52,6 +52,8 @@ GEMINI_API_KEY = env.text("GEMINI_API_KEY")
 AI_BASE_URL = env.url("AI_BASE_URL", "https://generativelanguage.googleapis.com/v1beta/openai/")
 AI_MODEL = env.text("AI_MODEL", "gemini-3.5-flash-lite")
 AI_PROXY = env.url("AI_PROXY", "", schemes=("http", "https", "socks5", "socks5h"))
+AI_PRICE_IN = env.number("AI_PRICE_IN", 0.30)
+AI_PRICE_OUT = env.number("AI_PRICE_OUT", 2.50)
 AI_TIMEOUT = env.seconds("AI_TIMEOUT", 120, least=1)
 
 WEB_HOST = env.text("WEB_HOST", "127.0.0.1")
@@ -80,6 +82,7 @@ INSTALLED_APPS = [
     "avito_parser.proxies",
     "avito_parser.fleet",
     "unfold",
+    "django_q",
     "pgtrigger",
     "django.contrib.admin",
     "django.contrib.auth",
@@ -92,12 +95,15 @@ MIDDLEWARE = [
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
 ]
+# A pasted list may be as long as an uploaded file.
+DATA_UPLOAD_MAX_MEMORY_SIZE = 30 * 2**20
 ROOT_URLCONF = "avito_parser.urls"
 TEMPLATES = [
     {
@@ -116,12 +122,27 @@ LOGIN_URL = "admin:login"
 LOGIN_REDIRECT_URL = "dashboard"
 UNFOLD = theme.UNFOLD
 
+# Without ack_failures and max_attempts a failing job comes back for ever, and retry must exceed timeout.
+Q_CLUSTER = {
+    "name": "jobs",
+    "orm": "default",
+    "workers": 2,
+    "timeout": 3600,
+    "retry": 3660,
+    "ack_failures": True,
+    "max_attempts": 1,
+    "catch_up": False,
+    "poll": 1,
+    "log_level": "WARNING",
+}
+
 # Static files are served from where they are installed, so there is no collect step.
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
 WHITENOISE_MAX_AGE = 600
 
 LANGUAGE_CODE = "en"
+LANGUAGES = [("en", "English"), ("ru", "Русский")]
 LOCALE_PATHS = [Path(__file__).parent / "locale"]
 TIME_ZONE = "Europe/Moscow"
 USE_TZ = True

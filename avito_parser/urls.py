@@ -1,13 +1,7 @@
 from django.contrib import admin
-from django.urls import path
-
-from avito_parser.console.views import dashboard, rules, upload
+from django.urls import include, path
 
 urlpatterns = [
-    path("", dashboard.dashboard, name="dashboard"),
-    path("live/", dashboard.live, name="live"),
-    path("upload/", upload.upload_batch, name="upload"),
-    path("upload/proxies/", upload.upload_proxies, name="upload_proxies"),
-    path("rules/try/", rules.try_rules, name="try_rules"),
+    path("", include("avito_parser.console.urls")),
     path("admin/", admin.site.urls),
 ]

@@ -4,9 +4,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Now
-from django.utils.translation import gettext as _
 
 from avito_parser.articles.importing import Part, read_parts
 from avito_parser.articles.models import MEASURED_STATES, OPEN_STATES, Article, Batch, ImportNote, State
@@ -39,7 +38,7 @@ def import_items(data: bytes, batch: Batch) -> ImportReport:
     report = ImportReport()
     if listing_ids := read_listing_ids(data, report):
         _save(batch, report)
-        _queue_cards(batch, listing_ids)
+        queue_cards(batch, listing_ids)
     return report
 
 
@@ -56,7 +55,7 @@ def queue_parts(batch: Batch, parts: Iterable[Part]) -> None:
     database.copy_rows(CatalogTask, ["article"], article_ids, priority=batch.priority)
 
 
-def _queue_cards(batch: Batch, listing_ids: Sequence[int]) -> None:
+def queue_cards(batch: Batch, listing_ids: Sequence[int]) -> None:
     # Too many listings to lock in order, so the workers wait instead.
     database.lock(database.FLEET_LOCK)
     for ids in chunked(listing_ids):
@@ -70,21 +69,6 @@ def find_batch(batch_id: int | None) -> Batch:
     batch = (Batch.objects.all() if batch_id is None else Batch.objects.filter(pk=batch_id)).last()
     if not batch:
         raise OperatorError("There is no batch yet." if batch_id is None else f"There is no batch {batch_id}.")
-    return batch
-
-
-@transaction.atomic
-def retry_failed(old: Batch) -> Batch | None:
-    """A new batch of the failed part numbers and of the listing ids that gave no card. None if there are none."""
-    parts = [Part(*row) for row in old.articles.filter(state=State.FAILED).order_by("id").values_list(*Part._fields)]
-    unread = old.findings.filter(article=None, card=None, removed=False, awaits_card=False).order_by("id")
-    listing_ids = list(unread.values_list("listing", flat=True))
-    if not (parts or listing_ids):
-        return None
-    batch = Batch.objects.create(name=_("%s: failed, again") % old.name, priority=old.priority)
-    queue_parts(batch, parts)
-    if listing_ids:
-        _queue_cards(batch, listing_ids)
     return batch
 
 
@@ -107,3 +91,15 @@ def cancel(batches: QuerySet[Batch]) -> int:
     needed = Finding.objects.filter(listing=OuterRef("listing"), awaits_card=True)
     ObjectTask.objects.filter(~Exists(needed), outcome="").update(**closed)
     return Batch.objects.filter(pk__in=ids).update(cancelled_at=Now())
+
+
+@transaction.atomic
+def set_priority(batch: Batch, priority: int) -> None:
+    """Open work moves in the queues at once. A shared card keeps the highest priority among those who wait for it."""
+    database.lock(database.FLEET_LOCK)
+    Batch.objects.filter(pk=batch.pk).update(priority=priority)
+    batch.articles.filter(state__in=OPEN_STATES).update(priority=priority)
+    CatalogTask.objects.filter(article__batch=batch, outcome="").update(priority=priority)
+    waiting = Finding.objects.filter(listing=OuterRef("listing"), awaits_card=True)
+    highest = waiting.order_by("-batch__priority").values("batch__priority")[:1]
+    ObjectTask.objects.filter(Exists(waiting.filter(batch=batch)), outcome="").update(priority=Subquery(highest))

@@ -36,13 +36,16 @@ UNFOLD: dict[str, Any] = {
     "SHOW_HISTORY": False,
     "ENVIRONMENT": environment,
     "STYLES": ["/static/console/console.css"],
+    "SCRIPTS": ["/static/console/console.js"],
     "COLORS": {"primary": {str(shade): f"oklch({color} 258)" for shade, color in _LIGHTNESS_AND_CHROMA.items()}},
     "SIDEBAR": {
         "navigation": [
             {
                 "items": [
-                    _link(_("Dashboard"), "monitoring", "dashboard"),
-                    _list(_("Batches"), "inventory_2", "articles_batch"),
+                    _link(_("Dashboard"), "monitoring", "dashboard") | {"active": lambda request: request.path == "/"},
+                    _link(_("Batches and reports"), "inventory_2", "batches"),
+                    _link(_("New batch"), "upload_file", "upload")
+                    | {"permission": lambda request: request.user.has_perm("articles.add_batch")},
                     _list(_("Proxies"), "lan", "proxies_proxy"),
                 ]
             },

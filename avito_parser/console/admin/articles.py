@@ -9,7 +9,8 @@ from django.utils.translation import gettext_lazy as _
 from avito_parser.articles.models import Article, Batch, ImportNote
 from avito_parser.common.part_numbers import normalize_number
 from avito_parser.console.admin.base import RecordAdmin
-from avito_parser.console.batches import cancel, retry_failed
+from avito_parser.console.batches import cancel
+from avito_parser.console.remeasuring import retry_failed
 
 
 @admin.register(Batch)

@@ -5,7 +5,7 @@ from django.utils.translation import gettext_lazy as _
 
 from avito_parser.console.admin.base import RecordAdmin
 from avito_parser.parsing.models import Finding, Listing, Snapshot
-from avito_parser.validation.models import ValidationResult
+from avito_parser.validation.models import Summary, ValidationResult
 from avito_parser.validation.stages import overrule
 
 
@@ -42,6 +42,13 @@ class FindingAdmin(RecordAdmin):
 def _overrule_all(request: HttpRequest, findings: QuerySet[Finding], passed: bool | None) -> None:
     for finding in findings:
         overrule(finding, passed, request.user.get_username())
+
+
+@admin.register(Summary)
+class SummaryAdmin(RecordAdmin):
+    list_display = ["article", "found", "passed", "lowest", "median", "highest", "views_per_day"]
+    list_select_related = ["article"]
+    search_fields = ["article__normalized"]
 
 
 @admin.register(Snapshot)

@@ -14,7 +14,16 @@ Record = dict[str, Any]
 
 # What a search result may lack and the card may tell.
 _FROM_EITHER = ("title", "seller", "seller_id", "seller_rating", "seller_reviews", "location", "published_at")
-_FROM_CARD = ("description", "location", "published_at", "views_total", "characteristics", "price", "seen_at")
+_FROM_CARD = (
+    "description",
+    "location",
+    "published_at",
+    "views_total",
+    "views_per_day",
+    "characteristics",
+    "price",
+    "seen_at",
+)
 
 
 def in_pages(rows: QuerySet[Row], size: int) -> Iterator[list[Row]]:

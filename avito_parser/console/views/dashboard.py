@@ -1,41 +1,70 @@
 from typing import Any
 
 from django.conf import settings
-from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
 from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
 
-from avito_parser.articles.models import Article, State
-from avito_parser.console.status import read_status
-from avito_parser.console.views.pages import allowed_to, page
-from avito_parser.parsing.models import TaskStatus
-from avito_parser.proxies.models import ProxyStatus
+from avito_parser.articles.models import Batch
+from avito_parser.console import overview
+from avito_parser.console.batches import open_batches
+from avito_parser.console.progress import why_nothing_moves
+from avito_parser.console.views.pages import allowed_to, fragment, page
+from avito_parser.fleet import pauses
+from avito_parser.parsing.kept_pages import kept_path
 
 
 @allowed_to("articles.view_batch")
 def dashboard(request: HttpRequest) -> HttpResponse:
-    return page(request, "dashboard", _("Dashboard"), **_figures())
+    return page(request, "dashboard", _("Dashboard"), **_figures(request))
 
 
 @allowed_to("articles.view_batch")
 def live(request: HttpRequest) -> HttpResponse:
-    return render(request, "console/live.html", _figures())
+    return fragment(request, "live", **_figures(request))
 
 
-def _figures() -> dict[str, Any]:
-    status = read_status()
-    panels = [
-        (_("Part numbers"), "articles", State),
-        (_("Search tasks"), "catalog_tasks", TaskStatus),
-        (_("Card tasks"), "object_tasks", TaskStatus),
-        (_("Proxies"), "proxies", ProxyStatus),
-    ]
-    last_checked = Article.objects.exclude(ai_checked=None).order_by("-id").first()
+@allowed_to("fleet.add_pause")
+@require_POST
+def pause_or_resume(request: HttpRequest) -> HttpResponse:
+    (pauses.resume if "resume" in request.POST else pauses.pause_by_operator)()
+    return redirect("dashboard")
+
+
+@allowed_to("articles.view_batch")
+def kept_page(request: HttpRequest, label: str, kind: str) -> FileResponse:
+    """The site's HTML is only ever a download: shown here, its scripts would run with the operator's login."""
+    try:
+        file = kept_path(label, kind).open("rb")
+    except FileNotFoundError:
+        raise Http404 from None
+    if kind == "png":
+        return FileResponse(file, content_type="image/png")
+    return FileResponse(file, as_attachment=True, content_type="application/octet-stream")
+
+
+@allowed_to("articles.view_batch")
+def ai_help(request: HttpRequest) -> HttpResponse:
+    return page(request, "ai_help", _("The AI check"))
+
+
+def _figures(request: HttpRequest) -> dict[str, Any]:
+    running = list(open_batches().order_by("-priority", "id")[:20])
+    asked = request.GET.get("batch", "")
+    batch = Batch.objects.filter(pk=asked).first() if asked.isdecimal() and len(asked) < 10 else None
+    batch = batch or next(iter(running), None) or Batch.objects.last()
     return {
-        "panels": [(title, [(kind(name).label, n) for name, n in status[key].items()]) for title, key, kind in panels],
-        "workers": status["workers"],
-        "paused": status["paused"],
-        "ai_problem": status["ai_problem"],
+        "batch": batch,
+        "running": running,
+        "progress": batch and overview.batch_progress(batch),
+        "verdicts": batch and overview.verdict_counts(batch),
+        "holdup": why_nothing_moves(),
+        "pause": pauses.current_pause(),
+        "first_steps": overview.first_steps(),
+        "ai_off": bool(settings.GEMINI_API_KEY) and overview.is_judged_without_ai(batch),
+        "pool": overview.pool(),
+        "workers": overview.workers_at_work(),
+        "failures": overview.recent_failures(),
         "demo": settings.DEMO,
-        "ai_off": not (last_checked.ai_checked if last_checked else settings.AI_VALIDATION),
     }

@@ -18,3 +18,7 @@ def allowed_to(permission: str) -> Callable[[View], View]:
 
 def page(request: HttpRequest, template: str, title: str, **context: Any) -> HttpResponse:
     return render(request, f"console/{template}.html", {**admin.site.each_context(request), "title": title, **context})
+
+
+def fragment(request: HttpRequest, template: str, **context: Any) -> HttpResponse:
+    return render(request, f"console/{template}.html", context)

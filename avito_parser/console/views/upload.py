@@ -1,49 +1,97 @@
-from collections.abc import Callable
 from typing import Any
 
-from django import forms
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
+from django.utils import timezone
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
+from django.views.decorators.http import require_POST
 
-from avito_parser.articles.models import Batch
+from avito_parser.articles.importing import read_parts
 from avito_parser.common.errors import OperatorError
 from avito_parser.common.tables.report import ImportReport
 from avito_parser.console.batches import import_articles, import_items
-from avito_parser.console.views.pages import allowed_to, page
+from avito_parser.console.drafts import keep_draft, read_draft
+from avito_parser.console.estimates import estimate
+from avito_parser.console.forms import BatchSourceForm, NewBatchForm, SourceForm
+from avito_parser.console.remeasuring import set_repeat
+from avito_parser.console.views.pages import allowed_to, fragment, page
+from avito_parser.parsing.importing import read_listing_ids
 from avito_parser.proxies.importing import import_proxies
 
-
-class FileForm(forms.Form):
-    file = forms.FileField(label=gettext_lazy("File (txt, csv or xlsx)"))
-
-
-class BatchForm(FileForm):
-    ids = forms.BooleanField(label=gettext_lazy("It holds listing ids, not part numbers"), required=False)
+_SAMPLE_ROWS = 8
 
 
 @allowed_to("articles.add_batch")
 def upload_batch(request: HttpRequest) -> HttpResponse:
-    def take(values: dict[str, Any]) -> ImportReport:
-        return (import_items if values["ids"] else import_articles)(
-            values["file"].read(), Batch(name=values["file"].name)
-        )
+    form = BatchSourceForm(request.POST or None, request.FILES or None)
+    if form.is_valid():
+        try:
+            data, file = form.read(), form.cleaned_data["file"]
+            name = file.name.rpartition(".")[0] if file else f"{timezone.localtime():%d.%m.%Y %H:%M}"
+            chosen = {"name": name, "ids": form.cleaned_data["ids"], "draft": keep_draft(data)}
+            return _preview(request, data, NewBatchForm(initial=chosen), chosen["ids"])
+        except OperatorError as error:
+            form.add_error(None, str(error))
+    return page(request, "upload", _("New batch"), form=form)
 
-    return _upload(request, _("New batch"), BatchForm, take)
+
+@allowed_to("articles.add_batch")
+@require_POST
+def queue_batch(request: HttpRequest) -> HttpResponse:
+    form = NewBatchForm(request.POST)
+    try:
+        data = read_draft(request.POST.get("draft", ""), last_time=form.is_valid())
+        if not form.is_valid():
+            return _preview(request, data, form, form.cleaned_data["ids"])
+        batch = form.batch()
+        report = (import_items if form.cleaned_data["ids"] else import_articles)(data, batch)
+    except OperatorError as error:
+        messages.error(request, str(error))
+        return redirect("upload")
+    if not batch.pk:
+        messages.error(request, report.summary)
+        return redirect("upload")
+    set_repeat(batch, form.cleaned_data["repeat_days"])
+    return redirect(f"{reverse('dashboard')}?batch={batch.pk}")
+
+
+@allowed_to("articles.add_batch")
+@require_POST
+def estimate_again(request: HttpRequest, count: int) -> HttpResponse:
+    form = NewBatchForm(request.POST)
+    return fragment(
+        request, "estimate", estimate=estimate(count, card_limit=form.batch().card_limit if form.is_valid() else None)
+    )
+
+
+def _preview(request: HttpRequest, data: bytes, form: NewBatchForm, of_ids: bool) -> HttpResponse:
+    report = ImportReport()
+    rows: list[Any] = read_listing_ids(data, report) if of_ids else list(read_parts(data, report))
+    cost = estimate(0, report.added) if of_ids else estimate(report.added)
+    return page(
+        request,
+        "preview",
+        _("New batch"),
+        form=form,
+        report=report,
+        sample=rows[:_SAMPLE_ROWS],
+        of_ids=of_ids,
+        estimate=cost,
+    )
 
 
 @allowed_to("proxies.add_proxy")
 def upload_proxies(request: HttpRequest) -> HttpResponse:
-    return _upload(request, _("Add proxies"), FileForm, lambda values: import_proxies(values["file"].read()))
-
-
-def _upload(
-    request: HttpRequest, title: str, kind: type[FileForm], take: Callable[[dict[str, Any]], ImportReport]
-) -> HttpResponse:
-    form, report = kind(request.POST or None, request.FILES or None), None
+    form, report = SourceForm(request.POST or None, request.FILES or None), None
+    problems = form.errors
     if form.is_valid():
         try:
-            report = take(form.cleaned_data)
+            report = import_proxies(form.read())
         except OperatorError as error:
-            form.add_error("file", str(error))
-    return page(request, "upload", title, form=form, report=report)
+            form.add_error(None, str(error))
+    # An empty form, since what was pasted holds passwords.
+    return page(
+        request, "upload_proxies", _("Add proxies"), form=SourceForm(), problems=list(problems.values()), report=report
+    )

@@ -1,3 +1,4 @@
+import os
 import sys
 from functools import partial
 from typing import Any
@@ -31,14 +32,15 @@ class Command(ProductCommand):
         with_ai = settings.AI_VALIDATION and not options["no_ai"]
         if with_ai:
             require_key()
+        else:
+            # For the children: the validators obey it, and the web server shows it.
+            os.environ["AI_VALIDATION"] = "off"
         workers = settings.TOTAL_BROWSER_WORKERS if options["workers"] is None else options["workers"]
         if workers:
             load_handler()
             prepare_browser()
         children = [Child(["run_browser_worker"]) for _ in range(workers)]
-        children += [
-            Child(["run_validator", *([] if with_ai else ["--no-ai"])]) for _ in range(settings.TOTAL_VALIDATORS)
-        ]
+        children += [Child(["run_validator"]) for _ in range(settings.TOTAL_VALIDATORS)]
         with running_as("start"):
             if not options["no_web"]:
                 self._announce_web(options["port"])

@@ -1,0 +1,88 @@
+"""What a batch will take, and what is left of one. All of it is rough."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.conf import settings
+from django.db.models import Avg, Count, Min, Sum
+from django.db.models.functions import Coalesce, Least
+
+from avito_parser.articles.models import MEASURED_STATES, Article, Batch, State
+from avito_parser.fleet import database
+from avito_parser.fleet.models import Worker
+from avito_parser.parsing.models import CatalogTask, ObjectTask
+from avito_parser.proxies.models import Proxy
+
+# Until there is history to go by.
+_SEARCH_PAGES, _PASSED_LISTINGS = 1.1, 9.0
+_HISTORY, _LEAST_HISTORY = 2000, 20
+_FASTEST_PAGE = timedelta(seconds=1)
+# Real pages of 2.5 and 1.4 MB, taken to compress six times.
+_SEARCH_MB, _CARD_MB = 0.4, 0.25
+_TOKENS_PER_REQUEST, _TOKENS_IN_PER_LISTING, _TOKENS_OUT_PER_LISTING = 400, 200, 15
+_PACE_WINDOW = timedelta(minutes=5)
+
+
+@dataclass(frozen=True)
+class Estimate:
+    pages: int
+    time: timedelta
+    browsers: int
+    megabytes: float
+    # None with the AI off.
+    dollars: float | None
+
+
+def estimate(numbers: int, listing_ids: int = 0, card_limit: int | None = None) -> Estimate:
+    search_pages, cards_each = _usual_pages(card_limit)
+    searches, cards = numbers * search_pages, numbers * cards_each + listing_ids
+    running = Worker.objects.alive().filter(kind=Worker.Kind.BROWSER).count() or settings.TOTAL_BROWSER_WORKERS
+    browsers = max(1, min(running, Proxy.objects.usable().count() or running))
+    asked = numbers * _usual_pages(None)[1]
+    read, written = numbers * _TOKENS_PER_REQUEST + asked * _TOKENS_IN_PER_LISTING, asked * _TOKENS_OUT_PER_LISTING
+    return Estimate(
+        pages=round(searches + cards),
+        time=(searches + cards) * max(settings.PAGE_INTERVAL, _FASTEST_PAGE) / browsers,
+        browsers=browsers,
+        megabytes=searches * _SEARCH_MB + cards * _CARD_MB,
+        dollars=token_cost(read, written) if settings.AI_VALIDATION else None,
+    )
+
+
+def token_cost(read: float, written: float) -> float:
+    return (read * settings.AI_PRICE_IN + written * settings.AI_PRICE_OUT) / 1e6
+
+
+def _usual_pages(card_limit: int | None) -> tuple[float, float]:
+    """Search pages and cards for one part number."""
+    most = float("inf") if card_limit is None else card_limit
+    recent = Article.objects.filter(state__in=MEASURED_STATES).order_by("-id")[:_HISTORY]
+    passed = Coalesce("summary__passed", 0)
+    usual = Article.objects.filter(pk__in=recent).aggregate(
+        count=Count("*"),
+        pages=Avg("search__checkpoint"),
+        cards=Avg(passed if card_limit is None else Least(passed, card_limit)),
+    )
+    if usual["count"] < _LEAST_HISTORY:
+        return _SEARCH_PAGES, min(_PASSED_LISTINGS, most)
+    return usual["pages"] or _SEARCH_PAGES, usual["cards"]
+
+
+def pages_per_minute() -> float:
+    """Over the last few minutes. A search's pages count when it ends."""
+    now = database.now()
+    recent = {"finished_at__gt": now - _PACE_WINDOW, "outcome__in": ("completed", "invalid")}
+    searches = CatalogTask.objects.filter(**recent).aggregate(pages=Sum("checkpoint"), since=Min("finished_at"))
+    cards = ObjectTask.objects.filter(**recent).aggregate(pages=Count("*"), since=Min("finished_at"))
+    since = min(filter(None, [searches["since"], cards["since"]]), default=now)
+    return ((searches["pages"] or 0) + cards["pages"]) / (
+        max(now - since, timedelta(seconds=10)) / timedelta(minutes=1)
+    )
+
+
+def time_left(batch: Batch, states: dict[str, int], pace: float) -> timedelta | None:
+    search_pages, cards_each = _usual_pages(batch.card_limit)
+    unsearched = states[State.NEW] + states[State.CATALOG_PARSING]
+    unjudged = unsearched + states[State.CATALOG_PARSED] + states[State.VALIDATING] + states[State.VALIDATED]
+    pages = unsearched * search_pages + unjudged * cards_each + batch.findings.filter(awaits_card=True).count()
+    return timedelta(minutes=pages / pace) if pace and pages else None

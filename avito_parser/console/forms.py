@@ -1,0 +1,70 @@
+from typing import Any
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from avito_parser.articles.models import Batch
+from avito_parser.common.tables.reading import check_size
+from avito_parser.console.remeasuring import REPEAT_DAYS
+
+
+class SourceForm(forms.Form):
+    file = forms.FileField(label=_("A file: xlsx, csv or txt"), required=False)
+    text = forms.CharField(
+        label=_("Or paste them here, one on a line"), required=False, strip=False, widget=forms.Textarea({"rows": 7})
+    )
+
+    def clean(self) -> dict[str, Any]:
+        if not self.errors and bool(self.cleaned_data["file"]) == bool(self.cleaned_data["text"].strip()):
+            raise forms.ValidationError(_("Choose a file or paste a list: one of the two."))
+        return self.cleaned_data
+
+    def read(self) -> bytes:
+        if file := self.cleaned_data["file"]:
+            check_size(file.size)
+            return file.read()
+        return self.cleaned_data["text"].encode()
+
+
+class BatchSourceForm(SourceForm):
+    ids = forms.BooleanField(label=_("These are listing ids or links, not part numbers"), required=False)
+
+
+class PlanForm(forms.Form):
+    """What can still be changed after a batch is queued."""
+
+    name = forms.CharField(label=_("Name"), max_length=200)
+    priority = forms.IntegerField(
+        label=_("Priority: a higher one goes first"), initial=0, min_value=-100, max_value=100
+    )
+    repeat_days = forms.TypedChoiceField(
+        label=_("Repeat"),
+        coerce=int,
+        empty_value=None,
+        required=False,
+        choices=[
+            ("", _("never")),
+            *zip(REPEAT_DAYS, [_("every day"), _("every 3 days"), _("every week"), _("every 2 weeks")], strict=True),
+        ],
+    )
+
+
+class NewBatchForm(PlanForm):
+    draft = forms.CharField(widget=forms.HiddenInput)
+    ids = forms.BooleanField(required=False, widget=forms.HiddenInput)
+    cards = forms.ChoiceField(
+        label=_("Cards to read: they give views and the full text, and are about nine pages in ten"),
+        choices=[("all", _("all")), ("cheapest", _("only the cheapest few")), ("none", _("none"))],
+        initial="all",
+    )
+    cheapest = forms.IntegerField(label=_("How many of the cheapest"), initial=3, min_value=1, max_value=5000)
+    least_price = forms.IntegerField(
+        label=_("Least price, ₽: cheaper listings are rejected"), required=False, min_value=0, max_value=10**9
+    )
+
+    def batch(self) -> Batch:
+        values = self.cleaned_data
+        card_limit = {"all": None, "cheapest": values["cheapest"], "none": 0}[values["cards"]]
+        return Batch(
+            name=values["name"], priority=values["priority"], card_limit=card_limit, least_price=values["least_price"]
+        )

@@ -1,0 +1,130 @@
+"""What the dashboard shows."""
+
+import json
+from collections import Counter
+from typing import Any
+
+from django.conf import settings
+from django.db.models import Sum
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from avito_parser.articles.models import OPEN_STATES, Article, Batch, State
+from avito_parser.console.estimates import pages_per_minute, time_left, token_cost
+from avito_parser.console.reasons import RULES
+from avito_parser.console.status import count_by
+from avito_parser.fleet import database
+from avito_parser.fleet.models import Worker
+from avito_parser.parsing.kept_pages import kept_path
+from avito_parser.parsing.models import CatalogTask, ObjectTask, Task
+from avito_parser.proxies.models import Proxy, ProxyStatus
+from avito_parser.validation.models import Summary
+
+_REJECTIONS = """
+    SELECT jsonb_object_agg(rule, total) FROM (
+        SELECT key AS rule, sum(value::int) AS total
+        FROM validation_summary JOIN articles_article ON id = article_id, jsonb_each_text(rejections)
+        WHERE batch_id = %s GROUP BY key
+    ) AS counted
+"""
+_SHOWN = 6
+_ENDS = [state for state in State if state not in OPEN_STATES]
+
+
+def first_steps() -> list[tuple[str, str, str]]:
+    """What is still missing: the sentence, the button and where it leads."""
+    steps = [
+        (
+            not Proxy.objects.exists(),
+            _("Avito is reached through proxies, and there are none yet."),
+            _("Add proxies"),
+            "upload_proxies",
+        ),
+        (not Batch.objects.exists(), _("There are no part numbers yet."), _("Upload part numbers"), "upload"),
+        (
+            not settings.GEMINI_API_KEY,
+            _("There is no AI key, so only the rules judge listings."),
+            _("How to add one"),
+            "ai_help",
+        ),
+    ]
+    return [(sentence, button, reverse(route)) for missing, sentence, button, route in steps if missing]
+
+
+def batch_progress(batch: Batch) -> dict[str, Any]:
+    states = count_by(batch.articles.all(), "state", State.values)
+    total, pace = sum(states.values()), pages_per_minute()
+    done = total - sum(states[state] for state in OPEN_STATES)
+    if not total:
+        total = batch.findings.count()
+        done = total - batch.findings.filter(awaits_card=True).count()
+    return {
+        "stages": [[(state, states[state]) for state in stage] for stage in (OPEN_STATES, _ENDS)]
+        if any(states.values())
+        else [],
+        "total": total,
+        "done": done,
+        "pace": pace,
+        "left": time_left(batch, states, pace),
+    }
+
+
+def verdict_counts(batch: Batch) -> dict[str, Any]:
+    totals = Summary.objects.filter(article__batch=batch).aggregate(found=Sum("found"), passed=Sum("passed"))
+    rules = Counter(json.loads(database.fetch_value(_REJECTIONS, batch.pk) or "{}"))
+    return {
+        **totals,
+        "pass_rate": totals["passed"] / totals["found"] if totals["found"] else None,
+        "reasons": [(RULES.get(rule, rule), count) for rule, count in rules.most_common(_SHOWN)],
+        "rejected": rules.total(),
+        "ai_cost": token_cost(batch.tokens_read, batch.tokens_written),
+    }
+
+
+def is_judged_without_ai(batch: Batch | None) -> bool:
+    return (
+        batch.articles.filter(ai_checked=False).exists()
+        if batch and settings.AI_VALIDATION
+        else not settings.AI_VALIDATION
+    )
+
+
+def pool() -> list[tuple[ProxyStatus, int]]:
+    counts = count_by(Proxy.objects.with_status(), "status", ProxyStatus.values)
+    return [(status, counts[status]) for status in ProxyStatus]
+
+
+def workers_at_work() -> list[dict[str, Any]]:
+    held = {"worker__isnull": False}
+    proxies = {proxy.worker_id: str(proxy) for proxy in Proxy.objects.filter(**held).defer("cookies")}
+    doing = {article.worker_id: _("checks %s") % article.number for article in Article.objects.filter(**held)}
+    doing |= {task.worker_id: _describe(task) for task in _tasks(**held)}
+    return [
+        {"worker": worker, "proxy": proxies.get(worker.pk, ""), "doing": doing.get(worker.pk)}
+        for worker in Worker.objects.alive().order_by("kind", "id")
+    ]
+
+
+def recent_failures() -> list[dict[str, Any]]:
+    latest = sorted(
+        _tasks(limit=_SHOWN, outcome="failed"), key=lambda task: task.finished_at or task.created_at, reverse=True
+    )
+    return [
+        {
+            "task": task,
+            "what": _describe(task),
+            **{kind: kept_path(task.label, kind).exists() for kind in ("png", "html")},
+        }
+        for task in latest[:_SHOWN]
+    ]
+
+
+def _tasks(limit: int | None = None, **conditions: Any) -> list[Task]:
+    searches = CatalogTask.objects.filter(**conditions).select_related("article").order_by("-id")
+    return [*searches[:limit], *ObjectTask.objects.filter(**conditions).order_by("-id")[:limit]]
+
+
+def _describe(task: Any) -> str:
+    if isinstance(task, CatalogTask):
+        return _("search %(number)s, page %(page)d") % {"number": task.article.number, "page": task.checkpoint + 1}
+    return _("card %d") % task.listing_id

@@ -1,0 +1,15 @@
+document.addEventListener("click", (event) => {
+  const question = event.target.closest("[data-confirm]")?.dataset.confirm;
+  if (question && !confirm(question)) event.preventDefault();
+});
+
+// When the login has expired, a live panel gets the login page. Go to it, instead of showing it in the panel.
+document.addEventListener("htmx:beforeSwap", (event) => {
+  if (new URL(event.detail.xhr.responseURL).pathname.endsWith("/login/")) {
+    event.detail.shouldSwap = false;
+    location.reload();
+  }
+});
+
+// Figures that no longer update must not look live.
+document.addEventListener("htmx:afterRequest", (event) => event.target.classList.toggle("stale", !event.detail.successful));

@@ -1,0 +1,39 @@
+"""How figures are shown. An unknown is blank, never 0."""
+
+from datetime import timedelta
+
+from django import template
+from django.utils.formats import number_format
+from django.utils.translation import gettext as _
+
+from avito_parser.console.reasons import explain
+from avito_parser.parsing.addresses import card_url
+
+register = template.Library()
+register.filter("card_url", card_url)
+register.filter("explain", explain)
+
+
+@register.filter
+def whole(value: float | None) -> str:
+    return "" if value is None or value == "" else f"{value:,.0f}".replace(",", "\u00a0").replace("-", "−")
+
+
+@register.filter
+def tenths(value: float | None) -> str:
+    return "" if value is None else number_format(round(value, 1), 1)
+
+
+@register.filter
+def percent(share: float | None, sign: str = "") -> str:
+    return "" if share is None else f"{share:{sign if round(share, 2) else ''}z.0%}".replace("-", "−")
+
+
+@register.filter
+def roughly(duration: timedelta | None) -> str:
+    if duration is None:
+        return ""
+    minutes = max(1, round(duration / timedelta(minutes=1)))
+    if minutes < 100:
+        return _("%d min") % minutes
+    return _("%d h") % round(minutes / 60) if minutes < 72 * 60 else _("%d days") % round(minutes / 60 / 24)

@@ -1,0 +1,22 @@
+from django.urls import path, re_path
+
+from avito_parser.console.views import batches, dashboard, downloads, parts, rules, upload
+
+urlpatterns = [
+    path("", dashboard.dashboard, name="dashboard"),
+    path("live/", dashboard.live, name="live"),
+    path("pause/", dashboard.pause_or_resume, name="pause"),
+    path("ai/", dashboard.ai_help, name="ai_help"),
+    re_path(r"^kept/(?P<label>[a-z]+-[0-9]{1,18})\.(?P<kind>png|html)$", dashboard.kept_page, name="kept"),
+    path("upload/", upload.upload_batch, name="upload"),
+    path("upload/estimate/<int:count>/", upload.estimate_again, name="estimate"),
+    path("upload/queue/", upload.queue_batch, name="queue"),
+    path("upload/proxies/", upload.upload_proxies, name="upload_proxies"),
+    path("batches/", batches.batch_list, name="batches"),
+    path("batches/<int:batch_id>/", batches.report, name="report"),
+    path("batches/<int:batch_id>/act/", batches.act, name="act"),
+    re_path(r"^batches/(?P<batch_id>[0-9]{1,18})/export\.(?P<kind>json|csv|xlsx)$", downloads.export, name="export"),
+    path("parts/<int:article_id>/", parts.part, name="part"),
+    path("listings/<int:finding_id>/overrule/", parts.overrule_listing, name="overrule"),
+    path("rules/try/", rules.try_rules, name="try_rules"),
+]

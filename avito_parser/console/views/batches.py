@@ -1,0 +1,96 @@
+from typing import Any
+
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db.models import Count, Exists, OuterRef, Q
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from avito_parser.articles.models import OPEN_STATES, Article, Batch
+from avito_parser.console import remeasuring
+from avito_parser.console.batches import cancel, open_batches, set_priority
+from avito_parser.console.exports.records import listing_record
+from avito_parser.console.forms import PlanForm
+from avito_parser.console.overview import is_judged_without_ai
+from avito_parser.console.report import ReportFilter, report_rows
+from avito_parser.console.views.pages import allowed_to, page
+
+_ROWS_ON_A_PAGE = 100
+
+
+@allowed_to("articles.view_batch")
+def batch_list(request: HttpRequest) -> HttpResponse:
+    batches = Batch.objects.annotate(is_open=Exists(open_batches().filter(pk=OuterRef("pk")))).order_by("-id")
+    shown = Paginator(batches, 25).get_page(request.GET.get("page"))
+    articles = Article.objects.filter(batch__in=[batch.pk for batch in shown]).values("batch")
+    counts = {
+        row["batch"]: row for row in articles.annotate(total=Count("*"), done=Count("id", ~Q(state__in=OPEN_STATES)))
+    }
+    return page(request, "batches", _("Batches"), shown=shown, rows=[(batch, counts.get(batch.pk)) for batch in shown])
+
+
+@allowed_to("articles.view_batch")
+def report(request: HttpRequest, batch_id: int) -> HttpResponse:
+    batch, filters = get_object_or_404(Batch, pk=batch_id), ReportFilter(request.GET)
+    has_numbers = batch.articles.exists()
+    rows: Any = (
+        filters.apply(report_rows(batch)) if has_numbers else batch.findings.select_related("card").order_by("id")
+    )
+    shown = Paginator(rows, _ROWS_ON_A_PAGE).get_page(request.GET.get("page"))
+    return page(
+        request,
+        "report",
+        batch.name,
+        batch=batch,
+        shown=shown,
+        items=None if has_numbers else [listing_record(finding) for finding in shown],
+        filters=filters,
+        plan=PlanForm(
+            initial={"name": batch.name, "priority": batch.priority, "repeat_days": remeasuring.repeat_days(batch)}
+        ),
+        is_open=open_batches().filter(pk=batch.pk).exists(),
+        ai_off=has_numbers and is_judged_without_ai(batch),
+        refused=batch.notes.filter(kind="refused").count(),
+        is_fullwidth="1",
+    )
+
+
+@allowed_to("articles.add_batch")
+@require_POST
+def act(request: HttpRequest, batch_id: int) -> HttpResponse:
+    batch, action = get_object_or_404(Batch, pk=batch_id), request.POST.get("action", "")
+    if action == "cancel":
+        cancel(Batch.objects.filter(pk=batch.pk))
+    elif action == "save":
+        _save_plan(request, batch)
+    elif new := _measure_again(request, batch, action):
+        return redirect(f"{reverse('dashboard')}?batch={new.pk}")
+    else:
+        messages.warning(request, _("There is nothing of that kind to measure again."))
+    return redirect("report", batch.pk)
+
+
+def _save_plan(request: HttpRequest, batch: Batch) -> None:
+    form = PlanForm(request.POST)
+    if not form.is_valid():
+        messages.error(request, " ".join(str(error) for errors in form.errors.values() for error in errors))
+        return
+    Batch.objects.filter(pk=batch.pk).update(name=form.cleaned_data["name"])
+    if form.cleaned_data["priority"] != batch.priority:
+        set_priority(batch, form.cleaned_data["priority"])
+    if form.cleaned_data["repeat_days"] != remeasuring.repeat_days(batch):
+        remeasuring.set_repeat(batch, form.cleaned_data["repeat_days"])
+
+
+def _measure_again(request: HttpRequest, batch: Batch, action: str) -> Batch | None:
+    match action:
+        case "again":
+            return remeasuring.measure_again(batch)
+        case "failed":
+            return remeasuring.retry_failed(batch)
+        case "cards":
+            return remeasuring.read_cards_again(batch, ReportFilter(request.GET).apply(report_rows(batch)))
+    raise Http404
