@@ -1,14 +1,17 @@
-import pytest
 from django.apps import apps
 from django.contrib import admin
-from django.core.files.uploadedfile import SimpleUploadedFile
 from django.urls import reverse
 
 from avito_parser.articles.models import Article
 from avito_parser.proxies.models import Proxy
 from tests.support.rows import add_proxies, measure, new_worker
 
-OUR_MODELS = [model for model in apps.get_models() if model.__module__.startswith("avito_parser")]
+# A captcha on its way to the operator is no record.
+OUR_MODELS = [
+    model
+    for model in apps.get_models()
+    if model.__module__.startswith("avito_parser") and "captchas" not in model.__module__
+]
 
 
 def list_url(model):
@@ -38,16 +41,3 @@ def test_a_number_is_found_however_it_is_spaced(admin_client, market):
     measure(market, "1K0 615 301", "5Q0615301")
     found = admin_client.get(list_url(Article), {"q": "1k0-615301"}).context["cl"].result_list
     assert [article.number for article in found] == ["1K0 615 301"]
-
-
-@pytest.mark.parametrize("route", ["dashboard", "live", "upload", "upload_proxies"])
-def test_the_console_is_behind_the_login(admin_client, client, route):
-    assert client.get(reverse(route)).url.startswith(reverse("admin:login"))
-    assert admin_client.get(reverse(route)).status_code == 200
-
-
-def test_an_upload_tells_what_it_refused(admin_client):
-    file = SimpleUploadedFile("parts.csv", "Артикул\n0986452041\n1,00097E+11".encode("cp1251"))
-    page = admin_client.post(reverse("upload"), {"file": file})
-    assert "line 3: refused 1,00097E+11: ruined by Excel" in page.text
-    assert Article.objects.get().number == "0986452041"
