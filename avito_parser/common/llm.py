@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 
 import openai
 from django.conf import settings
+from django.utils.translation import gettext_noop
 
 from avito_parser.common.errors import OperatorError
 from avito_parser.common.http import retry_after
@@ -38,7 +39,10 @@ class SafetyBlock(LLMError):
 
 
 class Unavailable(LLMError):
-    """No question would be answered now. If it is `permanent`, waiting does not help: the operator must act."""
+    """No question would be answered now. If it is `permanent`, waiting does not help: the operator must act.
+
+    The message is stored in English and translated where it is shown, so it can hold no placeholder.
+    """
 
     def __init__(self, message: str, wait: timedelta = timedelta(0), permanent: bool = False) -> None:
         super().__init__(message)
@@ -84,8 +88,9 @@ class LLM:
         except openai.APIError as error:
             if "407" in str(error.__cause__):
                 raise _explain(407, "", "") from None
-            what = "did not answer in time" if isinstance(error, openai.APITimeoutError) else "cannot be reached"
-            raise Unavailable(f"The AI service {what}.") from None
+            if isinstance(error, openai.APITimeoutError):
+                raise Unavailable(gettext_noop("The AI service did not answer in time.")) from None
+            raise Unavailable(gettext_noop("The AI service cannot be reached.")) from None
         completion = _object_in(response.http_response.text)
         spend(_tokens(completion.get("usage")))
         return _answer(completion)
@@ -95,10 +100,11 @@ def _explain(status: int, body: str, wait_header: str) -> LLMError:
     """Gemini's error bodies are lists and other providers' are objects, so they are searched as text."""
     if status == 429 and "insufficient_quota" not in body:
         if "PerDay" in body:
-            return Unavailable("The AI key's daily quota is spent.", _QUOTA_WAIT)
+            return Unavailable(gettext_noop("The AI key's daily quota is spent."), _QUOTA_WAIT)
         delay = _RETRY_DELAY.search(body)
         return Unavailable(
-            "The AI service asks for a slower pace.", retry_after(delay[1] if delay else wait_header) or _RATE_WAIT
+            gettext_noop("The AI service asks for a slower pace."),
+            retry_after(delay[1] if delay else wait_header) or _RATE_WAIT,
         )
     if advice := _advice(status, body):
         return Unavailable(advice, permanent=True)
@@ -107,19 +113,21 @@ def _explain(status: int, body: str, wait_header: str) -> LLMError:
     if status in (400, 422):
         said = one_line(body.replace(settings.GEMINI_API_KEY, "…"))[:300]
         return LLMError(f"the AI service refused the question ({status}): {said}")
-    return Unavailable(f"The AI service fails ({status}).", retry_after(wait_header))
+    return Unavailable(gettext_noop("The AI service fails with an error of its own."), retry_after(wait_header))
 
 
 def _advice(status: int, body: str) -> str | None:
     if status < 500 and re.search(r"location is not supported|unsupported_country", body):
-        return "The AI service refuses this region. Set AI_PROXY, or choose another provider with AI_BASE_URL."
+        return gettext_noop(
+            "The AI service refuses this region. Set AI_PROXY, or choose another provider with AI_BASE_URL."
+        )
     if status in (401, 403) or (status == 400 and re.search(r"API_KEY_INVALID|API key", body)):
-        return "The AI service refuses the key. Check GEMINI_API_KEY."
+        return gettext_noop("The AI service refuses the key. Check GEMINI_API_KEY.")
     return {
-        402: "The AI account has no money left.",
-        404: f"The AI service has no model {settings.AI_MODEL}. Check AI_MODEL and AI_BASE_URL.",
-        407: "The proxy refuses the password in AI_PROXY.",
-        429: "The AI account has no money left.",
+        402: gettext_noop("The AI account has no money left."),
+        404: gettext_noop("The AI service has no model of that name. Check AI_MODEL and AI_BASE_URL."),
+        407: gettext_noop("The proxy refuses the password in AI_PROXY."),
+        429: gettext_noop("The AI account has no money left."),
     }.get(status)
 
 
