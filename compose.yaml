@@ -51,6 +51,8 @@ services:
       <<: *environment
       # The health check needs a heartbeat to look at.
       TOTAL_VALIDATORS: "1"
+      # With HTTPS=on. A proxy on the host arrives from the bridge's address, and the port is on loopback only.
+      TRUSTED_PROXY: "*"
     ports:
       - 127.0.0.1:${WEB_PORT:-8000}:8000
     volumes:

@@ -1,7 +1,9 @@
 """Every setting and its default. docs/settings.md explains them."""
 
 import os
+import re
 import secrets
+from datetime import timedelta
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -58,7 +60,14 @@ AI_TIMEOUT = env.seconds("AI_TIMEOUT", 120, least=1)
 
 WEB_HOST = env.text("WEB_HOST", "127.0.0.1")
 WEB_PORT = env.count("WEB_PORT", 8000, least=1)
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *env.text("ALLOWED_HOSTS").replace(",", " ").split()]
+_PUBLIC_HOSTS = env.text("ALLOWED_HOSTS").replace(",", " ").split()
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *(re.sub(r":\d+$", "", host) for host in _PUBLIC_HOSTS)]
+HTTPS = env.choice("HTTPS", "off", "on") == "on"
+TRUSTED_PROXY = env.text("TRUSTED_PROXY", "127.0.0.1")
+
+# An address may hold commas of its own.
+NOTIFY_URLS = [] if DEMO else re.sub(r",\s*(?=\w+://)", " ", env.text("NOTIFY_URLS")).split()
+NOTIFY_LANGUAGE = env.choice("NOTIFY_LANGUAGE", "en", "ru")
 
 # Django
 
@@ -83,6 +92,8 @@ INSTALLED_APPS = [
     "avito_parser.fleet",
     "unfold",
     "django_q",
+    "ninja",
+    "axes",
     "pgtrigger",
     "django.contrib.admin",
     "django.contrib.auth",
@@ -101,6 +112,7 @@ MIDDLEWARE = [
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "axes.middleware.AxesMiddleware",
 ]
 # A pasted list may be as long as an uploaded file.
 DATA_UPLOAD_MAX_MEMORY_SIZE = 30 * 2**20
@@ -122,8 +134,27 @@ LOGIN_URL = "admin:login"
 LOGIN_REDIRECT_URL = "dashboard"
 UNFOLD = theme.UNFOLD
 
+AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
+# By the pair, so that a stranger cannot lock the operator out.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_FAILURE_LIMIT = 5
+AXES_COOLOFF_TIME = timedelta(minutes=15)
+AXES_RESET_ON_SUCCESS = True
+AXES_RESET_COOL_OFF_ON_FAILURE_DURING_LOCKOUT = False
+AXES_LOCKOUT_TEMPLATE = "console/locked_out.html"
+AXES_DISABLE_ACCESS_LOG = True
+AXES_ENABLE_ADMIN = False
+
+# The scheme and the client's address come from waitress, which believes only TRUSTED_PROXY.
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = HTTPS
+SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = HTTPS
+SECURE_HSTS_SECONDS = 180 * 86400 if HTTPS else 0
+# The supervisor asks for a static file, in plain HTTP, to see that the server lives.
+SECURE_REDIRECT_EXEMPT = [r"^static/"]
+CSRF_TRUSTED_ORIGINS = [f"https://{host}" for host in _PUBLIC_HOSTS if HTTPS and host[0] not in ".*"]
+
 # Without ack_failures and max_attempts a failing job comes back for ever, and retry must exceed timeout.
-Q_CLUSTER = {
+Q_CLUSTER: dict[str, Any] = {
     "name": "jobs",
     "orm": "default",
     "workers": 2,
@@ -133,6 +164,7 @@ Q_CLUSTER = {
     "max_attempts": 1,
     "catch_up": False,
     "poll": 1,
+    "guard_cycle": 2,
     "log_level": "WARNING",
 }
 
@@ -153,5 +185,11 @@ LOGGING: dict[str, Any] = {
     "formatters": {"plain": {"format": "%(asctime)s %(levelname)s [%(process)d] %(message)s", "datefmt": "%F %T"}},
     "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
     "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"avito_parser": {"level": "INFO"}, "waitress.queue": {"level": "ERROR"}},
+    "loggers": {
+        "avito_parser": {"level": "INFO"},
+        "waitress.queue": {"level": "ERROR"},
+        # These would print a notice's address, and the token in it.
+        "apprise": {"level": "CRITICAL"},
+        "urllib3": {"level": "CRITICAL"},
+    },
 }

@@ -1,7 +1,11 @@
 from django.apps import AppConfig
-from django.utils.translation import gettext_lazy as _
+from django.db.models.signals import post_migrate
 
 
 class ConsoleConfig(AppConfig):
     name = "avito_parser.console"
-    verbose_name = _("Console")
+
+    def ready(self) -> None:
+        from avito_parser.console.roles import update_read_only_group  # noqa: PLC0415
+
+        post_migrate.connect(update_read_only_group, sender=self)

@@ -74,7 +74,15 @@ UNFOLD: dict[str, Any] = {
                     _list(_("Search tasks"), "search", "parsing_catalogtask"),
                     _list(_("Card tasks"), "task", "parsing_objecttask"),
                     _list(_("Workers"), "engineering", "fleet_worker"),
+                ],
+            },
+            {
+                "title": _("Access"),
+                "collapsible": True,
+                "items": [
                     _list(_("Users"), "person", "auth_user"),
+                    _list(_("API tokens"), "key", "console_token"),
+                    _link(_("API reference"), "api", "api:openapi-view"),
                 ],
             },
         ]

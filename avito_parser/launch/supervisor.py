@@ -14,6 +14,8 @@ from avito_parser.console.progress import has_open_work, why_work_cannot_go_on
 from avito_parser.fleet import database
 from avito_parser.fleet.membership import DATABASE_ERRORS
 from avito_parser.launch.children import Child, local_workers
+from avito_parser.launch.jobs import has_jobs
+from avito_parser.launch.notifier import Notifier
 from avito_parser.launch.prepare import start_database
 
 logger = logging.getLogger(__name__)
@@ -25,14 +27,17 @@ _STOP_SECONDS = 10
 _OUTAGE_SECONDS = 3
 
 
-def supervise(children: Sequence[Child], until_done: bool) -> int:
+def supervise(children: Sequence[Child], until_done: bool, runs_jobs: bool = False) -> int:
     """The exit status."""
-    started_at = database.now()
+    started_at, notifier = database.now(), Notifier()
+    notifier.start()
     try:
         while True:
             try:
                 beating = set(local_workers().alive().values_list("pid", flat=True))
-                if until_done and (status := _status_if_over(started_at)) is not None:
+                may_end = until_done and not (runs_jobs and has_jobs(started_at))
+                if may_end and (status := _status_if_over(started_at)) is not None:
+                    notifier.finish()
                     return status
                 for child in children:
                     child.tend(beating)

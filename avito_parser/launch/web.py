@@ -4,6 +4,7 @@ import http.client
 import secrets
 import socket
 from contextlib import closing
+from typing import Any
 
 import waitress
 from django.conf import settings
@@ -34,7 +35,14 @@ def serve(port: int) -> None:
         threads=_THREADS,
         max_request_body_size=2 * MAX_FILE_BYTES,
         ident=None,
+        **_proxy_options(),
     )
+
+
+def _proxy_options() -> dict[str, Any]:
+    """Without these, waitress drops every forwarded header."""
+    headers = {"x-forwarded-for", "x-forwarded-proto"}
+    return {"trusted_proxy": settings.TRUSTED_PROXY, "trusted_proxy_headers": headers} if settings.HTTPS else {}
 
 
 def local_host() -> str:

@@ -63,6 +63,8 @@ _OWN_SETTINGS = {
     "DATABASE_URL": "",
     "AI_VALIDATION": "on",
     "AI_PROXY": "",
+    "NOTIFY_URLS": "",
+    "HTTPS": "off",
     "CAPTCHA_HANDLER": "operator",
     "AVITO_SEARCH_PATH": "",
     "PAGE_INTERVAL": "0.5",

@@ -8,7 +8,9 @@ from django.core.management import CommandParser
 
 from avito_parser.common.commands import ProductCommand, whole_number
 from avito_parser.common.llm import require_key
+from avito_parser.fleet import database
 from avito_parser.launch.children import Child
+from avito_parser.launch.jobs import has_jobs
 from avito_parser.launch.prepare import prepare_browser
 from avito_parser.launch.running import running_as
 from avito_parser.launch.supervisor import supervise
@@ -17,7 +19,7 @@ from avito_parser.parsing.captcha import load_handler, unattended_warning
 
 
 class Command(ProductCommand):
-    help = "Run everything: the web server, the browser workers and the validators."
+    help = "Run everything: the web server, the browser workers, the validators and the background jobs."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--workers", type=whole_number, metavar="N", help="how many browser workers")
@@ -41,6 +43,10 @@ class Command(ProductCommand):
             prepare_browser()
         children = [Child(["run_browser_worker"]) for _ in range(workers)]
         children += [Child(["run_validator"]) for _ in range(settings.TOTAL_VALIDATORS)]
+        runs_jobs = not options["no_web"] and (not options["until_done"] or has_jobs(database.now()))
+        if runs_jobs:
+            # The cluster watches its own processes for hangs.
+            children.append(Child(["run_jobs"], lambda: True))
         with running_as("start"):
             if not options["no_web"]:
                 self._announce_web(options["port"])
@@ -48,7 +54,7 @@ class Command(ProductCommand):
             self.tell(f"Browser workers: {workers}. The AI check is {'on' if with_ai else 'off'}. Ctrl-C stops.")
             if workers and (warning := unattended_warning()):
                 self.tell(f"Warning: {warning}")
-            sys.exit(supervise(children, options["until_done"]))
+            sys.exit(supervise(children, options["until_done"], runs_jobs))
 
     def _announce_web(self, port: int) -> None:
         listen(port).close()

@@ -1,0 +1,75 @@
+"""/api/batches"""
+
+from typing import Any
+
+from django.db.models import Exists, OuterRef, QuerySet
+from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
+from django.utils.translation import gettext as _
+from ninja import Query, Router, Status
+
+from avito_parser.articles.models import Batch
+from avito_parser.console.api.results import results_page
+from avito_parser.console.api.schemas import Batches, BatchIn, Created, Paging, Progress, Refusal, Results
+from avito_parser.console.api.submitting import as_table, notes_json
+from avito_parser.console.api.tokens import TokenAuth
+from avito_parser.console.batches import cancel, import_articles, open_batches
+from avito_parser.console.overview import batch_progress
+from avito_parser.console.progress import why_nothing_moves
+
+router = Router(auth=TokenAuth("articles.view_batch"), tags=["batches"])
+
+
+@router.post("", response={201: Created, 400: Refusal}, auth=TokenAuth("articles.add_batch"))
+def create_batch(request: HttpRequest, given: BatchIn) -> Any:
+    name = given.name.strip() or f"API {timezone.localtime():%d.%m.%Y %H:%M}"
+    batch = Batch(name=name, priority=given.priority, card_limit=given.card_limit, least_price=given.least_price)
+    report = import_articles(as_table(given.numbers), batch)
+    if not report.added:
+        return Status(400, {"detail": _("None of the numbers can be used."), "notes": notes_json(report)})
+    return Status(201, _describe(_batches().get(pk=batch.pk)) | {"added": report.added, "notes": notes_json(report)})
+
+
+@router.get("", response=Batches)
+def list_batches(request: HttpRequest, paging: Query[Paging]) -> dict[str, Any]:
+    """Newest first."""
+    batches = [_describe(batch) for batch in _batches().order_by("-id")[paging.rows]]
+    return {**paging.about(Batch.objects.count()), "batches": batches}
+
+
+@router.get("/{int:batch_id}", response=Progress)
+def get_progress(request: HttpRequest, batch_id: int) -> dict[str, Any]:
+    batch = get_object_or_404(_batches(), pk=batch_id)
+    progress = batch_progress(batch)
+    return _describe(batch) | {
+        "total": progress["total"],
+        "done": progress["done"],
+        "states": {state.value: count for stage in progress["stages"] for state, count in stage},
+        "pages_per_minute": progress["pace"],
+        "seconds_left": round(progress["left"].total_seconds()) if progress["left"] else None,
+        "waiting_because": why_nothing_moves() if batch.is_open else None,
+    }
+
+
+@router.get("/{int:batch_id}/results", response=Results)
+def get_results(request: HttpRequest, batch_id: int, paging: Query[Paging]) -> dict[str, Any]:
+    """Works on an unfinished batch too."""
+    return results_page(get_object_or_404(Batch, pk=batch_id), paging)
+
+
+@router.post("/{int:batch_id}/cancel", response=Progress, auth=TokenAuth("articles.change_batch"))
+def cancel_batch(request: HttpRequest, batch_id: int) -> dict[str, Any]:
+    """Results stay. A batch that has ended is left as it is."""
+    cancel(Batch.objects.filter(pk=batch_id))
+    return get_progress(request, batch_id)
+
+
+def _batches() -> QuerySet[Any]:
+    return Batch.objects.annotate(is_open=Exists(open_batches().filter(pk=OuterRef("pk"))))
+
+
+def _describe(batch: Any) -> dict[str, Any]:
+    status = "open" if batch.is_open else "cancelled" if batch.cancelled_at else "finished"
+    names = ("id", "name", "priority", "card_limit", "least_price", "created_at")
+    return {name: getattr(batch, name) for name in names} | {"status": status}

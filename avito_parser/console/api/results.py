@@ -1,0 +1,37 @@
+"""One page of a batch's results."""
+
+from collections import defaultdict
+from typing import Any
+
+from django.conf import settings
+
+from avito_parser.articles.models import Batch
+from avito_parser.console.api.schemas import Paging
+from avito_parser.console.exports.document import article_json
+from avito_parser.console.exports.records import listing_record
+from avito_parser.console.report import report_rows
+from avito_parser.parsing.models import Finding
+
+_FIGURES = (
+    *("found", "passed", "undecided", "sellers", "lowest", "median", "highest", "margin", "change"),
+    *("cheapest_listing", "cheapest_shows_number", "too_cheap_listing", "too_cheap_price"),
+    *("views_per_day", "listings_with_views"),
+)
+
+
+def results_page(batch: Batch, paging: Paging) -> dict[str, Any]:
+    findings = Finding.objects.filter(batch=batch).select_related("card").order_by("id")
+    articles, items = list(report_rows(batch).order_by("id")[paging.rows]), findings.filter(article=None)
+    listings = defaultdict(list)
+    for finding in findings.filter(article__in=articles):
+        listings[finding.article_id].append(listing_record(finding))
+    article_count = batch.articles.count()
+    return {
+        **paging.about(article_count or items.count()),
+        "made_up": settings.DEMO,
+        "articles": [
+            article_json(row, listings[row.pk]) | {"figures": {name: getattr(row, name) for name in _FIGURES}}
+            for row in articles
+        ],
+        "items": [] if article_count else [listing_record(finding) for finding in items[paging.rows]],
+    }

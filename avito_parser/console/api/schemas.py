@@ -1,0 +1,93 @@
+"""What the API takes and gives."""
+
+from datetime import datetime
+from typing import Annotated, Any, Literal
+
+from ninja import Schema
+from pydantic import BaseModel, ConfigDict, Field
+
+MAX_NUMBERS = 100_000
+Text = Annotated[str, Field(max_length=1000)]
+
+
+class PartIn(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    number: Text
+    brand: Text | None = None
+    name: Text | None = None
+    cost: Annotated[float, Field(strict=True)] | Text | None = None
+
+
+class BatchIn(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    numbers: list[Text | PartIn] = Field(min_length=1, max_length=MAX_NUMBERS)
+    name: str = Field("", max_length=200)
+    priority: int = Field(0, ge=-100, le=100)
+    card_limit: int | None = Field(None, ge=0, le=5000, description="The cheapest N; 0 is none, null is all.")
+    least_price: int | None = Field(None, ge=0, le=10**9)
+
+
+class Paging(Schema):
+    offset: int = Field(0, ge=0, le=10**9)
+    limit: int = Field(50, ge=1, le=200)
+
+    @property
+    def rows(self) -> slice:
+        return slice(self.offset, self.offset + self.limit)
+
+    def about(self, count: int) -> dict[str, int | None]:
+        return {"count": count, "next_offset": self.rows.stop if self.rows.stop < count else None}
+
+
+class BatchOut(BaseModel):
+    id: int
+    name: str
+    status: Literal["open", "finished", "cancelled"]
+    priority: int
+    card_limit: int | None
+    least_price: int | None
+    created_at: datetime
+
+
+class Progress(BatchOut):
+    total: int
+    done: int
+    states: dict[str, int]
+    pages_per_minute: float
+    seconds_left: int | None
+    waiting_because: str | None
+
+
+class NoteOut(BaseModel):
+    kind: Literal["refused", "skipped", "warning"]
+    index: int = Field(description="The place in `numbers`, from 0.")
+    line: int = Field(description="What a reason means by a line.")
+    value: str
+    reason: str
+
+
+class Refusal(BaseModel):
+    detail: str
+    notes: list[NoteOut]
+
+
+class Created(BatchOut):
+    added: int
+    notes: list[NoteOut]
+
+
+class Page(BaseModel):
+    count: int
+    next_offset: int | None
+
+
+class Batches(Page):
+    batches: list[BatchOut]
+
+
+class Results(Page):
+    made_up: bool
+    articles: list[dict[str, Any]] = Field(description="As in the JSON export, with the report's `figures`.")
+    items: list[dict[str, Any]] = Field(description="The listings of a batch of listing ids.")

@@ -1,0 +1,34 @@
+from django.conf import settings
+from django.db import models
+from django.db.models.functions import Now
+from django.utils.translation import gettext_lazy as _
+
+
+class Token(models.Model):
+    """A key to the API, with its user's permissions. Only its digest is kept."""
+
+    user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+", verbose_name=_("user"))
+    name = models.CharField(_("name"), max_length=200, blank=True)
+    digest = models.CharField(unique=True, editable=False)
+    created_at = models.DateTimeField(_("created"), db_default=Now(), editable=False)
+
+    class Meta:
+        verbose_name = _("API token")
+        verbose_name_plural = _("API tokens")
+
+    def __str__(self) -> str:
+        return self.name or f"#{self.pk}"
+
+
+class Notice(models.Model):
+    """Something that needs no telling again. A trouble's row goes when the trouble does."""
+
+    key = models.CharField(_("event"), unique=True)
+    noted_at = models.DateTimeField(_("noted"), db_default=Now())
+
+    class Meta:
+        verbose_name = _("notice")
+        verbose_name_plural = _("notices")
+
+    def __str__(self) -> str:
+        return self.key

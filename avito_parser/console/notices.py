@@ -1,0 +1,74 @@
+"""What there is to tell the operator. The database remembers what was told, for all machines."""
+
+from datetime import timedelta
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import CharField, Value
+from django.db.models.functions import Cast, Concat, Now
+from django.utils import translation
+from django.utils.translation import gettext as _
+
+from avito_parser.articles.models import Batch, State
+from avito_parser.common.text import one_line
+from avito_parser.console.batches import open_batches
+from avito_parser.console.models import Notice
+from avito_parser.console.progress import describe_pause, has_open_tasks, has_open_work, is_stalled, why_nothing_moves
+from avito_parser.console.status import count_by
+from avito_parser.fleet import database
+from avito_parser.fleet.pauses import current_pause
+from avito_parser.proxies.models import Proxy
+
+_WATCHED = "last look"
+_TROUBLE = "trouble: "
+# When nobody has looked for this long, batches that ended meanwhile are old news.
+_UNWATCHED = timedelta(minutes=10)
+_LONGEST_NAME = 200
+
+
+@transaction.atomic
+def take_news(*, stalls: bool = True) -> list[str]:
+    """The messages that are due. Whoever gets one must send it, as nobody else will get it."""
+    database.lock("notices")
+    with translation.override(settings.NOTIFY_LANGUAGE):
+        return [*_ended_batches(), *_new_troubles(stalls)]
+
+
+def _ended_batches() -> list[str]:
+    watched = Notice.objects.filter(key=_WATCHED, noted_at__gt=Now() - _UNWATCHED).exists()
+    Notice.objects.update_or_create(key=_WATCHED, defaults={"noted_at": Now()})
+    batches = Batch.objects.annotate(key=Concat(Value("batch "), Cast("id", CharField())))
+    Notice.objects.filter(key__startswith="batch ").exclude(key__in=batches.values("key")).delete()
+    ended = list(batches.exclude(key__in=Notice.objects.values("key")).exclude(pk__in=open_batches()).order_by("id"))
+    Notice.objects.bulk_create(Notice(key=batch.key) for batch in ended)
+    return [_describe(batch) for batch in ended] if watched else []
+
+
+def _describe(batch: Batch) -> str:
+    ending = (
+        _("Batch %(id)d “%(name)s” was cancelled.")
+        if batch.cancelled_at
+        else _("Batch %(id)d “%(name)s” has finished.")
+    )
+    states = count_by(batch.articles.all(), "state", State.values)
+    counts = [f"{state.label}: {states[state]}" for state in State if states[state]]
+    return "\n".join([ending % {"id": batch.pk, "name": one_line(batch.name)[:_LONGEST_NAME]}, *counts])
+
+
+def _new_troubles(stalls: bool) -> list[str]:
+    troubles = {_TROUBLE + name: text for name, text in _troubles().items()}
+    Notice.objects.filter(key__startswith=_TROUBLE).exclude(key__in=troubles).delete()
+    if not stalls:
+        troubles.pop(f"{_TROUBLE}stall", None)
+    return [text for key, text in troubles.items() if Notice.objects.get_or_create(key=key)[1]]
+
+
+def _troubles() -> dict[str, str]:
+    troubles = {}
+    if pause := current_pause():
+        troubles[f"pause {pause.pk}"] = describe_pause(pause)
+    if has_open_tasks() and not Proxy.objects.usable().exists():
+        troubles["no proxies"] = _("There is no usable proxy. Add some.")
+    if not troubles and has_open_work() and is_stalled():
+        troubles["stall"] = f"{_('Work has stalled.')} {why_nothing_moves() or ''}".strip()
+    return troubles
