@@ -6,6 +6,8 @@ import pytest
 from django.core.management import call_command
 
 from avito_parser.common.errors import OperatorError
+from avito_parser.common.tables import writing
+from avito_parser.parsing.models import Finding
 from tests.support.rows import add_items, add_numbers, measure, read_all
 
 FORMULA = '=HYPERLINK("http://127.0.0.1", "0986452041")'
@@ -48,3 +50,60 @@ def test_a_missing_batch_or_folder_is_named(db, export):
     add_numbers("02E300063")
     with pytest.raises(OperatorError, match="Cannot write /no/such/file"):
         export("json", "--output=/no/such/file")
+
+
+def sheets(path):
+    book = openpyxl.load_workbook(path)
+    tables = {sheet.title: list(sheet.values) for sheet in book}
+    return {name: [dict(zip(rows[0], row, strict=True)) for row in rows[1:]] for name, rows in tables.items()}
+
+
+def test_the_workbook_and_json_agree_on_a_half_finished_batch(market, export):
+    market.stock("0986452041", good=3, used=1)
+    batch = measure(market, "0986452041", "1,00097E+11")
+    batch.articles.create(number="02E300063", normalized="02E300063")
+    book = sheets(export("xlsx"))
+    done, waiting = book["Summary"]
+    assert (done["Found"], done["Passed"], waiting["Found"], waiting["Lowest price, ₽"]) == (4, 3, None, None)
+    cheapest = min(book["Passed"], key=lambda row: row["Price, ₽"])
+    assert (done["Lowest price, ₽"], done["Cheapest offer"]) == (cheapest["Price, ₽"], cheapest["Link"])
+    (rejected,) = book["Rejected and undecided"]
+    assert rejected["Reason"]
+    assert [row["Value"] for row in book["Refused input"]] == ["1,00097E+11"]
+    figures = [article["figures"] for article in json.loads(export("json").read_text())["articles"]]
+    assert [(each["found"], each["cheapest_url"]) for each in figures] == [(4, cheapest["Link"]), (None, None)]
+
+
+def test_undecided_and_removed_listings_are_not_lost(market, export):
+    ads = market.stock("0986452041", good=3)
+    measure(market, "0986452041")
+    Finding.objects.filter(listing=ads[0].id).update(passed=None)
+    Finding.objects.filter(listing=ads[1].id).update(removed=True)
+    book = sheets(export("xlsx"))
+    assert len(book["Passed"]) == 1
+    assert {row["Verdict"] for row in book["Rejected and undecided"]} == {"undecided", "removed"}
+
+
+def test_a_batch_of_ids_keeps_to_the_limits_of_a_sheet(market, export, monkeypatch):
+    monkeypatch.setattr(writing, "SHEET_ROWS", 3)
+    monkeypatch.setattr(writing, "SHEET_LINKS", 1)
+    add_items(*(ad.id for ad in market.stock("0986452041", good=3)))
+    path = export("xlsx")
+    assert [len(rows) for rows in sheets(path).values()] == [2, 1, 0]
+    assert sum(bool(cell.hyperlink) for row in openpyxl.load_workbook(path)["Listings"] for cell in row) == 1
+
+
+def test_every_sheet_of_the_demo_is_marked(db, export, settings):
+    settings.DEMO = True
+    add_numbers("02E300063")
+    assert all("made up" in sheet["A1"].value for sheet in openpyxl.load_workbook(export("xlsx")))
+    assert len(openpyxl.load_workbook(export("xlsx", "--language=ru")).worksheets) == 4
+
+
+@pytest.mark.parametrize("kind", ["csv", "json"])
+def test_the_page_streams_what_the_command_writes(market, export, admin_client, kind):
+    market.stock("0986452041", good=2)
+    batch = measure(market, "0986452041")
+    response = admin_client.get(f"/batches/{batch.pk}/export.{kind}")
+    assert response.streaming
+    assert response.getvalue() == export(kind).read_bytes()

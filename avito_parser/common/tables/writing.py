@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
@@ -14,6 +14,8 @@ from django.utils import timezone
 
 Cell = str | int | float | Decimal | bool | datetime | None
 SHEET_ROWS = 1_048_576
+SHEET_LINKS = 65_530
+_CSV_PIECE = 2**16
 _FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 
 
@@ -22,6 +24,8 @@ class Column:
     title: str
     width: int = 14
     number_format: str = "General"
+    # Only for addresses that we build ourselves, never for a site's text.
+    links: bool = False
 
 
 @dataclass(frozen=True)
@@ -29,15 +33,27 @@ class Sheet:
     name: str
     columns: Sequence[Column]
     rows: Iterable[Sequence[Cell]]
+    # A line above a workbook's headings.
+    notice: str = ""
 
 
 def write_csv(file: IO[bytes], sheet: Sheet) -> None:
+    file.writelines(piece.encode() for piece in csv_pieces(sheet))
+
+
+def csv_pieces(sheet: Sheet) -> Iterator[str]:
+    text = io.StringIO()
     # Excel takes a CSV for UTF-8 only if it has a BOM.
-    text = io.TextIOWrapper(file, encoding="utf-8-sig", newline="")
+    text.write("\ufeff")
     writer = csv.writer(text)
     writer.writerow(column.title for column in sheet.columns)
-    writer.writerows(map(_csv_cell, row) for row in sheet.rows)
-    text.detach()
+    for row in sheet.rows:
+        writer.writerow(map(_csv_cell, row))
+        if text.tell() >= _CSV_PIECE:
+            yield text.getvalue()
+            text.seek(0)
+            text.truncate()
+    yield text.getvalue()
 
 
 def _csv_cell(value: Cell) -> Cell:
@@ -53,28 +69,36 @@ def write_workbook(file: IO[bytes], sheets: Iterable[Sheet]) -> None:
 
 
 def _write_sheet(book: Any, sheet: Sheet) -> None:
-    """Rows past Excel's limit go on to "Name 2", and so on."""
+    """Rows past Excel's limit go on to "Name 2", and so on. Links past its limit are plain addresses."""
     formats = [book.add_format({"num_format": column.number_format}) for column in sheet.columns]
-    rows = iter(sheet.rows)
+    rows, top = iter(sheet.rows), 1 if sheet.notice else 0
     for part in count(1):
-        page = _add_page(book, sheet.name if part == 1 else f"{sheet.name} {part}", sheet.columns)
-        line = 0
-        for line, row in enumerate(islice(rows, SHEET_ROWS - 1), start=1):
+        page = _add_page(book, sheet.name if part == 1 else f"{sheet.name} {part}", sheet, top)
+        line, links = top, 0
+        for line, row in enumerate(islice(rows, SHEET_ROWS - 1 - top), start=top + 1):
             for index, value in enumerate(row):
-                _write_cell(page, line, index, value, formats[index])
-        page.autofilter(0, 0, line, len(sheet.columns) - 1)
+                if value and links < SHEET_LINKS and sheet.columns[index].links:
+                    page.write_url(line, index, value)
+                    links += 1
+                else:
+                    _write_cell(page, line, index, value, formats[index])
+        page.autofilter(top, 0, line, len(sheet.columns) - 1)
         if (following := next(rows, None)) is None:
             return
         rows = chain([following], rows)
 
 
-def _add_page(book: Any, name: str, columns: Sequence[Column]) -> Any:
+def _add_page(book: Any, name: str, sheet: Sheet, top: int) -> Any:
     page = book.add_worksheet(name)
+    if sheet.notice:
+        page.write_string(0, 0, sheet.notice, book.add_format({"bold": True, "font_color": "red"}))
     heading = book.add_format({"bold": True, "text_wrap": True, "valign": "top"})
-    for index, column in enumerate(columns):
+    page.set_row(top, 48)
+    for index, column in enumerate(sheet.columns):
         page.set_column(index, index, column.width)
-        page.write_string(0, index, column.title, heading)
-    page.freeze_panes(1, 0)
+        page.write_string(top, index, column.title, heading)
+    page.freeze_panes(top + 1, 1)
+    page.ignore_errors({"number_stored_as_text": f"A1:XFD{SHEET_ROWS}"})
     return page
 
 

@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 
 from avito_parser.articles.models import Article, Batch, ImportNote
 from avito_parser.common.part_numbers import normalize_number
-from avito_parser.console.admin.base import RecordAdmin
+from avito_parser.console.admin.base import RecentBatchFilter, RecordAdmin
 from avito_parser.console.batches import cancel
 from avito_parser.console.remeasuring import retry_failed
 
@@ -39,7 +39,7 @@ class BatchAdmin(RecordAdmin):
 @admin.register(Article)
 class ArticleAdmin(RecordAdmin):
     list_display = ["number", "brand", "name", "batch", "state", "ai_checked", "problem"]
-    list_filter = ["state", "batch"]
+    list_filter = ["state", ("batch", RecentBatchFilter)]
     list_select_related = ["batch"]
     search_fields = ["brand", "name"]
 
@@ -52,6 +52,6 @@ class ArticleAdmin(RecordAdmin):
 @admin.register(ImportNote)
 class ImportNoteAdmin(RecordAdmin):
     list_display = ["batch", "line", "kind", "value", "reason"]
-    list_filter = ["kind", "batch"]
+    list_filter = ["kind", ("batch", RecentBatchFilter)]
     list_select_related = ["batch"]
     search_fields = ["value", "reason"]

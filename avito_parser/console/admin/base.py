@@ -1,7 +1,47 @@
+from collections.abc import Iterator
 from typing import Any
 
+from django.contrib import admin
+from django.contrib.postgres.search import SearchQuery, SearchVector
+from django.core.paginator import Paginator
+from django.db import connection, transaction
+from django.db.models import F, Q, QuerySet
 from django.http import HttpRequest
+from django.utils.functional import cached_property
+from django.utils.translation import gettext_lazy as _
 from unfold.admin import ModelAdmin
+
+from avito_parser.articles.models import Article, Batch
+from avito_parser.common.part_numbers import normalize_number
+
+MOST_COUNTED = 10_000
+MOST_FOUND = 1000
+_BATCHES_OFFERED = 15
+
+
+class _MoreThan(int):
+    def __str__(self) -> str:
+        return f"{int(self)}+"
+
+
+class CappedPaginator(Paginator):
+    """Counting a million rows, or skipping them to reach the last page, is slow."""
+
+    @cached_property
+    def count(self) -> int:
+        rows: Any = self.object_list
+        counted = rows.order_by()[: MOST_COUNTED + 1].count()
+        return _MoreThan(MOST_COUNTED) if counted > MOST_COUNTED else counted
+
+
+class RecentBatchFilter(admin.RelatedFieldListFilter):
+    """Offers the newest batches and the chosen one. Any other is reached by its id in the address."""
+
+    def field_choices(self, field: Any, request: HttpRequest, model_admin: Any) -> list[tuple[Any, Any]]:
+        newest = Batch.objects.order_by("-id")
+        chosen = [value for value in self.lookup_val or [] if _is_id(value)]
+        offered = newest.filter(Q(pk__in=newest[:_BATCHES_OFFERED]) | Q(pk__in=chosen))
+        return list(offered.values_list("id", "name"))
 
 
 class RecordAdmin(ModelAdmin):
@@ -10,6 +50,8 @@ class RecordAdmin(ModelAdmin):
     ordering = ["-pk"]
     list_per_page = 50
     show_full_result_count = False
+    show_facets = admin.ShowFacets.NEVER
+    paginator = CappedPaginator
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return False
@@ -19,3 +61,41 @@ class RecordAdmin(ModelAdmin):
 
     def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
         return False
+
+
+class LargeRecordAdmin(RecordAdmin):
+    """A table of millions, searched and sorted by its indexes alone. `search_fields` only brings up the box."""
+
+    sortable_by = ["id"]
+    search_help_text = _("Whole words, an Avito id or a part number. The newest 1,000 matches are shown.")
+    # An indexed expression, and the paths to the Avito id and to the article.
+    search_words: SearchVector | None = None
+    search_listing = ""
+    search_article = ""
+
+    def get_search_results(self, request: HttpRequest, rows: QuerySet[Any], term: str) -> tuple[Any, bool]:
+        if not (term := term.strip()):
+            return rows, False
+        with transaction.atomic(), connection.cursor() as cursor:
+            # Short of memory, PostgreSQL forgets which rows the index matched and parses their text again.
+            cursor.execute("SET LOCAL work_mem = '64MB'; SET LOCAL jit = off")
+            ids = {pk for matches in self.searches(rows, term) for pk in _newest_ids(matches)}
+        return rows.filter(pk__in=sorted(ids)[-MOST_FOUND:]), False
+
+    def searches(self, rows: QuerySet[Any], term: str) -> Iterator[QuerySet[Any]]:
+        """Each is asked apart, because an OR across tables uses no index."""
+        if self.search_words:
+            yield rows.alias(words=self.search_words).filter(words=SearchQuery(term, config="russian"))
+        if self.search_listing and _is_id(term):
+            yield rows.filter(**{self.search_listing: int(term)})
+        if self.search_article and (number := normalize_number(term)):
+            yield rows.filter(**{f"{self.search_article}__in": Article.objects.filter(normalized=number)})
+
+
+def _newest_ids(rows: QuerySet[Any]) -> QuerySet[Any, int]:
+    # Sorted by the bare id, PostgreSQL would walk the whole table backwards in search of a rare word.
+    return rows.order_by((F("pk") + 0).desc()).values_list("pk", flat=True)[:MOST_FOUND]
+
+
+def _is_id(text: str) -> bool:
+    return text.isascii() and text.isdigit() and len(text) <= 18

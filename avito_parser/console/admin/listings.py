@@ -3,24 +3,28 @@ from django.db.models import QuerySet
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
-from avito_parser.console.admin.base import RecordAdmin
+from avito_parser.console.admin.base import LargeRecordAdmin, RecentBatchFilter, RecordAdmin
 from avito_parser.parsing.models import Finding, Listing, Snapshot
+from avito_parser.parsing.models.listings import LISTING_WORDS
 from avito_parser.validation.models import Summary, ValidationResult
+from avito_parser.validation.models.results import REASON_WORDS
 from avito_parser.validation.stages import overrule
 
 
 @admin.register(Listing)
-class ListingAdmin(RecordAdmin):
+class ListingAdmin(LargeRecordAdmin):
     list_display = ["id", "title", "price", "seller", "first_seen_at", "removed_at"]
     search_fields = ["=id", "title", "seller"]
+    search_words, search_listing = LISTING_WORDS, "id"
 
 
 @admin.register(Finding)
-class FindingAdmin(RecordAdmin):
+class FindingAdmin(LargeRecordAdmin):
     list_display = ["listing_id", "article", "title", "price", "seller", "passed", "reason", "removed"]
-    list_filter = ["passed", "removed", "batch"]
+    list_filter = ["passed", "removed", ("batch", RecentBatchFilter)]
     list_select_related = ["article"]
     search_fields = ["=listing__id", "article__number", "title", "seller"]
+    search_words, search_listing, search_article = LISTING_WORDS, "listing", "article"
     actions = ["pass_listings", "reject_listings", "leave_to_rules"]
 
     def has_overrule_permission(self, request: HttpRequest) -> bool:
@@ -52,14 +56,16 @@ class SummaryAdmin(RecordAdmin):
 
 
 @admin.register(Snapshot)
-class SnapshotAdmin(RecordAdmin):
+class SnapshotAdmin(LargeRecordAdmin):
     list_display = ["listing_id", "title", "price", "views_total", "seen_at"]
-    search_fields = ["=listing__id", "title"]
+    search_fields = ["=listing__id", "title", "seller"]
+    search_words, search_listing = LISTING_WORDS, "listing"
 
 
 @admin.register(ValidationResult)
-class ValidationResultAdmin(RecordAdmin):
+class ValidationResultAdmin(LargeRecordAdmin):
     list_display = ["finding", "stage", "passed", "reason"]
     list_filter = ["stage", "passed"]
     list_select_related = ["finding"]
     search_fields = ["=finding__listing__id", "reason"]
+    search_words, search_listing, search_article = REASON_WORDS, "finding__listing", "finding__article"

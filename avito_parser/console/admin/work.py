@@ -1,6 +1,10 @@
-from django.contrib import admin
+from collections.abc import Iterator
+from typing import Any
 
-from avito_parser.console.admin.base import RecordAdmin
+from django.contrib import admin
+from django.db.models import QuerySet
+
+from avito_parser.console.admin.base import LargeRecordAdmin, RecordAdmin
 from avito_parser.fleet.models import Pause, Streak, Worker
 from avito_parser.parsing.models import CatalogTask, ObjectTask
 
@@ -23,8 +27,12 @@ class StreakAdmin(RecordAdmin):
     search_fields = ["queue"]
 
 
-class TaskAdmin(RecordAdmin):
+class TaskAdmin(LargeRecordAdmin):
     list_filter = ["status"]
+
+    def searches(self, rows: QuerySet[Any], term: str) -> Iterator[QuerySet[Any]]:
+        yield from super().searches(rows, term)
+        yield rows.exclude(problem="").filter(problem__icontains=term)
 
 
 @admin.register(CatalogTask)
@@ -32,9 +40,11 @@ class CatalogTaskAdmin(TaskAdmin):
     list_display = ["id", "article", "status", "checkpoint", "problem", "finished_at"]
     list_select_related = ["article"]
     search_fields = ["article__number", "problem"]
+    search_article = "article"
 
 
 @admin.register(ObjectTask)
 class ObjectTaskAdmin(TaskAdmin):
     list_display = ["id", "listing_id", "status", "problem", "finished_at"]
     search_fields = ["=listing__id", "problem"]
+    search_listing = "listing"

@@ -8,6 +8,24 @@ from django.conf import settings
 from avito_parser.articles.models import Article, Batch
 from avito_parser.common.json import to_json
 from avito_parser.console.exports.records import articles_with_listings, item_listings
+from avito_parser.console.report import report_rows
+from avito_parser.parsing.addresses import card_url
+
+_FIGURES = (
+    "found",
+    "passed",
+    "undecided",
+    "sellers",
+    "lowest",
+    "median",
+    "highest",
+    "cheapest_shows_number",
+    "too_cheap_price",
+    "margin",
+    "change",
+    "views_per_day",
+    "listings_with_views",
+)
 
 
 def write_json(file: IO[bytes], batch: Batch) -> None:
@@ -34,7 +52,17 @@ def article_json(article: Article, listings: list[dict[str, Any]]) -> dict[str, 
         "ai_checked": article.ai_checked,
         "reference_price": article.reference_price,
         "problem": article.problem or None,
+        "figures": _figures(article),
         "listings": listings,
+    }
+
+
+def _figures(article: Article) -> dict[str, Any]:
+    row: Any = article if hasattr(article, "margin") else report_rows(article.batch).get(pk=article.pk)
+    return {
+        **{name: getattr(row, name) for name in _FIGURES},
+        "cheapest_url": row.cheapest_listing and card_url(row.cheapest_listing),
+        "too_cheap_url": row.too_cheap_listing and card_url(row.too_cheap_listing),
     }
 
 

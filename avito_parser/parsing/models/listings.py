@@ -1,6 +1,8 @@
 from dataclasses import asdict
 from typing import Any, Self
 
+from django.contrib.postgres.indexes import GinIndex
+from django.contrib.postgres.search import SearchVector
 from django.db import models
 from django.db.models.functions import Now
 from django.utils.translation import gettext_lazy as _
@@ -8,6 +10,9 @@ from django.utils.translation import gettext_lazy as _
 from avito_parser.articles.models import Article, Batch
 from avito_parser.parsing.addresses import card_url
 from avito_parser.parsing.pages.values import Advert
+
+# What the admin searches. A query uses an index only if it repeats this expression.
+LISTING_WORDS = SearchVector("title", "seller", config="russian")
 
 
 class Listing(models.Model):
@@ -23,6 +28,7 @@ class Listing(models.Model):
     class Meta:
         verbose_name = _("listing")
         verbose_name_plural = _("listings")
+        indexes = [GinIndex(LISTING_WORDS, name="listing_words")]
 
     def __str__(self) -> str:
         return str(self.id)
@@ -72,6 +78,7 @@ class Snapshot(Sighting):
     class Meta:
         verbose_name = _("card reading")
         verbose_name_plural = _("card readings")
+        indexes = [GinIndex(LISTING_WORDS, name="snapshot_words")]
 
 
 class Finding(Sighting):
@@ -108,4 +115,10 @@ class Finding(Sighting):
         verbose_name = _("found listing")
         verbose_name_plural = _("found listings")
         constraints = [models.UniqueConstraint(fields=["article", "listing"], name="finding_once_per_article")]
-        indexes = [models.Index(fields=["batch"], condition=models.Q(awaits_card=True), name="finding_awaiting")]
+        indexes = [
+            models.Index(fields=["batch", "id"], name="finding_in_batch"),
+            models.Index(fields=["batch"], condition=models.Q(awaits_card=True), name="finding_awaiting"),
+            models.Index(fields=["id"], condition=models.Q(passed=None), name="finding_undecided"),
+            models.Index(fields=["id"], condition=models.Q(removed=True), name="finding_removed"),
+            GinIndex(LISTING_WORDS, name="finding_words"),
+        ]

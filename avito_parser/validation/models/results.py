@@ -1,8 +1,13 @@
+from django.contrib.postgres.indexes import GinIndex
+from django.contrib.postgres.search import SearchVector
 from django.db import models
 from django.db.models.functions import Now
 from django.utils.translation import gettext_lazy as _
 
 from avito_parser.parsing.models import Finding
+
+# What the admin searches. A query uses the index only if it repeats this expression.
+REASON_WORDS = SearchVector("reason", config="russian")
 
 
 class Stage(models.TextChoices):
@@ -28,6 +33,10 @@ class ValidationResult(models.Model):
         verbose_name = _("check result")
         verbose_name_plural = _("check results")
         constraints = [models.UniqueConstraint(fields=["finding", "stage"], name="one_result_per_stage")]
+        indexes = [
+            models.Index(fields=["stage", "passed", "id"], name="result_by_stage"),
+            GinIndex(REASON_WORDS, name="result_words"),
+        ]
 
     def __str__(self) -> str:
         return f"{self.stage}: {self.reason or self.passed}"

@@ -1,7 +1,9 @@
 from pathlib import Path
 from typing import Any
 
+from django.conf import settings
 from django.core.management import CommandParser
+from django.utils import translation
 
 from avito_parser.common.commands import ProductCommand, whole_number
 from avito_parser.common.files import writing_whole
@@ -16,9 +18,12 @@ class Command(ProductCommand):
         parser.add_argument("--format", choices=list(WRITERS), required=True)
         parser.add_argument("--output", type=Path, required=True, metavar="FILE", help="- for standard output")
         parser.add_argument("--batch", type=whole_number, metavar="ID", help="by default the newest")
+        parser.add_argument(
+            "--language", choices=list(dict(settings.LANGUAGES)), default=settings.LANGUAGE_CODE, help="of the workbook"
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
         batch = find_batch(options["batch"])
-        with writing_whole(options["output"]) as file:
+        with writing_whole(options["output"]) as file, translation.override(options["language"]):
             WRITERS[options["format"]](file, batch)
         self.tell(f"Wrote batch {batch.pk}, “{batch}”, to {options['output']}.")

@@ -1,0 +1,39 @@
+"""The CSV export. Programs read it, so its columns are never translated and new ones go at the end."""
+
+from collections.abc import Iterator
+from typing import IO
+
+from django.conf import settings
+from django.db.models import Q
+
+from avito_parser.articles.models import Batch
+from avito_parser.common.tables.writing import Cell, Column, Sheet, csv_pieces, write_csv
+from avito_parser.console.exports.records import batch_findings, listing_record
+
+_OF_ARTICLE = ("number", "ai_checked")
+_OF_LISTING = (
+    *("id", "url", "title", "price", "price_unit", "price_is_from", "piece_price", "shows_number", "promoted"),
+    *("seller", "seller_id", "seller_rating", "seller_reviews", "location", "published_at"),
+    *("passed", "rejected_by", "reason", "removed"),
+)
+_OF_CARD = ("views_total", "views_per_day", "description")
+_COLUMNS = [*map(Column, (*_OF_ARTICLE, *_OF_LISTING, *_OF_CARD, "made_up"))]
+
+
+def write_listings_csv(file: IO[bytes], batch: Batch) -> None:
+    write_csv(file, Sheet("", _COLUMNS, _rows(batch)))
+
+
+def listings_csv_pieces(batch: Batch) -> Iterator[str]:
+    return csv_pieces(Sheet("", _COLUMNS, _rows(batch)))
+
+
+def _rows(batch: Batch) -> Iterator[list[Cell]]:
+    for article, finding in batch_findings(batch, Q()):
+        listing = listing_record(finding)
+        yield [
+            *(getattr(article, name) if article else None for name in _OF_ARTICLE),
+            *(listing[name] for name in _OF_LISTING),
+            *(listing["card"] and listing["card"][name] for name in _OF_CARD),
+            settings.DEMO,
+        ]

@@ -1,0 +1,141 @@
+"""A throwaway embedded database, filled by SQL with finished batches of made-up listings."""
+
+import os
+from pathlib import Path
+from typing import Any
+
+import django
+from django.apps import apps
+from django.db import connection, models, transaction
+
+from avito_parser.launch.prepare import prepare_database
+
+FIRST_LISTING = 4_000_000_000
+RARE_WORD = "эксклюзивный"
+
+
+def _one_of(words: str, by: str) -> str:
+    return f"(string_to_array('{words}', ','))[1 + mod({by}, {words.count(',') + 1})]"
+
+
+_PARTS = "Фильтр масляный,Диск тормозной,Колодки,Амортизатор,Фара левая,Помпа,Ремень ГРМ,Стартер,Радиатор,Рычаг,Свеча"
+_CARS = "Volkswagen,Шкода Октавия,Audi,Тойота Камри,Kia Rio,Лада Веста,BMW"
+_TITLE = f"""concat_ws(' ', {_one_of(_PARTS, "n")}, {_one_of(_CARS, "n")},
+    {_one_of("новый,оригинал,в наличии", "n / 5")}, CASE WHEN mod(n, 100000) = 7 THEN '{RARE_WORD}' END)"""
+_SELLER = f"{_one_of('Автомир,Детали,Иван,Склад,Разборка', 'n')} || ' ' || mod(n, 997)"
+_CITY = _one_of("Москва,Казань,Санкт-Петербург,Омск", "n")
+
+
+def use_database(folder: Path) -> None:
+    """Set Django up on an embedded database in this folder, whatever the environment names."""
+    os.environ.update(DJANGO_SETTINGS_MODULE="avito_parser.settings", DATA_DIR=str(folder), DATABASE_URL="")
+    django.setup()
+    prepare_database()
+
+
+def seed(batches: dict[str, tuple[int, int]]) -> None:
+    """Each batch is a name with its numbers of articles and listings."""
+    tables = [model for app in ("parsing", "validation") for model in apps.get_app_config(app).get_models()]
+    # Building an index at the end is several times faster than keeping it up.
+    indexes = [(model, index) for model in tables for index in model._meta.indexes]
+    with transaction.atomic(), connection.schema_editor() as editor:
+        _run("SET LOCAL session_replication_role = replica; SET LOCAL maintenance_work_mem = '256MB'")
+        for model, index in indexes:
+            editor.remove_index(model, index)
+        for name, (articles, listings) in batches.items():
+            _seed_batch(name, articles, listings)
+        for model, index in indexes:
+            editor.add_index(model, index)
+    _run("VACUUM ANALYZE")
+
+
+def _seed_batch(name: str, articles: int, listings: int) -> None:
+    batch = apps.get_model("articles.Batch").objects.create(name=name).pk
+    before = apps.get_model("articles.Article").objects.count()
+    start = apps.get_model("parsing.Listing").objects.count()
+    number = "'5Q0' || lpad(n::text, 6, '0')"
+    _insert(
+        "articles.Article",
+        f"generate_series(1, {articles}) n",
+        id=f"{before} + n",
+        batch_id=batch,
+        number=number,
+        normalized=number,
+        brand=_one_of(_CARS, "n"),
+        name=_one_of(_PARTS, "n"),
+        cost="500 + mod(n, 3000)",
+        state="'COMPLETED'",
+        ai_checked="true",
+    )
+    mine = f"articles_article WHERE batch_id = {batch}"
+    done = {"outcome": "'completed'", "finished_at": "now() - interval '1 hour'"}
+    _insert("parsing.CatalogTask", mine, article_id="id", checkpoint=1, **done)
+
+    every = f"generate_series({start + 1}::bigint, {start + listings}) n"
+    passes, listing, price = "mod(n, 4) = 0", f"{FIRST_LISTING} + n", "900 + mod(n * 7919, 9000)"
+    shown = {"title": _TITLE, "price": price, "seller": _SELLER}
+    seen = {"id": "n", "listing_id": listing, "location": _CITY, **shown}
+    verdict = {
+        "passed": passes,
+        "reason": f"CASE WHEN {passes} THEN '' ELSE 'stop word: б/у' END",
+        "details": f"""CASE WHEN {passes} THEN '{{}}'::jsonb
+            ELSE '{{"rule": "used", "field": "title", "words": "б/у"}}' END""",
+    }
+    _insert("parsing.Listing", every, id=listing, **shown)
+    _insert("parsing.ObjectTask", f"{every} WHERE {passes}", listing_id=listing, **done)
+    _insert(
+        "parsing.Snapshot",
+        f"{every} WHERE {passes}",
+        description="repeat('Новая деталь, гарантия и доставка. ', 6)",
+        views_total="mod(n, 900)",
+        views_per_day="mod(n, 50) / 10.0",
+        **seen,
+    )
+    _insert(
+        "parsing.Finding",
+        every,
+        batch_id=batch,
+        article_id=f"{before + 1} + (n - {start + 1}) * {articles} / {listings}",
+        snippet="'Отправка в день заказа, подбор по VIN.'",
+        piece_price=price,
+        shows_number="mod(n, 3) > 0",
+        rejected_by=f"CASE WHEN {passes} THEN '' ELSE 'mechanical' END",
+        card_id=f"CASE WHEN {passes} THEN n END",
+        **seen,
+        **verdict,
+    )
+    _insert("validation.ValidationResult", every, finding_id="n", stage="'mechanical'", **verdict)
+    passed = "FILTER (WHERE passed)"
+    _insert(
+        "validation.Summary",
+        f"parsing_finding WHERE batch_id = {batch} GROUP BY article_id",
+        article_id="article_id",
+        found="count(*)",
+        undecided=0,
+        **dict.fromkeys(("passed", "sellers", "listings_with_views"), f"count(*) {passed}"),
+        lowest=f"min(price) {passed}",
+        median=f"avg(price) {passed}",
+        highest=f"max(price) {passed}",
+        previous_median="avg(price)",
+        views_per_day="mod(article_id, 200) / 10.0",
+        cheapest_id=f"min(id) {passed}",
+        rejections="jsonb_build_object('used', count(*) FILTER (WHERE NOT passed))",
+    )
+
+
+def _insert(label: str, source: str, **columns: Any) -> None:
+    """Columns are SQL expressions over the source. Those not named get their defaults."""
+    table = apps.get_model(label)._meta
+    defaults = {
+        field.column: field.get_db_prep_save(field.get_default(), connection)
+        for field in table.concrete_fields
+        if not (field.column in columns or field.primary_key or field.generated)
+        and field.db_default is models.NOT_PROVIDED
+    }
+    names, values = ", ".join([*columns, *defaults]), ", ".join([*map(str, columns.values()), *["%s"] * len(defaults)])
+    _run(f"INSERT INTO {table.db_table} ({names}) SELECT {values} FROM {source}", [*defaults.values()])
+
+
+def _run(sql: str, parameters: list[Any] | None = None) -> None:
+    with connection.cursor() as cursor:
+        cursor.execute(sql, parameters)
