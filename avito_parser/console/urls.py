@@ -1,11 +1,15 @@
 from django.urls import path, re_path
 
-from avito_parser.console.views import batches, dashboard, downloads, parts, rules, upload
+from avito_parser.console.views import batches, captchas, dashboard, downloads, parts, rules, upload
 
 urlpatterns = [
     path("", dashboard.dashboard, name="dashboard"),
     path("live/", dashboard.live, name="live"),
     path("pause/", dashboard.pause_or_resume, name="pause"),
+    path("captchas/watch/", captchas.watch, name="captcha_watch"),
+    path("captchas/<int:captcha_id>/picture/", captchas.picture, name="captcha_picture"),
+    path("captchas/<int:captcha_id>/events/", captchas.events, name="captcha_events"),
+    path("captchas/<int:captcha_id>/skip/", captchas.skip, name="captcha_skip"),
     path("ai/", dashboard.ai_help, name="ai_help"),
     re_path(r"^kept/(?P<label>[a-z]+-[0-9]{1,18})\.(?P<kind>png|html)$", dashboard.kept_page, name="kept"),
     path("upload/", upload.upload_batch, name="upload"),

@@ -21,7 +21,7 @@ _GRACE_SECONDS = 4
 
 
 def run_browser_worker(check_cards: CardCheck, display_name: str = "") -> None:
-    handler = load_handler()
+    find_handler = load_handler()
     with ExitStack() as stack:
         scratch = stack.enter_context(scratch_folder())
         display = stack.enter_context(closing(Display(scratch, display_name)))
@@ -29,7 +29,13 @@ def run_browser_worker(check_cards: CardCheck, display_name: str = "") -> None:
         stack.callback(membership.leave)
         asyncio.run(
             _work_until_signalled(
-                partial(BrowserWorker, display=display, membership=membership, handler=handler, check_cards=check_cards)
+                partial(
+                    BrowserWorker,
+                    display=display,
+                    membership=membership,
+                    find_handler=find_handler,
+                    check_cards=check_cards,
+                )
             )
         )
 

@@ -3,6 +3,7 @@
 import asyncio
 import logging
 from datetime import timedelta
+from functools import partial
 
 from asgiref.sync import sync_to_async
 from django.conf import settings
@@ -13,7 +14,7 @@ from avito_parser.fleet.models import LeaseLost, Worker
 from avito_parser.fleet.pauses import current_pause
 from avito_parser.parsing.browser.display import Display
 from avito_parser.parsing.browser.session import LAUNCH_SECONDS, Session
-from avito_parser.parsing.captcha import Handler
+from avito_parser.parsing.captcha import HandlerFinder, relay
 from avito_parser.parsing.cards import CardCheck
 from avito_parser.parsing.jobs import Job, claim_job
 from avito_parser.parsing.kept_pages import keep_page
@@ -33,13 +34,13 @@ class BrowserWorker:
         playwright: Playwright,
         display: Display,
         membership: Membership,
-        handler: Handler | None,
+        find_handler: HandlerFinder,
         check_cards: CardCheck,
     ) -> None:
         self._playwright = playwright
         self._display = display
         self._membership = membership
-        self._handler = handler
+        self._find_handler = find_handler
         self._check_cards = check_cards
         self._session: Session | None = None
         self._job: Job | None = None
@@ -84,7 +85,7 @@ class BrowserWorker:
 
     async def _open_session(self, me: Worker) -> Session | None:
         if proxy := await sync_to_async(claim_proxy)(me):
-            return Session(self._playwright, self._display, proxy, self._handler)
+            return Session(self._playwright, self._display, proxy, partial(self._find_handler, me))
         await self._return_job(me)
         return None
 
@@ -103,6 +104,7 @@ class BrowserWorker:
         me = await sync_to_async(self._membership.join)()
         self._job = None
         await sync_to_async(return_tasks)(me)
+        await sync_to_async(relay.withdraw)(me)
         proxy = await Proxy.objects.filter(worker=me).afirst()
         if self._session and proxy == self._session.proxy:
             self._session.proxy = proxy

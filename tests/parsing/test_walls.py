@@ -5,6 +5,9 @@ from pathlib import Path
 
 import pytest
 
+from avito_parser.fleet.models import Worker
+from avito_parser.parsing.captcha import relay
+from avito_parser.parsing.models import LiveCaptcha
 from avito_parser.proxies.importing import import_proxies
 from avito_parser.proxies.models import Proxy
 from avito_parser.sandbox.server import EVERYTHING
@@ -81,6 +84,50 @@ def test_a_handler_that_hangs_raises_or_lies_costs_no_worker_and_no_proxy(attach
     assert "failed with RuntimeError" in attached.output
     assert Proxy.objects.filter(pages=0, walls=1, cookies=[]).count() >= 3
     assert not Proxy.objects.exclude(blocked_at=None)
+
+
+def watch_until(condition):
+    return wait_for(lambda: relay.note_watcher() or condition(), seconds=60)
+
+
+def next_captcha(after=0):
+    return watch_until(LiveCaptcha.objects.filter(pk__gt=after).first).pk
+
+
+def test_a_worker_waits_only_while_somebody_watches(attached, walled):
+    import_proxies(walled.proxies[0].line.encode())
+    queue_cards(walled, 1)
+    worker = attached.spawn("run_browser_worker", CAPTCHA_HANDLER="operator")
+    wait_for(proxy_has(walls=1), 60)
+    assert len(walled.site.hits) == 1
+    assert not LiveCaptcha.objects.exists()
+
+    skipped = next_captcha()
+    LiveCaptcha.objects.all().delete()
+    left = next_captcha(after=skipped)
+    wait_for(lambda: not LiveCaptcha.objects.exists(), 15)
+
+    next_captcha(after=left)
+    worker.terminate()
+    watch_until(lambda: worker.poll() is not None)
+    assert worker.returncode == 0
+    assert not LiveCaptcha.objects.exists()
+    assert "handler" not in attached.output
+
+
+def test_no_captcha_is_left_after_a_timeout_or_a_death(attached, walled):
+    import_proxies(walled.proxies[0].line.encode())
+    queue_cards(walled, 1)
+    settings = {"CAPTCHA_HANDLER": "operator", "CAPTCHA_TIMEOUT": "3", "HEARTBEAT_TIMEOUT": "6"}
+    worker = attached.spawn("run_browser_worker", **settings)
+    first = next_captcha()
+    watch_until(lambda: not LiveCaptcha.objects.filter(pk=first).exists())
+    next_captcha(after=first)
+    assert "ran out of time" in attached.output
+    worker.kill()
+    wait_for(lambda: not relay.waiting().exists(), 15)
+    Worker.objects.expired().dismiss()
+    assert not LiveCaptcha.objects.exists()
 
 
 @pytest.mark.skipif(find_spec("avito_library") is not None, reason="the real library is installed")

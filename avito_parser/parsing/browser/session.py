@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import replace
 from typing import Any
@@ -31,11 +32,17 @@ _PAGES_PER_TAB = 200
 class Session:
     """Lasts as long as the lease on the proxy. Chromium starts with the first page."""
 
-    def __init__(self, playwright: Playwright, display: Display, proxy: Proxy, handler: Handler | None = None) -> None:
+    def __init__(
+        self,
+        playwright: Playwright,
+        display: Display,
+        proxy: Proxy,
+        find_handler: Callable[[], Awaitable[Handler | None]] | None = None,
+    ) -> None:
         self.proxy = proxy
         self._playwright = playwright
         self._display = display
-        self._handler = handler
+        self._find_handler = find_handler
         self._context: BrowserContext | None = None
         self._tab: Tab | None = None
         self._wear = 0.0
@@ -55,8 +62,8 @@ class Session:
         tab = self._tab
         assert tab
         visit = await self._load(tab, url)
-        if visit.page.state is PageState.CAPTCHA and self._handler:
-            visit = await self._meet_captcha(tab, url, visit, self._handler)
+        if visit.page.state is PageState.CAPTCHA and self._find_handler and (handler := await self._find_handler()):
+            visit = await self._meet_captcha(tab, url, visit, handler)
         self._wear += max(len(visit.html) / _HTML_PER_TAB, 1 / _PAGES_PER_TAB)
         # After a failed navigation the next one in the same tab fails too.
         if visit.page.state is PageState.BROKEN or not visit.html:

@@ -23,7 +23,7 @@ class LiveCaptcha(models.Model):
     width = models.PositiveIntegerField()
     height = models.PositiveIntegerField()
     frame = models.PositiveIntegerField(default=0)
-    # The operator's pointer events that the worker has not yet played.
+    # The operator's pointer and key events that the worker has not yet played.
     events = models.JSONField(default=list)
 
     def __str__(self) -> str:

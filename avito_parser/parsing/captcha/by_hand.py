@@ -1,0 +1,72 @@
+"""The handler that shows a captcha to whoever watches the dashboard."""
+
+import asyncio
+from collections.abc import Awaitable, Callable
+from functools import partial
+
+from asgiref.sync import sync_to_async
+from playwright.async_api import Error, Page
+
+from avito_parser.fleet.models import Worker
+from avito_parser.parsing.captcha import relay
+from avito_parser.parsing.captcha.replay import Replay
+from avito_parser.parsing.pages.state import read_page
+from avito_parser.parsing.pages.values import PageState
+
+_FRAME_SECONDS = 0.15
+_POLL_SECONDS = 0.05
+_SCREENSHOT_MS = 3000
+
+
+async def find_operator(worker: Worker) -> Callable[[Page], Awaitable[bool]] | None:
+    return partial(pass_by_hand, worker) if await sync_to_async(relay.is_watched)() else None
+
+
+async def pass_by_hand(worker: Worker, page: Page) -> bool:
+    replay = Replay(page)
+    tasks: list[asyncio.Task[bool]] = []
+    try:
+        width, height = await page.evaluate("[innerWidth, innerHeight]")
+        await sync_to_async(relay.show)(worker, await _picture(page), width, height)
+        # Apart, so that taking a picture does not hold up a drag.
+        tasks += map(asyncio.create_task, (_draw_until_gone(worker, page), _play_until_left(worker, replay)))
+        done, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+        return any(task.result() for task in done)
+    finally:
+        for task in tasks:
+            task.cancel()
+        await asyncio.gather(*tasks, return_exceptions=True)
+        await sync_to_async(relay.withdraw)(worker)
+        await replay.let_go()
+
+
+async def _draw_until_gone(worker: Worker, page: Page) -> bool:
+    shown = b""
+    while True:
+        await asyncio.sleep(_FRAME_SECONDS)
+        try:
+            if await _is_gone(page):
+                return True
+            picture = await _picture(page)
+        except Error as error:
+            # Otherwise the page is only between two documents.
+            if page.is_closed() or "crashed" in error.message:
+                raise
+            continue
+        if picture != shown:
+            await sync_to_async(relay.redraw)(worker, shown := picture)
+
+
+async def _play_until_left(worker: Worker, replay: Replay) -> bool:
+    while (events := await sync_to_async(relay.take_events)(worker)) is not None:
+        await (replay.play(events) if events else asyncio.sleep(_POLL_SECONDS))
+    return False
+
+
+async def _is_gone(page: Page) -> bool:
+    html = await page.evaluate("document.readyState === 'loading' ? '' : document.documentElement.outerHTML")
+    return bool(html) and read_page(html).state is not PageState.CAPTCHA
+
+
+async def _picture(page: Page) -> bytes:
+    return await page.screenshot(type="jpeg", quality=70, scale="css", caret="initial", timeout=_SCREENSHOT_MS)
