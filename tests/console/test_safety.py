@@ -9,7 +9,7 @@ from avito_parser.console.roles import READ_ONLY
 
 def test_every_route_is_behind_a_login_or_a_token(client, db):
     for _view, pattern, *_names in extract_views_from_urlpatterns(get_resolver().url_patterns):
-        url = simplify_regex(pattern).replace("<label>", "search-1").replace("<app_label>", "auth")
+        url = simplify_regex(pattern).replace("\\", "").replace("<label>", "search-1").replace("<app_label>", "auth")
         url = re.sub(r"<[^>]+>", "1", url.replace("<kind>", "png" if "kept" in url else "csv"))
         if url in ("/admin/login/", "/api/"):
             continue

@@ -1,3 +1,4 @@
+import http.client
 import signal
 
 import pytest
@@ -7,7 +8,8 @@ from django_q.models import Schedule
 from avito_parser.articles.models import Batch
 from avito_parser.console.batches import cancel
 from avito_parser.console.remeasuring import set_repeat
-from tests.support.installation import wait_for
+from avito_parser.launch.web import answers
+from tests.support.installation import free_port, wait_for
 from tests.support.rows import add_numbers
 
 
@@ -22,3 +24,17 @@ def test_a_schedule_fires_and_the_cluster_leaves_nothing(attached, ending):
     jobs.send_signal(ending)
     wait_for(lambda: not attached.processes(), 10)
     assert "Traceback" not in attached.output
+
+
+def test_start_serves_behind_a_proxy_and_takes_the_cluster_with_it(attached):
+    port = free_port()
+    start = attached.spawn("start", "--workers=0", f"--port={port}", HTTPS="on", TOTAL_VALIDATORS="0")
+    wait_for(lambda: answers(port))
+    for scheme, status in (("http", 301), ("https", 200)):
+        connection = http.client.HTTPConnection("127.0.0.1", port, timeout=30)
+        connection.request("GET", "/admin/login/", headers={"X-Forwarded-Proto": scheme})
+        assert connection.getresponse().status == status
+        connection.close()
+    wait_for(lambda: len(attached.processes()) >= 7)
+    start.kill()
+    wait_for(lambda: not attached.processes(), 10)
