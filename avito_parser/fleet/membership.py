@@ -7,6 +7,7 @@ import socket
 import threading
 import time
 from datetime import timedelta
+from typing import Self
 
 from django.conf import settings
 from django.db import InterfaceError, InternalError, OperationalError, close_old_connections, connection
@@ -42,12 +43,17 @@ class Membership:
         """A beating heart must not hide stuck work: the process ends unless this is called again in time."""
         self._deadline = time.monotonic() + within.total_seconds()
 
-    def leave(self) -> None:
-        """Hand back all that is held."""
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        """Hand back all that is held. After a crash it must wait, or the same row would crash the next worker too."""
         self._left.set()
         self._heart.join(timeout=2)
         try:
             close_old_connections()
+            if self._worker and isinstance(error, Exception):
+                self._worker.postpone_all(f"a worker crashed on it ({type(error).__name__})")
             if self._worker:
                 Worker.objects.filter(pk=self._worker.pk).dismiss()
         except DATABASE_ERRORS:

@@ -5,10 +5,11 @@ deleting that one row returns all that the worker held.
 """
 
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from datetime import timedelta
 from typing import Any, TypeVar
 
+from django.apps import apps
 from django.conf import settings
 from django.db import models, transaction
 from django.db.models.functions import Now
@@ -81,6 +82,13 @@ class Worker(models.Model):
 
     def __str__(self) -> str:
         return f"{self.kind} {self.host}:{self.pid}"
+
+    def postpone_all(self, problem: str) -> None:
+        for model in apps.get_models():
+            if issubclass(model, Leased):
+                for row in model._default_manager.filter(worker=self):
+                    with suppress(LeaseLost):
+                        row.postpone(problem)
 
     @contextmanager
     def writing(self) -> Iterator[None]:

@@ -25,8 +25,7 @@ def run_browser_worker(check_cards: CardCheck, display_name: str = "") -> None:
     with ExitStack() as stack:
         scratch = stack.enter_context(scratch_folder())
         display = stack.enter_context(closing(Display(scratch, display_name)))
-        membership = Membership(Worker.Kind.BROWSER, display.name)
-        stack.callback(membership.leave)
+        membership = stack.enter_context(Membership(Worker.Kind.BROWSER, display.name))
         asyncio.run(
             _work_until_signalled(
                 partial(

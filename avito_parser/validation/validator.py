@@ -29,9 +29,8 @@ _MOST_REQUESTS_FOR_AN_ARTICLE = 25
 
 
 def run_validator(llm: LLM | None) -> None:
-    membership = Membership(Worker.Kind.VALIDATOR)
     me: Worker | None = None
-    try:
+    with Membership(Worker.Kind.VALIDATOR) as membership:
         while True:
             membership.promise_return(_MOST_REQUESTS_FOR_AN_ARTICLE * settings.AI_TIMEOUT + settings.HEARTBEAT_TIMEOUT)
             try:
@@ -42,8 +41,6 @@ def run_validator(llm: LLM | None) -> None:
                 me, busy = None, False
             if not busy:
                 time.sleep(IDLE_SECONDS)
-    finally:
-        membership.leave()
 
 
 def _start_over(membership: Membership) -> Worker:

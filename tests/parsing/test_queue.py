@@ -8,6 +8,7 @@ from django.db.models.functions import Now
 
 from avito_parser.articles.models import Article, Batch, State
 from avito_parser.console.batches import cancel, import_articles
+from avito_parser.fleet.membership import Membership
 from avito_parser.fleet.models import LeaseLost, Worker
 from avito_parser.parsing import jobs
 from avito_parser.parsing.models import CatalogTask, Finding, ObjectTask, Snapshot
@@ -157,3 +158,11 @@ def test_a_fresh_card_is_not_read_again_and_an_old_report_never_changes(market, 
     assert Snapshot.objects.count() == readings
     assert first.findings.values_list("price", "card__views_total").get() == old
     assert (second.findings.get().price, second.articles.get().state) == (ad.price, "COMPLETED")
+
+
+def test_a_task_that_crashes_its_worker_does_not_hold_up_the_rest(transactional_db):
+    add_items(1, 2)
+    with pytest.raises(ZeroDivisionError), Membership("browser") as membership:
+        claim_job(membership.join())
+        raise ZeroDivisionError
+    assert claim_job(new_worker()).task.listing_id == 2
