@@ -113,6 +113,8 @@ def _explain(status: int, body: str, wait_header: str) -> LLMError:
     if status in (400, 422):
         said = one_line(body.replace(settings.GEMINI_API_KEY, "…"))[:300]
         return LLMError(f"the AI service refused the question ({status}): {said}")
+    if status == 503:
+        return Unavailable(gettext_noop("The AI service is overloaded or down (503)."), retry_after(wait_header))
     return Unavailable(gettext_noop("The AI service fails with an error of its own."), retry_after(wait_header))
 
 
