@@ -13,6 +13,7 @@ from avito_parser.console.batches import open_batches
 from avito_parser.fleet import database
 from avito_parser.fleet.models import Pause, Worker
 from avito_parser.fleet.pauses import current_pause, last_lifted_at
+from avito_parser.parsing.captcha import relay
 from avito_parser.parsing.queue import QUEUES
 from avito_parser.proxies.models import Proxy
 from avito_parser.proxies.pool import last_good_page_at
@@ -81,6 +82,8 @@ def _why_no_pages(running: set[str]) -> str | None:
         return None
     if Worker.Kind.BROWSER not in running:
         return _("Pages are waiting, but no browser worker is running.")
+    if relay.waiting().exists():
+        return _("A captcha is waiting for you.")
     soonest = Proxy.objects.usable().order_by("ready_at").first()
     if not soonest:
         return _no_proxy()

@@ -57,8 +57,7 @@ def walk(origin, password, proxy, folder):
         expect(page.locator("#headline")).to_contain_text("All work is done.", timeout=PATIENCE_MS)
         read_report(page, folder / "report.xlsx")
         browser.close()
-    # On a chosen file, the theme's script looks for a text box that only its own file widget has.
-    assert [error for error in errors if not ("setAttribute" in error and "/unfold/" in error)] == []
+    assert errors == []
     return requests
 
 

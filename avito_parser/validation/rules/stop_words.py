@@ -19,7 +19,7 @@ _CAR_DETAILS = folded("кузов двигатель")
 
 def find_stop_words(book: PhraseBook[str], field: str, text: list[Sentence], is_new: bool) -> Iterator[Judgement]:
     for sentence in text:
-        matches = list(book.find(sentence))
+        matches = list(dict.fromkeys(book.find(sentence)))
         hidden = {index for found in matches if found.meaning == HARMLESS for index in range(found.start, found.end)}
         for found in matches:
             if found.meaning != HARMLESS and found.start not in hidden and _applies(sentence, found, field, is_new):

@@ -13,3 +13,6 @@ document.addEventListener("htmx:beforeSwap", (event) => {
 
 // Figures that no longer update must not look live.
 document.addEventListener("htmx:afterRequest", (event) => event.target.classList.toggle("stale", !event.detail.successful));
+
+// The theme's handler for a chosen file expects the theme's own widget around it, and throws at a plain input.
+document.addEventListener("change", (event) => event.target.matches(".console [type=file]") && event.stopPropagation(), true);
