@@ -34,6 +34,15 @@ AVITO_BASE_URL = env.url("AVITO_BASE_URL", "https://www.avito.ru")
 AVITO_SEARCH_PATH = "/" + env.text("AVITO_SEARCH_PATH", "/all/zapchasti_i_aksessuary").lstrip("/")
 AVITO_SEARCH_SORT = env.text("AVITO_SEARCH_SORT", "104")
 
+STPARTS_BASE_URL = env.url("STPARTS_BASE_URL", "https://stparts.ru")
+# PAGE_INTERVAL=0 turns all pacing off.
+SHOP_INTERVAL = env.seconds("SHOP_INTERVAL", min(0.5, env.number("PAGE_INTERVAL", 2)))
+SHOP_CONCURRENCY = env.count("SHOP_CONCURRENCY", 20, least=1)
+EXPORT_MAX_AGE = env.seconds("EXPORT_MAX_AGE", 5 * 86400)
+OFFER_MAX_AGE = env.seconds("OFFER_MAX_AGE", 122 * 86400)
+ALLOW_PRIVATE_SOURCES = env.choice("ALLOW_PRIVATE_SOURCES", "off", "on") == "on"
+SOURCE_MAX_MB = env.count("SOURCE_MAX_MB", 200, least=1)
+
 PAGE_INTERVAL = env.seconds("PAGE_INTERVAL", 2)
 PAGE_TIMEOUT = env.seconds("PAGE_TIMEOUT", 45, least=0.1)
 PAGE_SETTLE = env.seconds("PAGE_SETTLE", 10)
@@ -87,6 +96,7 @@ INSTALLED_APPS = [
     "avito_parser.console",
     "avito_parser.validation",
     "avito_parser.parsing",
+    "avito_parser.shops",
     "avito_parser.articles",
     "avito_parser.proxies",
     "avito_parser.fleet",

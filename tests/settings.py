@@ -11,7 +11,7 @@ for name in re.findall(r"^#? ?([A-Z_]+)=", (Path(__file__).parent.parent / ".env
 os.environ["ENV_FILE"] = os.devnull
 os.environ["DATA_DIR"] = str(Path(tempfile.gettempdir()) / f"avito-test-{os.getpid()}")
 # No test reaches a real service, even one that forgets to name its sandbox.
-os.environ["AVITO_BASE_URL"] = os.environ["AI_BASE_URL"] = "http://127.0.0.1:9"
+os.environ["AVITO_BASE_URL"] = os.environ["STPARTS_BASE_URL"] = os.environ["AI_BASE_URL"] = "http://127.0.0.1:9"
 
 from avito_parser.settings import *  # noqa: E402, F403
 

@@ -49,6 +49,8 @@ class Batch(models.Model):
     name = models.CharField(_("name"))
     priority = models.SmallIntegerField(_("priority"), default=0, help_text=_("A higher one goes first."))
     card_limit = models.PositiveIntegerField(_("cards to read, cheapest first"), null=True, blank=True)
+    # Empty if the batch asks for no shop prices.
+    shop_days = models.PositiveSmallIntegerField(_("shop offers within, days"), null=True, blank=True)
     cards_only = models.BooleanField(_("cards only, with no search"), default=False)
     least_price = models.PositiveIntegerField(_("least price"), null=True, blank=True)
     # For a batch that measures another again: the upload that it goes back to.

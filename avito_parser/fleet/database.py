@@ -1,7 +1,8 @@
 """What the ORM does not offer: the database's clock, named locks and fast bulk writes."""
 
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from datetime import datetime
 from typing import Any
 
@@ -26,6 +27,17 @@ def now() -> datetime:
 def lock(name: str, *, shared: bool = False) -> None:
     """Hold a named lock until the transaction ends."""
     fetch_value(f"SELECT pg_advisory_xact_lock{'_shared' if shared else ''}(hashtext(%s))", name)
+
+
+@contextmanager
+def alone(name: str) -> Iterator[bool]:
+    """Whether this is the only holder of the name on any machine. It is freed with the connection, if not before."""
+    is_ours = fetch_value("SELECT pg_try_advisory_lock(hashtext(%s))", name)
+    try:
+        yield is_ours
+    finally:
+        if is_ours:
+            fetch_value("SELECT pg_advisory_unlock(hashtext(%s))", name)
 
 
 def copy_rows(model: type[models.Model], names: Sequence[str], rows: Iterable[Sequence[Any]], **common: Any) -> None:

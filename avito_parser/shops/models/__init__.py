@@ -1,0 +1,3 @@
+from avito_parser.shops.models.searches import QueryStatus, ShopJob, ShopOffer, ShopQuery, ShopRest
+
+__all__ = ["QueryStatus", "ShopJob", "ShopOffer", "ShopQuery", "ShopRest"]

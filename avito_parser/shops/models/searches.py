@@ -1,0 +1,99 @@
+from django.db import models
+from django.db.models.functions import Now
+from django.utils.translation import gettext_lazy as _
+
+from avito_parser.articles.models import Batch
+from avito_parser.proxies.models import Proxy
+
+
+class ShopJob(models.Model):
+    """One list of part numbers, asked of every shop. It is finished when none of its queries is pending."""
+
+    name = models.CharField(_("name"))
+    include_analogs = models.BooleanField(_("include analogs"), default=False)
+    batch = models.OneToOneField(
+        Batch, models.CASCADE, null=True, blank=True, related_name="shop_job", verbose_name=_("batch")
+    )
+    # For a scheduled run: the job that it repeats.
+    first = models.ForeignKey(
+        "self", models.SET_NULL, null=True, blank=True, related_name="+", verbose_name=_("first job")
+    )
+    created_at = models.DateTimeField(_("created"), db_default=Now())
+
+    class Meta:
+        verbose_name = _("shop search")
+        verbose_name_plural = _("shop searches")
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class QueryStatus(models.TextChoices):
+    PENDING = "pending", _("pending")
+    DONE = "done", _("completed")
+    FAILED = "failed", _("failed")
+    CANCELLED = "cancelled", _("cancelled")
+
+
+class ShopQuery(models.Model):
+    """One number, asked of one shop."""
+
+    job = models.ForeignKey(
+        ShopJob, models.CASCADE, related_name="queries", db_index=False, verbose_name=_("shop search")
+    )
+    shop = models.CharField(_("shop"))
+    # Its place in the job. Serving by place keeps a short job from waiting for a long one.
+    place = models.PositiveIntegerField(_("place"))
+    number = models.CharField(_("part number"))
+    normalized = models.CharField(_("normalised number"))
+    brand = models.CharField(_("brand"), blank=True)
+    status = models.CharField(_("status"), choices=QueryStatus, default=QueryStatus.PENDING.value)
+    problem = models.TextField(_("problem"), blank=True)
+
+    class Meta:
+        verbose_name = _("shop query")
+        verbose_name_plural = _("shop queries")
+        indexes = [
+            models.Index(fields=["job", "normalized"], name="shop_query_in_job"),
+            models.Index(fields=["shop", "place", "id"], condition=models.Q(status="pending"), name="shop_query_queue"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.shop}: {self.number}"
+
+
+class ShopOffer(models.Model):
+    query = models.ForeignKey(ShopQuery, models.CASCADE, related_name="offers", verbose_name=_("shop query"))
+    brand = models.TextField(_("brand"))
+    article = models.TextField(_("part number"))
+    name = models.TextField(_("name"), blank=True)
+    price = models.DecimalField(_("price"), max_digits=14, decimal_places=2)
+    quantity = models.BigIntegerField(_("quantity"), null=True, blank=True)
+    supplier = models.TextField(_("supplier"), blank=True)
+    rating = models.BigIntegerField(_("rating"), null=True, blank=True)
+    deadline_days = models.BigIntegerField(_("days to deliver"), null=True, blank=True)
+    is_analog = models.BooleanField(_("analog"), default=False)
+
+    class Meta:
+        verbose_name = _("shop offer")
+        verbose_name_plural = _("shop offers")
+
+    def __str__(self) -> str:
+        return f"{self.brand} {self.article}"
+
+
+class ShopRest(models.Model):
+    """A proxy that one shop has refused. It says nothing of other shops, or of Avito."""
+
+    shop = models.CharField(_("shop"))
+    proxy = models.ForeignKey(Proxy, models.CASCADE, null=True, blank=True, related_name="+", verbose_name=_("proxy"))
+    until = models.DateTimeField(_("waits until"))
+    refusals = models.PositiveIntegerField(_("refusals in a row"))
+    problem = models.TextField(_("problem"))
+
+    class Meta:
+        verbose_name = _("proxy resting for a shop")
+        verbose_name_plural = _("proxies resting for shops")
+
+    def __str__(self) -> str:
+        return f"{self.shop}: {self.problem}"

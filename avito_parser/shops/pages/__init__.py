@@ -1,0 +1,1 @@
+"""Pages and feeds in, values out. No Django or network here."""

@@ -1,0 +1,154 @@
+"""Requests to one shop: a session for each proxy, a pace, and rests for the proxies that it refuses."""
+
+import asyncio
+import random
+import time
+from dataclasses import dataclass
+from datetime import timedelta
+from urllib.parse import urlsplit
+
+import httpx
+from django.conf import settings
+from django.utils import timezone
+
+from avito_parser.common.http import retry_after
+from avito_parser.fleet.models import LONGEST_WAIT
+from avito_parser.proxies.models import Proxy
+from avito_parser.shops.http import BROWSER_HEADERS, proxy_for_httpx, tls_context
+from avito_parser.shops.models import ShopRest
+from avito_parser.shops.pages.values import ShopPage, ShopState
+from avito_parser.shops.search.shop import PageMissing, SearchFailed, Shop
+
+REQUESTS_PER_PROXY = 2
+_ATTEMPTS = 5
+_REDIRECTS = 5
+_LARGEST_PAGE = 20 * 2**20
+_LONGEST_HOLD_SECONDS = 30
+
+
+class AllResting(Exception):
+    """No proxy can be used soon. The query stays pending."""
+
+
+class _Refused(Exception):
+    def __init__(self, problem: str, wait: timedelta = timedelta(0)) -> None:
+        super().__init__(problem)
+        self.wait = wait
+
+
+@dataclass
+class _Session:
+    proxy: Proxy | None
+    client: httpx.AsyncClient
+    ready_at: float = 0
+    refusals: int = 0
+    in_flight: int = 0
+    used_at: float = 0
+
+
+class ShopClient:
+    def __init__(self, shop: Shop, proxies: list[Proxy | None], rests: list[ShopRest]) -> None:
+        self._shop = shop
+        self._sessions = [_Session(proxy, self._open(proxy)) for proxy in proxies]
+        self._next_request_at = 0.0
+        resting = {rest.proxy_id: rest for rest in rests}
+        for session in self._sessions:
+            if rest := resting.get(session.proxy and session.proxy.pk):
+                session.ready_at = time.monotonic() + (rest.until - timezone.now()).total_seconds()
+                session.refusals = rest.refusals
+
+    async def fetch(self, address: str) -> ShopPage:
+        for _ in range(_ATTEMPTS):
+            session = await self._take_session()
+            try:
+                page = await self._read(session, address)
+            except _Refused as refusal:
+                problem = str(refusal)
+                await self._rest(session, refusal)
+            else:
+                await self._recover(session)
+                return page
+            finally:
+                session.in_flight -= 1
+        raise SearchFailed(f"{problem}, on the last of {_ATTEMPTS} tries")
+
+    async def aclose(self) -> None:
+        await asyncio.gather(*(session.client.aclose() for session in self._sessions))
+
+    def _open(self, proxy: Proxy | None) -> httpx.AsyncClient:
+        return httpx.AsyncClient(
+            http2=True,
+            proxy=proxy_for_httpx(proxy),
+            verify=tls_context(),
+            headers=BROWSER_HEADERS,
+            cookies=dict(self._shop.cookies),
+            timeout=None,
+            trust_env=False,
+        )
+
+    async def _take_session(self) -> _Session:
+        """Waits for the host's turn and a free proxy: an untroubled one first, and then the one used longest ago."""
+        while True:
+            now = time.monotonic()
+            if min(session.ready_at for session in self._sessions) > now + _LONGEST_HOLD_SECONDS:
+                raise AllResting
+            free = [each for each in self._sessions if each.ready_at <= now and each.in_flight < REQUESTS_PER_PROXY]
+            if free and now >= self._next_request_at:
+                session = min(free, key=lambda each: (each.in_flight, each.refusals > 0, each.used_at))
+                session.in_flight, session.used_at = session.in_flight + 1, now
+                self._next_request_at = now + settings.SHOP_INTERVAL.total_seconds()
+                return session
+            await asyncio.sleep(max(self._next_request_at - now, 0.02))
+
+    async def _read(self, session: _Session, address: str) -> ShopPage:
+        try:
+            async with asyncio.timeout(settings.PAGE_TIMEOUT.total_seconds()):
+                response, html = await self._get(session, address)
+        except (httpx.HTTPError, httpx.InvalidURL, TimeoutError) as error:
+            raise _Refused(f"a network error ({type(error).__name__})") from None
+        status = response.status_code
+        if status in (403, 407, 429) or status >= 500:
+            raise _Refused(f"status {status}", retry_after(response.headers.get("retry-after", "")))
+        page = self._shop.read(html, str(response.url))
+        if page.state in (ShopState.CAPTCHA, ShopState.BLOCKED):
+            raise _Refused(f"the shop's wall ({page.state})")
+        if page.state is ShopState.UNKNOWN:
+            raise (PageMissing if status == 404 else SearchFailed)(f"an unknown page with status {status}")
+        return page
+
+    async def _get(self, session: _Session, address: str) -> tuple[httpx.Response, str]:
+        for _ in range(_REDIRECTS):
+            async with session.client.stream("GET", self._on_own_host(address)) as response:
+                if not response.next_request:
+                    return response, await _text_within_cap(response)
+                address = str(response.next_request.url)
+        raise SearchFailed("too many redirects")
+
+    def _on_own_host(self, address: str) -> str:
+        """Whatever host a link or a redirect names, only the shop's is ever asked."""
+        base, parts = urlsplit(self._shop.base_url()), urlsplit(address)
+        return parts._replace(scheme=base.scheme, netloc=base.netloc, fragment="").geturl()
+
+    async def _rest(self, session: _Session, refusal: _Refused) -> None:
+        session.refusals += 1
+        backoff = timedelta(seconds=2 ** min(session.refusals - 1, 20) * random.uniform(1, 1.5))
+        wait = max(refusal.wait, min(backoff, LONGEST_WAIT))
+        session.ready_at = max(session.ready_at, time.monotonic() + wait.total_seconds())
+        until = timezone.now() + timedelta(seconds=session.ready_at - time.monotonic())
+        if not session.proxy or await Proxy.objects.filter(pk=session.proxy.pk).aexists():
+            values = {"until": until, "refusals": session.refusals, "problem": str(refusal)}
+            await ShopRest.objects.aupdate_or_create(values, shop=self._shop.name, proxy=session.proxy)
+
+    async def _recover(self, session: _Session) -> None:
+        if session.refusals and session.ready_at <= time.monotonic():
+            session.refusals = 0
+            await ShopRest.objects.filter(shop=self._shop.name, proxy=session.proxy).adelete()
+
+
+async def _text_within_cap(response: httpx.Response) -> str:
+    pieces, size = [], 0
+    async for piece in response.aiter_text():
+        pieces.append(piece)
+        if (size := size + len(piece)) > _LARGEST_PAGE:
+            raise SearchFailed("the page is too large")
+    return "".join(pieces)

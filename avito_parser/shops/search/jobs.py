@@ -1,0 +1,77 @@
+"""Making, following, repeating and cancelling shop searches."""
+
+from collections.abc import Iterable
+from typing import Any
+
+from django.db import transaction
+from django.db.models import Count, Min, Q
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from avito_parser.articles.importing import Part
+from avito_parser.fleet import database
+from avito_parser.shops.models import QueryStatus, ShopJob, ShopQuery, ShopRest
+from avito_parser.shops.search.runner import pending_queries, shop_proxies, wake_runners
+from avito_parser.shops.search.sites import SHOPS
+
+_FAILURES_LISTED = 1000
+
+
+@transaction.atomic
+def submit(job: ShopJob, parts: Iterable[Part]) -> ShopJob:
+    job.save()
+    rows = [
+        (place, part.number, part.normalized, part.brand, shop) for place, part in enumerate(parts) for shop in SHOPS
+    ]
+    database.copy_rows(ShopQuery, ["place", "number", "normalized", "brand", "shop"], rows, job=job.pk)
+    wake_runners()
+    return job
+
+
+def cancel_jobs(**which: Any) -> None:
+    pending_queries().filter(job__in=ShopJob.objects.filter(**which)).update(status=QueryStatus.CANCELLED)
+
+
+def progress(job: ShopJob) -> dict[str, Any]:
+    counts = dict(job.queries.values_list("status").annotate(total=Count("*")))
+    total, pending = sum(counts.values()), counts.get(QueryStatus.PENDING, 0)
+    ended = "cancelled" if QueryStatus.CANCELLED in counts else "finished"
+    return {
+        "jobId": job.pk,
+        "status": ended if not pending else "running" if pending < total else "queued",
+        "total": total,
+        "done": total - pending,
+        "failed": counts.get(QueryStatus.FAILED, 0),
+        "waiting": _why_waiting() if pending else None,
+    }
+
+
+def failures(job: ShopJob) -> list[dict[str, str]]:
+    failed = job.queries.filter(status=QueryStatus.FAILED).order_by("place")[:_FAILURES_LISTED]
+    return [{"shop": each.shop, "brand": each.brand, "code": each.number, "problem": each.problem} for each in failed]
+
+
+def _why_waiting() -> str | None:
+    proxies = shop_proxies()
+    if not proxies:
+        return _("There is no usable proxy. Add some.")
+    rests = (
+        ShopRest.objects.filter(until__gt=timezone.now()).values("shop").annotate(count=Count("*"), first=Min("until"))
+    )
+    soonest = rests.filter(count__gte=len(proxies)).values_list("first", flat=True).order_by("first").first()
+    return (
+        soonest
+        and _("The shop has refused every proxy. The next try is at %s.") % f"{timezone.localtime(soonest):%H:%M:%S}"
+    )
+
+
+def repeat(job_id: int) -> str:
+    """Run by the schedule."""
+    job = ShopJob.objects.filter(pk=job_id).first()
+    if not job or pending_queries().filter(Q(job=job) | Q(job__first=job)).exists():
+        return "skipped: the last run is still open, or the search is gone"
+    asked = job.queries.order_by("place").distinct("place").values_list("number", "normalized", "brand")
+    again = ShopJob(
+        name=f"{job.name}, {timezone.localtime():%d.%m %H:%M}", include_analogs=job.include_analogs, first=job
+    )
+    return f"queued as shop search {submit(again, [Part(*row) for row in asked]).pk}"

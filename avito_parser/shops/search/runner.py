@@ -1,0 +1,102 @@
+"""The background job that answers pending queries.
+
+One runs for each shop across all machines, so the shop's pace holds. It keeps no state of its own: whichever runs next
+goes on with what is still pending.
+"""
+
+import asyncio
+import logging
+import time
+from contextlib import aclosing
+from dataclasses import asdict
+
+from asgiref.sync import async_to_sync, sync_to_async
+from django.conf import settings
+from django.db import transaction
+from django.db.models import QuerySet
+from django_q.tasks import async_task
+
+from avito_parser.fleet import database
+from avito_parser.proxies.models import Proxy
+from avito_parser.shops.models import QueryStatus, ShopOffer, ShopQuery, ShopRest
+from avito_parser.shops.pages.values import Offer
+from avito_parser.shops.search.client import REQUESTS_PER_PROXY, AllResting, ShopClient
+from avito_parser.shops.search.offers import cheapest
+from avito_parser.shops.search.shop import SearchFailed, Shop
+from avito_parser.shops.search.sites import SHOPS
+
+logger = logging.getLogger(__name__)
+
+# Short, so that other background jobs get their turn and a changed proxy list is picked up.
+_SHIFT_SECONDS = 120
+
+
+def pending_queries() -> QuerySet[ShopQuery]:
+    return ShopQuery.objects.filter(status=QueryStatus.PENDING, shop__in=SHOPS)
+
+
+def wake_runners() -> None:
+    for name in pending_queries().values_list("shop", flat=True).distinct():
+        async_task(f"{__name__}.{answer_queries.__name__}", name, save=False)
+
+
+def shop_proxies() -> list[Proxy | None]:
+    """With no proxy at all in the pool, the machine's own connection."""
+    return [*Proxy.objects.usable().exclude(scheme="socks4").defer("cookies")] if Proxy.objects.exists() else [None]
+
+
+def answer_queries(shop_name: str) -> None:
+    with database.alone(f"shop {shop_name}") as is_ours:
+        proxies = shop_proxies()
+        if not (is_ours and proxies):
+            return
+        rests = list(ShopRest.objects.filter(shop=shop_name))
+        shift = _Shift(SHOPS[shop_name], ShopClient(SHOPS[shop_name], proxies, rests))
+        async_to_sync(shift.work)(min(settings.SHOP_CONCURRENCY, REQUESTS_PER_PROXY * len(proxies)))
+    if not shift.all_resting:
+        wake_runners()
+
+
+class _Shift:
+    def __init__(self, shop: Shop, client: ShopClient) -> None:
+        self._shop, self._client = shop, client
+        self._taken: set[int] = set()
+        self._ends_at = time.monotonic() + _SHIFT_SECONDS
+        self.all_resting = False
+
+    async def work(self, lanes: int) -> None:
+        async with aclosing(self._client), asyncio.TaskGroup() as group:
+            for _ in range(lanes):
+                group.create_task(self._work_one_lane())
+
+    async def _work_one_lane(self) -> None:
+        try:
+            while time.monotonic() < self._ends_at and (query := await sync_to_async(self._take)()):
+                await self._answer(query)
+        except AllResting:
+            self.all_resting = True
+
+    def _take(self) -> ShopQuery | None:
+        waiting = pending_queries().filter(shop=self._shop.name).exclude(pk__in=self._taken)
+        query = waiting.select_related("job").order_by("place", "id").first()
+        self._taken.update([query.pk] if query else [])
+        return query
+
+    async def _answer(self, query: ShopQuery) -> None:
+        offers, problem = [], ""
+        try:
+            offers = cheapest(
+                await self._shop.search(self._client.fetch, query.number, query.brand), query.job.include_analogs
+            )
+        except SearchFailed as failure:
+            problem = str(failure)
+            logger.warning("%s failed: %s", query, problem)
+        await sync_to_async(self._save)(query, offers, problem)
+
+    @transaction.atomic
+    def _save(self, query: ShopQuery, offers: list[Offer], problem: str) -> None:
+        status = QueryStatus.FAILED if problem else QueryStatus.DONE
+        # Not if it was cancelled meanwhile.
+        if pending_queries().filter(pk=query.pk).update(status=status, problem=problem):
+            ShopOffer.objects.bulk_create(ShopOffer(query=query, **asdict(offer)) for offer in offers)
+        self._taken.discard(query.pk)

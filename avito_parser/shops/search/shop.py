@@ -1,0 +1,29 @@
+"""What a shop's module provides, and what it is given."""
+
+from collections.abc import Awaitable, Callable, Mapping
+from dataclasses import dataclass, field
+
+from avito_parser.shops.pages.values import Offer, ShopPage
+
+
+class SearchFailed(Exception):
+    """The offers are unknown, which is not the same as there being none."""
+
+
+class PageMissing(SearchFailed):
+    """A 404."""
+
+
+# Loads a path of the shop, waiting out refusals. Gives offers, a choice of brands or an empty page, or raises.
+Fetch = Callable[[str], Awaitable[ShopPage]]
+
+
+@dataclass(frozen=True)
+class Shop:
+    name: str
+    base_url: Callable[[], str]
+    # From the HTML and its address.
+    read: Callable[[str, str], ShopPage]
+    # From the number and the upload's brand, if any: every offer, analogs included.
+    search: Callable[[Fetch, str, str], Awaitable[list[Offer]]]
+    cookies: Mapping[str, str] = field(default_factory=dict)

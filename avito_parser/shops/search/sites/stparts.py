@@ -1,0 +1,48 @@
+"""stparts.ru, which runs on the ABCP platform."""
+
+from urllib.parse import quote, urlencode
+
+from django.conf import settings
+
+from avito_parser.common.part_numbers import normalize_number
+from avito_parser.shops.pages.stparts import read_stparts
+from avito_parser.shops.pages.values import Offer, ShopPage, ShopState
+from avito_parser.shops.search.offers import of_brand
+from avito_parser.shops.search.shop import Fetch, PageMissing, SearchFailed, Shop
+
+
+async def search(fetch: Fetch, number: str, brand: str) -> list[Offer]:
+    first = await fetch(f"/search?{urlencode({'pcode': normalize_number(number)})}")
+    if first.state is not ShopState.BRANDS:
+        of_brand(brand, [offer for offer in first.offers if not offer.is_analog])
+        return await _all_offers(fetch, first, _brand_address(first))
+    offers = []
+    for link in of_brand(brand, first.brand_links):
+        page = await fetch(link.url)
+        if page.state is ShopState.BRANDS:
+            raise SearchFailed("a brand's page asks for the brand again")
+        offers += await _all_offers(fetch, page, link.url)
+    return offers
+
+
+async def _all_offers(fetch: Fetch, page: ShopPage, brand_address: str | None) -> list[Offer]:
+    """The first page leaves out cheap offers."""
+    if page.show_all_url:
+        page = await fetch(page.show_all_url)
+        if not page.offers:
+            raise SearchFailed("the page of all offers has none, though the first page had")
+    elif brand_address and page.offers:
+        try:
+            unfiltered = await fetch(f"{brand_address}{'&' if '?' in brand_address else '?'}disableFiltering")
+        except PageMissing:
+            unfiltered = page
+        page = unfiltered if unfiltered.offers else page
+    return list(page.offers)
+
+
+def _brand_address(page: ShopPage) -> str | None:
+    own = next((offer for offer in page.offers if not offer.is_analog), None)
+    return own and f"/search/{quote(own.brand, safe='')}/{quote(own.article, safe='')}"
+
+
+SHOP = Shop("stparts", lambda: settings.STPARTS_BASE_URL, read_stparts, search, {"visited": "1", "visited_locale": "1"})

@@ -1,0 +1,1 @@
+"""Crawling whole catalogues and feeds on a schedule."""
