@@ -1,0 +1,37 @@
+"""Text, counts and addresses that are safe to store."""
+
+import re
+from urllib.parse import urljoin, urlsplit
+
+from selectolax.lexbor import LexborNode
+
+_UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff\ufeff\u200b\u00ad]")
+_WHOLE = re.compile(r"(-?\d{1,18})(?:[.,]\d+)?")
+
+
+def clean(text: str | None) -> str:
+    return " ".join(_UNPRINTABLE.sub("", text or "").split())
+
+
+def text_of(node: LexborNode | None) -> str:
+    return clean(node.text()) if node else ""
+
+
+def whole(text: str | None) -> int | None:
+    """A number that fits a bigint."""
+    match = _WHOLE.fullmatch(clean(text).replace(" ", "").replace("−", "-").strip("<>+"))
+    return int(match[1]) if match else None
+
+
+def address(link: str | None, base: str = "") -> str | None:
+    """An absolute http(s) address, or nothing."""
+    link = clean(link)
+    if not link or link.startswith("#"):
+        return None
+    try:
+        url = urljoin(base, link)
+        parts = urlsplit(url)
+        usable = parts.scheme in ("http", "https") and parts.hostname and parts.port != 0
+    except ValueError:
+        return None
+    return url if usable else None

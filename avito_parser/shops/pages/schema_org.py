@@ -1,0 +1,177 @@
+"""Products that a page describes in the schema.org vocabulary."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from typing import Any
+
+from selectolax.lexbor import LexborHTMLParser
+
+from avito_parser.shops.pages.fields import address, clean, whole
+from avito_parser.shops.pages.paging import base_of, next_page
+from avito_parser.shops.pages.prices import currency_of, exact_price, written_price
+from avito_parser.shops.pages.structured import Item, extract, kinds, many, text, walk
+from avito_parser.shops.pages.values import Product, ProductPage
+
+_PRODUCTS = {"product", "productgroup", "productmodel", "individualproduct", "someproducts"}
+_WHEN_OFFERED = {"book", "car", "vehicle"}
+_NOT_FOR_SALE_HERE = {"isvariantof", "itemreviewed", "review", "reviews"}
+_AVAILABLE = ("instock", "limitedavailability", "onlineonly", "instoreonly")
+_MOST_VARIANTS = 50
+
+
+@dataclass(frozen=True)
+class _Offer:
+    price: Decimal | None = None
+    currency: str | None = None
+    url: str | None = None
+    sku: str | None = None
+    available: bool | None = None
+
+
+def read_products(html: str, url: str) -> ProductPage:
+    tree = LexborHTMLParser(html)
+    base = base_of(tree, url)
+    linked, micro = extract(html, base)
+    canonical = tree.css_first('link[rel="canonical"]')
+    own = (address(canonical.attributes.get("href"), base) if canonical else None) or address(url)
+    products = _merged(_Reader(linked, base).products(), _Reader(micro, base).products())
+    if len(products) == 1 and not products[0].url:
+        products = [replace(products[0], url=own)]
+    is_card = len(products) == 1 and products[0].url in (own, url)
+    crumbs = _breadcrumbs([linked, micro])
+    products = [replace(each, category=each.category or _category(crumbs, each.title)) for each in products]
+    return ProductPage(tuple(products), next_page(tree, url, guess=not is_card))
+
+
+class _Reader:
+    def __init__(self, data: list[Any], base: str) -> None:
+        self.data, self.base = data, base
+        self.by_id = {text(item["@id"]): item for item in walk(data) if "@id" in item and len(item) > 2}
+
+    def products(self) -> list[Product]:
+        items = list(self._find(self.data))
+        variants = {id(each) for item in items for each in self._things(item, "hasvariant")}
+        found = (self._product(item, len(items) > 1) for item in items if id(item) not in variants)
+        return list(dict.fromkeys(filter(None, found)))
+
+    def _find(self, value: Any) -> Iterator[Item]:
+        for item in many(value):
+            if isinstance(item, list):
+                yield from self._find(item)
+            if not isinstance(item, dict):
+                continue
+            if "offer" in kinds(item) and (offered := self._things(item, "itemoffered")):
+                yield from self._find({**offered[0], "offers": offered[0].get("offers") or item})
+            elif (
+                kinds(item) & _PRODUCTS or (kinds(item) & _WHEN_OFFERED and "offers" in item)
+            ) and not self._is_category(item):
+                yield item
+            else:
+                yield from self._find([each for key, each in item.items() if key not in _NOT_FOR_SALE_HERE])
+
+    def _things(self, item: Item, key: str) -> list[Item]:
+        """The things under a key, with references followed."""
+        return [
+            self.by_id.get(text(each.get("@id")), each) if len(each) <= 2 else each
+            for each in many(item.get(key))
+            if isinstance(each, dict)
+        ]
+
+    def _is_category(self, item: Item) -> bool:
+        counts = (whole(text(offer.get("offercount"))) or 0 for offer in self._things(item, "offers"))
+        return max(counts, default=0) > _MOST_VARIANTS and not (item.get("sku") or item.get("hasvariant"))
+
+    def _product(self, item: Item, listed: bool) -> Product | None:
+        title = text(item.get("name"))
+        if not title:
+            return None
+        offers = [each for holder in (item, *self._things(item, "hasvariant")) for each in self._offers(holder)]
+        best = min(offers, key=lambda offer: (offer.price is None, offer.price or 0), default=_Offer())
+        stock = [offer.available for offer in offers if offer.available is not None]
+        return Product(
+            title=title,
+            price=best.price,
+            currency=best.currency or next((offer.currency for offer in offers if offer.currency), None),
+            url=self._url(item) or best.url or (self._card_link(item, title) if listed else None),
+            sku=text(item.get("sku")) or (best.sku if len(offers) == 1 else None),
+            brand=text(self._things(item, "brand")) or text(item.get("brand")) or None,
+            category=text(item.get("category")) or None,
+            available=any(stock) if stock else None,
+        )
+
+    def _offers(self, holder: Item) -> Iterator[_Offer]:
+        for outer in self._things(holder, "offers") or [holder]:
+            for offer in (outer, *self._things(outer, "offers")):
+                # A typed specification is a list price or one struck through.
+                details = sorted(self._things(offer, "pricespecification"), key=lambda each: "pricetype" in each)
+                sources = [offer, *details, outer]
+                currency = next(filter(None, (currency_of(text(each.get("pricecurrency"))) for each in sources)), None)
+                written = [each.get(key) for each in (offer, *details) for key in ("price", "lowprice", "minprice")]
+                availability = text(offer.get("availability")).lower().replace(" ", "").replace("_", "")
+                yield _Offer(
+                    price=next(filter(None, (_price(each, currency) for each in written)), None),
+                    currency=currency or currency_of(text(offer.get("price")) + " 0"),
+                    url=self._url(offer),
+                    sku=text(offer.get("sku")) or None,
+                    available=availability.endswith(_AVAILABLE) if availability else None,
+                )
+
+    def _url(self, item: Item) -> str | None:
+        links = (
+            address(each.replace("&amp;", "&"), self.base) for each in many(item.get("url")) if isinstance(each, str)
+        )
+        return next(filter(None, links), None)
+
+    def _card_link(self, item: Item, title: str) -> str | None:
+        """Where a product in a list leads when it names no address."""
+        node: Any = item.get("@node")
+        if not hasattr(node, "xpath"):
+            holders = (each for each in walk(self.data) if each.get("item") is item)
+            named = text(item.get("@id"))
+            return next(map(self._url, holders), None) or (address(named) if "#" not in named else None)
+        if node.xpath(".//h1"):
+            return None
+        links = node.xpath("ancestor-or-self::a[@href] | .//a[@href]")
+        links.sort(key=lambda link: title not in clean("".join(link.itertext())))
+        return next(filter(None, (address(link.get("href"), self.base) for link in links)), None)
+
+
+def _price(value: Any, currency: str | None) -> Decimal | None:
+    return exact_price(str(value)) if isinstance(value, Decimal) else written_price(text(value), currency)
+
+
+def _merged(linked: list[Product], micro: list[Product]) -> list[Product]:
+    """A product that is described twice is one row."""
+    merged: list[Product] = []
+    for product in linked + micro:
+        twice = len(linked) == len(micro) == 1 and product.price == linked[0].price
+        index = next((i for i, known in enumerate(merged) if twice or _same(known, product)), None)
+        if index is None:
+            merged.append(product)
+        else:
+            gaps = {name: value for name, value in vars(product).items() if getattr(merged[index], name) is None}
+            merged[index] = replace(merged[index], **gaps)
+    return merged
+
+
+def _same(one: Product, other: Product) -> bool:
+    if one.sku and other.sku:
+        return one.sku == other.sku and (one.title == other.title or one.url == other.url)
+    if one.url and other.url:
+        return one.url == other.url and (one.title == other.title or one.price == other.price)
+    return one.title == other.title and (one.price == other.price or not one.price or not other.price)
+
+
+def _breadcrumbs(data: list[Any]) -> list[str]:
+    for item in walk(data):
+        if "breadcrumblist" in kinds(item):
+            steps = [step for step in many(item.get("itemlistelement")) if isinstance(step, dict)]
+            steps.sort(key=lambda step: whole(text(step.get("position"))) or 0)
+            return [name for step in steps if (name := text([step.get("name"), step.get("item")]))]
+    return [text(item.get("title")) for item in walk(data) if "breadcrumb" in kinds(item)]
+
+
+def _category(crumbs: list[str], title: str) -> str | None:
+    names = (name for name in reversed(crumbs) if name.lower() not in ("", title.lower(), "home", "главная"))
+    return next((name for name in names if not address(name)), None)

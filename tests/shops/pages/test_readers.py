@@ -1,0 +1,92 @@
+import io
+import json
+from decimal import Decimal
+
+import pytest
+from django.core.management import call_command
+
+from avito_parser.shops.pages.documents import decode_html
+from avito_parser.shops.pages.prices import written_price
+from avito_parser.shops.pages.schema_org import read_products
+from avito_parser.shops.pages.selectors import MRGEEK, read_with_selectors
+from avito_parser.shops.pages.stparts import read_stparts
+from avito_parser.shops.pages.values import Product, Selectors, UnreadableSource
+from avito_parser.shops.pages.yml import read_feed
+
+URL = "https://shop.test/c"
+
+
+def test_real_pages(samples):
+    pages = sorted((samples / "shops").glob("*.gz"))
+    assert pages
+    for page in pages:
+        expected = json.loads(page.with_suffix("").with_suffix(".json").read_text())
+        call_command("inspect_page", str(page), url=expected["page_url"] or "", stdout=(output := io.StringIO()))
+        found = json.loads(output.getvalue())
+        for row in expected.get("products", []):
+            for name in ("variants", "vendor", "model"):
+                row.pop(name, None)
+        for name in expected.keys() - {"page_url", "note"}:
+            if isinstance(rows := expected[name], list):
+                found[name] = [{key: row[key] for key in rows[0]} for row in found[name]]
+            assert found[name] == rows, page.name
+
+
+@pytest.mark.parametrize(
+    ("html", "state"),
+    [
+        ('<img class="captchaImg">', "captcha"),
+        ("<h1>Access Restricted</h1>", "blocked"),
+        ('<html><p class="alert-noResults"></p></html>', "empty"),
+        ('<html><p class="alert-noResults">', "unknown"),
+        ('<table id="searchResultsTable"><tr class="resultTr2"></tr></table>', "unknown"),
+        ("", "unknown"),
+    ],
+)
+def test_stparts_states(html, state):
+    assert read_stparts(html, URL).state == state
+
+
+def test_prices_in_any_locale():
+    for text in ("1\u00a0299,00 ₽", "$1,299.00", "1.299 €", "1.299,00", "от 1299 руб.", "1'299.-", "1299.000"):
+        assert written_price(text) == 1299, text
+    for text in ("0", "-5", "9" * 40, "по запросу"):
+        assert written_price(text) is None
+
+
+def test_encodings():
+    assert decode_html("Привет, мир".encode("cp1251"), "nonsense") == "Привет, мир"
+    assert decode_html("Zubehör".encode("cp1252")) == "Zubehör"
+
+
+def test_json_ld():
+    blocks = (
+        "{broken",
+        '{"@type": "Product", "name": "All", "offers": {"lowPrice": 1, "offerCount": 300}}',
+        '{"@graph": [{"@type": "Product", "name": "A "B"", "url": "/a", "offers": {"@id": "#o"},},'
+        '{"@id": "#o", "price": 1.299, "priceCurrency": "RUR"}]}',
+    )
+    html = "".join(f'<script type="application/ld+json">{block}</script>' for block in blocks)
+    page = read_products(html + '<a rel="next" href="javascript:;">»</a><a href="?page=2">2</a>', URL)
+    assert page.products == (Product('A "B"', Decimal("1.30"), "RUB", "https://shop.test/a"),)
+    assert page.next_url == URL + "?page=2"
+    assert not read_products("", URL).products
+
+
+def test_selectors():
+    html = '<div class="good_inner"><a class="subject" href="/a">A</a><p class="price"><b class="totalPrice">5</b> руб.'
+    assert read_with_selectors(html, URL, MRGEEK).products == (Product("A", Decimal(5), "RUB", "https://shop.test/a"),)
+    with pytest.raises(UnreadableSource, match="price"):
+        read_with_selectors("", URL, Selectors("div", "a", "[["))
+
+
+def test_feed():
+    feed = (
+        b'<yml_catalog><categories><category id="1">Tools</category></categories>\n'
+        b"<offer><name>Saw</name><price>0</price><categoryId>1</categoryId></offer></yml_catalog>"
+    )
+    assert list(read_feed(io.BytesIO(feed))) == [Product("Saw", category="Tools")]
+    with pytest.raises(UnreadableSource, match="line 2"):
+        list(read_feed(io.BytesIO(feed[:-20])))
+    with pytest.raises(UnreadableSource, match="entity"):
+        list(read_feed(io.BytesIO(b'<!DOCTYPE yml_catalog [<!ENTITY a "b">]>' + feed)))
