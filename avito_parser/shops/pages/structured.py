@@ -11,6 +11,7 @@ from typing import Any
 from extruct.jsonld import JsonLdExtractor
 from extruct.utils import parse_html
 from extruct.w3cmicrodata import MicrodataExtractor
+from lxml.etree import ParserError  # type: ignore[import-untyped]
 
 from avito_parser.shops.pages.fields import address, clean
 
@@ -26,7 +27,7 @@ def extract(html: str, base: str) -> tuple[list[Any], list[Any]]:
     """JSON-LD and microdata. A broken block costs only itself."""
     try:
         tree = parse_html(html.replace("\x00", "").encode(errors="replace"), encoding="UTF-8")
-    except Exception:  # lxml has several errors for a document with nothing in it.
+    except (SyntaxError, ValueError, ParserError):
         return [], []
     linked, micro = [], []
     for script in tree.xpath('//script[contains(translate(@type, "LDJSON", "ldjson"), "ld+json")]'):
