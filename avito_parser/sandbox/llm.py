@@ -32,6 +32,7 @@ class LLMFault(Enum):
     MISSING_ID = auto()
     CONTRADICTORY_ID = auto()
     ECHOED_KEY = auto()
+    INVENTED_CATEGORY = auto()
 
 
 _F = LLMFault
@@ -86,7 +87,8 @@ def _reply(request: Handler, status: int, body: Any) -> None:
 def _choice(question: dict[str, Any], fault: LLMFault | None) -> dict[str, Any]:
     if fault is _F.SAFETY_BLOCK:
         return {"index": 0, "finish_reason": "content_filter"}
-    text = json.dumps(_verdicts(question["listings"], fault), ensure_ascii=False)
+    answer = _mappings(question, fault) if "categories" in question else _verdicts(question["listings"], fault)
+    text = json.dumps(answer, ensure_ascii=False)
     spoiled: dict[LLMFault | None, str] = {
         _F.EMPTY_REPLY: "",
         _F.CUT_REPLY: text[: len(text) // 2],
@@ -95,6 +97,17 @@ def _choice(question: dict[str, Any], fault: LLMFault | None) -> dict[str, Any]:
     }
     ending = "length" if fault in (_F.EMPTY_REPLY, _F.CUT_REPLY) else "stop"
     return {"index": 0, "finish_reason": ending, "message": {"role": "assistant", "content": spoiled.get(fault, text)}}
+
+
+def _mappings(question: dict[str, Any], fault: LLMFault | None) -> dict[str, Any]:
+    """A name belongs to the first category whose first five letters it holds."""
+
+    def category(name: str) -> str | None:
+        if fault is _F.INVENTED_CATEGORY:
+            return "Выдуманная"
+        return next((each for each in question["categories"] if each.lower()[:5] in name.lower()), None)
+
+    return {"mappings": [{"id": each["id"], "category": category(each["name"])} for each in question["names"]]}
 
 
 def _verdicts(listings: list[dict[str, Any]], fault: LLMFault | None) -> dict[str, Any]:

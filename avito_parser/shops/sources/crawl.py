@@ -1,0 +1,87 @@
+"""Reading a source's products. Nothing here writes to the database."""
+
+from collections.abc import Iterator
+from io import BytesIO
+from tempfile import TemporaryFile
+from urllib.parse import urldefrag
+
+import httpx
+from django.utils.translation import gettext as _
+
+from avito_parser.common.text import one_line
+from avito_parser.shops.models import ParsingSource, SourceType, Strategy
+from avito_parser.shops.pages import documents, schema_org, selectors, yml
+from avito_parser.shops.pages.values import Product, ProductPage, Selectors, UnreadableSource
+from avito_parser.shops.sources.addresses import SourceFailed
+from avito_parser.shops.sources.visitor import Visitor
+
+# Within the hour that a background job is given.
+_RUN_SECONDS = 45 * 60
+
+
+class Crawl:
+    """Iterate it once. A failure ends it and sets `problem`, so what was read before is kept."""
+
+    def __init__(self, source: ParsingSource, most_pages: int | None = None, seconds: float = _RUN_SECONDS) -> None:
+        self._source, self._seconds = source, seconds
+        self._most_pages = min(source.max_pages, most_pages or source.max_pages)
+        self.problem = ""
+        # The page that the limit kept it from.
+        self.unread_url = ""
+
+    def __iter__(self) -> Iterator[Product]:
+        try:
+            visitor = Visitor(self._source.url, self._seconds)
+            yield from self._feed(visitor) if self._source.type == SourceType.YML else self._pages(visitor)
+        except (SourceFailed, UnreadableSource, httpx.InvalidURL) as error:
+            self.problem = one_line(str(error))
+
+    def _feed(self, visitor: Visitor) -> Iterator[Product]:
+        with TemporaryFile() as file:
+            reply = visitor.get(self._source.url, file, is_feed=True)
+            products = yml.read_feed(file)
+            if not (first := next(products, None)):
+                raise _no_products(reply.url)
+            yield first
+            yield from products
+
+    def _pages(self, visitor: Visitor) -> Iterator[Product]:
+        url = self._source.url
+        visited: set[str] = set()
+        contents: set[int] = set()
+        for _number in range(self._most_pages):
+            body = BytesIO()
+            reply = visitor.get(url, body)
+            visited |= {url, reply.url}
+            page = self._read(documents.decode_html(body.getvalue(), reply.charset), reply.url)
+            if not page.products:
+                raise _no_products(reply.url)
+            # A page past the end may repeat an earlier one under a new address.
+            content = hash(frozenset((each.title, each.sku, each.offer_id, each.price) for each in page.products))
+            if content in contents:
+                return
+            contents.add(content)
+            yield from page.products
+            url = urldefrag(page.next_url or "").url
+            if self._source.strategy == Strategy.SINGLE or not url or url in visited:
+                return
+        self.unread_url = url
+
+    def _read(self, html: str, url: str) -> ProductPage:
+        source = self._source
+        if source.type == SourceType.SCHEMA_ORG:
+            return schema_org.read_products(html, url)
+        own = Selectors(
+            product=source.product_selector,
+            title=source.title_selector,
+            price=source.price_selector,
+            link=source.link_selector,
+            sku=source.sku_selector,
+            category=source.category_selector,
+            next_page=source.next_page_selector,
+        )
+        return selectors.read_with_selectors(html, url, selectors.MRGEEK if source.type == SourceType.MRGEEK else own)
+
+
+def _no_products(url: str) -> SourceFailed:
+    return SourceFailed(_("No products were found at %(url)s.") % {"url": url})

@@ -1,0 +1,50 @@
+import pytest
+from django.contrib.auth.models import Permission, User
+
+from avito_parser.console.api.ingest import MOST_ITEMS
+from avito_parser.console.api.tokens import issue
+from avito_parser.console.models import Token
+from avito_parser.shops.models import ParsingSource, ProductPrice, ShopProduct
+
+ITEM = {"title": "Фильтр", "sku": "оc-90", "price": "450.505", "currency": "RUR", "category": "Фильтры"}
+
+
+@pytest.fixture
+def send(db, client):
+    source = ParsingSource.objects.create(name="Scraper", url="https://shop.example", type="external")
+    user = User.objects.create(username="scraper")
+    user.user_permissions.add(Permission.objects.get(codename="add_shopproduct"))
+    secret = issue(Token(user=user))
+
+    def post(*items, token=secret, source_id=source.pk):
+        body, headers = {"source_id": source_id, "items": items}, {"Authorization": f"Bearer {token}"}
+        return client.post("/internal/ingest-batch", body, "application/json", headers=headers)
+
+    return post
+
+
+def test_history_grows_only_when_the_price_changes(send):
+    batch = [ITEM, {**ITEM, "price": 1}]
+    assert send(*batch).json() == {"created": 1, "updated": 0, "unchanged": 0, "duplicates": 1}
+    assert send(*batch).json() == {"created": 0, "updated": 0, "unchanged": 1, "duplicates": 1}
+    assert send({**ITEM, "title": "Фильтр\x00 масляный"}).json()["updated"] == 1
+    assert ProductPrice.objects.count() == 1
+    send({**ITEM, "price": 500})
+    product = ShopProduct.objects.get()
+    assert (product.normalized, product.price, product.currency, product.prices.count()) == ("OC90", 500, "RUB", 2)
+
+
+@pytest.mark.parametrize("bad", [{"price": -1}, {"price": "NaN"}, {"title": " "}, {"url": "ftp://x"}, {"prise": 1}])
+def test_a_bad_item_is_named_and_nothing_is_stored(send, bad):
+    response = send(ITEM, ITEM | bad)
+    assert response.status_code == 422
+    assert response.json()["detail"][0]["loc"][-3:] == ["items", 1, *bad]
+    assert not ShopProduct.objects.exists()
+
+
+def test_refusals(send):
+    assert send(ITEM, token="wrong").status_code == 401
+    assert send(ITEM, source_id=10**30).status_code == 404
+    assert send(*[ITEM] * (MOST_ITEMS + 1)).status_code == 422
+    User.objects.get().user_permissions.clear()
+    assert send(ITEM).status_code == 403
