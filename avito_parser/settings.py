@@ -167,7 +167,7 @@ CSRF_TRUSTED_ORIGINS = [f"https://{host}" for host in _PUBLIC_HOSTS if HTTPS and
 Q_CLUSTER: dict[str, Any] = {
     "name": "jobs",
     "orm": "default",
-    "workers": 2,
+    "workers": 3,
     "timeout": 3600,
     "retry": 3660,
     "ack_failures": True,

@@ -1,6 +1,6 @@
 """Submitting and cancelling batches."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from dataclasses import asdict
 
 from django.db import transaction
@@ -17,6 +17,9 @@ from avito_parser.fleet import database
 from avito_parser.parsing.cards import request_cards
 from avito_parser.parsing.importing import read_listing_ids
 from avito_parser.parsing.models import CatalogTask, Finding, Listing, ObjectTask, TaskStatus
+from avito_parser.shops.models import ShopJob
+from avito_parser.shops.search.jobs import cancel_jobs, submit
+from avito_parser.shops.search.runner import pending_queries
 
 
 @transaction.atomic
@@ -49,10 +52,12 @@ def _save(batch: Batch, report: ImportReport) -> None:
         ImportNote.objects.bulk_create(ImportNote(batch=batch, **asdict(note)) for note in notes)
 
 
-def queue_parts(batch: Batch, parts: Iterable[Part]) -> None:
+def queue_parts(batch: Batch, parts: Sequence[Part]) -> None:
     database.copy_rows(Article, Part._fields, parts, batch=batch.pk, priority=batch.priority)
     article_ids = list(batch.articles.order_by("id").values_list("id"))
     database.copy_rows(CatalogTask, ["article"], article_ids, priority=batch.priority)
+    if batch.shop_days is not None:
+        submit(ShopJob(name=batch.name, batch=batch), parts)
 
 
 def queue_cards(batch: Batch, listing_ids: Sequence[int]) -> None:
@@ -75,7 +80,9 @@ def find_batch(batch_id: int | None) -> Batch:
 def open_batches() -> QuerySet[Batch]:
     articles = Article.objects.filter(batch=OuterRef("pk"), state__in=OPEN_STATES)
     return Batch.objects.filter(
-        Exists(articles) | Exists(Finding.objects.filter(batch=OuterRef("pk"), awaits_card=True))
+        Exists(pending_queries().filter(job__batch=OuterRef("pk")))
+        | Exists(articles)
+        | Exists(Finding.objects.filter(batch=OuterRef("pk"), awaits_card=True))
     )
 
 
@@ -88,6 +95,7 @@ def cancel(batches: QuerySet[Batch]) -> int:
     CatalogTask.objects.filter(article__batch__in=ids, outcome="").update(**closed)
     Article.objects.filter(batch__in=ids, state__in=OPEN_STATES).move_to(State.CANCELLED, worker=None)
     Finding.objects.filter(batch__in=ids, awaits_card=True).update(awaits_card=False)
+    cancel_jobs(batch__in=ids)
     needed = Finding.objects.filter(listing=OuterRef("listing"), awaits_card=True)
     ObjectTask.objects.filter(~Exists(needed), outcome="").update(**closed)
     return Batch.objects.filter(pk__in=ids).update(cancelled_at=Now())

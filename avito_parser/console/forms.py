@@ -1,11 +1,20 @@
+from pathlib import Path
 from typing import Any
 
 from django import forms
+from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from avito_parser.articles.models import Batch
+from avito_parser.common.schedules import REPEAT_DAYS
 from avito_parser.common.tables.reading import check_size
-from avito_parser.console.remeasuring import REPEAT_DAYS
+from avito_parser.common.text import one_line
+
+
+def repeat_field() -> forms.TypedChoiceField:
+    periods = [_("every day"), _("every 3 days"), _("every week"), _("every 2 weeks")]
+    choices = [("", _("never")), *zip(REPEAT_DAYS, periods, strict=True)]
+    return forms.TypedChoiceField(label=_("Repeat"), coerce=int, empty_value=None, required=False, choices=choices)
 
 
 class SourceForm(forms.Form):
@@ -18,6 +27,10 @@ class SourceForm(forms.Form):
         if not self.errors and bool(self.cleaned_data["file"]) == bool(self.cleaned_data["text"].strip()):
             raise forms.ValidationError(_("Choose a file or paste a list: one of the two."))
         return self.cleaned_data
+
+    def name(self) -> str:
+        file = self.cleaned_data["file"]
+        return one_line(Path(file.name).stem) if file else f"{timezone.localtime():%d.%m.%Y %H:%M}"
 
     def read(self) -> bytes:
         if file := self.cleaned_data["file"]:
@@ -37,16 +50,7 @@ class PlanForm(forms.Form):
     priority = forms.IntegerField(
         label=_("Priority: a higher one goes first"), initial=0, min_value=-100, max_value=100
     )
-    repeat_days = forms.TypedChoiceField(
-        label=_("Repeat"),
-        coerce=int,
-        empty_value=None,
-        required=False,
-        choices=[
-            ("", _("never")),
-            *zip(REPEAT_DAYS, [_("every day"), _("every 3 days"), _("every week"), _("every 2 weeks")], strict=True),
-        ],
-    )
+    repeat_days = repeat_field()
 
 
 class NewBatchForm(PlanForm):
@@ -61,10 +65,20 @@ class NewBatchForm(PlanForm):
     least_price = forms.IntegerField(
         label=_("Least price, ₽: cheaper listings are rejected"), required=False, min_value=0, max_value=10**9
     )
+    shop_days = forms.IntegerField(
+        label=_("Ask shops too, for offers that arrive within this many days"),
+        required=False,
+        min_value=0,
+        max_value=365,
+    )
 
     def batch(self) -> Batch:
         values = self.cleaned_data
         card_limit = {"all": None, "cheapest": values["cheapest"], "none": 0}[values["cards"]]
         return Batch(
-            name=values["name"], priority=values["priority"], card_limit=card_limit, least_price=values["least_price"]
+            name=values["name"],
+            priority=values["priority"],
+            card_limit=card_limit,
+            least_price=values["least_price"],
+            shop_days=values["shop_days"],
         )

@@ -17,6 +17,7 @@ from avito_parser.parsing.captcha import relay
 from avito_parser.parsing.queue import QUEUES
 from avito_parser.proxies.models import Proxy
 from avito_parser.proxies.pool import last_good_page_at
+from avito_parser.shops.search.runner import pending_queries, shop_proxies
 from avito_parser.validation.models import AIFault
 
 _AGES = datetime.min.replace(tzinfo=UTC)
@@ -32,6 +33,9 @@ def has_open_tasks() -> bool:
 
 def is_stalled(since: datetime = _AGES) -> bool:
     """Nothing has moved for STALL_TIMEOUT, counted from `since` at the earliest."""
+    # Shops may still be answering, and that has waits of its own.
+    if not (has_open_tasks() or Article.objects.filter(state__in=AWAITING_VALIDATION).exists()):
+        return False
     moments = [
         since,
         last_good_page_at(),
@@ -53,6 +57,8 @@ def why_work_cannot_go_on(started_at: datetime) -> str | None:
     # Validators need no proxy, so they may first finish what has been searched.
     validating = Article.objects.filter(state__in=AWAITING_VALIDATION, troubled_since=None).exists()
     if not validating and has_open_tasks() and not Proxy.objects.usable().exists():
+        return _no_proxy()
+    if not validating and pending_queries().exists() and not shop_proxies():
         return _no_proxy()
     return _stalled() if is_stalled(started_at) else None
 

@@ -1,23 +1,17 @@
 """New batches made of old ones. No state moves back: history grows by batches."""
 
-from collections.abc import Iterable
-from datetime import timedelta
-
 from django.db import transaction
 from django.db.models import Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from django_q.models import Schedule
 
 from avito_parser.articles.importing import Part
 from avito_parser.articles.models import Article, Batch, State
+from avito_parser.common import schedules
 from avito_parser.common.chunks import chunked
 from avito_parser.console.batches import open_batches, queue_cards, queue_parts
 from avito_parser.parsing.models import Finding
 from avito_parser.validation.models import Stage, ValidationResult
-
-# django-q2 keeps the minutes in a small integer, which holds 22 days.
-REPEAT_DAYS = (1, 3, 7, 14)
 
 
 @transaction.atomic
@@ -41,7 +35,7 @@ def read_cards_again(old: Batch, articles: QuerySet[Article]) -> Batch | None:
     ids = list(articles.filter(summary__passed__gt=0).order_by("id").values_list("id", flat=True))
     if not ids:
         return None
-    batch = _successor(old, _("cards"), card_limit=old.card_limit or None, cards_only=True)
+    batch = _successor(old, _("cards"), card_limit=old.card_limit or None, cards_only=True, shop_days=None)
     for some in chunked(ids, 200):
         _copy_passed(batch, list(Article.objects.filter(pk__in=some).order_by("id")))
     return batch
@@ -71,14 +65,20 @@ def _copy_passed(batch: Batch, old_articles: list[Article]) -> None:
 
 def _successor(old: Batch, what: str, **changes: int | None) -> Batch:
     first = old.first or old
-    options = {"priority": old.priority, "card_limit": old.card_limit, "least_price": old.least_price, **changes}
+    options = {
+        "priority": old.priority,
+        "card_limit": old.card_limit,
+        "least_price": old.least_price,
+        "shop_days": old.shop_days,
+        **changes,
+    }
     return Batch.objects.create(
         name=f"{first.name}: {what}, {timezone.localtime():%d.%m %H:%M}", first=first, **options
     )
 
 
 def _queue(batch: Batch, articles: QuerySet[Article], items: QuerySet[Finding]) -> Batch:
-    parts: Iterable[Part] = [Part(*row) for row in articles.order_by("id").values_list(*Part._fields)]
+    parts = [Part(*row) for row in articles.order_by("id").values_list(*Part._fields)]
     queue_parts(batch, parts)
     if listing_ids := list(items.order_by("id").values_list("listing", flat=True)):
         queue_cards(batch, listing_ids)
@@ -86,21 +86,11 @@ def _queue(batch: Batch, articles: QuerySet[Article], items: QuerySet[Finding]) 
 
 
 def set_repeat(batch: Batch, days: int | None) -> None:
-    _schedule_of(batch).delete()
-    if days:
-        Schedule.objects.create(
-            name=_schedule_name(batch),
-            func=f"{__name__}.{repeat.__name__}",
-            args=str(batch.pk),
-            schedule_type=Schedule.MINUTES,
-            minutes=days * 24 * 60,
-            next_run=timezone.now() + timedelta(days=days),
-        )
+    schedules.set_repeat(repeat, batch.pk, days)
 
 
 def repeat_days(batch: Batch) -> int | None:
-    minutes = _schedule_of(batch).values_list("minutes", flat=True).first()
-    return minutes and minutes // (24 * 60)
+    return schedules.repeat_days(repeat, batch.pk)
 
 
 @transaction.atomic
@@ -108,17 +98,9 @@ def repeat(batch_id: int) -> str:
     """Run by the schedule."""
     batch = Batch.objects.select_for_update(no_key=True).filter(pk=batch_id).first()
     if not batch:
-        _schedule_of(Batch(pk=batch_id)).delete()
+        schedules.set_repeat(repeat, batch_id, None)
         return "the batch is gone"
     first = batch.first_id or batch.pk
     if open_batches().filter(Q(pk=first) | Q(first=first)).exists():
         return "skipped: the last run is still open"
     return f"queued as batch {measure_again(batch).pk}"
-
-
-def _schedule_name(batch: Batch) -> str:
-    return f"Repeat batch {batch.pk}"
-
-
-def _schedule_of(batch: Batch) -> QuerySet[Schedule]:
-    return Schedule.objects.filter(name=_schedule_name(batch))

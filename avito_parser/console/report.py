@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy as _
 
 from avito_parser.articles.models import Article, Batch, State
 from avito_parser.common.part_numbers import normalize_number
+from avito_parser.console.shop_prices import with_shop_prices
 
 SORTABLE = (
     "number",
@@ -20,6 +21,8 @@ SORTABLE = (
     "median",
     "highest",
     "too_cheap_price",
+    "shop_price",
+    "shop_difference",
     "margin",
     "change",
     "views_per_day",
@@ -33,7 +36,7 @@ def report_rows(batch: Batch) -> QuerySet[Any]:
         for name in ("found", "passed", "sellers")
     }
     copied = ("undecided", "lowest", "median", "highest", "views_per_day", "listings_with_views")
-    return Article.objects.filter(batch=batch).annotate(
+    rows = Article.objects.filter(batch=batch).annotate(
         **counts,
         **{name: F(f"summary__{name}") for name in copied},
         margin=F("summary__lowest") - Cast("cost", FloatField()),
@@ -43,6 +46,7 @@ def report_rows(batch: Batch) -> QuerySet[Any]:
         too_cheap_listing=F("summary__too_cheap__listing_id"),
         too_cheap_price=F("summary__too_cheap__piece_price"),
     )
+    return with_shop_prices(rows, batch)
 
 
 def matching_number(term: str) -> Q:

@@ -50,6 +50,17 @@ UNFOLD: dict[str, Any] = {
                 ]
             },
             {
+                "title": _("Shops"),
+                "collapsible": True,
+                "items": [
+                    _link(_("Shop prices"), "shopping_cart", "shop_searches"),
+                    _list(_("Sources"), "rss_feed", "shops_parsingsource"),
+                    _list(_("Products"), "category", "shops_shopproduct"),
+                    _list(_("Categories"), "folder", "shops_category"),
+                    _list(_("Outside categories"), "swap_horiz", "shops_categorymap"),
+                ],
+            },
+            {
                 "title": _("Rules"),
                 "collapsible": True,
                 "items": [

@@ -1,6 +1,6 @@
 from django.urls import path, re_path
 
-from avito_parser.console.views import batches, captchas, dashboard, downloads, parts, rules, upload
+from avito_parser.console.views import batches, captchas, dashboard, downloads, parts, rules, shops, upload
 
 urlpatterns = [
     path("", dashboard.dashboard, name="dashboard"),
@@ -22,5 +22,8 @@ urlpatterns = [
     re_path(r"^batches/(?P<batch_id>[0-9]{1,18})/export\.(?P<kind>json|csv|xlsx)$", downloads.export, name="export"),
     path("parts/<int:article_id>/", parts.part, name="part"),
     path("listings/<int:finding_id>/overrule/", parts.overrule_listing, name="overrule"),
+    path("parser/", shops.shop_searches, name="shop_searches"),
+    path("parser/<int:job_id>/", shops.shop_search, name="shop_search"),
+    path("parser/<int:job_id>/stop/", shops.stop_shop_search, name="stop_shop_search"),
     path("rules/try/", rules.try_rules, name="try_rules"),
 ]

@@ -11,7 +11,11 @@ import psutil
 from django.conf import settings
 from django.db.models import Q
 from django.db.models.functions import Now
-from django_q.models import OrmQ
+from django.utils import timezone
+from django_q.models import OrmQ, Schedule
+
+from avito_parser.common.schedules import path_of
+from avito_parser.shops.upkeep import tend_shops
 
 _PR_SET_PDEATHSIG = 1
 _FINISHING_SECONDS = 7
@@ -40,6 +44,8 @@ def run_cluster() -> None:
 
     for number in (signal.SIGTERM, signal.SIGINT):
         signal.signal(number, stop)
+    every_minute = {"schedule_type": Schedule.MINUTES, "minutes": 1, "next_run": timezone.now()}
+    Schedule.objects.update_or_create(func=path_of(tend_shops), defaults=every_minute)
     # The cluster itself first looks at the schedules after half a minute.
     scheduler(broker=sentinel.broker)
     sentinel.start()

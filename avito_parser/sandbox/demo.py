@@ -42,6 +42,7 @@ def _stock_part(sandbox: Sandbox, index: int, pick: random.Random) -> str:
             number, pick.randint(2, 7), used, pick.randint(0, 2), pick.randint(0, 1), price, name
         )
         ads[0].removed = index % 5 == 0
+    sandbox.shop.add(number, "VAG", *(round(price * pick.uniform(0.9, 1.4), 2) for _ in range(pick.randint(1, 12))))
     if index == 12:
         sandbox.site.script.always((number.replace(" ", ""), 1), Behaviour.REDESIGN)
     return f"{number};{name};{price * 3 // 4}"

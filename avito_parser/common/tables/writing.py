@@ -33,8 +33,9 @@ class Sheet:
     name: str
     columns: Sequence[Column]
     rows: Iterable[Sequence[Cell]]
-    # A line above a workbook's headings.
+    # A line above a workbook's headings, merged across them.
     notice: str = ""
+    frozen_columns: int = 1
 
 
 def write_csv(file: IO[bytes], sheet: Sheet) -> None:
@@ -91,13 +92,15 @@ def _write_sheet(book: Any, sheet: Sheet) -> None:
 def _add_page(book: Any, name: str, sheet: Sheet, top: int) -> Any:
     page = book.add_worksheet(name)
     if sheet.notice:
-        page.write_string(0, 0, sheet.notice, book.add_format({"bold": True, "font_color": "red"}))
+        style = book.add_format({"bold": True, "font_size": 13, "align": "left"})
+        page.merge_range(0, 0, 0, len(sheet.columns) - 1, "", style)
+        page.write_string(0, 0, sheet.notice, style)
     heading = book.add_format({"bold": True, "text_wrap": True, "valign": "top"})
     page.set_row(top, 48)
     for index, column in enumerate(sheet.columns):
         page.set_column(index, index, column.width)
         page.write_string(top, index, column.title, heading)
-    page.freeze_panes(top + 1, 1)
+    page.freeze_panes(top + 1, sheet.frozen_columns)
     page.ignore_errors({"number_stored_as_text": f"A1:XFD{SHEET_ROWS}"})
     return page
 

@@ -24,7 +24,13 @@ router = Router(auth=TokenAuth("articles.view_batch"), tags=["batches"])
 @router.post("", response={201: Created, 400: Refusal}, auth=TokenAuth("articles.add_batch"))
 def create_batch(request: HttpRequest, given: BatchIn) -> Any:
     name = given.name.strip() or f"API {timezone.localtime():%d.%m.%Y %H:%M}"
-    batch = Batch(name=name, priority=given.priority, card_limit=given.card_limit, least_price=given.least_price)
+    batch = Batch(
+        name=name,
+        priority=given.priority,
+        card_limit=given.card_limit,
+        least_price=given.least_price,
+        shop_days=given.shop_days,
+    )
     report = import_articles(as_table(given.numbers), batch)
     if not report.added:
         return Status(400, {"detail": _("None of the numbers can be used."), "notes": notes_json(report)})
@@ -71,5 +77,5 @@ def _batches() -> QuerySet[Any]:
 
 def _describe(batch: Any) -> dict[str, Any]:
     status = "open" if batch.is_open else "cancelled" if batch.cancelled_at else "finished"
-    names = ("id", "name", "priority", "card_limit", "least_price", "created_at")
+    names = ("id", "name", "priority", "card_limit", "least_price", "shop_days", "created_at")
     return {name: getattr(batch, name) for name in names} | {"status": status}

@@ -4,15 +4,15 @@ from typing import Any
 
 from django.contrib import admin
 from django.core.exceptions import RequestDataTooBig
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils.translation import gettext as _
-from ninja import NinjaAPI, Swagger
+from ninja import NinjaAPI, Router, Swagger
 from ninja.errors import AuthenticationError
 from ninja.renderers import BaseRenderer
 
 from avito_parser.common.errors import OperatorError
 from avito_parser.common.json import to_json
-from avito_parser.console.api import batches
+from avito_parser.console.api import batches, ingest, shop_jobs
 from avito_parser.console.api.tokens import TokenAuth
 
 
@@ -23,34 +23,41 @@ class ExportRenderer(BaseRenderer):
         return to_json(data).encode(errors="replace")
 
 
-api = NinjaAPI(
-    title="avito-parser",
-    urls_namespace="api",
-    auth=TokenAuth(),
-    renderer=ExportRenderer(),
-    # Swagger would otherwise show a badge from its makers' server.
-    docs=Swagger({"validatorUrl": None}),
-    docs_decorator=admin.site.admin_view,
-)
-api.add_router("/batches", batches.router)
+def _mount(namespace: str, prefix: str, router: Router) -> NinjaAPI:
+    api = NinjaAPI(
+        title="avito-parser",
+        urls_namespace=namespace,
+        auth=TokenAuth(),
+        renderer=ExportRenderer(),
+        # Swagger would otherwise show a badge from its makers' server.
+        docs=Swagger({"validatorUrl": None}),
+        docs_decorator=admin.site.admin_view,
+    )
+    api.add_router(prefix, router)
+    api.add_exception_handler(AuthenticationError, _no_token)
+    api.add_exception_handler(RequestDataTooBig, _too_large)
+    api.add_exception_handler(OperatorError, _refused)
+    return api
 
 
-@api.exception_handler(AuthenticationError)
 def _no_token(request: HttpRequest, error: Any) -> HttpResponse:
-    response = _error(request, 401, _("Send a valid token in the header “Authorization: Bearer TOKEN”."))
+    response = _error(401, _("Send a valid token in the header “Authorization: Bearer TOKEN”."))
     response["WWW-Authenticate"] = "Bearer"
     return response
 
 
-@api.exception_handler(RequestDataTooBig)
 def _too_large(request: HttpRequest, error: Any) -> HttpResponse:
-    return _error(request, 413, _("The request is too large. Split it."))
+    return _error(413, _("The request is too large. Split it."))
 
 
-@api.exception_handler(OperatorError)
 def _refused(request: HttpRequest, error: Any) -> HttpResponse:
-    return _error(request, 400, str(error))
+    return _error(400, str(error))
 
 
-def _error(request: HttpRequest, status: int, detail: str) -> HttpResponse:
-    return api.create_response(request, {"detail": detail}, status=status)
+def _error(status: int, detail: str) -> HttpResponse:
+    return JsonResponse({"detail": detail}, status=status)
+
+
+api = _mount("api", "/batches", batches.router)
+parser_api = _mount("parser", "", shop_jobs.router)
+internal_api = _mount("internal", "", ingest.router)

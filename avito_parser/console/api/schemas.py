@@ -27,6 +27,7 @@ class BatchIn(BaseModel):
     priority: int = Field(0, ge=-100, le=100)
     card_limit: int | None = Field(None, ge=0, le=5000, description="The cheapest N; 0 is none, null is all.")
     least_price: int | None = Field(None, ge=0, le=10**9)
+    shop_days: int | None = Field(None, ge=0, le=365)
 
 
 class Paging(Schema):
@@ -48,6 +49,7 @@ class BatchOut(BaseModel):
     priority: int
     card_limit: int | None
     least_price: int | None
+    shop_days: int | None
     created_at: datetime
 
 

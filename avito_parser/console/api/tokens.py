@@ -2,12 +2,14 @@
 
 import hashlib
 import secrets
+from typing import Any
 
 from django.contrib.auth.models import User
+from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest
 from django.utils.translation import gettext as _
 from ninja.errors import HttpError
-from ninja.security import HttpBearer
+from ninja.security import HttpBearer, SessionAuth
 
 from avito_parser.console.models import Token
 
@@ -42,3 +44,24 @@ class TokenAuth(HttpBearer):
             raise HttpError(403, _("The token's user is not allowed to do this."))
         request.user = found.user
         return found.user
+
+
+class LoginAuth(SessionAuth):
+    """For the console's own pages. It checks CSRF."""
+
+    def __init__(self, permission: str) -> None:
+        super().__init__()
+        self._permission = permission
+
+    def authenticate(self, request: HttpRequest, key: str | None) -> Any:
+        if not request.user.has_perm(self._permission):
+            raise PermissionDenied
+        return super().authenticate(request, key)
+
+    def __call__(self, request: HttpRequest) -> Any:
+        # A stranger is told to bring a token, not that the CSRF check failed.
+        return super().__call__(request) if request.user.is_authenticated else None
+
+
+def token_or_login(permission: str) -> list[Any]:
+    return [TokenAuth(permission), LoginAuth(permission)]

@@ -73,6 +73,9 @@ def _summary() -> Layout:
         (Column(_("Change of the median"), 14, _CHANGE), attrgetter("change")),
         (Column(_("Views a day"), 14, _TENTHS), attrgetter("views_per_day")),
         (Column(_("Listings behind the views"), 14, _WHOLE), attrgetter("listings_with_views")),
+        (Column(_("In shops, ₽"), 14, _MONEY), attrgetter("shop_price")),
+        (Column(_("Shop"), 14, _TEXT), attrgetter("shop_name")),
+        (Column(_("Avito less shops, ₽"), 14, _MONEY), attrgetter("shop_difference")),
         (Column(_("Checked by AI")), _yes_or_no(attrgetter("ai_checked"))),
         (Column(_("Problem"), 40, _TEXT), attrgetter("problem")),
     ]

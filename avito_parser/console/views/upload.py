@@ -4,7 +4,6 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
-from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
@@ -28,9 +27,8 @@ def upload_batch(request: HttpRequest) -> HttpResponse:
     form = BatchSourceForm(request.POST or None, request.FILES or None)
     if form.is_valid():
         try:
-            data, file = form.read(), form.cleaned_data["file"]
-            name = file.name.rpartition(".")[0] if file else f"{timezone.localtime():%d.%m.%Y %H:%M}"
-            chosen = {"name": name, "ids": form.cleaned_data["ids"], "draft": keep_draft(data)}
+            data = form.read()
+            chosen = {"name": form.name(), "ids": form.cleaned_data["ids"], "draft": keep_draft(data)}
             return _preview(request, data, NewBatchForm(initial=chosen), chosen["ids"])
         except OperatorError as error:
             form.add_error(None, str(error))

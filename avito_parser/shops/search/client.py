@@ -53,7 +53,7 @@ class ShopClient:
         self._next_request_at = 0.0
         resting = {rest.proxy_id: rest for rest in rests}
         for session in self._sessions:
-            if rest := resting.get(session.proxy and session.proxy.pk):
+            if rest := resting.get(session.proxy.pk if session.proxy else None):
                 session.ready_at = time.monotonic() + (rest.until - timezone.now()).total_seconds()
                 session.refusals = rest.refusals
 

@@ -88,7 +88,7 @@ class _Shift:
             offers = cheapest(
                 await self._shop.search(self._client.fetch, query.number, query.brand), query.job.include_analogs
             )
-        except SearchFailed as failure:
+        except (SearchFailed, ValueError) as failure:
             problem = str(failure)
             logger.warning("%s failed: %s", query, problem)
         await sync_to_async(self._save)(query, offers, problem)

@@ -41,7 +41,7 @@ def exports_folder() -> Path:
 def export_job(job: ShopJob) -> Path:
     """Of what is answered so far. Failed numbers get a sheet of their own, since a blank row means no offers."""
     shops = job.queries.order_by("shop").distinct("shop").values_list("shop", flat=True)
-    sheets = [Sheet(shop, _COLUMNS, _rows(job, shop), notice=shop) for shop in shops]
+    sheets = [Sheet(shop, _COLUMNS, _rows(job, shop), notice=shop, frozen_columns=0) for shop in shops]
     failed = (
         job.queries.filter(status=QueryStatus.FAILED)
         .order_by("place")

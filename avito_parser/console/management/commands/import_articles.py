@@ -14,6 +14,10 @@ class Command(BatchCommand):
         super().add_arguments(parser)
         parser.add_argument("--replace", action="store_true", help="cancel work that is still open; results stay")
         parser.add_argument("--skip-processed", action="store_true", help="leave out numbers measured before")
+        parser.add_argument(
+            "--shop-days", type=int, choices=range(366), metavar="N", help="ask shops too, for offers within N days"
+        )
 
     def take(self, data: bytes, options: dict[str, Any]) -> ImportReport:
+        self.batch.shop_days = options["shop_days"]
         return import_articles(data, self.batch, replace=options["replace"], skip_processed=options["skip_processed"])

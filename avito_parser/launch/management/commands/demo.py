@@ -29,7 +29,7 @@ class Command(start.Command):
             try:
                 for command, text in (
                     (["import_proxies"], sandbox.proxy_list),
-                    (["import_articles", "--name=Demo"], parts),
+                    (["import_articles", "--name=Demo", "--shop-days=7"], parts),
                 ):
                     importing = [*SELF, *command, "/dev/stdin"]
                     if status := subprocess.run(
@@ -68,5 +68,6 @@ _OWN_SETTINGS = {
     "CAPTCHA_HANDLER": "operator",
     "AVITO_SEARCH_PATH": "",
     "PAGE_INTERVAL": "0.5",
+    "SHOP_INTERVAL": "0.1",
     "PAGE_TIMEOUT": "10",
 }

@@ -16,6 +16,7 @@ from avito_parser.launch.running import running_as
 from avito_parser.launch.supervisor import supervise
 from avito_parser.launch.web import answers, create_first_admin, listen, local_host
 from avito_parser.parsing.captcha import load_handler, unattended_warning
+from avito_parser.shops.search.runner import pending_queries
 
 
 class Command(ProductCommand):
@@ -43,7 +44,9 @@ class Command(ProductCommand):
             prepare_browser()
         children = [Child(["run_browser_worker"]) for _ in range(workers)]
         children += [Child(["run_validator"]) for _ in range(settings.TOTAL_VALIDATORS)]
-        runs_jobs = not options["no_web"] and (not options["until_done"] or has_jobs(database.now()))
+        runs_jobs = pending_queries().exists() or (
+            not options["no_web"] and (not options["until_done"] or has_jobs(database.now()))
+        )
         if runs_jobs:
             # The cluster watches its own processes for hangs.
             children.append(Child(["run_jobs"], lambda: True))

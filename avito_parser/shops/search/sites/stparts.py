@@ -42,7 +42,7 @@ async def _all_offers(fetch: Fetch, page: ShopPage, brand_address: str | None) -
 
 def _brand_address(page: ShopPage) -> str | None:
     own = next((offer for offer in page.offers if not offer.is_analog), None)
-    return own and f"/search/{quote(own.brand, safe='')}/{quote(own.article, safe='')}"
+    return f"/search/{quote(own.brand, safe='')}/{quote(own.article, safe='')}" if own else None
 
 
 SHOP = Shop("stparts", lambda: settings.STPARTS_BASE_URL, read_stparts, search, {"visited": "1", "visited_locale": "1"})

@@ -1,0 +1,76 @@
+from django import forms
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
+from django.views.decorators.http import require_POST
+
+from avito_parser.articles.importing import read_parts
+from avito_parser.common import schedules
+from avito_parser.common.errors import OperatorError
+from avito_parser.common.tables.report import ImportReport
+from avito_parser.console.forms import SourceForm, repeat_field
+from avito_parser.console.views.pages import allowed_to, page
+from avito_parser.shops.models import ShopJob
+from avito_parser.shops.search import jobs
+
+
+class ShopSearchForm(SourceForm):
+    include_analogs = forms.BooleanField(label=gettext_lazy("Include analogs"), required=False)
+    repeat_days = repeat_field()
+
+
+@allowed_to("shops.view_shopjob")
+def shop_searches(request: HttpRequest) -> HttpResponse:
+    form, report = ShopSearchForm(request.POST or None, request.FILES or None), ImportReport()
+    if form.is_valid() and (job := _submit(request, form, report)):
+        request.session[f"shop notes {job.pk}"] = [str(note) for note in report.notes[:500]]
+        return redirect("shop_search", job.pk)
+    return page(
+        request,
+        "shop_searches",
+        _("Shop prices"),
+        form=form,
+        report=report,
+        recent=ShopJob.objects.order_by("-id")[:30],
+    )
+
+
+@allowed_to("shops.view_shopjob")
+def shop_search(request: HttpRequest, job_id: int) -> HttpResponse:
+    job = get_object_or_404(ShopJob, pk=job_id)
+    return page(
+        request,
+        "shop_search",
+        job.name,
+        job=job,
+        progress=jobs.progress(job),
+        failures=jobs.failures(job),
+        repeats=schedules.repeat_days(jobs.repeat, job.pk),
+        report={"notes": request.session.get(f"shop notes {job.pk}")},
+    )
+
+
+@allowed_to("shops.add_shopjob")
+@require_POST
+def stop_shop_search(request: HttpRequest, job_id: int) -> HttpResponse:
+    job = get_object_or_404(ShopJob, pk=job_id)
+    jobs.cancel_jobs(pk=job.pk)
+    schedules.set_repeat(jobs.repeat, job.pk, None)
+    return redirect("shop_search", job.pk)
+
+
+def _submit(request: HttpRequest, form: ShopSearchForm, report: ImportReport) -> ShopJob | None:
+    if not request.user.has_perm("shops.add_shopjob"):
+        raise PermissionDenied
+    try:
+        parts = list(read_parts(form.read(), report))
+        if not parts:
+            raise OperatorError(report.summary)
+    except OperatorError as error:
+        form.add_error(None, str(error))
+        return None
+    job = jobs.submit(ShopJob(name=form.name(), include_analogs=form.cleaned_data["include_analogs"]), parts)
+    schedules.set_repeat(jobs.repeat, job.pk, form.cleaned_data["repeat_days"])
+    return job
