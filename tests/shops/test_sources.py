@@ -11,7 +11,7 @@ from avito_parser.shops.models import Category, ParsingSource, ShopProduct
 from avito_parser.shops.sources.addresses import is_public
 from avito_parser.shops.sources.crawl import Crawl
 from avito_parser.shops.sources.scheduling import due_sources, run_next_source
-from tests.support.installation import wait_for
+from tests.support.installation import free_port, wait_for
 
 PAGE_2 = "/catalog?page=2"
 
@@ -132,7 +132,7 @@ def test_start_crawls_ingests_and_maps_by_itself(catalog, attached):
     Category.objects.create(name="Фильтры")
     # Not saved one by one, so that only the scheduler can queue it.
     ParsingSource.objects.bulk_create([source_at(catalog)])
-    attached.spawn("start", "--no-web", "--workers=1", ALLOW_PRIVATE_SOURCES="on")
-    wait_for(lambda: ShopProduct.objects.filter(category_map__category__name="Фильтры").count() == 6, 50)
+    attached.spawn("start", f"--port={free_port()}", "--workers=0", ALLOW_PRIVATE_SOURCES="on")
+    wait_for(lambda: ShopProduct.objects.filter(category_map__category__name="Фильтры").count() == 6)
     assert ParsingSource.objects.get().last_count == 12
     assert catalog.hits.count("/catalog") == 1
