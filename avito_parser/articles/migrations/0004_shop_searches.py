@@ -4,15 +4,14 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('articles', '0003_reports'),
+        ("articles", "0003_reports"),
     ]
 
     operations = [
         migrations.AddField(
-            model_name='batch',
-            name='shop_days',
-            field=models.PositiveSmallIntegerField(blank=True, null=True, verbose_name='shop offers within, days'),
+            model_name="batch",
+            name="shop_days",
+            field=models.PositiveSmallIntegerField(blank=True, null=True, verbose_name="shop offers within, days"),
         ),
     ]

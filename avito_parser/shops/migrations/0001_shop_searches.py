@@ -6,89 +6,152 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     initial = True
 
     dependencies = [
-        ('articles', '0004_shop_searches'),
-        ('proxies', '0002_breaker_and_sessions'),
+        ("articles", "0004_shop_searches"),
+        ("proxies", "0002_breaker_and_sessions"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='ShopJob',
+            name="ShopJob",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('name', models.CharField(verbose_name='name')),
-                ('include_analogs', models.BooleanField(default=False, verbose_name='include analogs')),
-                ('created_at', models.DateTimeField(db_default=django.db.models.functions.datetime.Now(), verbose_name='created')),
-                ('batch', models.OneToOneField(blank=True, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='shop_job', to='articles.batch', verbose_name='batch')),
-                ('first', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.SET_NULL, related_name='+', to='shops.shopjob', verbose_name='first job')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("name", models.CharField(verbose_name="name")),
+                ("include_analogs", models.BooleanField(default=False, verbose_name="include analogs")),
+                (
+                    "created_at",
+                    models.DateTimeField(db_default=django.db.models.functions.datetime.Now(), verbose_name="created"),
+                ),
+                (
+                    "batch",
+                    models.OneToOneField(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="shop_job",
+                        to="articles.batch",
+                        verbose_name="batch",
+                    ),
+                ),
+                (
+                    "first",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.SET_NULL,
+                        related_name="+",
+                        to="shops.shopjob",
+                        verbose_name="first job",
+                    ),
+                ),
             ],
             options={
-                'verbose_name': 'shop search',
-                'verbose_name_plural': 'shop searches',
+                "verbose_name": "shop search",
+                "verbose_name_plural": "shop searches",
             },
         ),
         migrations.CreateModel(
-            name='ShopQuery',
+            name="ShopQuery",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('shop', models.CharField(verbose_name='shop')),
-                ('place', models.PositiveIntegerField(verbose_name='place')),
-                ('number', models.CharField(verbose_name='part number')),
-                ('normalized', models.CharField(verbose_name='normalised number')),
-                ('brand', models.CharField(blank=True, verbose_name='brand')),
-                ('status', models.CharField(choices=[('pending', 'pending'), ('done', 'completed'), ('failed', 'failed'), ('cancelled', 'cancelled')], default='pending', verbose_name='status')),
-                ('problem', models.TextField(blank=True, verbose_name='problem')),
-                ('job', models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='queries', to='shops.shopjob', verbose_name='shop search')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("shop", models.CharField(verbose_name="shop")),
+                ("place", models.PositiveIntegerField(verbose_name="place")),
+                ("number", models.CharField(verbose_name="part number")),
+                ("normalized", models.CharField(verbose_name="normalised number")),
+                ("brand", models.CharField(blank=True, verbose_name="brand")),
+                (
+                    "status",
+                    models.CharField(
+                        choices=[
+                            ("pending", "pending"),
+                            ("done", "completed"),
+                            ("failed", "failed"),
+                            ("cancelled", "cancelled"),
+                        ],
+                        default="pending",
+                        verbose_name="status",
+                    ),
+                ),
+                ("problem", models.TextField(blank=True, verbose_name="problem")),
+                (
+                    "job",
+                    models.ForeignKey(
+                        db_index=False,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="queries",
+                        to="shops.shopjob",
+                        verbose_name="shop search",
+                    ),
+                ),
             ],
             options={
-                'verbose_name': 'shop query',
-                'verbose_name_plural': 'shop queries',
+                "verbose_name": "shop query",
+                "verbose_name_plural": "shop queries",
             },
         ),
         migrations.CreateModel(
-            name='ShopOffer',
+            name="ShopOffer",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('brand', models.TextField(verbose_name='brand')),
-                ('article', models.TextField(verbose_name='part number')),
-                ('name', models.TextField(blank=True, verbose_name='name')),
-                ('price', models.DecimalField(decimal_places=2, max_digits=14, verbose_name='price')),
-                ('quantity', models.BigIntegerField(blank=True, null=True, verbose_name='quantity')),
-                ('supplier', models.TextField(blank=True, verbose_name='supplier')),
-                ('rating', models.BigIntegerField(blank=True, null=True, verbose_name='rating')),
-                ('deadline_days', models.BigIntegerField(blank=True, null=True, verbose_name='days to deliver')),
-                ('is_analog', models.BooleanField(default=False, verbose_name='analog')),
-                ('query', models.ForeignKey(on_delete=django.db.models.deletion.CASCADE, related_name='offers', to='shops.shopquery', verbose_name='shop query')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("brand", models.TextField(verbose_name="brand")),
+                ("article", models.TextField(verbose_name="part number")),
+                ("name", models.TextField(blank=True, verbose_name="name")),
+                ("price", models.DecimalField(decimal_places=2, max_digits=14, verbose_name="price")),
+                ("quantity", models.BigIntegerField(blank=True, null=True, verbose_name="quantity")),
+                ("supplier", models.TextField(blank=True, verbose_name="supplier")),
+                ("rating", models.BigIntegerField(blank=True, null=True, verbose_name="rating")),
+                ("deadline_days", models.BigIntegerField(blank=True, null=True, verbose_name="days to deliver")),
+                ("is_analog", models.BooleanField(default=False, verbose_name="analog")),
+                (
+                    "query",
+                    models.ForeignKey(
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="offers",
+                        to="shops.shopquery",
+                        verbose_name="shop query",
+                    ),
+                ),
             ],
             options={
-                'verbose_name': 'shop offer',
-                'verbose_name_plural': 'shop offers',
+                "verbose_name": "shop offer",
+                "verbose_name_plural": "shop offers",
             },
         ),
         migrations.CreateModel(
-            name='ShopRest',
+            name="ShopRest",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('shop', models.CharField(verbose_name='shop')),
-                ('until', models.DateTimeField(verbose_name='waits until')),
-                ('refusals', models.PositiveIntegerField(verbose_name='refusals in a row')),
-                ('problem', models.TextField(verbose_name='problem')),
-                ('proxy', models.ForeignKey(blank=True, null=True, on_delete=django.db.models.deletion.CASCADE, related_name='+', to='proxies.proxy', verbose_name='proxy')),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("shop", models.CharField(verbose_name="shop")),
+                ("until", models.DateTimeField(verbose_name="waits until")),
+                ("refusals", models.PositiveIntegerField(verbose_name="refusals in a row")),
+                ("problem", models.TextField(verbose_name="problem")),
+                (
+                    "proxy",
+                    models.ForeignKey(
+                        blank=True,
+                        null=True,
+                        on_delete=django.db.models.deletion.CASCADE,
+                        related_name="+",
+                        to="proxies.proxy",
+                        verbose_name="proxy",
+                    ),
+                ),
             ],
             options={
-                'verbose_name': 'proxy resting for a shop',
-                'verbose_name_plural': 'proxies resting for shops',
+                "verbose_name": "proxy resting for a shop",
+                "verbose_name_plural": "proxies resting for shops",
             },
         ),
         migrations.AddIndex(
-            model_name='shopquery',
-            index=models.Index(fields=['job', 'normalized'], name='shop_query_in_job'),
+            model_name="shopquery",
+            index=models.Index(fields=["job", "normalized"], name="shop_query_in_job"),
         ),
         migrations.AddIndex(
-            model_name='shopquery',
-            index=models.Index(condition=models.Q(('status', 'pending')), fields=['shop', 'place', 'id'], name='shop_query_queue'),
+            model_name="shopquery",
+            index=models.Index(
+                condition=models.Q(("status", "pending")), fields=["shop", "place", "id"], name="shop_query_queue"
+            ),
         ),
     ]

@@ -18,4 +18,6 @@ class Command(ProductCommand):
         prepare_browser()
         os.chdir(CHECKOUT)
         del os.environ["DJANGO_SETTINGS_MODULE"]
-        os.execv(sys.executable, [sys.executable, "-m", "pytest", *(argv[2:] or ["--numprocesses=2", "--dist=worksteal"])])
+        os.execv(
+            sys.executable, [sys.executable, "-m", "pytest", *(argv[2:] or ["--numprocesses=2", "--dist=worksteal"])]
+        )
