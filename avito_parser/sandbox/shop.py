@@ -97,13 +97,15 @@ class SandboxShop(LocalServer):
         # Like the real one, the first page leaves out the cheapest offer.
         offers = sorted(brands[brand], key=lambda offer: -offer.price)
         shown = offers if unfiltered else offers[:-1] or offers
-        link = f'<a class="showAllOptionsLink" href="/search/{quote(brand)}/{number}?disableFiltering">Показать все варианты</a>'
+        address = f"/search/{quote(brand)}/{number}?disableFiltering"
+        link = f'<a class="showAllOptionsLink" href="{address}">Показать все варианты</a>'
         table = f'<table id="searchResultsTable">{"".join(map(_offer_row, shown))}</table>'
         return table if unfiltered or fault is ShopFault.NO_SHOW_ALL_LINK else table + link
 
 
 def _brand_row(brand: str, number: str) -> str:
-    cells = f'<td class="caseBrand">{escape(brand)}</td><td class="casePartCode">{number}</td><td class="caseDescription">Деталь</td>'
+    texts = {"caseBrand": brand, "casePartCode": number, "caseDescription": "Деталь"}
+    cells = "".join(f'<td class="{name}">{escape(text)}</td>' for name, text in texts.items())
     return f'<tr class="startSearching" data-link="/search/{quote(brand)}/{number}">{cells}</tr>'
 
 
