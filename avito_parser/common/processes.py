@@ -11,13 +11,18 @@ _PR_SET_PDEATHSIG = 1
 _prctl = ctypes.CDLL(None).prctl
 
 
+def end_with_parent(ending: signal.Signals = signal.SIGTERM) -> None:
+    """Have the system send this process the signal when the thread that started it ends."""
+    _prctl(_PR_SET_PDEATHSIG, ending)
+
+
 def spawn_dependent(command: Sequence[str], **options: Any) -> subprocess.Popen[bytes]:
     """Start a child that gets SIGTERM when the calling thread ends, however it ends, and that Ctrl-C does not reach."""
     return subprocess.Popen(
         command,
         stdin=subprocess.DEVNULL,
         start_new_session=True,
-        preexec_fn=lambda: _prctl(_PR_SET_PDEATHSIG, signal.SIGTERM),
+        preexec_fn=end_with_parent,
         **options,
     )
 

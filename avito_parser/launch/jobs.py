@@ -1,6 +1,5 @@
 """django-q2's cluster, made to end with this process."""
 
-import ctypes
 import os
 import signal
 import threading
@@ -14,10 +13,10 @@ from django.db.models.functions import Now
 from django.utils import timezone
 from django_q.models import OrmQ, Schedule
 
+from avito_parser.common.processes import end_with_parent
 from avito_parser.common.schedules import path_of
 from avito_parser.shops.upkeep import tend_shops
 
-_PR_SET_PDEATHSIG = 1
 _FINISHING_SECONDS = 7
 
 
@@ -54,6 +53,6 @@ def run_cluster() -> None:
 def _die_with(parent: int) -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+    end_with_parent(signal.SIGKILL)
     if os.getppid() != parent and not psutil.pid_exists(parent):
         os._exit(1)
