@@ -1,14 +1,12 @@
-"""The web server, and the first user who can log in to it."""
+"""The web server."""
 
 import http.client
-import secrets
 import socket
 from contextlib import closing
 from typing import Any
 
 import waitress
 from django.conf import settings
-from django.contrib.auth.models import User
 from django.core.wsgi import get_wsgi_application
 
 from avito_parser.common.errors import OperatorError
@@ -57,12 +55,3 @@ def answers(port: int) -> bool:
             return bool(connection.getresponse().status)
     except (OSError, http.client.HTTPException):
         return False
-
-
-def create_first_admin() -> str | None:
-    """The new admin's password, if there was no admin yet."""
-    if User.objects.filter(is_superuser=True).exists() or User.objects.filter(username="admin").exists():
-        return None
-    password = secrets.token_urlsafe(12)
-    User.objects.create_superuser("admin", password=password)
-    return password

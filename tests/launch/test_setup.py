@@ -42,3 +42,9 @@ def test_one_line_is_shown_where_we_may_not_install(monkeypatch, system, expecte
     monkeypatch.setattr(subprocess, "run", lambda *_args, **_options: pytest.fail("nothing may be run"))
     with pytest.raises(OperatorError, match=f"try again:\n  sudo apt-get update && sudo apt-get .*{expected}$"):
         programs.install(programs.missing_browser_packages())
+
+
+@pytest.mark.parametrize("command", ["start", "run_validator"])
+def test_without_a_key_nothing_is_set_up(product, command):
+    assert "GEMINI_API_KEY" in product.run(command, status=1, GEMINI_API_KEY="").stderr
+    assert not product.data_dir.exists()

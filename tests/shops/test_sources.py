@@ -136,3 +136,9 @@ def test_start_crawls_ingests_and_maps_by_itself(catalog, attached):
     wait_for(lambda: ShopProduct.objects.filter(category_map__category__name="Фильтры").count() == 6)
     assert ParsingSource.objects.get().last_count == 12
     assert catalog.hits.count("/catalog") == 1
+
+
+def test_a_due_source_is_read_without_the_dashboard_too(catalog, attached):
+    ParsingSource.objects.bulk_create([source_at(catalog)])
+    attached.finish("--no-ai", workers=0, TOTAL_VALIDATORS="0", ALLOW_PRIVATE_SOURCES="on")
+    assert ParsingSource.objects.get().last_count == 12

@@ -17,7 +17,6 @@ from avito_parser.sandbox.demo import demo_sandbox
 
 class Command(start.Command):
     help = "Run everything against a local stand-in for Avito, with made-up data in a folder of its own."
-    needs_database = False
 
     def handle(self, *args: Any, **options: Any) -> None:
         prepare_data_folder()

@@ -10,17 +10,21 @@ from avito_parser.common.commands import ProductCommand, whole_number
 from avito_parser.common.llm import require_key
 from avito_parser.fleet import database
 from avito_parser.launch.children import Child
+from avito_parser.launch.first_admin import create_first_admin
 from avito_parser.launch.jobs import has_jobs
-from avito_parser.launch.prepare import prepare_browser
+from avito_parser.launch.prepare import prepare_browser, prepare_database
 from avito_parser.launch.running import running_as
 from avito_parser.launch.supervisor import supervise
-from avito_parser.launch.web import answers, create_first_admin, listen, local_host
+from avito_parser.launch.web import answers, listen, local_host
 from avito_parser.parsing.captcha import load_handler, unattended_warning
 from avito_parser.shops.search.runner import pending_queries
+from avito_parser.shops.sources.scheduling import due_sources, queue_due_sources
 
 
 class Command(ProductCommand):
     help = "Run everything: the web server, the browser workers, the validators and the background jobs."
+    # It prepares the database itself, once it knows that it will not refuse to run.
+    needs_database = False
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--workers", type=whole_number, metavar="N", help="how many browser workers")
@@ -41,13 +45,15 @@ class Command(ProductCommand):
         workers = settings.TOTAL_BROWSER_WORKERS if options["workers"] is None else options["workers"]
         if workers:
             load_handler()
+        prepare_database()
+        if workers:
             prepare_browser()
         children = [Child(["run_browser_worker"]) for _ in range(workers)]
         children += [Child(["run_validator"]) for _ in range(settings.TOTAL_VALIDATORS)]
-        runs_jobs = pending_queries().exists() or (
-            not options["no_web"] and (not options["until_done"] or has_jobs(database.now()))
-        )
+        runs_jobs = _needs_jobs(options["no_web"], options["until_done"])
         if runs_jobs:
+            # Queued now, or --until-done would find nothing to wait for.
+            queue_due_sources()
             # The cluster watches its own processes for hangs.
             children.append(Child(["run_jobs"], lambda: True))
         with running_as("start"):
@@ -65,3 +71,10 @@ class Command(ProductCommand):
         if password := create_first_admin():
             self.tell(f"Log in as admin with the password {password}")
             self.tell("It is shown only this once. `changepassword admin` sets another.")
+
+
+def _needs_jobs(no_web: bool, until_done: bool) -> bool:
+    """Background jobs run beside the dashboard, and without it only if shops or sources are waiting."""
+    if pending_queries().exists() or due_sources().exists():
+        return True
+    return not no_web and (not until_done or has_jobs(database.now()))
