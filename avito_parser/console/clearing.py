@@ -3,10 +3,11 @@
 from django.conf import settings
 from django.db import connection, transaction
 
-from avito_parser.articles.models import Batch
+from avito_parser.articles.models import Article, Batch
 from avito_parser.fleet import database
 from avito_parser.parsing.models import Listing
 from avito_parser.proxies.models import Proxy
+from avito_parser.shops.search.jobs import cancel_jobs
 
 
 @transaction.atomic
@@ -15,7 +16,10 @@ def clear_data(*, batches: bool, proxies: bool) -> None:
     if batches:
         # Tasks and results all hang on these two. Ids are not reused, so a late worker cannot hit a new row.
         with connection.cursor() as cursor:
-            cursor.execute(f"TRUNCATE {Batch._meta.db_table}, {Listing._meta.db_table} CASCADE")
+            cursor.execute(f"TRUNCATE {Article._meta.db_table}, {Listing._meta.db_table} CASCADE")
+        # Truncating the batches would also empty the shop searches that belong to none.
+        cancel_jobs(batch__isnull=False)
+        Batch.objects.all().delete()
     if proxies:
         # A blocked proxy that was forgotten could be imported again.
         Proxy.objects.usable().delete()

@@ -1,10 +1,13 @@
 import pytest
 
+from avito_parser.articles.importing import Part
 from avito_parser.articles.models import Batch
 from avito_parser.console.clearing import clear_data
 from avito_parser.fleet.models import LeaseLost
 from avito_parser.parsing.models import Listing
 from avito_parser.proxies.models import Proxy
+from avito_parser.shops.models import ShopJob, ShopQuery
+from avito_parser.shops.search.jobs import submit
 from avito_parser.validation.models import StopWord, ValidationResult
 from tests.support.rows import Hand, add_numbers, add_proxies, measure, visit_of
 
@@ -22,6 +25,14 @@ def test_workers_only_lose_their_leases(transactional_db, market):
     assert not (Batch.objects.exists() or Listing.objects.exists() or ValidationResult.objects.exists())
     assert Proxy.objects.get().blocked_at
     assert StopWord.objects.count() == words
+
+
+def test_a_shop_search_goes_only_with_its_batch(transactional_db):
+    parts = [Part("A1234567", "A1234567")]
+    submit(ShopJob(name="Of a batch", batch=add_numbers("A1234567")), parts)
+    apart = submit(ShopJob(name="Apart"), parts)
+    clear_data(batches=True, proxies=False)
+    assert ShopJob.objects.get() == ShopQuery.objects.get().job == apart
 
 
 def test_it_needs_a_choice_and_a_yes(attached):
