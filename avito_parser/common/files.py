@@ -1,5 +1,6 @@
 import os
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -19,7 +20,8 @@ def writing_whole(path: Path, private: bool = False) -> Iterator[IO[bytes]]:
         yield sys.stdout.buffer
         return
     is_device = path.exists() and not path.is_file()
-    draft = path if is_device else path.with_name(f".{path.name}.{os.getpid()}")
+    # Named by the thread, since the web server may write one file for two downloads at once.
+    draft = path if is_device else path.with_name(f".{path.name}.{threading.get_native_id()}")
     try:
         with open_private(draft) if private else draft.open("wb") as file:
             yield file
