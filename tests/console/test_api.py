@@ -50,6 +50,7 @@ def test_results_are_paged(api, market):
     page = api.get(url, {"limit": 1}).json()
     [article] = page["articles"]
     assert (page["next_offset"], article["figures"]["passed"], len(article["listings"])) == (1, 2, 3)
+    assert {"shop_price", "cheapest_url", "cheapest_listing"} <= article["figures"].keys()
     assert api.get(url, {"offset": 1}).json()["next_offset"] is None
 
 

@@ -12,12 +12,6 @@ from avito_parser.console.exports.records import listing_record
 from avito_parser.console.report import report_rows
 from avito_parser.parsing.models import Finding
 
-_FIGURES = (
-    *("found", "passed", "undecided", "sellers", "lowest", "median", "highest", "margin", "change"),
-    *("cheapest_listing", "cheapest_shows_number", "too_cheap_listing", "too_cheap_price"),
-    *("views_per_day", "listings_with_views"),
-)
-
 
 def results_page(batch: Batch, paging: Paging) -> dict[str, Any]:
     findings = Finding.objects.filter(batch=batch).select_related("card").order_by("id")
@@ -29,9 +23,12 @@ def results_page(batch: Batch, paging: Paging) -> dict[str, Any]:
     return {
         **paging.about(article_count or items.count()),
         "made_up": settings.DEMO,
-        "articles": [
-            article_json(row, listings[row.pk]) | {"figures": {name: getattr(row, name) for name in _FIGURES}}
-            for row in articles
-        ],
+        "articles": [_article(row, listings[row.pk]) for row in articles],
         "items": [] if article_count else [listing_record(finding) for finding in items[paging.rows]],
     }
+
+
+def _article(row: Any, listings: list[dict[str, Any]]) -> dict[str, Any]:
+    article = article_json(row, listings)
+    article["figures"] |= {"cheapest_listing": row.cheapest_listing, "too_cheap_listing": row.too_cheap_listing}
+    return article
