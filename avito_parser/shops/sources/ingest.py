@@ -4,11 +4,11 @@ import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
-from itertools import islice
 
 from django.db import transaction
 from django.db.models.functions import Now
 
+from avito_parser.common.chunks import chunked
 from avito_parser.common.part_numbers import normalize_number
 from avito_parser.common.text import one_line
 from avito_parser.fleet import database
@@ -30,9 +30,9 @@ class Ingested:
 
 def ingest(source: ParsingSource, products: Iterable[Product]) -> Ingested:
     """Of products with one identity the first counts. Each chunk is a transaction, so `products` may be slow."""
-    counts, stream = Ingested(), iter(products)
+    counts = Ingested()
     seen: set[str] = set()
-    while chunk := list(islice(stream, _CHUNK)):
+    for chunk in chunked(products, _CHUNK):
         fresh = {}
         for product in chunk:
             if (key := _key(product)) not in seen:
