@@ -1,7 +1,8 @@
 """Submitting and cancelling batches."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import asdict
+from itertools import chain
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet, Subquery
@@ -27,10 +28,11 @@ def import_articles(data: bytes, batch: Batch, *, replace: bool = False, skip_pr
     """Save the batch with the file's numbers. If there are none to add, nothing changes and it stays unsaved."""
     report = ImportReport()
     measured = Article.objects.filter(state__in=MEASURED_STATES).values_list("normalized", flat=True).distinct()
-    parts = list(read_parts(data, report, set(measured) if skip_processed else ()))
-    if parts:
-        _save(batch, report)
-        queue_parts(batch, parts)
+    parts = read_parts(data, report, set(measured) if skip_processed else ())
+    if first := next(parts, None):
+        _save(batch)
+        queue_parts(batch, chain([first], parts))
+        _save_notes(batch, report)
         if replace:
             cancel(open_batches().exclude(pk=batch.pk))
     return report
@@ -40,24 +42,29 @@ def import_articles(data: bytes, batch: Batch, *, replace: bool = False, skip_pr
 def import_items(data: bytes, batch: Batch) -> ImportReport:
     report = ImportReport()
     if listing_ids := read_listing_ids(data, report):
-        _save(batch, report)
+        _save(batch)
+        _save_notes(batch, report)
         queue_cards(batch, listing_ids)
     return report
 
 
-def _save(batch: Batch, report: ImportReport) -> None:
+def _save(batch: Batch) -> None:
     batch.name = one_line(batch.name)
     batch.save()
+
+
+def _save_notes(batch: Batch, report: ImportReport) -> None:
     for notes in chunked(report.notes):
         ImportNote.objects.bulk_create(ImportNote(batch=batch, **asdict(note)) for note in notes)
 
 
-def queue_parts(batch: Batch, parts: Sequence[Part]) -> None:
+def queue_parts(batch: Batch, parts: Iterable[Part]) -> None:
     database.copy_rows(Article, Part._fields, parts, batch=batch.pk, priority=batch.priority)
-    article_ids = list(batch.articles.order_by("id").values_list("id"))
-    database.copy_rows(CatalogTask, ["article"], article_ids, priority=batch.priority)
+    articles = batch.articles.order_by("id")
+    for ids in chunked(articles.values_list("id").iterator()):
+        database.copy_rows(CatalogTask, ["article"], ids, priority=batch.priority)
     if batch.shop_days is not None:
-        submit(ShopJob(name=batch.name, batch=batch), parts)
+        submit(ShopJob(name=batch.name, batch=batch), map(Part._make, articles.values_list(*Part._fields)))
 
 
 def queue_cards(batch: Batch, listing_ids: Sequence[int]) -> None:
