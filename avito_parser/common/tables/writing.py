@@ -58,9 +58,9 @@ def csv_pieces(sheet: Sheet) -> Iterator[str]:
 
 
 def _csv_cell(value: Cell) -> Cell:
-    if isinstance(value, datetime):
-        return timezone.localtime(value).isoformat(timespec="seconds")
-    return f"'{value}" if isinstance(value, str) and value.startswith(_FORMULA_STARTS) else value
+    if isinstance(value, str):
+        return f"'{value}" if value.startswith(_FORMULA_STARTS) else value
+    return timezone.localtime(value).isoformat(timespec="seconds") if isinstance(value, datetime) else value
 
 
 def write_workbook(file: IO[bytes], sheets: Iterable[Sheet]) -> None:

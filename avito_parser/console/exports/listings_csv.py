@@ -1,6 +1,7 @@
 """The CSV export. Programs read it, so its columns are never translated and new ones go at the end."""
 
 from collections.abc import Iterator
+from operator import attrgetter, itemgetter
 from typing import IO
 
 from django.conf import settings
@@ -29,11 +30,13 @@ def listings_csv_pieces(batch: Batch) -> Iterator[str]:
 
 
 def _rows(batch: Batch) -> Iterator[list[Cell]]:
+    of_article, of_listing, of_card = attrgetter(*_OF_ARTICLE), itemgetter(*_OF_LISTING), itemgetter(*_OF_CARD)
+    made_up = settings.DEMO
     for article, finding in batch_findings(batch, Q()):
         listing = listing_record(finding)
         yield [
-            *(getattr(article, name) if article else None for name in _OF_ARTICLE),
-            *(listing[name] for name in _OF_LISTING),
-            *(listing["card"] and listing["card"][name] for name in _OF_CARD),
-            settings.DEMO,
+            *(of_article(article) if article else [None] * len(_OF_ARTICLE)),
+            *of_listing(listing),
+            *(of_card(listing["card"]) if listing["card"] else [None] * len(_OF_CARD)),
+            made_up,
         ]

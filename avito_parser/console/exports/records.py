@@ -1,6 +1,6 @@
 """A batch's articles and listings, read a few at a time."""
 
-from collections import Counter
+from collections import Counter, namedtuple
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any, TypeVar
@@ -8,13 +8,16 @@ from typing import Any, TypeVar
 from django.db.models import Model, Q, QuerySet
 
 from avito_parser.articles.models import Article, Batch
+from avito_parser.common.chunks import chunked
 from avito_parser.console.report import report_rows
-from avito_parser.parsing.models import Finding
+from avito_parser.parsing.addresses import card_url
+from avito_parser.parsing.models import Finding, Snapshot
 
 Row = TypeVar("Row", bound=Model)
 Record = dict[str, Any]
 
-_ARTICLES_AT_ONCE, _LISTINGS_AT_ONCE = 200, 2000
+_ARTICLES_AT_ONCE, _LISTINGS_AT_ONCE = 1000, 2000
+_UNKNOWN = (None, "")
 
 # What a search result may lack and the card may tell.
 _FROM_EITHER = ("title", "seller", "seller_id", "seller_rating", "seller_reviews", "location", "published_at")
@@ -30,34 +33,46 @@ _FROM_CARD = (
 )
 
 
-def in_pages(rows: QuerySet[Row], size: int) -> Iterator[list[Row]]:
-    """By id and not by cursor, so that no transaction stays open while a slow reader downloads."""
+# Plain tuples with the models' attribute names, because building two models for a row takes most of an export's time.
+_OF_BOTH = (*_FROM_EITHER, "price", "price_unit", "price_is_from")
+_OF_CARD = list(dict.fromkeys(("id", *_OF_BOTH, *_FROM_CARD)))
+_OF_FINDING = (
+    *("listing_id", "article_id", *_OF_BOTH, "snippet", "piece_price", "shows_number", "promoted"),
+    *("passed", "rejected_by", "reason", "details", "removed"),
+)
+_CardRow = namedtuple("_CardRow", _OF_CARD)  # type: ignore[misc]
+_FindingRow = namedtuple("_FindingRow", ("card", *_OF_FINDING))  # type: ignore[misc]
+
+
+def in_pages(rows: QuerySet[Row], size: int) -> Iterator[list[int]]:
+    """The rows' ids. By id and not by cursor, so that no transaction stays open while a slow reader downloads."""
     last = 0
-    while page := list(rows.filter(pk__gt=last).order_by("pk")[:size]):
-        yield page
-        last = page[-1].pk
+    while ids := list(rows.filter(pk__gt=last).order_by("pk").values_list("pk", flat=True)[:size]):
+        yield ids
+        last = ids[-1]
 
 
 def articles_with_figures(batch: Batch) -> Iterator[Any]:
-    for articles in in_pages(report_rows(batch), 2000):
-        yield from articles
+    for ids in in_pages(batch.articles.all(), _ARTICLES_AT_ONCE):
+        yield from report_rows(batch).filter(pk__in=ids).order_by("id")
 
 
 def articles_with_listings(batch: Batch) -> Iterator[tuple[Article, list[Record]]]:
     """The articles carry the report's figures."""
-    for articles in in_pages(report_rows(batch), _ARTICLES_AT_ONCE):
-        ids = _finding_ids(articles, Q())
+    for articles in chunked(articles_with_figures(batch), _ARTICLES_AT_ONCE):
+        ids = _finding_ids([article.pk for article in articles], Q())
         findings = _load([pk for pk, _ in ids])
         counts = Counter(article for _, article in ids)
         for article in articles:
             yield article, [listing_record(finding) for finding in islice(findings, counts[article.pk])]
 
 
-def batch_findings(batch: Batch, which: Q) -> Iterator[tuple[Article | None, Finding]]:
-    """In the order of the upload. A batch of listing ids has no articles."""
-    for articles in in_pages(batch.articles.all(), _ARTICLES_AT_ONCE):
-        by_id: dict[int | None, Article] = {article.pk: article for article in articles}
-        for finding in _load([pk for pk, _ in _finding_ids(articles, which)]):
+def batch_findings(batch: Batch, which: Q) -> Iterator[tuple[Any, Any]]:
+    """Each after its article's number and `ai_checked`, in the order of the upload. Listing ids have no articles."""
+    for ids in in_pages(batch.articles.all(), _ARTICLES_AT_ONCE):
+        articles = Article.objects.filter(pk__in=ids).values_list("id", "number", "ai_checked", named=True)
+        by_id = {article.id: article for article in articles}
+        for finding in _load([pk for pk, _ in _finding_ids(ids, which)]):
             yield by_id[finding.article_id], finding
     yield from ((None, finding) for finding in _item_findings(batch, which))
 
@@ -66,21 +81,22 @@ def item_listings(batch: Batch) -> Iterator[Record]:
     return map(listing_record, _item_findings(batch, Q()))
 
 
-def _item_findings(batch: Batch, which: Q) -> Iterator[Finding]:
-    for findings in in_pages(batch.findings.filter(which, article=None).select_related("card"), _LISTINGS_AT_ONCE):
-        yield from findings
+def _item_findings(batch: Batch, which: Q) -> Iterator[Any]:
+    for ids in in_pages(batch.findings.filter(which, article=None), _LISTINGS_AT_ONCE):
+        yield from _load(ids)
 
 
-def _finding_ids(articles: list[Article], which: Q) -> list[tuple[int, int]]:
-    findings = Finding.objects.filter(which, article__in=articles).order_by("article_id", "id")
+def _finding_ids(article_ids: list[int], which: Q) -> list[tuple[int, int]]:
+    findings = Finding.objects.filter(which, article__in=article_ids).order_by("article_id", "id")
     return list(findings.values_list("id", "article_id"))
 
 
-def _load(ids: list[int]) -> Iterator[Finding]:
+def _load(ids: list[int]) -> Iterator[Any]:
     """A few at a time, because one article may have thousands."""
-    for start in range(0, len(ids), _LISTINGS_AT_ONCE):
-        some = ids[start : start + _LISTINGS_AT_ONCE]
-        yield from Finding.objects.filter(pk__in=some).select_related("card").order_by("article_id", "id")
+    columns, split = [*_OF_FINDING, *(f"card__{name}" for name in _OF_CARD)], len(_OF_FINDING)
+    for some in chunked(ids, _LISTINGS_AT_ONCE):
+        for row in Finding.objects.filter(pk__in=some).order_by("article_id", "id").values_list(*columns):
+            yield _FindingRow._make((row[split] and _CardRow._make(row[split:]), *row[:split]))
 
 
 def listing_record(finding: Finding) -> Record:
@@ -89,8 +105,8 @@ def listing_record(finding: Finding) -> Record:
     priced = finding if finding.article_id or not card else card
     return {
         "id": finding.listing_id,
-        "url": finding.url,
-        **{name: _first_known(getattr(finding, name), card and getattr(card, name)) for name in _FROM_EITHER},
+        "url": card_url(finding.listing_id),
+        **{name: _first_known(name, finding, card) for name in _FROM_EITHER},
         "price": priced.price,
         "price_unit": priced.price_unit or None,
         "price_is_from": priced.price_is_from,
@@ -106,5 +122,8 @@ def listing_record(finding: Finding) -> Record:
     }
 
 
-def _first_known(*values: Any) -> Any:
-    return next((value for value in values if value not in (None, "")), None)
+def _first_known(name: str, finding: Finding, card: Snapshot | None) -> Any:
+    value = getattr(finding, name)
+    if card and value in _UNKNOWN:
+        value = getattr(card, name)
+    return None if value in _UNKNOWN else value
