@@ -5,7 +5,7 @@ from django.contrib import admin
 from django.contrib.postgres.search import SearchQuery, SearchVector
 from django.core.paginator import Paginator
 from django.db import connection, transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import F, Max, Q, QuerySet
 from django.http import HttpRequest
 from django.utils.functional import cached_property
 from django.utils.translation import gettext_lazy as _
@@ -17,6 +17,7 @@ from avito_parser.common.part_numbers import normalize_number
 MOST_COUNTED = 10_000
 MOST_FOUND = 1000
 _BATCHES_OFFERED = 15
+_RECENT_IDS = 20_000
 
 
 class _MoreThan(int):
@@ -79,8 +80,14 @@ class LargeRecordAdmin(RecordAdmin):
         with transaction.atomic(), connection.cursor() as cursor:
             # Short of memory, PostgreSQL forgets which rows the index matched and parses their text again.
             cursor.execute("SET LOCAL work_mem = '64MB'; SET LOCAL jit = off")
-            ids = {pk for matches in self.searches(rows, term) for pk in _newest_ids(matches)}
+            # A common word fills the list from the recent rows, and its older matches need not be read.
+            recent = rows.filter(pk__gt=(rows.aggregate(last=Max("pk"))["last"] or 0) - _RECENT_IDS)
+            if len(ids := self._matching_ids(recent, term)) < MOST_FOUND:
+                ids = self._matching_ids(rows, term)
         return rows.filter(pk__in=sorted(ids)[-MOST_FOUND:]), False
+
+    def _matching_ids(self, rows: QuerySet[Any], term: str) -> set[int]:
+        return {pk for matches in self.searches(rows, term) for pk in _newest_ids(matches)}
 
     def searches(self, rows: QuerySet[Any], term: str) -> Iterator[QuerySet[Any]]:
         """Each is asked apart, because an OR across tables uses no index."""

@@ -1,8 +1,8 @@
 from typing import Any
 
 from django.contrib import messages
-from django.core.paginator import Paginator
-from django.db.models import Count, Exists, OuterRef, Q
+from django.core.paginator import Page, Paginator
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
@@ -39,7 +39,7 @@ def report(request: HttpRequest, batch_id: int) -> HttpResponse:
     rows: Any = (
         filters.apply(report_rows(batch)) if has_numbers else batch.findings.select_related("card").order_by("id")
     )
-    shown = Paginator(rows, _ROWS_ON_A_PAGE).get_page(request.GET.get("page"))
+    shown = _page_of(rows, request.GET.get("page"))
     return page(
         request,
         "report",
@@ -56,6 +56,12 @@ def report(request: HttpRequest, batch_id: int) -> HttpResponse:
         refused=batch.notes.filter(kind="refused").count(),
         is_fullwidth="1",
     )
+
+
+def _page_of(rows: QuerySet[Any], number: str | None) -> Page:
+    """The ids are found first, so that nothing is joined or worked out for the rows that are skipped."""
+    shown = Paginator(rows.values_list("pk", flat=True), _ROWS_ON_A_PAGE).get_page(number)
+    return Page(list(rows.filter(pk__in=list(shown))), shown.number, shown.paginator)
 
 
 @allowed_to("articles.add_batch")
