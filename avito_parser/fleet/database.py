@@ -1,4 +1,4 @@
-"""What the ORM does not offer: the database's clock, named locks and fast bulk writes."""
+"""What the ORM does not offer: the database's clock, named locks, a hint to the planner and fast bulk writes."""
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
@@ -38,6 +38,17 @@ def alone(name: str) -> Iterator[bool]:
     finally:
         if is_ours:
             fetch_value("SELECT pg_advisory_unlock(hashtext(%s))", name)
+
+
+@contextmanager
+def in_index_order() -> Iterator[None]:
+    """For taking the head of a queue, inside a transaction.
+
+    Until a bulk load is analysed, PostgreSQL takes the queue for nearly empty, and would sort all of it every time.
+    """
+    fetch_value("SELECT set_config('enable_sort', 'off', true)")
+    yield
+    fetch_value("SELECT set_config('enable_sort', NULL, true)")
 
 
 def copy_rows(model: type[models.Model], names: Sequence[str], rows: Iterable[Sequence[Any]], **common: Any) -> None:

@@ -48,6 +48,14 @@ def _lock_listings(ids: Any) -> None:
     list(Listing.objects.filter(pk__in=ids).order_by("id").select_for_update(no_key=True).values_list("id"))
 
 
+def _with_articles_locked(finding_ids: Sequence[int]) -> list[Finding]:
+    """Of two workers that finish an article's last two cards, the second waits here and then sees the first one's."""
+    if not finding_ids:
+        return []
+    findings = Finding.objects.filter(pk__in=finding_ids, article__isnull=False).select_related("article__batch")
+    return list(findings.order_by("article_id").select_for_update(no_key=True, of=["article"]))
+
+
 def _views_per_day(card: Card) -> float | None:
     """Since the latest reading that is old enough to tell."""
     old_enough = Snapshot.objects.filter(listing=card.id, seen_at__lte=Now() - _LEAST_GAP_FOR_DEMAND)
@@ -96,11 +104,11 @@ class CardJob:
         return snapshot
 
     def _deliver(self, card: Snapshot | None = None, removed: bool = False) -> None:
-        waiting = Finding.objects.filter(listing=self.task.listing_id, awaits_card=True)
-        # Of two workers that finish an article's last two cards, the second waits here and then sees the first one's.
-        by_article = waiting.filter(article__isnull=False).select_related("article__batch").order_by("article_id")
-        searched = list(by_article.select_for_update(no_key=True, of=["article"]))
-        waiting.update(awaits_card=False, card=card, removed=removed)
+        # Asked by listing alone: on old statistics, PostgreSQL would read the index of all who await any card.
+        rows = Finding.objects.filter(listing=self.task.listing_id).values_list("id", "article_id", "awaits_card")
+        waiting = {pk: article_id for pk, article_id, awaits_card in rows if awaits_card}
+        searched = _with_articles_locked([pk for pk, article_id in waiting.items() if article_id])
+        Finding.objects.filter(pk__in=waiting).update(awaits_card=False, card=card, removed=removed)
         for finding in searched:
             finding.card = card
         if searched:

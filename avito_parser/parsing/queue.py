@@ -7,7 +7,7 @@ from django.conf import settings
 from django.db.models.functions import Now
 
 from avito_parser.fleet import database
-from avito_parser.fleet.models import LONGEST_WAIT, UNTROUBLED, Worker, lease, lock_next
+from avito_parser.fleet.models import LONGEST_WAIT, UNTROUBLED, Worker, lease
 from avito_parser.parsing.models import CatalogTask, ObjectTask, Task, TaskStatus
 from avito_parser.proxies.pool import last_good_page_at
 
@@ -15,15 +15,24 @@ from avito_parser.proxies.pool import last_good_page_at
 QUEUES: list[type[CatalogTask | ObjectTask]] = [CatalogTask, ObjectTask]
 TROUBLE_OVER: dict[str, Any] = {**UNTROUBLED, "last_trouble_at": None, "own_trouble": timedelta(0)}
 
+# What `lock_next` does, written out: building this query for each queue took half of a claim and finish's CPU time.
+_LOCK_NEXT = """
+    SELECT * FROM {table}
+    WHERE outcome = '' AND worker_id IS NULL AND ready_at <= statement_timestamp()
+        AND (%(above)s::int IS NULL OR priority > %(above)s)
+    ORDER BY priority DESC, id LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED
+"""
+
 
 def claim_task(worker: Worker) -> Task | None:
     """Call inside `worker.writing()`."""
     limits = (settings.MAX_CATALOG_WORKERS, settings.MAX_OBJECT_WORKERS)
     best: Task | None = None
-    for queue, limit in zip(QUEUES, limits, strict=True):
-        if _has_room(queue, limit):
-            waiting = queue.objects.filter(outcome="").order_by("-priority", "id")
-            best = lock_next(waiting.filter(priority__gt=best.priority) if best else waiting) or best
+    with database.in_index_order():
+        for queue, limit in zip(QUEUES, limits, strict=True):
+            if _has_room(queue, limit):
+                sql = _LOCK_NEXT.format(table=queue._meta.db_table)
+                best = next(iter(queue.objects.raw(sql, {"above": best and best.priority})), best)
     return lease(best, worker)
 
 

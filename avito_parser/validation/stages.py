@@ -54,15 +54,17 @@ def check_cards(findings: Sequence[Finding]) -> None:
 
 def judge_cards(findings: Iterable[Finding]) -> None:
     """A snippet is cut short and shows no condition, so the rules read the whole card too."""
+    read = [(finding, finding.article, finding.card) for finding in findings if finding.article and finding.card]
+    if not read:
+        return
     rulebook = load_rulebook()
-    for finding in findings:
-        if finding.article and finding.card:
-            number, offer = number_of(finding.article.number), offer_on_card(finding, finding.card)
-            if finding.article.batch.cards_only:
-                _take_price(finding, finding.card)
-            if not finding.shows_number and shows_number(offer, number):
-                Finding.objects.filter(pk=finding.pk).update(shows_number=True)
-            record([finding], Stage.CARD, {offer.id: rulebook.judge(offer, number, Origin(**finding.article.origin))})
+    for finding, article, card in read:
+        number, offer = number_of(article.number), offer_on_card(finding, card)
+        if article.batch.cards_only:
+            _take_price(finding, card)
+        if not finding.shows_number and shows_number(offer, number):
+            Finding.objects.filter(pk=finding.pk).update(shows_number=True)
+        record([finding], Stage.CARD, {offer.id: rulebook.judge(offer, number, Origin(**article.origin))})
 
 
 def _take_price(finding: Finding, card: Snapshot) -> None:

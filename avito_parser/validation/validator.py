@@ -10,6 +10,7 @@ from django.conf import settings
 
 from avito_parser.articles.models import AWAITING_VALIDATION, Article, State
 from avito_parser.common.llm import LLM, LLMError, Unavailable
+from avito_parser.fleet import database
 from avito_parser.fleet.membership import DATABASE_ERRORS, IDLE_SECONDS, Membership
 from avito_parser.fleet.models import UNTROUBLED, LeaseLost, Worker, lease, lock_next
 from avito_parser.parsing.models import Finding
@@ -83,7 +84,9 @@ def validate_next(me: Worker, llm: LLM | None) -> bool:
 
 
 def _claim(me: Worker) -> Article | None:
-    article = lease(lock_next(Article.objects.filter(state__in=AWAITING_VALIDATION).order_by("-priority", "id")), me)
+    waiting = Article.objects.filter(state__in=AWAITING_VALIDATION).order_by("-priority", "id")
+    with database.in_index_order():
+        article = lease(lock_next(waiting), me)
     if article and article.state == State.CATALOG_PARSED:
         article.move_to(State.VALIDATING)
     return article
