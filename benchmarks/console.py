@@ -22,8 +22,16 @@ LIMIT_SECONDS, LIMIT_MB = 1, 300
 _BATCHES = {"small": (30, 500), "earlier": (30_000, 500_000), "large": (30_000, 500_000)}
 _FILTERS = {
     "article": ["state__exact=FAILED", "batch__id__exact={batch}"],
-    "finding": ["passed__isnull=True", "removed__exact=1", "batch__id__exact={batch}", "batch__id__exact=2", "p=200"],
-    "validationresult": ["stage__exact=operator", "passed__exact=0", "passed__isnull=True"],
+    "finding": [
+        "passed__isnull=True",
+        "removed__exact=1",
+        "batch__id__exact={batch}",
+        "batch__id__exact=2",
+        "p=200",
+        "batch__id__exact={batch}&q=фильтр",
+        "batch__id__exact=2&q=фильтр",
+    ],
+    "validationresult": ["stage__exact=operator", "passed__exact=0", "passed__isnull=True", "q=stop"],
     "catalogtask": ["status__exact=failed"],
     "objecttask": ["status__exact=failed"],
 }
@@ -53,11 +61,16 @@ def measure_page(client: Client, address: str) -> tuple[float, int]:
     return seconds, len(queries)
 
 
-def measure_pages() -> bool:
+def signed_in_client() -> Client:
     client = Client(SERVER_NAME="localhost")
     client.force_login(
         apps.get_model("auth.User").objects.get_or_create(username="benchmark", is_staff=True, is_superuser=True)[0]
     )
+    return client
+
+
+def measure_pages() -> bool:
+    client = signed_in_client()
     client.get(reverse("batches"))
     print("large: seconds, queries | small: seconds, queries")
     met = True

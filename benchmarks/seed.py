@@ -1,14 +1,20 @@
 """A throwaway embedded database, filled by SQL with finished batches of made-up listings."""
 
 import os
+import tempfile
+from collections.abc import Iterator
+from concurrent.futures import ProcessPoolExecutor
+from contextlib import contextmanager
+from multiprocessing import get_context
 from pathlib import Path
 from typing import Any
 
 import django
 from django.apps import apps
+from django.conf import settings
 from django.db import connection, models, transaction
 
-from avito_parser.launch.prepare import prepare_database
+from avito_parser.launch.prepare import embedded_postgres, prepare_database
 
 FIRST_LISTING = 4_000_000_000
 RARE_WORD = "эксклюзивный"
@@ -33,20 +39,37 @@ def use_database(folder: Path) -> None:
     prepare_database()
 
 
+@contextmanager
+def throwaway_database() -> Iterator[None]:
+    with tempfile.TemporaryDirectory() as folder:
+        # When root runs us, PostgreSQL runs as another user.
+        Path(folder).chmod(0o711)
+        try:
+            use_database(Path(folder))
+            yield
+        finally:
+            embedded_postgres().stop()
+
+
+def new_processes(count: int) -> ProcessPoolExecutor:
+    """On the database in use, and with none of this process's memory."""
+    return ProcessPoolExecutor(count, get_context("spawn"), use_database, (settings.DATA_DIR,))
+
+
 def seed(batches: dict[str, tuple[int, int]]) -> None:
     """Each batch is a name with its numbers of articles and listings."""
     tables = [model for app in ("parsing", "validation") for model in apps.get_app_config(app).get_models()]
     # Building an index at the end is several times faster than keeping it up.
     indexes = [(model, index) for model in tables for index in model._meta.indexes]
     with transaction.atomic(), connection.schema_editor() as editor:
-        _run("SET LOCAL session_replication_role = replica; SET LOCAL maintenance_work_mem = '256MB'")
+        run_sql("SET LOCAL session_replication_role = replica; SET LOCAL maintenance_work_mem = '256MB'")
         for model, index in indexes:
             editor.remove_index(model, index)
         for name, (articles, listings) in batches.items():
             _seed_batch(name, articles, listings)
         for model, index in indexes:
             editor.add_index(model, index)
-    _run("VACUUM ANALYZE")
+    run_sql("VACUUM ANALYZE")
 
 
 def _seed_batch(name: str, articles: int, listings: int) -> None:
@@ -54,7 +77,7 @@ def _seed_batch(name: str, articles: int, listings: int) -> None:
     before = apps.get_model("articles.Article").objects.count()
     start = apps.get_model("parsing.Listing").objects.count()
     number = "'5Q0' || lpad(n::text, 6, '0')"
-    _insert(
+    insert(
         "articles.Article",
         f"generate_series(1, {articles}) n",
         id=f"{before} + n",
@@ -69,7 +92,7 @@ def _seed_batch(name: str, articles: int, listings: int) -> None:
     )
     mine = f"articles_article WHERE batch_id = {batch}"
     done = {"outcome": "'completed'", "finished_at": "now() - interval '1 hour'"}
-    _insert("parsing.CatalogTask", mine, article_id="id", checkpoint=1, **done)
+    insert("parsing.CatalogTask", mine, article_id="id", checkpoint=1, **done)
 
     every = f"generate_series({start + 1}::bigint, {start + listings}) n"
     passes, listing, price = "mod(n, 4) = 0", f"{FIRST_LISTING} + n", "900 + mod(n * 7919, 9000)"
@@ -81,9 +104,9 @@ def _seed_batch(name: str, articles: int, listings: int) -> None:
         "details": f"""CASE WHEN {passes} THEN '{{}}'::jsonb
             ELSE '{{"rule": "used", "field": "title", "words": "б/у"}}' END""",
     }
-    _insert("parsing.Listing", every, id=listing, **shown)
-    _insert("parsing.ObjectTask", f"{every} WHERE {passes}", listing_id=listing, **done)
-    _insert(
+    insert("parsing.Listing", every, id=listing, **shown)
+    insert("parsing.ObjectTask", f"{every} WHERE {passes}", listing_id=listing, **done)
+    insert(
         "parsing.Snapshot",
         f"{every} WHERE {passes}",
         description="repeat('Новая деталь, гарантия и доставка. ', 6)",
@@ -91,7 +114,7 @@ def _seed_batch(name: str, articles: int, listings: int) -> None:
         views_per_day="mod(n, 50) / 10.0",
         **seen,
     )
-    _insert(
+    insert(
         "parsing.Finding",
         every,
         batch_id=batch,
@@ -104,9 +127,9 @@ def _seed_batch(name: str, articles: int, listings: int) -> None:
         **seen,
         **verdict,
     )
-    _insert("validation.ValidationResult", every, finding_id="n", stage="'mechanical'", **verdict)
+    insert("validation.ValidationResult", every, finding_id="n", stage="'mechanical'", **verdict)
     passed = "FILTER (WHERE passed)"
-    _insert(
+    insert(
         "validation.Summary",
         f"parsing_finding WHERE batch_id = {batch} GROUP BY article_id",
         article_id="article_id",
@@ -123,7 +146,7 @@ def _seed_batch(name: str, articles: int, listings: int) -> None:
     )
 
 
-def _insert(label: str, source: str, **columns: Any) -> None:
+def insert(label: str, source: str, **columns: Any) -> None:
     """Columns are SQL expressions over the source. Those not named get their defaults."""
     table = apps.get_model(label)._meta
     defaults = {
@@ -133,9 +156,9 @@ def _insert(label: str, source: str, **columns: Any) -> None:
         and field.db_default is models.NOT_PROVIDED
     }
     names, values = ", ".join([*columns, *defaults]), ", ".join([*map(str, columns.values()), *["%s"] * len(defaults)])
-    _run(f"INSERT INTO {table.db_table} ({names}) SELECT {values} FROM {source}", [*defaults.values()])
+    run_sql(f"INSERT INTO {table.db_table} ({names}) SELECT {values} FROM {source}", [*defaults.values()])
 
 
-def _run(sql: str, parameters: list[Any] | None = None) -> None:
+def run_sql(sql: str, parameters: list[Any] | None = None) -> None:
     with connection.cursor() as cursor:
         cursor.execute(sql, parameters)

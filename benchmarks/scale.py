@@ -1,0 +1,146 @@
+"""Import, validation, report and export at 300,000 numbers, beside the same at 30,000."""
+
+# Models can be imported only once the database is chosen.
+# ruff: noqa: PLC0415
+import argparse
+import logging
+import re
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from concurrent.futures import ProcessPoolExecutor
+from datetime import timedelta
+from functools import partial
+from multiprocessing import get_context
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from django.apps import apps
+from django.conf import settings
+from django.db import transaction
+from django.urls import reverse
+from django.utils import timezone
+
+from benchmarks.console import signed_in_client
+from benchmarks.seed import FIRST_LISTING, insert, new_processes, run_sql, seed, throwaway_database
+
+MOST_TIME_RATIO, MOST_MEMORY_RATIO = 12, 1.5
+_VALIDATED, _LISTINGS_OF_EACH = 100, 10
+# Short steps, which loading the rules or the templates would outweigh. Their second run is timed.
+_RUN_TWICE = ("validation", "report")
+_FORMATS = ["csv", "json", "xlsx"]
+
+
+class Cost(NamedTuple):
+    seconds: float
+    megabytes: float
+
+
+def import_file(file: Path) -> None:
+    from avito_parser.console.batches import import_articles
+
+    assert not import_articles(file.read_bytes(), apps.get_model("articles.Batch")(name="imported")).notes
+
+
+def validate_sample() -> None:
+    from avito_parser.validation.validator import validate_next
+
+    logging.disable(logging.INFO)
+    expires_at = timezone.now() + timedelta(hours=1)
+    worker = apps.get_model("fleet.Worker").objects.create(kind="validator", host="bench", pid=1, expires_at=expires_at)
+    for _ in range(_VALIDATED):
+        assert validate_next(worker, None)
+
+
+def open_report() -> None:
+    client, address = signed_in_client(), reverse("report", args=[_finished_batch().pk])
+    for query in ("", "?sort=-margin", "?q=5q0+000+02", "?page=999999"):
+        assert client.get(address + query).status_code == 200
+
+
+def export(kind: str) -> None:
+    from avito_parser.console.exports import WRITERS
+
+    with tempfile.TemporaryFile() as file:
+        WRITERS[kind](file, _finished_batch())
+
+
+def _finished_batch() -> Any:
+    return apps.get_model("articles.Batch").objects.get(name="finished")
+
+
+def _write_upload(numbers: int) -> Path:
+    path = settings.DATA_DIR / "upload.csv"
+    with path.open("w", encoding="utf-8") as file:
+        file.write("Артикул;Бренд;Наименование;Цена\n")
+        file.writelines(f"5Q0{n:06};Volkswagen;Фильтр масляный;{500 + n % 3000}\n" for n in range(1, numbers + 1))
+    return path
+
+
+@transaction.atomic
+def _finish_searches() -> None:
+    """Every imported number then waits for the validator, and those that it will reach have listings."""
+    run_sql("SET LOCAL session_replication_role = replica; UPDATE articles_article SET state = 'CATALOG_PARSED'")
+    every, listing = f"generate_series(1, {2 * _VALIDATED * _LISTINGS_OF_EACH}) n", f"{FIRST_LISTING} + n"
+    article = f"1 + mod(n, {2 * _VALIDATED})"
+    title = f"'Фильтр масляный 5Q0' || lpad(({article})::text, 6, '0') || CASE WHEN n < 600 THEN ' б/у' ELSE '' END"
+    prices = dict.fromkeys(("price", "piece_price"), "900 + n")
+    insert("parsing.Listing", every, id=listing)
+    insert("parsing.Finding", every, listing_id=listing, batch_id=1, article_id=article, title=title, **prices)
+
+
+def _timed(step: Callable[[], None]) -> Cost:
+    started = time.perf_counter()
+    step()
+    seconds = time.perf_counter() - started
+    # Unlike ru_maxrss, this does not begin at the parent's peak.
+    return Cost(seconds, int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 1024)
+
+
+def _measure(name: str, step: Callable[[], None]) -> Cost:
+    with new_processes(1) as process:
+        if name in _RUN_TWICE:
+            process.submit(step).result()
+        cost = process.submit(_timed, step).result()
+    print(f"  {name}: {cost.seconds:.2f} s, {cost.megabytes:.0f} MB", file=sys.stderr)
+    return cost
+
+
+def measure_size(numbers: int, formats: list[str]) -> dict[str, Cost]:
+    with throwaway_database():
+        costs = {"import": _measure("import", partial(import_file, _write_upload(numbers)))}
+        _finish_searches()
+        seed({"finished": (numbers, numbers)})
+        steps = {"validation": validate_sample, "report": open_report} | {k: partial(export, k) for k in formats}
+        return costs | {name: _measure(name, step) for name, step in steps.items()}
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--numbers", type=int, default=300_000)
+    parser.add_argument("--formats", nargs="*", choices=_FORMATS, default=_FORMATS)
+    options = parser.parse_args()
+    sizes = [options.numbers // 10, options.numbers]
+    # Django is set up once in a process, so each database needs its own.
+    with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as process:
+        small, large = process.map(measure_size, sizes, [options.formats] * 2)
+    print(f"{sizes[1]:,} numbers beside {sizes[0]:,}. The report (four pages) and exports have one listing a number.")
+    print(f"Validation is of {_VALIDATED} numbers with {_LISTINGS_OF_EACH} listings each, in either full-sized queue.")
+    met = True
+    for name, cost in large.items():
+        base = small[name]
+        # The sample is the same at both sizes, and the whole is ten times as much.
+        slower = cost.seconds / base.seconds * (10 if name == "validation" else 1)
+        bigger = cost.megabytes / base.megabytes
+        print(
+            f"{name}: {cost.seconds:.1f} s beside {base.seconds:.1f}, the whole {slower:.1f} × (target: "
+            f"{MOST_TIME_RATIO}); peak {cost.megabytes:.0f} MB beside {base.megabytes:.0f}, {bigger:.2f} × (target: "
+            f"{MOST_MEMORY_RATIO})"
+        )
+        met &= slower <= MOST_TIME_RATIO and bigger <= MOST_MEMORY_RATIO
+    sys.exit(0 if met else "A target was missed.")
+
+
+if __name__ == "__main__":
+    main()
