@@ -68,6 +68,7 @@ class BrowserWorker:
             return False
         job = self._job = self._job or await sync_to_async(claim_job)(me, self._check_cards)
         if not job:
+            await session.idle()
             return False
         url = job.url
         await session.get_ready()

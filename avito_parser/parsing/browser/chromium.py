@@ -20,7 +20,17 @@ if TYPE_CHECKING:
 # Chromium's own requests (updates, sign-in, autofill) are sent to this name, which never resolves.
 # So they reach neither the paid proxy nor the machine's own connection.
 NOWHERE = "nowhere.invalid"
+_FEATURES_OFF = [
+    # The address bar's own web pages, which cost a process and two seconds of a core for every window.
+    "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,WebUIReloadButton,PreloadTopChromeWebUI",
+    "SpareRendererForSitePerProcess",
+    # Only the last such flag counts, so what Playwright turns off is repeated.
+    "AvoidUnnecessaryBeforeUnloadCheckSync,AvoidCorsURLLoaderRestartOnRedirect,DestroyProfileOnBrowserClose",
+    "HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,PaintHolding,ThirdPartyStoragePartitioning",
+    "AimEnabled,LensOverlay,MediaRouter,NetworkTimeServiceQuerying,OptimizationHints,PreconnectToSearch,Translate",
+]
 FLAGS = [
+    f"--disable-features={','.join(_FEATURES_OFF)}",
     f"--proxy-server=http://{NOWHERE}",
     f"--autofill-server-url=http://{NOWHERE}",
     f"--host-resolver-rules=MAP {NOWHERE} ~NOTFOUND",

@@ -10,6 +10,7 @@ from django.conf import settings
 from playwright.async_api import Error, Response
 
 from avito_parser.common.http import retry_after
+from avito_parser.common.tables.decoding import decode
 from avito_parser.parsing.browser.tab import Tab
 from avito_parser.parsing.pages.state import PROOF_OF_WORK, PROXY_PASSWORD_REFUSED, read_page
 from avito_parser.parsing.pages.values import Page, PageState
@@ -46,19 +47,19 @@ async def _load(tab: Tab, url: str) -> Visit:
     async with asyncio.timeout(settings.PAGE_TIMEOUT.total_seconds()):
         await tab.navigate(url)
         document = tab.document
-        first = await _read_as_sent(document)
+        first = await _read_as_sent(tab, document)
     if not first.page.unsettled:
         return first
     visit = await _settle(tab, document, first)
     return replace(visit, passed_a_wall=first.status == PROOF_OF_WORK != visit.status)
 
 
-async def _read_as_sent(document: Response | None) -> Visit:
+async def _read_as_sent(tab: Tab, document: Response | None) -> Visit:
     """The server's own HTML shows a cut, which the browser would mend without a word."""
     if document is None:
         return _broken("no document came")
     try:
-        html = (await document.body()).decode(errors="replace")
+        html = _text_of(tab.sent or await document.body())
     except Error:
         failure = document.request.failure or ""
         if document.status >= 400:
@@ -69,6 +70,13 @@ async def _read_as_sent(document: Response | None) -> Visit:
     return _visit(document, html)
 
 
+def _text_of(body: bytes) -> str:
+    try:
+        return body.decode()
+    except UnicodeDecodeError:
+        return decode(body)
+
+
 async def _settle(tab: Tab, document: Response | None, visit: Visit, passing: PageState | None = None) -> Visit:
     """Give the page's scripts PAGE_SETTLE to fill it or to lead elsewhere. A `passing` state is waited out."""
     deadline = time.monotonic() + settings.PAGE_SETTLE.total_seconds()
@@ -77,7 +85,7 @@ async def _settle(tab: Tab, document: Response | None, visit: Visit, passing: Pa
         await asyncio.sleep(_POLL_SECONDS)
         if tab.document is not document:
             document = await _arrived(tab)
-            visit, drawn_before = await _read_as_sent(document), None
+            visit, drawn_before = await _read_as_sent(tab, document), None
             if not visit.page.unsettled:
                 break
         elif drawn := await _read_as_drawn(tab):

@@ -27,6 +27,8 @@ _PATIENCE_SECONDS = 5
 # A tab's memory grows with what it has shown, and some of it only a new tab gives back.
 _HTML_PER_TAB = 30 * 2**20
 _PAGES_PER_TAB = 200
+_HTML_PER_COLLECTION = 6 * 2**20
+_LINGER_SECONDS = 10
 
 
 class Session:
@@ -46,16 +48,19 @@ class Session:
         self._context: BrowserContext | None = None
         self._tab: Tab | None = None
         self._wear = 0.0
+        self._litter = 0
         # The proxy's last holder may have used it a moment ago.
         self._last_request_at = time.monotonic()
 
     async def get_ready(self) -> None:
         """Have a tab open, and wait for the proxy's turn."""
-        if self._wear >= 1 or (self._tab and self._tab.is_dead):
+        if self._tab and self._tab.is_dead:
             await self._close_tab()
-        await self._tidy_tab()
-        if not self._tab:
-            await self._open_tab()
+        if self._wear >= 1 or not self._tab:
+            await self._renew_tab()
+        elif self._litter > _HTML_PER_COLLECTION:
+            self._litter = 0
+            await self._ask_tab(Tab.collect_garbage)
         await self._wait_turn()
 
     async def visit(self, url: str) -> Visit:
@@ -65,10 +70,17 @@ class Session:
         if visit.page.state is PageState.CAPTCHA and self._find_handler and (handler := await self._find_handler()):
             visit = await self._meet_captcha(tab, url, visit, handler)
         self._wear += max(len(visit.html) / _HTML_PER_TAB, 1 / _PAGES_PER_TAB)
+        self._litter += len(visit.html)
         # After a failed navigation the next one in the same tab fails too.
         if visit.page.state is PageState.BROKEN or not visit.html:
             await self._close_tab()
         return replace(visit, cookies=await self._site_cookies())
+
+    async def idle(self) -> None:
+        """Leave the last page after a while, or its scripts would spend a core and paid traffic for nothing."""
+        lingered = time.monotonic() - self._last_request_at > _LINGER_SECONDS
+        if lingered and self._tab and self._tab.document:
+            await self._ask_tab(Tab.go_blank)
 
     async def screenshot(self) -> bytes:
         with suppress(Error):
@@ -119,7 +131,7 @@ class Session:
             try:
                 async with asyncio.timeout(LAUNCH_SECONDS):
                     self._context = self._context or await launch(self._playwright, self._display, self.proxy)
-                    self._tab, self._wear = await Tab.open(self._context, self.proxy), 0
+                    self._tab, self._wear, self._litter = await Tab.open(self._context, self.proxy), 0, 0
                     return
             except (Error, TimeoutError) as error:
                 self._context = None
@@ -127,12 +139,20 @@ class Session:
                 if last_try:
                     raise OperatorError(f"Chromium does not start. Run `doctor`. {error}") from error
 
-    async def _tidy_tab(self) -> None:
+    async def _renew_tab(self) -> None:
+        """The new one opens first: with its last tab, Chromium would close the window too."""
+        old = self._tab
+        await self._open_tab()
+        if old:
+            with suppress(Error, TimeoutError):
+                await asyncio.wait_for(old.page.close(), _PATIENCE_SECONDS)
+
+    async def _ask_tab(self, chore: Callable[[Tab], Awaitable[None]]) -> None:
         try:
             if self._tab:
-                await asyncio.wait_for(self._tab.collect_garbage(), _PATIENCE_SECONDS)
+                await asyncio.wait_for(chore(self._tab), _PATIENCE_SECONDS)
         except (Error, TimeoutError):
-            await self._close_tab()
+            await self._renew_tab()
 
     async def _close_tab(self) -> None:
         tab, self._tab = self._tab, None

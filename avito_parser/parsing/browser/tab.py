@@ -1,5 +1,6 @@
 """A browser page that answers the proxy's password, refuses images, and knows which document it shows."""
 
+import base64
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -19,11 +20,14 @@ class Tab:
     def __init__(self, page: Page, session: CDPSession, proxy: Proxy) -> None:
         self.page = page
         self.document: Response | None = None
+        # The latest good document as the server sent it.
+        self.sent: bytes | None = None
         self.requested_at = 0.0
         self.password_refused = False
         self.refused_images = False
         self._shows_images = False
         self._crashed = False
+        self._frame_id = ""
         self._session = session
         self._proxy = proxy
         self._challenged: set[str] = set()
@@ -39,6 +43,8 @@ class Tab:
         tab._session.on("Fetch.authRequired", tab._authenticate)
         # Once a document has brought the password, Chromium remembers it for all other requests.
         patterns = [{"resourceType": kind} for kind in ("Document", *_UNWANTED)]
+        patterns.append({"resourceType": "Document", "requestStage": "Response"})
+        tab._frame_id = (await tab._session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
         await tab._session.send("Fetch.enable", {"handleAuthRequests": True, "patterns": patterns})
         return tab
 
@@ -54,6 +60,9 @@ class Tab:
         finally:
             self._shows_images = False
 
+    async def go_blank(self) -> None:
+        await self.navigate("about:blank")
+
     async def collect_garbage(self) -> None:
         """Left to itself, Chromium keeps hundreds of megabytes of pages that it no longer shows."""
         await self._session.send("HeapProfiler.collectGarbage")
@@ -62,7 +71,7 @@ class Tab:
         self._crashed = True
 
     async def navigate(self, url: str) -> None:
-        self.document, self.requested_at = None, time.monotonic()
+        self.document, self.sent, self.requested_at = None, None, time.monotonic()
         self.password_refused = self.refused_images = False
         self._challenged.clear()
         await self.page.goto(url, wait_until="commit", timeout=0)
@@ -83,8 +92,18 @@ class Tab:
         if event["resourceType"] in _UNWANTED and not at_a_wall:
             self.refused_images = True
             await self._answer("Fetch.failRequest", event, errorReason="BlockedByClient")
-        else:
-            await self._answer("Fetch.continueRequest", event)
+            return
+        if event["frameId"] == self._frame_id and "responseStatusCode" in event:
+            self.sent = await self._take_body(event)
+        await self._answer("Fetch.continueRequest", event)
+
+    async def _take_body(self, event: dict[str, Any]) -> bytes | None:
+        """On its way to the page. Asked for later, it would wait until the page had been parsed and its scripts run."""
+        with suppress(Error):
+            if event["responseStatusCode"] == 200:
+                taken = await self._session.send("Fetch.getResponseBody", {"requestId": event["requestId"]})
+                return base64.b64decode(taken["body"]) if taken["base64Encoded"] else taken["body"].encode()
+        return None
 
     async def _authenticate(self, event: dict[str, Any]) -> None:
         answer = {"response": "CancelAuth"}
