@@ -17,10 +17,10 @@ def main() -> None:
     options = parser.parse_args()
     with closing(Sandbox(proxies=12)) as sandbox:
         numbers = stock(sandbox.market, options.rounds * 14)
-        with closing(Installation(sandbox.settings)) as product:
+        with closing(Installation(sandbox.settings, quiet=True)) as product:
             calm = calm_export(product, sandbox, numbers)
         sandbox.site.delay = 0.2
-        with closing(Installation(sandbox.settings)) as product:
+        with closing(Installation(sandbox.settings, quiet=True)) as product:
             started = time.monotonic()
             after = Chaos(product, sandbox, options.seed, workers=3).run(numbers, options.rounds)
             minutes = (time.monotonic() - started) / 60

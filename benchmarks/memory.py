@@ -4,12 +4,11 @@ PSS splits shared memory among all its users, so another Chromium on the machine
 """
 
 import argparse
-import io
 import math
 import sys
 import time
 from collections.abc import Iterator
-from contextlib import closing, redirect_stdout, suppress
+from contextlib import closing, suppress
 from typing import NamedTuple
 
 import psutil
@@ -40,7 +39,7 @@ def tree_megabytes(root: psutil.Process) -> float:
 
 
 def measure(pages: int) -> list[Sample]:
-    with closing(Sandbox(proxies=1)) as sandbox, closing(Installation(sandbox.settings)) as product:
+    with closing(Sandbox(proxies=1)) as sandbox, closing(Installation(sandbox.settings, quiet=True)) as product:
         sandbox.site.real_sized = True
         product.upload("import_proxies", [sandbox.proxy_list])
         product.spawn("run_validator", "--no-ai")
@@ -89,14 +88,7 @@ def main() -> None:
     pages = parser.parse_args().pages
     if pages < 40:
         parser.error("--pages must be at least 40")
-    # A closing installation prints the end of its log, which matters only after a failure.
-    log = io.StringIO()
-    try:
-        with redirect_stdout(log):
-            samples = measure(pages)
-    except SystemExit:
-        print(log.getvalue(), file=sys.stderr)
-        raise
+    samples = measure(pages)
     peaks = [
         max(sample.megabytes for sample in samples if math.ceil(4 * sample.pages / pages) == quarter)
         for quarter in (1, 2, 3, 4)

@@ -4,7 +4,7 @@ import re
 import secrets
 import ssl
 import time
-from collections.abc import Hashable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from enum import Enum, auto
 from urllib.parse import parse_qs, urlsplit
@@ -83,6 +83,7 @@ class Site(LocalServer):
         self.passes: set[tuple[str, str]] = set()
         self.hits: list[Hit] = []
         self.assets: list[str] = []
+        self.on_request: Callable[[Hashable], object] = lambda key: None
         self.delay = 0.0
         self.real_sized = False
         super().__init__(tls)
@@ -123,6 +124,7 @@ class Site(LocalServer):
 
     def _serve(self, request: Handler, key: tuple[str, int] | int) -> None:
         source = request.client_address[0]
+        self.on_request(key)
         behaviour = self.script.take(source, key)
         if behaviour in (_B.CAPTCHA, _B.PROOF_OF_WORK) and self._has_pass(request):
             behaviour = None

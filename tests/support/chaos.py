@@ -100,7 +100,7 @@ class Chaos:
     def run(self, numbers, rounds):
         """Each round deals every kind of fault once, in a seeded order, while there is still work."""
         _submit(self.product, self.sandbox, numbers)
-        self._watch_requests()
+        self.sandbox.site.on_request = self._check_not_finished
         self._start()
         for _ in range(rounds):
             for kind in self.pick.sample(sorted(self._kinds), len(self._kinds)):
@@ -122,15 +122,6 @@ class Chaos:
         wait_for(lambda: len(self.sandbox.site.hits) > seen or self.supervisor.poll() is not None, 400)
         time.sleep(self.pick.uniform(0, 0.2))
         return self.supervisor.poll() is None
-
-    def _watch_requests(self):
-        script, take = self.sandbox.site.script, self.sandbox.site.script.take
-
-        def check_and_take(source, key):
-            self._check_not_finished(key)
-            return take(source, key)
-
-        script.take = check_and_take
 
     def _check_not_finished(self, key):
         database = self.postgres.connection_settings()

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import shutil
 import socket
 import subprocess
@@ -13,7 +14,8 @@ from pathlib import Path
 
 import psutil
 
-MANAGE = [sys.executable, str(Path(__file__).parents[2] / "manage.py")]
+CHECKOUT = Path(__file__).parents[2]
+MANAGE = [sys.executable, str(CHECKOUT / "manage.py")]
 QUICK = {"PAGE_INTERVAL": "0", "PAGE_TIMEOUT": "20", "PAGE_SETTLE": "4", "TOTAL_VALIDATORS": "1", "STALL_TIMEOUT": "90"}
 
 
@@ -25,18 +27,33 @@ def wait_for(condition, seconds=90):
     return value
 
 
+def without_operators_settings():
+    """Above all their DATABASE_URL, and every address of a real service."""
+    names = set(re.findall(r"^#? ?([A-Z_]+)=", (CHECKOUT / ".env.example").read_text(), re.MULTILINE))
+    kept = {name: value for name, value in os.environ.items() if name not in names - {"CHROMIUM_PATH", "POSTGRES_BIN"}}
+    nowhere = dict.fromkeys(["AVITO_BASE_URL", "STPARTS_BASE_URL", "AI_BASE_URL"], "http://127.0.0.1:9")
+    return {**kept, **nowhere, "ENV_FILE": os.devnull}
+
+
 def free_port():
     with socket.create_server(("127.0.0.1", 0)) as listener:
         return listener.getsockname()[1]
 
 
 class Installation:
-    def __init__(self, settings):
+    def __init__(self, settings, quiet=False):
+        self._quiet = quiet
         self.folder = Path(tempfile.mkdtemp(prefix="avito-"))
         # When root runs the tests, PostgreSQL runs as another user and must get through.
         self.folder.chmod(0o711)
         self.data_dir = self.folder / "data"
-        self.env = {**os.environ, **QUICK, "DATA_DIR": str(self.data_dir), "TMPDIR": str(self.folder), **settings}
+        self.env = {
+            **without_operators_settings(),
+            **QUICK,
+            "DATA_DIR": str(self.data_dir),
+            "TMPDIR": str(self.folder),
+            **settings,
+        }
         self.env["TEST_INSTALLATION"] = str(self.folder)
         self._children = []
 
@@ -89,6 +106,6 @@ class Installation:
         for child in self._children:
             child.kill()
             child.wait()
-        if self._children:
+        if self._children and not self._quiet:
             print(self.output[-6000:])  # noqa: T201
         shutil.rmtree(self.folder, ignore_errors=True)

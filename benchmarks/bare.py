@@ -1,0 +1,65 @@
+"""The baselines for the browser worker: Playwright alone, and avito-library's readers on top of it."""
+
+import asyncio
+import importlib
+import tempfile
+import time
+from collections.abc import Awaitable, Callable, Sequence
+from contextlib import closing
+from importlib.util import find_spec
+from pathlib import Path
+
+from playwright.async_api import Page, Response, async_playwright
+
+from avito_parser.parsing.browser.chromium import FLAGS, NOWHERE, find_chromium
+from avito_parser.parsing.browser.display import Display
+
+Reader = Callable[[Page, Response | None], Awaitable[object]]
+
+# What our own readers give.
+_SEARCH_FIELDS = ["item_id", "title", "price", "snippet", "location", "promoted", "published"]
+_SELLER_FIELDS = ["seller_name", "seller_id", "seller_rating", "seller_reviews"]
+_CARD_FIELDS = [
+    "item_id",
+    "title",
+    "price",
+    "seller",
+    "description",
+    "location",
+    "published_at",
+    "characteristics",
+    "views_total",
+]
+
+
+def seconds_per_page(urls: Sequence[str], warm_up: int, read: Reader | None = None) -> float:
+    """With the worker's flags, but spared its proxy and, more cheaply than it can be, the images."""
+    with tempfile.TemporaryDirectory() as scratch, closing(Display(Path(scratch))) as display:
+        return asyncio.run(_visit_all(display, urls, warm_up, read))
+
+
+async def _visit_all(display: Display, urls: Sequence[str], warm_up: int, read: Reader | None) -> float:
+    async with async_playwright() as playwright:
+        # Saved pages name outside hosts. Only loopback goes around the proxy, which does not exist.
+        flags = [*FLAGS, "--blink-settings=imagesEnabled=false"]
+        browser = await playwright.chromium.launch(
+            executable_path=find_chromium(), headless=False, args=flags, env={**display.environment}
+        )
+        page = await browser.new_page(proxy={"server": NOWHERE, "bypass": "127.0.0.1"}, no_viewport=True)
+        for index, url in enumerate(urls):
+            if index == warm_up:
+                started = time.monotonic()
+            response = await page.goto(url, wait_until="domcontentloaded")
+            if read:
+                await read(page, response)
+        return (time.monotonic() - started) / (len(urls) - warm_up)
+
+
+def library_reader(kind: str) -> Reader | None:
+    """None unless avito-library can be imported. It is not part of the project."""
+    if not find_spec("avito_library"):
+        return None
+    library = importlib.import_module("avito_library")
+    if kind == "search":
+        return lambda page, response: library.parse_single_page(page, fields=_SEARCH_FIELDS + _SELLER_FIELDS)
+    return lambda page, response: library.parse_card(page, response, fields=_CARD_FIELDS)

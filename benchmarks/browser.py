@@ -1,0 +1,103 @@
+"""A worker's whole cost and traffic per page, beside bare Playwright and, if it is installed, avito-library."""
+
+import argparse
+import gzip
+import json
+import os
+import sys
+from collections.abc import Hashable
+from contextlib import closing
+from itertools import cycle
+from pathlib import Path
+
+from avito_parser.sandbox import ballast, markup
+from avito_parser.sandbox.world import Sandbox
+from benchmarks.bare import library_reader, seconds_per_page
+from tests.support.installation import Installation, wait_for
+
+MOST_COST, MOST_TRAFFIC = 1.25, 1.2
+LEAST_LEAD = {"search": 12, "card": 8}
+_WARM_UP = 4
+_LIBRARY_PAGES = 6
+
+
+def generated_pages(sandbox: Sandbox, kind: str, count: int) -> dict[Hashable, str]:
+    """Made beforehand, so that the server's own work is in neither figure."""
+    if kind == "card":
+        ads = sandbox.market.stock("CARDS", good=count)
+        return {ad.id: ballast.weigh_down(markup.document(markup.card_body(ad)), ballast.CARD_BYTES) for ad in ads}
+    bodies = (markup.search_body(sandbox.market.stock(f"B{index:05}", good=49), 1) for index in range(count))
+    return {
+        (f"B{index:05}", 1): ballast.weigh_down(markup.document(body), ballast.SEARCH_BYTES)
+        for index, body in enumerate(bodies)
+    }
+
+
+def saved_pages(folder: Path, kind: str, count: int) -> dict[Hashable, str]:
+    """Real pages, each posing as a search of one page or as another listing's card."""
+    paths = sorted(folder.glob(f"avito/{'catalog' if kind == 'search' else 'card'}_*.json"))
+    samples = [
+        (json.loads(p.read_text()), gzip.decompress(p.with_suffix(".html.gz").read_bytes()).decode()) for p in paths
+    ]
+    pages: dict[Hashable, str] = {}
+    for index, (expected, html) in zip(range(count), cycle(samples)):
+        if kind == "search":
+            pages[f"B{index:05}", 1] = html.replace("pagination-button/nextPage", "pagination-button/none")
+        else:
+            pages[7_000_000_000 + index] = html.replace(str(expected["id"]), str(7_000_000_000 + index))
+    return pages
+
+
+def measure_worker(sandbox: Sandbox, kind: str, pages: dict[Hashable, str]) -> tuple[float, float]:
+    """Seconds from one request to the next, and bytes through the proxy over the HTML's own."""
+    hits, proxy, keys = sandbox.site.hits, sandbox.proxies[0], list(pages)
+    hits.clear()
+    relayed = {}
+    sandbox.site.on_request = lambda key: relayed.setdefault(key, proxy.bytes_received)
+    with closing(Installation(sandbox.settings, quiet=True)) as product:
+        product.upload("import_proxies", [proxy.line])
+        product.upload(*(("import_items", keys) if kind == "card" else ("import_articles", [key[0] for key in keys])))
+        product.spawn("run_browser_worker")
+        wait_for(lambda: len(hits) >= len(keys), 600)
+        timed = hits[_WARM_UP : len(keys)]
+        assert [hit.key for hit in timed] == keys[_WARM_UP:], "the worker did not read each page once"
+    html_bytes = sum(len(pages[hit.key].encode()) for hit in timed[:-1])
+    return (timed[-1].at - timed[0].at) / (len(timed) - 1), (relayed[keys[-1]] - relayed[keys[_WARM_UP]]) / html_bytes
+
+
+def compare(sandbox: Sandbox, kind: str, pages: dict[Hashable, str]) -> bool:
+    sandbox.site.saved_pages = pages
+    urls = [f"{sandbox.site.url}/{key if kind == 'card' else f'search?q={key[0]}'}" for key in pages]
+    before = seconds_per_page(urls[:-1], _WARM_UP)
+    ours, traffic = measure_worker(sandbox, kind, pages)
+    bare = (before + seconds_per_page(urls[:-1], _WARM_UP)) / 2
+    print(f"{kind}: {ours:.3f} s a page, bare {bare:.3f} s: {ours / bare:.2f} × (target {MOST_COST})")
+    print(f"{kind}: {traffic:.3f} × the HTML through the proxy (target {MOST_TRAFFIC})")
+    met = ours / bare <= MOST_COST and traffic <= MOST_TRAFFIC
+    if reader := library_reader(kind):
+        theirs = seconds_per_page(urls[: _LIBRARY_PAGES + 1], 1, reader)
+        print(f"{kind}: avito-library {theirs:.2f} s a page: {theirs / ours:.1f} × ours (target {LEAST_LEAD[kind]})")
+        met &= theirs / ours >= LEAST_LEAD[kind]
+    return met
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--pages", type=int, default=41)
+    parser.add_argument("--samples", type=Path, help="a folder of saved pages, to use in place of generated ones")
+    options = parser.parse_args()
+    os.environ["DJANGO_SETTINGS_MODULE"] = "avito_parser.settings"
+    met = []
+    with closing(Sandbox(proxies=1)) as sandbox:
+        for kind in LEAST_LEAD:
+            pages = (
+                saved_pages(options.samples, kind, options.pages)
+                if options.samples
+                else generated_pages(sandbox, kind, options.pages)
+            )
+            met.append(compare(sandbox, kind, pages))
+    sys.exit(0 if all(met) else "A target was missed.")
+
+
+if __name__ == "__main__":
+    main()
