@@ -19,7 +19,8 @@ logger = logging.getLogger(__name__)
 
 # The database is away, or ended our session. InternalError is how a frozen transaction's end is reported.
 DATABASE_ERRORS = (OperationalError, InterfaceError, InternalError)
-IDLE_SECONDS = 0.5
+# As seldom as still picks up new work within a second.
+IDLE_SECONDS = 0.7
 _LONGEST_BEAT_SECONDS = 10
 
 
