@@ -1,6 +1,7 @@
 """The process around a browser worker: its scratch folder, display, Playwright and signals."""
 
 import asyncio
+import os
 import signal
 from collections.abc import Callable
 from contextlib import ExitStack, closing, suppress
@@ -22,6 +23,9 @@ _GRACE_SECONDS = 4
 
 def run_browser_worker(check_cards: CardCheck, display_name: str = "") -> None:
     find_handler = load_handler()
+    # Every page passes through Playwright's Node process, which would otherwise let them pile up. A small heap
+    # makes it tidy early.
+    os.environ.setdefault("NODE_OPTIONS", "--max-old-space-size=256 --max-semi-space-size=2")
     with ExitStack() as stack:
         scratch = stack.enter_context(scratch_folder())
         display = stack.enter_context(closing(Display(scratch, display_name)))

@@ -46,6 +46,8 @@ class Display:
         self._write_authority()
         reader, writer = os.pipe()
         options = f"{self.name} -displayfd {writer} -nolisten tcp -screen 0 {SCREEN[0]}x{SCREEN[1]}x24".split()
+        # Nothing here draws through OpenGL, and its software driver is most of Xvfb's memory.
+        options += ["-extension", "GLX"]
         self._server = spawn_dependent(
             ["Xvfb", *options, "-auth", str(self._authority)], pass_fds=[writer], stderr=subprocess.DEVNULL
         )
