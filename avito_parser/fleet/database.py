@@ -8,6 +8,8 @@ from typing import Any
 
 from django.db import connection, models
 
+from avito_parser.common.chunks import chunked
+
 # Every worker's transaction holds this lock shared, so whoever holds it alone has the tables to itself.
 FLEET_LOCK = "fleet"
 
@@ -51,6 +53,14 @@ def in_index_order() -> Iterator[None]:
     fetch_value("SELECT set_config('enable_sort', NULL, true)")
 
 
+def fetch_in_index_order(sql: str, *params: Any) -> tuple[Any, ...] | None:
+    """A row as `in_index_order` would give it, in one round trip for three."""
+    with connection.cursor() as cursor:
+        cursor.execute(f"SET LOCAL enable_sort = off; {sql}; SET LOCAL enable_sort TO DEFAULT", params)
+        cursor.nextset()
+        return cursor.fetchone()
+
+
 def copy_rows(model: type[models.Model], names: Sequence[str], rows: Iterable[Sequence[Any]], **common: Any) -> None:
     """Insert rows of the named fields, several times faster than `bulk_create`. Other fields get their defaults."""
     fields = {field.name: field for field in model._meta.concrete_fields}
@@ -60,9 +70,11 @@ def copy_rows(model: type[models.Model], names: Sequence[str], rows: Iterable[Se
         ):
             common.setdefault(name, field.get_db_prep_save(field.get_default(), connection))
     columns = ", ".join(f'"{fields[name].column}"' for name in [*names, *common])
-    with connection.cursor() as cursor, cursor.copy(f"COPY {model._meta.db_table} ({columns}) FROM STDIN") as copy:
-        for row in rows:
-            copy.write_row([*row, *common.values()])
+    # In chunks, because nothing else may use the connection during a COPY, and the rows may come from a query.
+    for chunk in chunked(rows):
+        with connection.cursor() as cursor, cursor.copy(f"COPY {model._meta.db_table} ({columns}) FROM STDIN") as copy:
+            for row in chunk:
+                copy.write_row([*row, *common.values()])
 
 
 def update_rows(rows: Sequence[models.Model], names: Sequence[str]) -> None:

@@ -8,7 +8,7 @@ from avito_parser.parsing import breaker
 from avito_parser.parsing.jobs import Job
 from avito_parser.parsing.pages.state import PROXY_PASSWORD_REFUSED
 from avito_parser.parsing.pages.values import Page, PageState
-from avito_parser.parsing.queue import count_trouble
+from avito_parser.parsing.queue import count_trouble, own_trouble
 from avito_parser.parsing.visits import Visit
 from avito_parser.proxies import pool
 from avito_parser.proxies.models import Proxy
@@ -55,9 +55,10 @@ def _note_on_proxy(visit: Visit, proxy: Proxy, good: bool) -> None:
 
 
 def _return_troubled(job: Job, problem: str, at_least: timedelta = timedelta(0)) -> None:
-    if count_trouble(job.task) > settings.TROUBLE_LIMIT and breaker.allows_final_outcome():
+    if own_trouble(job.task) > settings.TROUBLE_LIMIT and breaker.allows_final_outcome():
         job.fail(f"in trouble for too long while other tasks succeeded; last: {problem}")
     else:
+        count_trouble(job.task)
         job.task.postpone(problem, at_least)
 
 
@@ -72,14 +73,17 @@ def _block(visit: Visit, job: Job, proxy: Proxy) -> None:
 def _charge_for_proxy(job: Job, proxy: Proxy, problem: str) -> None:
     """The task goes on with the next proxy, unless the refusal looks like its own doing."""
     task = job.task
-    task.write(proxies_lost=task.proxies_lost + 1, good_proxies_lost=task.good_proxies_lost + proxy.is_proven)
-    if task.good_proxies_lost >= _GOOD_PROXIES_A_TASK_MAY_COST or (
-        task.good_proxies_lost and task.proxies_lost >= _PROXIES_A_TASK_MAY_COST
-    ):
-        job.fail(f"this address got {task.proxies_lost} proxies refused (403)")
-    elif task.proxies_lost > 1:
+    lost, good = task.proxies_lost + 1, task.good_proxies_lost + proxy.is_proven
+    counts = {"proxies_lost": lost, "good_proxies_lost": good}
+    if good >= _GOOD_PROXIES_A_TASK_MAY_COST or (good and lost >= _PROXIES_A_TASK_MAY_COST):
+        # Failing locks a card's listing, which must come before any write to its task.
+        job.fail(f"this address got {lost} proxies refused (403)")
+        type(task)._default_manager.filter(pk=task.pk).update(**counts)
+    elif lost > 1:
         # Meanwhile the next proxy proves itself on other tasks, so that a refusal of it will count.
-        task.postpone(problem)
+        task.postpone(problem, timedelta(0), **counts)
+    else:
+        task.write(**counts)
 
 
 def _describe_unexpected(page: Page) -> str:

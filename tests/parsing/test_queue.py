@@ -8,14 +8,26 @@ from django.db.models.functions import Now
 
 from avito_parser.articles.models import Article, Batch, State
 from avito_parser.console.batches import cancel, import_articles
+from avito_parser.fleet.database import fetch_value
 from avito_parser.fleet.membership import Membership
 from avito_parser.fleet.models import LeaseLost, Worker
 from avito_parser.parsing import jobs
-from avito_parser.parsing.models import CatalogTask, Finding, ObjectTask, Snapshot
+from avito_parser.parsing.models import CatalogTask, Finding, Listing, ObjectTask, Snapshot
 from avito_parser.parsing.outcomes import act_on
 from avito_parser.proxies.pool import claim_proxy
 from avito_parser.validation.validator import validate_next
-from tests.support.rows import Hand, add_items, add_numbers, add_proxies, measure, new_worker, read_all, validate_all
+from tests.support.installation import wait_for
+from tests.support.rows import (
+    Hand,
+    add_items,
+    add_numbers,
+    add_proxies,
+    measure,
+    new_worker,
+    read_all,
+    validate_all,
+    visit_of,
+)
 
 
 def race(*runners):
@@ -166,3 +178,23 @@ def test_a_task_that_crashes_its_worker_does_not_hold_up_the_rest(transactional_
         claim_job(membership.join())
         raise ZeroDivisionError
     assert claim_job(new_worker()).task.listing_id == 2
+
+
+@pytest.mark.parametrize("status", [403, 500])
+def test_a_card_that_fails_does_not_deadlock_with_a_request_for_it(transactional_db, settings, status):
+    settings.TROUBLE_LIMIT = timedelta(0)
+    add_items(7)
+    add_proxies()
+    ObjectTask.objects.update(proxies_lost=3, good_proxies_lost=3, own_trouble=timedelta(hours=1))
+    hand, listing_locked = Hand(), threading.Event()
+    hand.take()
+
+    @transaction.atomic
+    def request():
+        Listing.objects.select_for_update(no_key=True).get()
+        listing_locked.set()
+        wait_for(lambda: fetch_value("SELECT count(*) FROM pg_locks WHERE NOT granted"))
+        ObjectTask.objects.update(priority=1)
+
+    _, task = race(request, lambda: listing_locked.wait() and hand.meet(visit_of("", status)))
+    assert task.outcome == "failed"
