@@ -25,10 +25,9 @@ from django.utils import timezone
 from benchmarks.console import signed_in_client
 from benchmarks.seed import FIRST_LISTING, insert, new_processes, run_sql, seed, throwaway_database
 
-MOST_TIME_RATIO, MOST_MEMORY_RATIO = 12, 1.5
-_VALIDATED, _LISTINGS_OF_EACH = 100, 10
-# Short steps, which loading the rules or the templates would outweigh. Their second run is timed.
-_RUN_TWICE = ("validation", "report")
+MOST_TIME_RATIO, MOST_MEMORY_RATIO = 12, 1.25
+# Validating every number would take hours, so one in so many is.
+_NUMBERS_PER_VALIDATED, _LISTINGS_OF_EACH = 200, 10
 _FORMATS = ["csv", "json", "xlsx"]
 
 
@@ -43,13 +42,13 @@ def import_file(file: Path) -> None:
     assert not import_articles(file.read_bytes(), apps.get_model("articles.Batch")(name="imported")).notes
 
 
-def validate_sample() -> None:
+def validate(count: int) -> None:
     from avito_parser.validation.validator import validate_next
 
     logging.disable(logging.INFO)
     expires_at = timezone.now() + timedelta(hours=1)
     worker = apps.get_model("fleet.Worker").objects.create(kind="validator", host="bench", pid=1, expires_at=expires_at)
-    for _ in range(_VALIDATED):
+    for _ in range(count):
         assert validate_next(worker, None)
 
 
@@ -79,12 +78,13 @@ def _write_upload(numbers: int) -> Path:
 
 
 @transaction.atomic
-def _finish_searches() -> None:
+def _finish_searches(reached: int) -> None:
     """Every imported number then waits for the validator, and those that it will reach have listings."""
     run_sql("SET LOCAL session_replication_role = replica; UPDATE articles_article SET state = 'CATALOG_PARSED'")
-    every, listing = f"generate_series(1, {2 * _VALIDATED * _LISTINGS_OF_EACH}) n", f"{FIRST_LISTING} + n"
-    article = f"1 + mod(n, {2 * _VALIDATED})"
-    title = f"'Фильтр масляный 5Q0' || lpad(({article})::text, 6, '0') || CASE WHEN n < 600 THEN ' б/у' ELSE '' END"
+    every, listing = f"generate_series(1, {reached * _LISTINGS_OF_EACH}) n", f"{FIRST_LISTING} + n"
+    article = f"1 + mod(n, {reached})"
+    used = f"CASE WHEN n <= {3 * reached} THEN ' б/у' ELSE '' END"
+    title = f"'Фильтр масляный 5Q0' || lpad(({article})::text, 6, '0') || {used}"
     prices = dict.fromkeys(("price", "piece_price"), "900 + n")
     insert("parsing.Listing", every, id=listing)
     insert("parsing.Finding", every, listing_id=listing, batch_id=1, article_id=article, title=title, **prices)
@@ -98,10 +98,11 @@ def _timed(step: Callable[[], None]) -> Cost:
     return Cost(seconds, int(re.findall(r"VmHWM:\s*(\d+)", Path("/proc/self/status").read_text())[0]) / 1024)
 
 
-def _measure(name: str, step: Callable[[], None]) -> Cost:
+def _measure(name: str, step: Callable[[], None], warm_up: Callable[[], None] | None = None) -> Cost:
+    """`warm_up` loads the rules or the templates, which would outweigh a short step."""
     with new_processes(1) as process:
-        if name in _RUN_TWICE:
-            process.submit(step).result()
+        if warm_up:
+            process.submit(warm_up).result()
         cost = process.submit(_timed, step).result()
     print(f"  {name}: {cost.seconds:.2f} s, {cost.megabytes:.0f} MB", file=sys.stderr)
     return cost
@@ -110,10 +111,12 @@ def _measure(name: str, step: Callable[[], None]) -> Cost:
 def measure_size(numbers: int, formats: list[str]) -> dict[str, Cost]:
     with throwaway_database():
         costs = {"import": _measure("import", partial(import_file, _write_upload(numbers)))}
-        _finish_searches()
+        validated = numbers // _NUMBERS_PER_VALIDATED
+        _finish_searches(validated + 1)
         seed({"finished": (numbers, numbers)})
-        steps = {"validation": validate_sample, "report": open_report} | {k: partial(export, k) for k in formats}
-        return costs | {name: _measure(name, step) for name, step in steps.items()}
+        costs["validation"] = _measure("validation", partial(validate, validated), partial(validate, 1))
+        costs["report"] = _measure("report", open_report, open_report)
+        return costs | {kind: _measure(kind, partial(export, kind)) for kind in formats}
 
 
 def main() -> None:
@@ -126,15 +129,13 @@ def main() -> None:
     with ProcessPoolExecutor(1, get_context("spawn"), max_tasks_per_child=1) as process:
         small, large = process.map(measure_size, sizes, [options.formats] * 2)
     print(f"{sizes[1]:,} numbers beside {sizes[0]:,}. The report (four pages) and exports have one listing a number.")
-    print(f"Validation is of {_VALIDATED} numbers with {_LISTINGS_OF_EACH} listings each, in either full-sized queue.")
+    print(f"One number in {_NUMBERS_PER_VALIDATED} is validated, with {_LISTINGS_OF_EACH} listings.")
     met = True
     for name, cost in large.items():
         base = small[name]
-        # The sample is the same at both sizes, and the whole is ten times as much.
-        slower = cost.seconds / base.seconds * (10 if name == "validation" else 1)
-        bigger = cost.megabytes / base.megabytes
+        slower, bigger = cost.seconds / base.seconds, cost.megabytes / base.megabytes
         print(
-            f"{name}: {cost.seconds:.1f} s beside {base.seconds:.1f}, the whole {slower:.1f} × (target: "
+            f"{name}: {cost.seconds:.1f} s beside {base.seconds:.1f}, {slower:.1f} × (target: "
             f"{MOST_TIME_RATIO}); peak {cost.megabytes:.0f} MB beside {base.megabytes:.0f}, {bigger:.2f} × (target: "
             f"{MOST_MEMORY_RATIO})"
         )

@@ -8,7 +8,8 @@ from typing import NamedTuple
 from django.utils.translation import gettext as _
 
 from avito_parser.common.part_numbers import normalize_number
-from avito_parser.common.tables.columns import Layout, read_records
+from avito_parser.common.tables.columns import Layout
+from avito_parser.common.tables.distinct import distinct_records
 from avito_parser.common.tables.report import BadValue, ImportReport
 from avito_parser.common.tables.rows import Row
 from avito_parser.common.tables.values import parse_money, refuse_if_ruined
@@ -34,20 +35,11 @@ class Part(NamedTuple):
 
 def read_parts(data: bytes, report: ImportReport, measured: Container[str] = ()) -> Iterator[Part]:
     """The usable rows, each number once. Every other row is noted in the report."""
-    first_lines: dict[str, int] = {}
-    for row, values in read_records(data, _LAYOUT, report):
+    for normalized, (row, values) in distinct_records(data, _LAYOUT, report, check_number):
         number = values["number"]
-        try:
-            normalized = check_number(number)
-        except BadValue as error:
-            report.note("refused", row, str(error), number or row.text)
-            continue
-        if normalized in first_lines:
-            report.note("skipped", row, _("it repeats line %d") % first_lines[normalized], number)
-        elif normalized in measured:
+        if normalized in measured:
             report.note("skipped", row, _("it was measured in an earlier batch"), number)
         else:
-            first_lines[normalized] = row.line
             report.added += 1
             brand, name = (values.get(column, "")[:_LONGEST_TEXT] for column in ("brand", "name"))
             yield Part(number, normalized, brand, name, _cost(row, values.get("cost", ""), report))

@@ -12,6 +12,7 @@ from avito_parser.articles.importing import Part, read_parts
 from avito_parser.articles.models import MEASURED_STATES, OPEN_STATES, Article, Batch, ImportNote, State
 from avito_parser.common.chunks import chunked
 from avito_parser.common.errors import OperatorError
+from avito_parser.common.packed import PackedIndex
 from avito_parser.common.tables.report import ImportReport
 from avito_parser.common.text import one_line
 from avito_parser.fleet import database
@@ -28,7 +29,7 @@ def import_articles(data: bytes, batch: Batch, *, replace: bool = False, skip_pr
     """Save the batch with the file's numbers. If there are none to add, nothing changes and it stays unsaved."""
     report = ImportReport()
     measured = Article.objects.filter(state__in=MEASURED_STATES).values_list("normalized", flat=True).distinct()
-    parts = read_parts(data, report, set(measured) if skip_processed else ())
+    parts = read_parts(data, report, PackedIndex(measured.iterator()) if skip_processed else ())
     if first := next(parts, None):
         _save(batch)
         queue_parts(batch, chain([first], parts))
@@ -61,10 +62,9 @@ def _save_notes(batch: Batch, report: ImportReport) -> None:
 def queue_parts(batch: Batch, parts: Iterable[Part]) -> None:
     database.copy_rows(Article, Part._fields, parts, batch=batch.pk, priority=batch.priority)
     articles = batch.articles.order_by("id")
-    for ids in chunked(articles.values_list("id").iterator()):
-        database.copy_rows(CatalogTask, ["article"], ids, priority=batch.priority)
+    database.copy_rows(CatalogTask, ["article"], articles.values_list("id").iterator(), priority=batch.priority)
     if batch.shop_days is not None:
-        submit(ShopJob(name=batch.name, batch=batch), map(Part._make, articles.values_list(*Part._fields)))
+        submit(ShopJob(name=batch.name, batch=batch), map(Part._make, articles.values_list(*Part._fields).iterator()))
 
 
 def queue_cards(batch: Batch, listing_ids: Sequence[int]) -> None:

@@ -78,8 +78,7 @@ def _successor(old: Batch, what: str, **changes: int | None) -> Batch:
 
 
 def _queue(batch: Batch, articles: QuerySet[Article], items: QuerySet[Finding]) -> Batch:
-    parts = [Part(*row) for row in articles.order_by("id").values_list(*Part._fields)]
-    queue_parts(batch, parts)
+    queue_parts(batch, map(Part._make, articles.order_by("id").values_list(*Part._fields).iterator()))
     if listing_ids := list(items.order_by("id").values_list("listing", flat=True)):
         queue_cards(batch, listing_ids)
     return batch

@@ -5,7 +5,8 @@ import re
 from django.conf import settings
 from django.utils.translation import gettext as _
 
-from avito_parser.common.tables.columns import Layout, read_records
+from avito_parser.common.tables.columns import Layout
+from avito_parser.common.tables.distinct import distinct_records
 from avito_parser.common.tables.report import BadValue, ImportReport
 from avito_parser.common.tables.values import refuse_if_ruined
 
@@ -18,20 +19,9 @@ _USUAL_DIGITS = 8
 
 
 def read_listing_ids(data: bytes, report: ImportReport) -> list[int]:
-    first_lines: dict[int, int] = {}
-    for row, values in read_records(data, _LAYOUT, report):
-        value = values["id"]
-        try:
-            listing_id = parse_listing_id(value)
-        except BadValue as error:
-            report.note("refused", row, str(error), value or row.text)
-            continue
-        if listing_id in first_lines:
-            report.note("skipped", row, _("it repeats line %d") % first_lines[listing_id], value)
-        else:
-            first_lines[listing_id] = row.line
-    report.added = len(first_lines)
-    return list(first_lines)
+    ids = [listing_id for listing_id, _record in distinct_records(data, _LAYOUT, report, parse_listing_id)]
+    report.added = len(ids)
+    return ids
 
 
 def parse_listing_id(value: str) -> int:

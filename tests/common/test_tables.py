@@ -1,12 +1,17 @@
 import io
 import time
 from decimal import Decimal
+from unittest import mock
 
 import openpyxl
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from avito_parser.common.errors import OperatorError
-from avito_parser.common.tables.reading import MAX_FILE_BYTES, MAX_ROWS, read_rows
+from avito_parser.common.tables import decoding
+from avito_parser.common.tables.delimited import delimited_rows, split_lines
+from avito_parser.common.tables.reading import MAX_FILE_BYTES, MAX_LINE_CHARACTERS, MAX_ROWS, read_rows
 from avito_parser.common.tables.report import BadValue
 from avito_parser.common.tables.values import parse_money
 
@@ -68,3 +73,15 @@ def test_money_is_read_in_any_spelling(text):
 def test_doubtful_money_is_not_guessed(text):
     with pytest.raises(BadValue):
         parse_money(text)
+
+
+@given(st.lists(st.sampled_from(["я", "1", ";", '"', "\r", "\n", "\r\n"]), max_size=30).map("".join), st.integers(4, 9))
+def test_where_a_piece_of_the_file_ends_changes_nothing(text, piece):
+    data = text.encode("utf-8-sig")
+    with mock.patch.object(decoding, "_SAMPLE", piece):
+        assert list(read_rows(data)) == [row for row in delimited_rows(split_lines(text)) if any(row.cells)]
+
+
+def test_a_long_line_is_named_wherever_it_stands():
+    with pytest.raises(OperatorError, match="Line 100001 is too long"):
+        cells(b"123\n" * 100_000 + b"1" * (MAX_LINE_CHARACTERS + 1) + b"\n123")

@@ -1,6 +1,7 @@
 """Bytes to text, in whichever encoding Notepad or Excel chose."""
 
 import codecs
+from collections.abc import Iterator
 
 _MARKS = {
     codecs.BOM_UTF32_LE: "utf-32",
@@ -18,17 +19,37 @@ def decode(data: bytes) -> str:
     return data.decode(_encoding_of(data), errors="replace")
 
 
-def _encoding_of(data: bytes) -> str:
-    for mark, encoding in _MARKS.items():
-        if data.startswith(mark):
-            return encoding
-    if wide := _unmarked_utf16(data[:_SAMPLE]):
-        return wide
-    if _is_mostly_utf8(data):
-        return "utf-8"
+def decode_in_pieces(data: bytes) -> Iterator[str]:
+    return _pieces(data, _encoding_of(data))
+
+
+def marked_encoding(data: bytes) -> str | None:
+    return next((encoding for mark, encoding in _MARKS.items() if data.startswith(mark)), None)
+
+
+def is_mostly_utf8(data: bytes, tolerance: float = 0.1) -> bool:
+    """The tolerance is the share of the characters beyond ASCII that may be broken."""
+    broken = beyond_ascii = 0
+    for text in _pieces(data, "utf-8"):
+        broken += text.count("\ufffd")
+        beyond_ascii += len(text) - len(text.encode("ascii", errors="ignore"))
+    return broken <= beyond_ascii * tolerance
+
+
+def cyrillic_encoding(data: bytes) -> str:
+    """Windows' own wins unless another reads far more like Russian."""
     sample = data.translate(None, bytes(range(128)))[:_SAMPLE]
-    # Windows' own encoding wins unless another reads far more like Russian.
     return max(_ONE_BYTE_ENCODINGS, key=lambda name: _russianness(sample, name) + (name == "cp1251") * len(sample) / 8)
+
+
+def _encoding_of(data: bytes) -> str:
+    wide = marked_encoding(data) or _unmarked_utf16(data[:_SAMPLE])
+    return wide or ("utf-8" if is_mostly_utf8(data) else cyrillic_encoding(data))
+
+
+def _pieces(data: bytes, encoding: str) -> Iterator[str]:
+    chunks = (data[start : start + _SAMPLE] for start in range(0, len(data), _SAMPLE))
+    return codecs.iterdecode(chunks, encoding, errors="replace")
 
 
 def _unmarked_utf16(sample: bytes) -> str | None:
@@ -37,13 +58,6 @@ def _unmarked_utf16(sample: bytes) -> str | None:
         if latin_or_cyrillic > 0.8 * len(high_bytes):
             return encoding
     return None
-
-
-def _is_mostly_utf8(data: bytes) -> bool:
-    text = data.decode("utf-8", errors="replace")
-    broken = text.count("\ufffd")
-    beyond_ascii = len(text) - len(text.encode("ascii", errors="ignore"))
-    return broken <= beyond_ascii / 10
 
 
 def _russianness(sample: bytes, encoding: str) -> int:

@@ -2,8 +2,8 @@
 
 import csv
 import re
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice, tee
 
 from avito_parser.common.tables.rows import Row
 from avito_parser.common.text import one_line
@@ -22,17 +22,25 @@ def split_lines(text: str) -> list[str]:
     return re.split(r"\r\r\n|\r\n|\r|\n", text)
 
 
-def delimited_rows(lines: list[str]) -> Iterator[Row]:
-    declared = _DECLARED.fullmatch(lines[0].strip(" \r"))
-    separator = declared[1] if declared else _find_separator(lines)
-    index = 1 if declared else 0
-    while index < len(lines):
-        cells, taken = _split_record(lines, index, separator)
-        yield Row(index + 1, [_unwrap(one_line(cell)) for cell in cells], source=lines[index].strip())
-        index += taken
+def delimited_rows(lines: Iterable[str]) -> Iterator[Row]:
+    # `tee` gives a look ahead, and keeps only the lines between its two ends.
+    unread, ahead = tee(lines)
+    first = next(ahead, "")
+    declared = _DECLARED.fullmatch(first.strip(" \r"))
+    separator = declared[1] if declared else _find_separator(chain([first], ahead))
+    number = 1 + _skip(unread, 1 if declared else 0)
+    while (line := next(unread, None)) is not None:
+        unread, ahead = tee(unread)
+        cells, taken = _split_record(line, ahead, separator)
+        yield Row(number, [_unwrap(one_line(cell)) for cell in cells], source=line.strip())
+        number += 1 + _skip(unread, taken - 1)
 
 
-def _find_separator(lines: list[str]) -> str:
+def _skip(lines: Iterator[str], count: int) -> int:
+    return len(list(islice(lines, count)))
+
+
+def _find_separator(lines: Iterable[str]) -> str:
     """The separator that most lines have, else the commonest. A space stands for columns aligned with spaces."""
     typed = islice(filter(str.strip, lines), _SAMPLE_LINES)
     sample = [_QUOTED.sub("x", _COMMA_EXPONENT.sub("x", line)) for line in typed]
@@ -42,15 +50,15 @@ def _find_separator(lines: list[str]) -> str:
     return next(usual, max(_SEPARATORS, key=having.__getitem__))
 
 
-def _split_record(lines: list[str], index: int, separator: str) -> tuple[list[str], int]:
-    line = lines[index]
+def _split_record(line: str, ahead: Iterator[str], separator: str) -> tuple[list[str], int]:
+    """The cells, and how many lines they took."""
     if separator == " ":
         return _ALIGNED.split(line), 1
     if separator == ",":
         line = _COMMA_EXPONENT.sub(r'"\1"', line)
     if '"' not in line:
         return line.split(separator), 1
-    following = (f"{each}\n" for each in [line, *lines[index + 1 : index + _LINES_IN_A_CELL]])
+    following = (f"{each}\n" for each in islice(chain([line], ahead), _LINES_IN_A_CELL))
     reader = csv.reader(following, delimiter=separator, strict=True, skipinitialspace=True)
     try:
         return next(reader), reader.line_num

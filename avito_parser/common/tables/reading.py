@@ -6,7 +6,7 @@ from pathlib import Path
 from django.utils.translation import gettext as _
 
 from avito_parser.common.errors import OperatorError
-from avito_parser.common.tables.decoding import decode
+from avito_parser.common.tables.decoding import decode_in_pieces
 from avito_parser.common.tables.delimited import delimited_rows, split_lines
 from avito_parser.common.tables.rows import Row
 from avito_parser.common.tables.workbook import workbook_rows
@@ -16,6 +16,7 @@ MAX_ROWS = 500_000
 MAX_LINE_CHARACTERS = 1_000_000
 # Excel may pad a CSV with blank rows to the end of its sheet.
 _MAX_LINES = 2**20 + 1
+_PADDING = "\x00\x1a"
 _ZIP = b"PK\x03\x04"
 _OLD_OR_LOCKED_EXCEL = b"\xd0\xcf\x11\xe0"
 _OTHER_DOCUMENTS = ("%pdf", "{\\rtf", "<!doctype", "<html", "<?xml", "<table")
@@ -48,16 +49,29 @@ def read_rows(data: bytes) -> Iterator[Row]:
 
 
 def _text_rows(data: bytes) -> Iterator[Row]:
-    text = decode(data).rstrip("\x00\x1a")
-    if "\x00" in text[:4096] or text[:100].lstrip().lower().startswith(_OTHER_DOCUMENTS):
+    start = next(decode_in_pieces(data), "").rstrip(_PADDING)
+    if "\x00" in start[:4096] or start[:100].lstrip().lower().startswith(_OTHER_DOCUMENTS):
         raise OperatorError(_("This is not a txt, csv or xlsx file."))
-    if max(text.count("\n"), text.replace("\r\n", "").count("\r")) > _MAX_LINES:
-        raise _too_many_rows()
-    lines = split_lines(text)
-    if len(longest := max(lines, key=len)) > MAX_LINE_CHARACTERS:
-        raise OperatorError(_("Line %d is too long. Put each value on a line of its own.") % (lines.index(longest) + 1))
-    _check_length(sum(1 for line in lines if line.strip(" \t;,")))
-    return delimited_rows(lines)
+    # A quick pass first, so that a file past a limit is refused before any of it is used.
+    _check_length(sum(1 for line in _lines(data) if line.strip(" \t;,")))
+    return delimited_rows(_lines(data))
+
+
+def _lines(data: bytes) -> Iterator[str]:
+    """A piece at a time, since the whole text and its lines would take five times the file's size."""
+    done, rest = 0, ""
+    for piece in decode_in_pieces(data):
+        text = rest + piece
+        # A line's ending may go on in the next piece.
+        settled = text.removesuffix("\r").removesuffix("\r")
+        *lines, last = split_lines(settled)
+        if len(next(iter(lines), last)) > MAX_LINE_CHARACTERS:
+            raise OperatorError(_("Line %d is too long. Put each value on a line of its own.") % (done + 1))
+        done, rest = done + len(lines), last + text[len(settled) :]
+        if done > _MAX_LINES:
+            raise _too_many_rows()
+        yield from lines
+    yield from split_lines(rest.rstrip(_PADDING))
 
 
 def _check_length(rows: int) -> None:

@@ -1,3 +1,4 @@
+from collections.abc import Iterable
 from typing import Any
 
 from django.contrib import messages
@@ -66,7 +67,9 @@ def estimate_again(request: HttpRequest, count: int) -> HttpResponse:
 
 def _preview(request: HttpRequest, data: bytes, form: NewBatchForm, of_ids: bool) -> HttpResponse:
     report = ImportReport()
-    rows: list[Any] = read_listing_ids(data, report) if of_ids else list(read_parts(data, report))
+    rows: Iterable[Any] = read_listing_ids(data, report) if of_ids else read_parts(data, report)
+    # Read to the end, for the report.
+    sample = [row for place, row in enumerate(rows) if place < _SAMPLE_ROWS]
     cost = estimate(0, report.added) if of_ids else estimate(report.added)
     return page(
         request,
@@ -74,7 +77,7 @@ def _preview(request: HttpRequest, data: bytes, form: NewBatchForm, of_ids: bool
         _("New batch"),
         form=form,
         report=report,
-        sample=rows[:_SAMPLE_ROWS],
+        sample=sample,
         of_ids=of_ids,
         estimate=cost,
     )

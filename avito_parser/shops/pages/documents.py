@@ -3,17 +3,9 @@
 import codecs
 import re
 
-from avito_parser.common.tables.decoding import decode
+from avito_parser.common.tables.decoding import cyrillic_encoding, is_mostly_utf8, marked_encoding
 
-_MARKS = {
-    codecs.BOM_UTF32_LE: "utf-32",
-    codecs.BOM_UTF32_BE: "utf-32",
-    codecs.BOM_UTF16_LE: "utf-16",
-    codecs.BOM_UTF16_BE: "utf-16",
-    codecs.BOM_UTF8: "utf-8-sig",
-    b"<\x00": "utf-16-le",
-    b"\x00<": "utf-16-be",
-}
+_UNMARKED_UTF16 = {b"<\x00": "utf-16-le", b"\x00<": "utf-16-be"}
 _LABEL = re.compile(rb"""<(?:meta\b[^<>]*?charset|\?xml\b[^<>]*?encoding)\s*=\s*["']?\s*([\w-]+)""", re.I)
 _FEED = re.compile(r"(?:\s|<\?[^>]*>|<!--.*?-->)*+<(?:(?i:!DOCTYPE)\s+)?yml_catalog\b", re.S)
 _ASCII = bytes(range(32, 127)) + b"\\u"
@@ -31,18 +23,14 @@ def is_feed(start: bytes) -> bool:
 
 def encoding_of(data: bytes, declared: str | None = None) -> str:
     """By the BOM, the header, the document's own label, then the bytes. A label the bytes belie is passed over."""
-    for mark, encoding in _MARKS.items():
-        if data.startswith(mark):
-            return encoding
+    if wide := marked_encoding(data) or _UNMARKED_UTF16.get(bytes(data[:2])):
+        return wide
     label = _LABEL.search(data[:_START])
     named = [name for name in (_codec(declared), _codec(label[1].decode() if label else None)) if name]
     if data.isascii():
         return named[0] if named else "utf-8"
     # Text in another encoding is hardly ever valid UTF-8, while a page saved again keeps its old label.
-    as_utf8 = data.decode("utf-8", errors="replace")
-    broken = as_utf8.count("\ufffd")
-    beyond_ascii = len(as_utf8) - len(as_utf8.encode("ascii", errors="ignore"))
-    if broken <= beyond_ascii / (2 if named[:1] == ["utf-8"] else 10):
+    if is_mostly_utf8(data, tolerance=0.5 if named[:1] == ["utf-8"] else 0.1):
         return "utf-8"
     return next((name for name in named if name != "utf-8"), None) or _one_byte_encoding(data)
 
@@ -62,5 +50,4 @@ def _one_byte_encoding(data: bytes) -> str:
     words = b" ".join(re.findall(rb"[\x80-\xff]{3,}", data))
     if len(words) < len(data.translate(None, bytes(range(128)))) / 3:
         return "cp1252"
-    text = decode(words)
-    return next((name for name in ("cp866", "koi8-r") if words.decode(name) == text), "cp1251")
+    return cyrillic_encoding(words)

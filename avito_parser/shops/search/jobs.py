@@ -20,9 +20,9 @@ _FAILURES_LISTED = 1000
 @transaction.atomic
 def submit(job: ShopJob, parts: Iterable[Part]) -> ShopJob:
     job.save()
-    rows = [
+    rows = (
         (place, part.number, part.normalized, part.brand, shop) for place, part in enumerate(parts) for shop in SHOPS
-    ]
+    )
     database.copy_rows(ShopQuery, ["place", "number", "normalized", "brand", "shop"], rows, job=job.pk)
     wake_runners()
     return job
