@@ -2,18 +2,30 @@
 
 from functools import lru_cache
 
+from avito_parser.fleet.database import fetch_value
 from avito_parser.parsing.models import Finding, Snapshot
 from avito_parser.validation.models import Brand, Seller, SellerPolicy, StopWord
 from avito_parser.validation.rules.rulebook import Rulebook, seller_key
 from avito_parser.validation.rules.values import Offer
 
-# Expanding the words into their inflections is slow, so it is done again only after an edit.
-_compiled = lru_cache(maxsize=1)(Rulebook)
+# Changes with any edit of any list.
+_EDITION = "SELECT ARRAY[{}]::text".format(
+    ", ".join(
+        f"(SELECT sum(hashtextextended(entry::text, 0)) FROM {model._meta.db_table} entry)"
+        for model in (StopWord, Brand, Seller, SellerPolicy)
+    )
+)
 
 
 def load_rulebook() -> Rulebook:
+    """Expanding the words into their inflections is slow, so the lists are read again only after an edit."""
+    return _rulebook_of(fetch_value(_EDITION))
+
+
+@lru_cache(maxsize=1)
+def _rulebook_of(_edition: str) -> Rulebook:
     sellers = list(Seller.objects.values_list("name", "trusted"))
-    return _compiled(
+    return Rulebook(
         tuple(StopWord.objects.filter(active=True).order_by("id").values_list("text", "kind")),
         tuple(Brand.objects.filter(active=True).order_by("id").values_list("names", "kind")),
         frozenset(seller_key(name) for name, trusted in sellers if not trusted),
