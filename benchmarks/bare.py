@@ -11,7 +11,7 @@ from pathlib import Path
 
 from playwright.async_api import Page, Response, async_playwright
 
-from avito_parser.parsing.browser.chromium import FLAGS, NOWHERE, find_chromium
+from avito_parser.parsing.browser.chromium import FLAGS, NOWHERE, fill_screen, find_chromium
 from avito_parser.parsing.browser.display import Display
 
 Reader = Callable[[Page, Response | None], Awaitable[object]]
@@ -33,7 +33,7 @@ _CARD_FIELDS = [
 
 
 def seconds_per_page(urls: Sequence[str], warm_up: int, read: Reader | None = None) -> float:
-    """With the worker's flags, but spared its proxy and, more cheaply than it can be, the images."""
+    """With the worker's flags and window, but spared its proxy and, more cheaply than it can be, the images."""
     with tempfile.TemporaryDirectory() as scratch, closing(Display(Path(scratch))) as display:
         return asyncio.run(_visit_all(display, urls, warm_up, read))
 
@@ -46,6 +46,7 @@ async def _visit_all(display: Display, urls: Sequence[str], warm_up: int, read: 
             executable_path=find_chromium(), headless=False, args=flags, env={**display.environment}
         )
         page = await browser.new_page(proxy={"server": NOWHERE, "bypass": "127.0.0.1"}, no_viewport=True)
+        await fill_screen(page)
         for index, url in enumerate(urls):
             if index == warm_up:
                 started = time.monotonic()

@@ -4,11 +4,13 @@ import argparse
 import gzip
 import json
 import os
+import re
 import sys
 from collections.abc import Hashable
 from contextlib import closing
-from itertools import cycle
+from itertools import cycle, pairwise
 from pathlib import Path
+from statistics import mean, median
 
 from avito_parser.sandbox import ballast, markup
 from avito_parser.sandbox.world import Sandbox
@@ -19,6 +21,7 @@ MOST_COST, MOST_TRAFFIC = 1.25, 1.2
 LEAST_LEAD = {"search": 12, "card": 8}
 _WARM_UP = 4
 _LIBRARY_PAGES = 6
+_ASSET_HOST = re.compile(r'(<(?:script|link)\b[^<>]*?\b(?:src|href)=")(?:https?:)?//([\w.-]+)')
 
 
 def generated_pages(sandbox: Sandbox, kind: str, count: int) -> dict[Hashable, str]:
@@ -33,14 +36,18 @@ def generated_pages(sandbox: Sandbox, kind: str, count: int) -> dict[Hashable, s
     }
 
 
-def saved_pages(folder: Path, kind: str, count: int) -> dict[Hashable, str]:
-    """Real pages, each posing as a search of one page or as another listing's card."""
+def saved_pages(sandbox: Sandbox, folder: Path, kind: str, count: int) -> dict[Hashable, str]:
+    """Real pages, each posing as a search of one page or as another listing's card.
+
+    The sandbox stands in for the hosts of their scripts and styles, with empty files that may be cached.
+    """
     paths = sorted(folder.glob(f"avito/{'catalog' if kind == 'search' else 'card'}_*.json"))
     samples = [
         (json.loads(p.read_text()), gzip.decompress(p.with_suffix(".html.gz").read_bytes()).decode()) for p in paths
     ]
     pages: dict[Hashable, str] = {}
     for index, (expected, html) in zip(range(count), cycle(samples)):
+        html = _ASSET_HOST.sub(rf"\1{sandbox.site.url}/static/\2", html)
         if kind == "search":
             pages[f"B{index:05}", 1] = html.replace("pagination-button/nextPage", "pagination-button/none")
         else:
@@ -65,15 +72,22 @@ def measure_worker(sandbox: Sandbox, kind: str, pages: dict[Hashable, str]) -> t
     return (timed[-1].at - timed[0].at) / (len(timed) - 1), (relayed[keys[-1]] - relayed[keys[_WARM_UP]]) / html_bytes
 
 
-def compare(sandbox: Sandbox, kind: str, pages: dict[Hashable, str]) -> bool:
+def compare(sandbox: Sandbox, kind: str, pages: dict[Hashable, str], rounds: int) -> bool:
     sandbox.site.saved_pages = pages
     urls = [f"{sandbox.site.url}/{key if kind == 'card' else f'search?q={key[0]}'}" for key in pages]
-    before = seconds_per_page(urls[:-1], _WARM_UP)
-    ours, traffic = measure_worker(sandbox, kind, pages)
-    bare = (before + seconds_per_page(urls[:-1], _WARM_UP)) / 2
-    print(f"{kind}: {ours:.3f} s a page, bare {bare:.3f} s: {ours / bare:.2f} × (target {MOST_COST})")
-    print(f"{kind}: {traffic:.3f} × the HTML through the proxy (target {MOST_TRAFFIC})")
-    met = ours / bare <= MOST_COST and traffic <= MOST_TRAFFIC
+    # In turns, so that a machine whose speed drifts treats both alike.
+    bares, runs = [seconds_per_page(urls[:-1], _WARM_UP)], []
+    for _ in range(rounds):
+        runs.append(measure_worker(sandbox, kind, pages))
+        bares.append(seconds_per_page(urls[:-1], _WARM_UP))
+    ratios = [seconds / mean(around) for (seconds, _), around in zip(runs, pairwise(bares), strict=True)]
+    ours, cost, traffic = median(seconds for seconds, _ in runs), median(ratios), max(share for _, share in runs)
+    print(
+        f"{kind}: {ours:.3f} s a page, bare {median(bares):.3f} s: {cost:.2f} ×, "
+        f"from {min(ratios):.2f} to {max(ratios):.2f} (target {MOST_COST})"
+    )
+    print(f"{kind}: {traffic:.3f} × the HTML through the proxy (target {MOST_TRAFFIC})", flush=True)
+    met = cost <= MOST_COST and traffic <= MOST_TRAFFIC
     if reader := library_reader(kind):
         theirs = seconds_per_page(urls[: _LIBRARY_PAGES + 1], 1, reader)
         print(f"{kind}: avito-library {theirs:.2f} s a page: {theirs / ours:.1f} × ours (target {LEAST_LEAD[kind]})")
@@ -84,6 +98,7 @@ def compare(sandbox: Sandbox, kind: str, pages: dict[Hashable, str]) -> bool:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--pages", type=int, default=41)
+    parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--samples", type=Path, help="a folder of saved pages, to use in place of generated ones")
     options = parser.parse_args()
     os.environ["DJANGO_SETTINGS_MODULE"] = "avito_parser.settings"
@@ -91,11 +106,11 @@ def main() -> None:
     with closing(Sandbox(proxies=1)) as sandbox:
         for kind in LEAST_LEAD:
             pages = (
-                saved_pages(options.samples, kind, options.pages)
+                saved_pages(sandbox, options.samples, kind, options.pages)
                 if options.samples
                 else generated_pages(sandbox, kind, options.pages)
             )
-            met.append(compare(sandbox, kind, pages))
+            met.append(compare(sandbox, kind, pages, options.rounds))
     sys.exit(0 if all(met) else "A target was missed.")
 
 

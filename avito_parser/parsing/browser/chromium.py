@@ -12,7 +12,7 @@ import psutil
 from django.conf import settings
 from playwright.async_api import APIRequestContext, BrowserContext, Error, Page, Playwright, ProxySettings
 
-from avito_parser.parsing.browser.display import Display
+from avito_parser.parsing.browser.display import SCREEN, Display
 
 if TYPE_CHECKING:
     from avito_parser.proxies.models import Proxy
@@ -24,6 +24,8 @@ _FEATURES_OFF = [
     # The address bar's own web pages, which cost a process and two seconds of a core for every window.
     "WebUIOmniboxPopup,WebUIOmniboxAimPopup,WebUIOmniboxFullPopup,InitialWebUI,WebUIReloadButton,PreloadTopChromeWebUI",
     "SpareRendererForSitePerProcess",
+    # It builds a new frame and compositor for every page.
+    "RenderDocument",
     # Only the last such flag counts, so what Playwright turns off is repeated.
     "AvoidUnnecessaryBeforeUnloadCheckSync,AvoidCorsURLLoaderRestartOnRedirect,DestroyProfileOnBrowserClose",
     "HttpsUpgrades,HttpsFirstBalancedModeAutoEnable,PaintHolding,ThirdPartyStoragePartitioning",
@@ -39,6 +41,8 @@ FLAGS = [
     # Frames then share the tab's process: less memory, and one place to refuse their images.
     "--disable-site-isolation-trials",
     "--disable-gpu",
+    # Workers already fill the cores, so helper threads only add their own cost.
+    "--js-flags=--single-threaded-gc",
 ]
 _ON_PATH = ("chromium", "chromium-browser", "google-chrome-stable", "google-chrome")
 
@@ -77,6 +81,17 @@ async def launch(playwright: Playwright, display: Display, proxy: "Proxy") -> Br
     with suppress(Error):
         await context.add_cookies(proxy.cookies)
     return context
+
+
+async def fill_screen(page: Page) -> None:
+    """This hides the toolbar, whose spinner is drawn sixty times a second for as long as a page loads."""
+    session = await page.context.new_cdp_session(page)
+    window = await session.send("Browser.getWindowForTarget")
+    if window["bounds"]["windowState"] == "normal":
+        # There is no window manager to do the resizing.
+        for bounds in ({"left": 0, "top": 0, "width": SCREEN[0], "height": SCREEN[1]}, {"windowState": "fullscreen"}):
+            await session.send("Browser.setWindowBounds", {"windowId": window["windowId"], "bounds": bounds})
+    await session.detach()
 
 
 async def open_requests(playwright: Playwright, page: Page, proxy: "Proxy") -> APIRequestContext:

@@ -11,7 +11,7 @@ from pathlib import Path
 from avito_parser.common.errors import OperatorError
 from avito_parser.common.processes import end, spawn_dependent
 
-SCREEN = (1366, 900)
+SCREEN = (1280, 800)
 _ANY_HOST = 0xFFFF
 
 
@@ -27,8 +27,13 @@ class Display:
         self.ensure_running()
 
     @property
+    def is_own(self) -> bool:
+        """Otherwise it may be somebody's desktop."""
+        return self._server is not None
+
+    @property
     def environment(self) -> dict[str, str]:
-        return {"DISPLAY": self.name, **({"XAUTHORITY": str(self._authority)} if self._server else {})}
+        return {"DISPLAY": self.name, **({"XAUTHORITY": str(self._authority)} if self.is_own else {})}
 
     def ensure_running(self) -> None:
         running = self._server.poll() is None if self._server else self._answers()

@@ -12,7 +12,7 @@ from django.conf import settings
 from playwright.async_api import BrowserContext, Error, Playwright
 
 from avito_parser.common.errors import OperatorError
-from avito_parser.parsing.browser.chromium import kill_browsers, launch
+from avito_parser.parsing.browser.chromium import fill_screen, kill_browsers, launch
 from avito_parser.parsing.browser.display import Display
 from avito_parser.parsing.browser.loading import load
 from avito_parser.parsing.browser.tab import Tab
@@ -132,9 +132,11 @@ class Session:
                 async with asyncio.timeout(LAUNCH_SECONDS):
                     self._context = self._context or await launch(self._playwright, self._display, self.proxy)
                     self._tab, self._wear, self._litter = await Tab.open(self._context, self.proxy), 0, 0
+                    if self._display.is_own:
+                        await fill_screen(self._tab.page)
                     return
             except (Error, TimeoutError) as error:
-                self._context = None
+                self._context = self._tab = None
                 kill_browsers()
                 if last_try:
                     raise OperatorError(f"Chromium does not start. Run `doctor`. {error}") from error
@@ -144,8 +146,7 @@ class Session:
         old = self._tab
         await self._open_tab()
         if old:
-            with suppress(Error, TimeoutError):
-                await asyncio.wait_for(old.page.close(), _PATIENCE_SECONDS)
+            await _closes(old)
 
     async def _ask_tab(self, chore: Callable[[Tab], Awaitable[None]]) -> None:
         try:
@@ -156,8 +157,13 @@ class Session:
 
     async def _close_tab(self) -> None:
         tab, self._tab = self._tab, None
-        try:
-            if tab:
-                await asyncio.wait_for(tab.page.close(), _PATIENCE_SECONDS)
-        except (Error, TimeoutError):
+        if tab and not await _closes(tab):
             await self.close()
+
+
+async def _closes(tab: Tab) -> bool:
+    try:
+        await asyncio.wait_for(tab.page.close(), _PATIENCE_SECONDS)
+    except (Error, TimeoutError):
+        return False
+    return True
