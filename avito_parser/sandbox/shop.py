@@ -79,13 +79,10 @@ class SandboxShop(LocalServer):
         if fault is ShopFault.HANG:
             self.hang(request)
             return
-        status, body = _FIXED_REPLIES.get(fault) or (
-            200,
-            self._page(number, brand, url.query == "disableFiltering", fault),
-        )
-        request.reply(
-            status, document(body), {"Retry-After": str(RETRY_AFTER_SECONDS)} if fault is ShopFault.RETRY_AFTER else {}
-        )
+        unfiltered = url.query == "disableFiltering"
+        status, body = _FIXED_REPLIES.get(fault) or (200, self._page(number, brand, unfiltered, fault))
+        headers = {"Retry-After": str(RETRY_AFTER_SECONDS)} if fault is ShopFault.RETRY_AFTER else {}
+        request.reply(status, document(body), headers)
 
     def _page(self, number: str, brand: str, unfiltered: bool, fault: ShopFault | None) -> str:
         brands = self.stock.get(number, {})

@@ -11,7 +11,7 @@ from playwright.async_api import Error, Response
 
 from avito_parser.common.http import retry_after
 from avito_parser.common.tables.decoding import decode
-from avito_parser.parsing.browser.tab import Tab
+from avito_parser.parsing.browser.tab import Tab, drawn_html
 from avito_parser.parsing.pages.state import PROOF_OF_WORK, PROXY_PASSWORD_REFUSED, read_page
 from avito_parser.parsing.pages.values import Page, PageState
 from avito_parser.parsing.visits import Visit
@@ -109,7 +109,7 @@ async def _arrived(tab: Tab) -> Response | None:
 async def _read_as_drawn(tab: Tab) -> Visit | None:
     document = tab.document
     try:
-        html = await tab.page.evaluate("document.readyState === 'loading' ? '' : document.documentElement.outerHTML")
+        html = await drawn_html(tab.page)
     except Error as error:
         if "navigat" in error.message:
             return None

@@ -1,5 +1,6 @@
 """A browser page that answers the proxy's password, refuses images, and knows which document it shows."""
 
+import asyncio
 import base64
 import time
 from collections.abc import Iterator
@@ -67,14 +68,14 @@ class Tab:
         """Left to itself, Chromium keeps hundreds of megabytes of pages that it no longer shows."""
         await self._session.send("HeapProfiler.collectGarbage")
 
-    def _note_crash(self, _page: Page) -> None:
-        self._crashed = True
-
     async def navigate(self, url: str) -> None:
         self.document, self.sent, self.requested_at = None, None, time.monotonic()
         self.password_refused = self.refused_images = False
         self._challenged.clear()
         await self.page.goto(url, wait_until="commit", timeout=0)
+
+    def _note_crash(self, _page: Page) -> None:
+        self._crashed = True
 
     def _note_document(self, response: Response) -> None:
         request = response.request
@@ -92,18 +93,19 @@ class Tab:
         if event["resourceType"] in _UNWANTED and not at_a_wall:
             self.refused_images = True
             await self._answer("Fetch.failRequest", event, errorReason="BlockedByClient")
-            return
-        if event["frameId"] == self._frame_id and "responseStatusCode" in event:
-            self.sent = await self._take_body(event)
-        await self._answer("Fetch.continueRequest", event)
+        elif event["frameId"] == self._frame_id and "responseStatusCode" in event:
+            # Chromium lets the page go on once it has the whole body, and need not wait until our copy has arrived.
+            await asyncio.gather(self._take_body(event), self._answer("Fetch.continueRequest", event))
+        else:
+            await self._answer("Fetch.continueRequest", event)
 
-    async def _take_body(self, event: dict[str, Any]) -> bytes | None:
+    async def _take_body(self, event: dict[str, Any]) -> None:
         """On its way to the page. Asked for later, it would wait until the page had been parsed and its scripts run."""
+        self.sent = None
         with suppress(Error):
             if event["responseStatusCode"] == 200:
                 taken = await self._session.send("Fetch.getResponseBody", {"requestId": event["requestId"]})
-                return base64.b64decode(taken["body"]) if taken["base64Encoded"] else taken["body"].encode()
-        return None
+                self.sent = base64.b64decode(taken["body"]) if taken["base64Encoded"] else taken["body"].encode()
 
     async def _authenticate(self, event: dict[str, Any]) -> None:
         answer = {"response": "CancelAuth"}
@@ -123,6 +125,11 @@ class Tab:
         # The page may have moved on or closed since it asked.
         with suppress(Error):
             await self._session.send(method, {"requestId": event["requestId"], **params})
+
+
+async def drawn_html(page: Page) -> str:
+    """Empty while the document is still being parsed."""
+    return await page.evaluate("document.readyState === 'loading' ? '' : document.documentElement.outerHTML")
 
 
 async def _close_popup(popup: Page) -> None:

@@ -8,6 +8,7 @@ from asgiref.sync import sync_to_async
 from playwright.async_api import Error, Page
 
 from avito_parser.fleet.models import Worker
+from avito_parser.parsing.browser.tab import drawn_html
 from avito_parser.parsing.captcha import relay
 from avito_parser.parsing.captcha.replay import Replay
 from avito_parser.parsing.pages.state import read_page
@@ -64,7 +65,7 @@ async def _play_until_left(worker: Worker, replay: Replay) -> bool:
 
 
 async def _is_gone(page: Page) -> bool:
-    html = await page.evaluate("document.readyState === 'loading' ? '' : document.documentElement.outerHTML")
+    html = await drawn_html(page)
     return bool(html) and read_page(html).state is not PageState.CAPTCHA
 
 
