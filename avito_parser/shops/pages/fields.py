@@ -5,12 +5,13 @@ from urllib.parse import urljoin, urlsplit
 
 from selectolax.lexbor import LexborNode
 
-_UNPRINTABLE = re.compile("[\x00-\x08\x0e-\x1f\x7f\ud800-\udfff\ufeff\u200b\u00ad]")
+from avito_parser.common.text import one_line
+
 _WHOLE = re.compile(r"(-?\d{1,18})(?:[.,]\d+)?")
 
 
 def clean(text: str | None) -> str:
-    return " ".join(_UNPRINTABLE.sub("", text or "").split())
+    return one_line(text or "")
 
 
 def text_of(node: LexborNode | None) -> str:
