@@ -43,6 +43,10 @@ TRANSITIONS = [
 ]
 
 
+# The same for a batch made in the console, by the API or by a command.
+LONGEST_NAME, MOST_PRIORITY, MOST_CARDS, MOST_PRICE, MOST_SHOP_DAYS = 200, 100, 5000, 10**9, 365
+
+
 class Batch(models.Model):
     """One upload, and so one measurement."""
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
 from itertools import chain
+from typing import Any
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet, Subquery
@@ -91,6 +92,11 @@ def open_batches() -> QuerySet[Batch]:
         | Exists(articles)
         | Exists(Finding.objects.filter(batch=OuterRef("pk"), awaits_card=True))
     )
+
+
+def batches_with_openness() -> QuerySet[Any]:
+    """Each has `is_open`."""
+    return Batch.objects.annotate(is_open=Exists(open_batches().filter(pk=OuterRef("pk"))))
 
 
 @transaction.atomic

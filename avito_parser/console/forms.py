@@ -5,7 +5,7 @@ from django import forms
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from avito_parser.articles.models import Batch
+from avito_parser.articles.models import LONGEST_NAME, MOST_CARDS, MOST_PRICE, MOST_PRIORITY, MOST_SHOP_DAYS, Batch
 from avito_parser.common.schedules import REPEAT_DAYS
 from avito_parser.common.tables.reading import check_size
 from avito_parser.common.text import one_line
@@ -46,9 +46,9 @@ class BatchSourceForm(SourceForm):
 class PlanForm(forms.Form):
     """What can still be changed after a batch is queued."""
 
-    name = forms.CharField(label=_("Name"), max_length=200)
+    name = forms.CharField(label=_("Name"), max_length=LONGEST_NAME)
     priority = forms.IntegerField(
-        label=_("Priority: a higher one goes first"), initial=0, min_value=-100, max_value=100
+        label=_("Priority: a higher one goes first"), initial=0, min_value=-MOST_PRIORITY, max_value=MOST_PRIORITY
     )
     repeat_days = repeat_field()
 
@@ -61,15 +61,15 @@ class NewBatchForm(PlanForm):
         choices=[("all", _("all")), ("cheapest", _("only the cheapest few")), ("none", _("none"))],
         initial="all",
     )
-    cheapest = forms.IntegerField(label=_("How many of the cheapest"), initial=3, min_value=1, max_value=5000)
+    cheapest = forms.IntegerField(label=_("How many of the cheapest"), initial=3, min_value=1, max_value=MOST_CARDS)
     least_price = forms.IntegerField(
-        label=_("Least price, ₽: cheaper listings are rejected"), required=False, min_value=0, max_value=10**9
+        label=_("Least price, ₽: cheaper listings are rejected"), required=False, min_value=0, max_value=MOST_PRICE
     )
     shop_days = forms.IntegerField(
         label=_("Ask shops too, for offers that arrive within this many days"),
         required=False,
         min_value=0,
-        max_value=365,
+        max_value=MOST_SHOP_DAYS,
     )
 
     def batch(self) -> Batch:

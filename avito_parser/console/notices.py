@@ -9,7 +9,7 @@ from django.db.models.functions import Cast, Concat, Now
 from django.utils import translation
 from django.utils.translation import gettext as _
 
-from avito_parser.articles.models import Batch, State
+from avito_parser.articles.models import LONGEST_NAME, Batch, State
 from avito_parser.common.text import one_line
 from avito_parser.console.batches import open_batches
 from avito_parser.console.models import Notice
@@ -23,7 +23,6 @@ _WATCHED = "last look"
 _TROUBLE = "trouble: "
 # When nobody has looked for this long, batches that ended meanwhile are old news.
 _UNWATCHED = timedelta(minutes=10)
-_LONGEST_NAME = 200
 
 
 @transaction.atomic
@@ -52,7 +51,7 @@ def _describe(batch: Batch) -> str:
     )
     states = count_by(batch.articles.all(), "state", State.values)
     counts = [f"{state.label}: {states[state]}" for state in State if states[state]]
-    return "\n".join([ending % {"id": batch.pk, "name": one_line(batch.name)[:_LONGEST_NAME]}, *counts])
+    return "\n".join([ending % {"id": batch.pk, "name": one_line(batch.name)[:LONGEST_NAME]}, *counts])
 
 
 def _new_troubles(stalls: bool) -> list[str]:

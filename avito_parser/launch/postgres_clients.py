@@ -12,7 +12,7 @@ from psycopg.conninfo import make_conninfo
 
 from avito_parser.common.errors import OperatorError
 from avito_parser.fleet.database import fetch_value
-from avito_parser.launch.postgres import find_programs
+from avito_parser.launch.postgres_programs import find_programs
 from avito_parser.launch.programs import install_line
 
 

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from django.db.models import Exists, OuterRef, QuerySet
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
@@ -14,7 +13,7 @@ from avito_parser.console.api.results import results_page
 from avito_parser.console.api.schemas import Batches, BatchIn, Created, Paging, Progress, Refusal, Results
 from avito_parser.console.api.submitting import as_table, notes_json
 from avito_parser.console.api.tokens import TokenAuth
-from avito_parser.console.batches import cancel, import_articles, open_batches
+from avito_parser.console.batches import batches_with_openness, cancel, import_articles
 from avito_parser.console.overview import batch_progress
 from avito_parser.console.progress import why_nothing_moves
 
@@ -34,19 +33,20 @@ def create_batch(request: HttpRequest, given: BatchIn) -> Any:
     report = import_articles(as_table(given.numbers), batch)
     if not report.added:
         return Status(400, {"detail": _("None of the numbers can be used."), "notes": notes_json(report)})
-    return Status(201, _describe(_batches().get(pk=batch.pk)) | {"added": report.added, "notes": notes_json(report)})
+    described = _describe(batches_with_openness().get(pk=batch.pk))
+    return Status(201, described | {"added": report.added, "notes": notes_json(report)})
 
 
 @router.get("", response=Batches)
 def list_batches(request: HttpRequest, paging: Query[Paging]) -> dict[str, Any]:
     """Newest first."""
-    batches = [_describe(batch) for batch in _batches().order_by("-id")[paging.rows]]
+    batches = [_describe(batch) for batch in batches_with_openness().order_by("-id")[paging.rows]]
     return {**paging.about(Batch.objects.count()), "batches": batches}
 
 
 @router.get("/{int:batch_id}", response=Progress)
 def get_progress(request: HttpRequest, batch_id: int) -> dict[str, Any]:
-    batch = get_object_or_404(_batches(), pk=batch_id)
+    batch = get_object_or_404(batches_with_openness(), pk=batch_id)
     progress = batch_progress(batch)
     return _describe(batch) | {
         "total": progress["total"],
@@ -69,10 +69,6 @@ def cancel_batch(request: HttpRequest, batch_id: int) -> dict[str, Any]:
     """Results stay. A batch that has ended is left as it is."""
     cancel(Batch.objects.filter(pk=batch_id))
     return get_progress(request, batch_id)
-
-
-def _batches() -> QuerySet[Any]:
-    return Batch.objects.annotate(is_open=Exists(open_batches().filter(pk=OuterRef("pk"))))
 
 
 def _describe(batch: Any) -> dict[str, Any]:

@@ -6,6 +6,8 @@ from typing import Annotated, Any, Literal
 from ninja import Schema
 from pydantic import BaseModel, ConfigDict, Field
 
+from avito_parser.articles.models import LONGEST_NAME, MOST_CARDS, MOST_PRICE, MOST_PRIORITY, MOST_SHOP_DAYS
+
 MAX_NUMBERS = 100_000
 Text = Annotated[str, Field(max_length=1000)]
 
@@ -23,11 +25,11 @@ class BatchIn(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     numbers: list[Text | PartIn] = Field(min_length=1, max_length=MAX_NUMBERS)
-    name: str = Field("", max_length=200)
-    priority: int = Field(0, ge=-100, le=100)
-    card_limit: int | None = Field(None, ge=0, le=5000, description="The cheapest N; 0 is none, null is all.")
-    least_price: int | None = Field(None, ge=0, le=10**9)
-    shop_days: int | None = Field(None, ge=0, le=365)
+    name: str = Field("", max_length=LONGEST_NAME)
+    priority: int = Field(0, ge=-MOST_PRIORITY, le=MOST_PRIORITY)
+    card_limit: int | None = Field(None, ge=0, le=MOST_CARDS, description="The cheapest N; 0 is none, null is all.")
+    least_price: int | None = Field(None, ge=0, le=MOST_PRICE)
+    shop_days: int | None = Field(None, ge=0, le=MOST_SHOP_DAYS)
 
 
 class Paging(Schema):

@@ -3,7 +3,7 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from avito_parser.articles.models import Batch
+from avito_parser.articles.models import MOST_PRIORITY, Batch
 from avito_parser.common.commands import ProductCommand
 from avito_parser.common.errors import OperatorError
 from avito_parser.common.tables.reading import read_file
@@ -30,9 +30,8 @@ class BatchCommand(ImportCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         super().add_arguments(parser)
         parser.add_argument("--name", metavar="TEXT", help="the batch's name; by default the file's")
-        parser.add_argument(
-            "--priority", type=int, choices=range(-100, 101), default=0, metavar="N", help="higher goes first"
-        )
+        allowed = range(-MOST_PRIORITY, MOST_PRIORITY + 1)
+        parser.add_argument("--priority", type=int, choices=allowed, default=0, metavar="N", help="higher goes first")
 
     def handle(self, *args: Any, **options: Any) -> None:
         self.batch = Batch(name=options["name"] or options["file"].name, priority=options["priority"])

@@ -2,7 +2,7 @@ from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Page, Paginator
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Q, QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
@@ -11,7 +11,7 @@ from django.views.decorators.http import require_POST
 
 from avito_parser.articles.models import OPEN_STATES, Article, Batch
 from avito_parser.console import remeasuring
-from avito_parser.console.batches import cancel, open_batches, set_priority
+from avito_parser.console.batches import batches_with_openness, cancel, open_batches, set_priority
 from avito_parser.console.exports.records import listing_record
 from avito_parser.console.forms import PlanForm
 from avito_parser.console.overview import is_judged_without_ai
@@ -23,8 +23,7 @@ _ROWS_ON_A_PAGE = 100
 
 @allowed_to("articles.view_batch")
 def batch_list(request: HttpRequest) -> HttpResponse:
-    batches = Batch.objects.annotate(is_open=Exists(open_batches().filter(pk=OuterRef("pk")))).order_by("-id")
-    shown = Paginator(batches, 25).get_page(request.GET.get("page"))
+    shown = Paginator(batches_with_openness().order_by("-id"), 25).get_page(request.GET.get("page"))
     articles = Article.objects.filter(batch__in=[batch.pk for batch in shown]).values("batch")
     counts = {
         row["batch"]: row for row in articles.annotate(total=Count("*"), done=Count("id", ~Q(state__in=OPEN_STATES)))

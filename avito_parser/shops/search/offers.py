@@ -4,11 +4,14 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from decimal import Decimal
-from typing import TypeVar
+from typing import TYPE_CHECKING, TypeVar
 
 from avito_parser.common.part_numbers import normalize_number
 from avito_parser.shops.pages.values import TO_ORDER, BrandLink, Offer
 from avito_parser.shops.search.shop import SearchFailed
+
+if TYPE_CHECKING:
+    from avito_parser.shops.models import ShopOffer
 
 KEPT_OFFERS = 10
 Branded = TypeVar("Branded", Offer, BrandLink)
@@ -46,12 +49,16 @@ def _names(brand: str) -> set[str]:
     return words.union(*(group for group in _GROUPS if group & words))
 
 
+def group_of(offer: "Offer | ShopOffer") -> tuple[bool, str, str]:
+    return offer.is_analog, offer.brand.upper(), normalize_number(offer.article)
+
+
 def cheapest(offers: Iterable[Offer], include_analogs: bool) -> list[Offer]:
     """The best ten of each brand and number, the searched part's before its analogs."""
     groups: dict[tuple[bool, str, str], list[Offer]] = defaultdict(list)
     for offer in offers:
         if offer.price and (include_analogs or not offer.is_analog):
-            groups[offer.is_analog, offer.brand.upper(), normalize_number(offer.article)].append(offer)
+            groups[group_of(offer)].append(offer)
     # Two brands' pages may list the same analog.
     return [offer for key in sorted(groups) for offer in sorted(dict.fromkeys(groups[key]), key=_merit)[:KEPT_OFFERS]]
 

@@ -10,11 +10,10 @@ from django.utils.translation import gettext as _
 
 from avito_parser.common.chunks import chunked
 from avito_parser.common.files import writing_whole
-from avito_parser.common.part_numbers import normalize_number
 from avito_parser.common.tables.writing import Cell, Column, Sheet, write_workbook
 from avito_parser.shops.models import QueryStatus, ShopJob, ShopOffer
 from avito_parser.shops.pages.values import TO_ORDER
-from avito_parser.shops.search.offers import KEPT_OFFERS
+from avito_parser.shops.search.offers import KEPT_OFFERS, group_of
 
 _OFFER_COLUMNS = (
     ("price", 12, "0.00"),
@@ -63,9 +62,7 @@ def _rows(job: ShopJob, shop: str) -> Iterator[list[Cell]]:
             offers = list(query.offers.all())
             if all(offer.is_analog for offer in offers):
                 yield [query.brand, query.number]
-            for _key, group in groupby(
-                offers, lambda offer: (offer.is_analog, offer.brand.upper(), normalize_number(offer.article))
-            ):
+            for _key, group in groupby(offers, group_of):
                 alike = list(group)
                 yield [alike[0].brand, alike[0].article, *(cell for offer in alike for cell in _cells(offer))]
 

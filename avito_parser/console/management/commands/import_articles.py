@@ -2,6 +2,7 @@ from typing import Any
 
 from django.core.management import CommandParser
 
+from avito_parser.articles.models import MOST_SHOP_DAYS
 from avito_parser.common.tables.report import ImportReport
 from avito_parser.console.batches import import_articles
 from avito_parser.console.management.importing import BatchCommand
@@ -14,8 +15,9 @@ class Command(BatchCommand):
         super().add_arguments(parser)
         parser.add_argument("--replace", action="store_true", help="cancel work that is still open; results stay")
         parser.add_argument("--skip-processed", action="store_true", help="leave out numbers measured before")
+        days = range(MOST_SHOP_DAYS + 1)
         parser.add_argument(
-            "--shop-days", type=int, choices=range(366), metavar="N", help="ask shops too, for offers within N days"
+            "--shop-days", type=int, choices=days, metavar="N", help="ask shops too, for offers within N days"
         )
 
     def take(self, data: bytes, options: dict[str, Any]) -> ImportReport:
