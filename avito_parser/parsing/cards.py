@@ -1,6 +1,7 @@
 """Asking for cards, and handing each one to all who wait for it.
 
 Both sides lock the listing's row first, so a request never attaches itself to a task that is just finishing.
+No query here filters on `awaits_card`: on old statistics, PostgreSQL would read the index of all who await any card.
 """
 
 from collections.abc import Callable, Sequence
@@ -8,6 +9,7 @@ from datetime import timedelta
 from typing import Any
 
 from django.conf import settings
+from django.contrib.postgres.aggregates import BoolOr
 from django.db.models import Exists, F, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Now
 
@@ -30,7 +32,7 @@ def request_cards(findings: QuerySet[Finding], priority: int) -> None:
     findings.filter(listing__removed_at__gt=since).update(removed=True)
     fresh = Snapshot.objects.filter(listing=OuterRef("listing"), seen_at__gt=since).order_by("-id")
     findings.filter(removed=False).update(card=Subquery(fresh.values("id")[:1]), awaits_card=~Exists(fresh))
-    wanted = list(findings.filter(awaits_card=True).order_by("id").values_list("listing_id", flat=True))
+    wanted = [id for id, awaits_card in findings.order_by("id").values_list("listing_id", "awaits_card") if awaits_card]
     ObjectTask.objects.bulk_create(
         (ObjectTask(listing_id=id, priority=priority) for id in wanted), ignore_conflicts=True
     )
@@ -40,7 +42,8 @@ def request_cards(findings: QuerySet[Finding], priority: int) -> None:
 
 
 def complete_if_all_read(article_ids: Sequence[int]) -> None:
-    awaiting = Finding.objects.filter(article=OuterRef("pk"), awaits_card=True)
+    findings = Finding.objects.filter(article=OuterRef("pk")).values("article")
+    awaiting = findings.annotate(any_waits=BoolOr("awaits_card")).filter(any_waits=True)
     Article.objects.filter(~Exists(awaiting), pk__in=article_ids, state=State.OBJECT_PARSING).move_to(State.COMPLETED)
 
 
@@ -104,7 +107,6 @@ class CardJob:
         return snapshot
 
     def _deliver(self, card: Snapshot | None = None, removed: bool = False) -> None:
-        # Asked by listing alone: on old statistics, PostgreSQL would read the index of all who await any card.
         rows = Finding.objects.filter(listing=self.task.listing_id).values_list("id", "article_id", "awaits_card")
         waiting = {pk: article_id for pk, article_id, awaits_card in rows if awaits_card}
         searched = _with_articles_locked([pk for pk, article_id in waiting.items() if article_id])

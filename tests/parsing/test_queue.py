@@ -198,3 +198,19 @@ def test_a_card_that_fails_does_not_deadlock_with_a_request_for_it(transactional
 
     _, task = race(request, lambda: listing_locked.wait() and hand.meet(visit_of("", status)))
     assert task.outcome == "failed"
+
+
+def test_one_part_number_does_not_go_through_all_who_await_a_card(market):
+    add_items(*range(1, 3001))
+    ObjectTask.objects.update(outcome="cancelled")
+    Finding.objects.update(awaits_card=False)
+    # The planner now believes that nobody waits.
+    with connection.cursor() as cursor:
+        cursor.execute("ANALYZE parsing_finding")
+    Finding.objects.update(awaits_card=True)
+    market.stock("N00001", good=3)
+    entries_read = "SELECT pg_stat_get_xact_tuples_returned('finding_awaiting'::regclass)"
+    before = fetch_value(entries_read)
+    batch = measure(market, "N00001")
+    assert batch.articles.get().state == State.COMPLETED
+    assert fetch_value(entries_read) - before < 100
