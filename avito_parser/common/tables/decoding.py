@@ -16,11 +16,12 @@ _SAMPLE = 200_000
 
 
 def decode(data: bytes) -> str:
-    return data.decode(_encoding_of(data), errors="replace")
+    return data.decode(detect_encoding(data), errors="replace")
 
 
-def decode_in_pieces(data: bytes) -> Iterator[str]:
-    return _pieces(data, _encoding_of(data))
+def decode_in_pieces(data: bytes, encoding: str) -> Iterator[str]:
+    chunks = (data[start : start + _SAMPLE] for start in range(0, len(data), _SAMPLE))
+    return codecs.iterdecode(chunks, encoding, errors="replace")
 
 
 def marked_encoding(data: bytes) -> str | None:
@@ -30,7 +31,7 @@ def marked_encoding(data: bytes) -> str | None:
 def is_mostly_utf8(data: bytes, tolerance: float = 0.1) -> bool:
     """The tolerance is the share of the characters beyond ASCII that may be broken."""
     broken = beyond_ascii = 0
-    for text in _pieces(data, "utf-8"):
+    for text in decode_in_pieces(data, "utf-8"):
         broken += text.count("\ufffd")
         beyond_ascii += len(text) - len(text.encode("ascii", errors="ignore"))
     return broken <= beyond_ascii * tolerance
@@ -42,14 +43,9 @@ def cyrillic_encoding(data: bytes) -> str:
     return max(_ONE_BYTE_ENCODINGS, key=lambda name: _russianness(sample, name) + (name == "cp1251") * len(sample) / 8)
 
 
-def _encoding_of(data: bytes) -> str:
+def detect_encoding(data: bytes) -> str:
     wide = marked_encoding(data) or _unmarked_utf16(data[:_SAMPLE])
     return wide or ("utf-8" if is_mostly_utf8(data) else cyrillic_encoding(data))
-
-
-def _pieces(data: bytes, encoding: str) -> Iterator[str]:
-    chunks = (data[start : start + _SAMPLE] for start in range(0, len(data), _SAMPLE))
-    return codecs.iterdecode(chunks, encoding, errors="replace")
 
 
 def _unmarked_utf16(sample: bytes) -> str | None:

@@ -6,7 +6,7 @@ from pathlib import Path
 from django.utils.translation import gettext as _
 
 from avito_parser.common.errors import OperatorError
-from avito_parser.common.tables.decoding import decode_in_pieces
+from avito_parser.common.tables.decoding import decode_in_pieces, detect_encoding
 from avito_parser.common.tables.delimited import delimited_rows, split_lines
 from avito_parser.common.tables.rows import Row
 from avito_parser.common.tables.workbook import workbook_rows
@@ -49,18 +49,19 @@ def read_rows(data: bytes) -> Iterator[Row]:
 
 
 def _text_rows(data: bytes) -> Iterator[Row]:
-    start = next(decode_in_pieces(data), "").rstrip(_PADDING)
+    encoding = detect_encoding(data)
+    start = next(decode_in_pieces(data, encoding), "").rstrip(_PADDING)
     if "\x00" in start[:4096] or start[:100].lstrip().lower().startswith(_OTHER_DOCUMENTS):
         raise OperatorError(_("This is not a txt, csv or xlsx file."))
     # A quick pass first, so that a file past a limit is refused before any of it is used.
-    _check_length(sum(1 for line in _lines(data) if line.strip(" \t;,")))
-    return delimited_rows(_lines(data))
+    _check_length(sum(1 for line in _lines(data, encoding) if line.strip(" \t;,")))
+    return delimited_rows(_lines(data, encoding))
 
 
-def _lines(data: bytes) -> Iterator[str]:
+def _lines(data: bytes, encoding: str) -> Iterator[str]:
     """A piece at a time, since the whole text and its lines would take five times the file's size."""
     done, rest = 0, ""
-    for piece in decode_in_pieces(data):
+    for piece in decode_in_pieces(data, encoding):
         text = rest + piece
         # A line's ending may go on in the next piece.
         settled = text.removesuffix("\r").removesuffix("\r")
