@@ -18,6 +18,10 @@ class Offer:
     number: str = ""
     brand: str = ""
     condition: str = ""
+    # As the page words it ("за 4 шт.", "за комплект"), and how many pieces that was taken to mean.
+    price_unit: str = ""
+    pieces: int = 1
+    price_is_from: bool = False
 
 
 @dataclass(frozen=True)
@@ -25,6 +29,8 @@ class Judgement:
     passed: bool | None
     reason: str = ""
     details: dict[str, Any] = field(default_factory=dict)
+    # Something speaks for the listing, where `passed` says only that nothing speaks against it.
+    confirmed: bool = False
 
 
 PASSED = Judgement(True)
