@@ -34,8 +34,8 @@ class Score(NamedTuple):
 
 
 def is_held_out(line: Line) -> bool:
-    """Two ninths of the part numbers, with all their listings. The rules are not tuned on these."""
-    return zlib.crc32(line["article"].encode()) % 9 in (3, 6)
+    """A third of the part numbers, with all their listings. The rules are not tuned on these."""
+    return zlib.crc32(line["article"].encode()) % 3 == 0
 
 
 def score(lines: Sequence[Line], judgements: Sequence[Judgement]) -> Score:

@@ -31,6 +31,12 @@ class Number:
         spaced = r"[ ./_–-]{0,2}".join(map(re.escape, self.key))
         self._in_text = re.compile(rf"(?<![^\W_])([A-Z]{{1,4}}[-_]?)?{spaced}(?!\d|[A-Z]{{3}})")
 
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Number) and other.typed == self.typed
+
+    def __hash__(self) -> int:
+        return hash(self.typed)
+
     def is_shown(self, text: str) -> bool:
         return any(_prefix(found) in ("", *_HARMLESS_PREFIXES) for found in self._in_text.finditer(latinize(text)))
 

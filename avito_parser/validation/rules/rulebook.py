@@ -1,15 +1,16 @@
 """The operator's lists, made ready for reading, and the text rules as one judgement."""
 
 import tomllib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from importlib.resources import files
 
-from avito_parser.validation.rules.brands import Brand, Origin, judge_brand
+from avito_parser.validation.rules.brands import Brand, Origin, infer_origin, judge_brand
 from avito_parser.validation.rules.context import says_new, says_second_hand
-from avito_parser.validation.rules.numbers import Number, judge_number
+from avito_parser.validation.rules.numbers import Number, judge_number, number_of
 from avito_parser.validation.rules.phrases import PhraseBook
+from avito_parser.validation.rules.sought import Sought
 from avito_parser.validation.rules.stop_words import find_donor, find_stop_words
 from avito_parser.validation.rules.text import Sentence, sentences
 from avito_parser.validation.rules.values import PASSED, Judgement, Offer, rejection
@@ -42,6 +43,21 @@ class Rulebook:
             (each, Brand(names.split("/")[0], kind)) for names, kind in self.brands for each in names.split("/")
         )
         return PhraseBook(spellings, inflect=False)
+
+    def learn(self, number: str, brand: str, name: str, offers: Sequence[Offer]) -> Sought:
+        return Sought(number_of(number), infer_origin(self.brand_book, number_of(number), brand, offers))
+
+    def assess(self, offer: Offer, sought: Sought) -> Judgement:
+        if objection := next(self.all_objections(offer, sought), None):
+            return objection
+        if not sought.number.is_shown(f"{offer.title} {offer.number}"):
+            return Judgement(True, "", {"doubt": "no_number"})
+        if "оригинал" not in f"{offer.title} {offer.description}".lower():
+            return Judgement(True, "", {"doubt": "no_claim"})
+        return Judgement(True, "", {"evidence": "called_original", "field": "title", "words": ""}, confirmed=True)
+
+    def all_objections(self, offer: Offer, sought: Sought) -> Iterator[Judgement]:
+        return self.objections(offer, sought.number if sought.number.key else None, sought.origin)
 
     def judge(self, offer: Offer, number: Number | None, origin: Origin) -> Judgement:
         return next(self.objections(offer, number, origin), PASSED)

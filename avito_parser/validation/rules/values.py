@@ -51,6 +51,23 @@ RULE_NAMES = {
     "condition": "used condition",
     "brand": "another brand",
     "number": "another part number",
+    "kit": "a kit or assembly",
+    "other_thing": "another kind of thing",
     "blocked_seller": "blocked seller",
     "few_reviews": "too few reviews",
+}
+
+EVIDENCE_NAMES = {
+    "called_original": "gives the number as its own and is called original",
+    "own_brand": "gives the number as its own, with its maker's brand",
+}
+
+DOUBT_NAMES = {
+    "no_number": "does not give the number as its own",
+    "no_claim": "names no maker and is not called original",
+    "maybe_used": "may be used",
+    "maybe_copy": "may be another maker's",
+    "maybe_kit": "may be a kit or a pack",
+    "maybe_other_thing": "may be another kind of thing",
+    "unsure_price": "the price may not be this part's",
 }
