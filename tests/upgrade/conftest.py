@@ -1,0 +1,111 @@
+"""Each release's data, upgraded once by each way in. Every test gets a copy of that database for itself."""
+
+import json
+from contextlib import closing, contextmanager
+from pathlib import Path
+
+import psycopg
+import pytest
+from django.contrib.contenttypes.models import ContentType
+from django.db import connection
+
+from avito_parser.common.llm import LLM
+from avito_parser.launch.postgres_clients import database_argument, run_client
+from avito_parser.launch.prepare import embedded_postgres
+from avito_parser.sandbox.llm import KEY, SandboxLLM
+from avito_parser.sandbox.market import Ad, Market
+from tests.support.installation import Installation
+
+RELEASES = sorted(path.parent for path in Path(__file__).parent.glob("releases/*/facts.json"))
+assert RELEASES, "the fixtures are missing"
+
+
+class Release:
+    def __init__(self, folder):
+        self.backup = folder / "backup.pgdump"
+        self.facts = json.loads((folder / "facts.json").read_text())
+        self.batches = self.facts["batches"]
+        self.exports = {pk: json.loads((folder / f"batch-{pk}.json").read_text()) for pk in self.batches.values()}
+        self.market = Market()
+        for number, ads in self.facts["market"].items():
+            self.market.add(number, *(Ad(**self.facts["usual_listing"] | fields) for fields in ads))
+
+
+@contextmanager
+def new_database(name, template="template0"):
+    server = embedded_postgres().connection_settings()
+    with psycopg.connect(host=server["HOST"], user=server["USER"], dbname=server["NAME"], autocommit=True) as admin:
+        admin.execute(f"CREATE DATABASE {name} TEMPLATE {template}")
+        try:
+            yield name
+        finally:
+            admin.execute(f"DROP DATABASE {name} WITH (FORCE)")
+
+
+@contextmanager
+def connected_to(name, blocker):
+    def switch(to):
+        connection.close()
+        connection.settings_dict["NAME"] = to
+        ContentType.objects.clear_cache()
+
+    usual = connection.settings_dict["NAME"]
+    with blocker.unblock():
+        switch(name)
+        try:
+            yield
+        finally:
+            switch(usual)
+
+
+@pytest.fixture(scope="module", params=RELEASES, ids=lambda folder: folder.name)
+def release(request):
+    return Release(request.param)
+
+
+@pytest.fixture(scope="module")
+def database_as_released(release, postgres_server, django_db_blocker):
+    with new_database("as_released") as name:
+        with connected_to(name, django_db_blocker):
+            run_client("pg_restore", "--no-owner", "--exit-on-error", database_argument(), release.backup, failure="")
+        yield name
+
+
+@pytest.fixture(scope="module")
+def released_rows(database_as_released, django_db_blocker):
+    """Each table's primary key and its values."""
+    found = {}
+    with connected_to(database_as_released, django_db_blocker), connection.cursor() as cursor:
+        for table in connection.introspection.table_names():
+            key = connection.introspection.get_primary_key_column(cursor, table)
+            cursor.execute(f'SELECT "{key}" FROM "{table}"')
+            found[table] = key, set(cursor.fetchall())
+    return found
+
+
+@pytest.fixture(scope="module", params=["in_place", "restored"])
+def database_upgraded(request, release, database_as_released):
+    in_place, server = request.param == "in_place", embedded_postgres().connection_settings()
+    with new_database("upgraded", database_as_released if in_place else "template0") as name:
+        url = f"postgres://{server['USER']}@/{name}?host={server['HOST']}"
+        with closing(Installation({"DATABASE_URL": url})) as product:
+            product.run(*(["status"] if in_place else ["restore", release.backup, "--yes"]))
+        yield name
+
+
+@pytest.fixture(autouse=True)
+def own_copy(database_upgraded, django_db_blocker):
+    with new_database("under_test", database_upgraded) as name, connected_to(name, django_db_blocker):
+        yield
+
+
+@pytest.fixture
+def model():
+    with closing(SandboxLLM()) as running:
+        yield running
+
+
+@pytest.fixture
+def llm(model, settings):
+    settings.AI_BASE_URL, settings.GEMINI_API_KEY, settings.AI_PROXY = model.url, KEY, ""
+    return LLM()

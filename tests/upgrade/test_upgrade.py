@@ -1,0 +1,232 @@
+"""What a release stored opens, whole, in every later one. `make_fixture.py` tells how to add a release."""
+
+import ast
+import json
+import pydoc
+
+import pytest
+from django.conf import global_settings
+from django.core.management import call_command
+from django.db import connection
+from django.urls import reverse
+from django_q.models import Schedule
+
+from avito_parser.articles.models import Article, Batch
+from avito_parser.console.batches import open_batches
+from avito_parser.console.exports.document import json_pieces
+from avito_parser.fleet.models import Worker
+from avito_parser.launch.prepare import pending_migrations
+from avito_parser.parsing.models import CatalogTask, Finding, ObjectTask, Snapshot
+from avito_parser.proxies.models import Proxy
+from avito_parser.validation.models import Brand, StopWord, ValidationResult
+from tests.support.rows import Hand, validate_all
+
+CONFIDENCES = {"high", "low", "none"}
+
+
+class WatchedHand(Hand):
+    def __init__(self, market):
+        super().__init__(market)
+        self.searches, self.cards = [], []
+
+    def true_page(self):
+        task = self.take().task
+        if isinstance(task, CatalogTask):
+            self.searches.append((task.article.number, task.checkpoint + 1))
+        else:
+            self.cards.append(task.listing_id)
+        return super().true_page()
+
+
+def finish_all(release, llm):
+    Worker.objects.expired().dismiss()
+    hand = WatchedHand(release.market)
+    hand.read_all()
+    validate_all(llm)
+    hand.read_all()
+    hand.leave()
+    return hand
+
+
+def export(batch_id):
+    return json.loads("".join(json_pieces(Batch.objects.get(pk=batch_id))))
+
+
+def articles(batch_id):
+    return {article["number"]: article for article in export(batch_id)["articles"]}
+
+
+def lowest_prices(batch_id):
+    return {number: article["figures"]["lowest"] for number, article in articles(batch_id).items()}
+
+
+def changes(old, new, path=""):
+    """Where `new` lacks or alters something of `old`. It may hold more fields."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        return [each for key in old for each in changes(old[key], new.get(key, "<missing>"), f"{path}.{key}")]
+    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        return [each for index in range(len(old)) for each in changes(old[index], new[index], f"{path}[{index}]")]
+    return [] if old == new else [f"{path}: {old!r} became {new!r}"]
+
+
+def has_failed_card(article):
+    unread = (each["passed"] and not each["card"] and not each["removed"] for each in article["listings"])
+    failed = ObjectTask.objects.filter(outcome="failed", listing__in=[each["id"] for each in article["listings"]])
+    return article["state"] == "COMPLETED" and any(unread) and failed.exists()
+
+
+def export_changes(release, batch_id):
+    old, new = release.exports[batch_id], export(batch_id)
+    for before, after in zip(old["articles"], new["articles"], strict=True):
+        if has_failed_card(before) and not before["problem"]:
+            assert after["problem"], f"nothing marks the failed card of {before['number']}"
+            after["problem"] = None
+    return changes(old, new, f"batch {batch_id}")
+
+
+def judged_by_earlier_rules(document):
+    """A release that gives the mark has said itself which of its articles carry it."""
+    return [each["number"] for each in document["articles"] if each.get("earlier_rules", each["figures"]["found"])]
+
+
+def finished_batches(release):
+    return [pk for name, pk in release.batches.items() if name not in release.facts["lowest_when_finished"]]
+
+
+def assert_judged_by_todays_rules(batch_id):
+    judged = [article for article in articles(batch_id).values() if article["listings"]]
+    assert {article["earlier_rules"] for article in judged} == {False}
+    assert {article["figures"]["confidence"] for article in judged} <= CONFIDENCES
+
+
+def assert_overrulings_hold(release, batch_id):
+    for number, listing_id, passed in release.facts["overrulings"]:
+        [listing] = [each for each in articles(batch_id)[number]["listings"] if each["id"] == listing_id]
+        assert (listing["passed"], listing["rejected_by"]) == (passed, None if passed else "operator")
+
+
+@pytest.fixture
+def dealer(release, client, settings):
+    settings.PASSWORD_HASHERS = global_settings.PASSWORD_HASHERS
+    assert client.post(reverse("admin:login"), release.facts["login"]).status_code == 302
+    return client
+
+
+def test_no_row_is_lost(released_rows):
+    assert pending_migrations() == 0
+    lost = {}
+    with connection.cursor() as cursor:
+        for table, (key, rows) in released_rows.items():
+            cursor.execute(f'SELECT "{key}" FROM "{table}"')
+            lost[table] = rows - set(cursor.fetchall())
+    # Restoring dismisses the workers, whose processes are gone.
+    assert {table: rows for table, rows in lost.items() if rows and table != "fleet_worker"} == {}
+
+
+def test_exports_keep_every_field_and_value(release):
+    assert [change for pk in release.batches.values() for change in export_changes(release, pk)] == []
+
+
+def test_what_the_release_judged_is_marked_and_claims_no_confidence(release):
+    for pk, old in release.exports.items():
+        now = articles(pk)
+        for number in judged_by_earlier_rules(old):
+            assert (now[number]["earlier_rules"], now[number]["figures"]["confidence"]) == (True, None), (pk, number)
+
+
+def test_the_old_password_opens_every_report_part_and_download(release, dealer):
+    addresses = [reverse("dashboard"), reverse("batches")]
+    addresses += [reverse("part", args=[pk]) for pk in Article.objects.values_list("pk", flat=True)]
+    for pk in release.batches.values():
+        addresses += [reverse("report", args=[pk]), *(reverse("export", args=[pk, kind]) for kind in ("csv", "xlsx"))]
+    for address in addresses:
+        response = dealer.get(address)
+        assert (response.status_code, bool(response.getvalue())) == (200, True), address
+
+
+def test_old_reports_say_that_the_earlier_rules_judged_them(release, dealer):
+    for pk in finished_batches(release):
+        if judged_by_earlier_rules(release.exports[pk]):
+            assert "earlier rules" in dealer.get(reverse("report", args=[pk])).text, pk
+
+
+def test_the_old_token_still_reads_results(release, client):
+    pk = release.batches["measured_again"]
+    response = client.get(f"/api/batches/{pk}/results", headers={"Authorization": f"Bearer {release.facts['token']}"})
+    assert response.status_code == 200
+    figures = [
+        [each["figures"] for each in document["articles"]] for document in (release.exports[pk], response.json())
+    ]
+    assert changes(*figures) == []
+
+
+def test_the_operators_edits_of_the_lists_survive(release):
+    lists = release.facts["lists"]
+    assert [word for word in lists["words"] if not StopWord.objects.filter(**word).exists()] == []
+    assert [brand for brand in lists["brands"] if not Brand.objects.filter(**brand).exists()] == []
+    assert not StopWord.objects.filter(text__in=lists["words_gone"])
+    assert not Brand.objects.filter(names__in=lists["brands_gone"])
+
+
+def test_proxies_keep_their_block_and_their_cookies():
+    proxies = [(bool(proxy.blocked_at), bool(proxy.cookies)) for proxy in Proxy.objects.order_by("id")]
+    assert proxies == [(True, False), (False, True), (False, False)]
+
+
+def test_open_work_goes_on_to_its_end_and_pays_for_nothing_twice(release, llm, model):
+    half = release.batches["half_finished"]
+    checkpoints = dict(CatalogTask.objects.filter(article__batch=half).values_list("article__number", "checkpoint"))
+    read = set(Finding.objects.filter(batch=half).exclude(card=None).values_list("listing", flat=True))
+    answers = ValidationResult.objects.filter(finding__batch=half, stage="ai")
+    answered = set(answers.values_list("finding__listing", flat=True))
+    assert read and answered
+
+    hand = finish_all(release, llm)
+
+    assert not open_batches().exists()
+    for name, lowest in release.facts["lowest_when_finished"].items():
+        assert lowest_prices(release.batches[name]) == lowest
+        assert {article["state"] for article in articles(release.batches[name]).values()} == {"COMPLETED"}
+    assert [(number, page) for number, page in hand.searches if page <= checkpoints[number]] == []
+    assert read.isdisjoint(hand.cards)
+    assert len(set(hand.cards)) == len(hand.cards)
+    assert answered.isdisjoint(each["id"] for question in model.questions for each in question["listings"])
+    assert [change for pk in finished_batches(release) for change in export_changes(release, pk)] == []
+
+
+def test_what_is_judged_after_the_upgrade_is_not_marked(release, llm):
+    finish_all(release, llm)
+    for name in release.facts["lowest_when_finished"]:
+        assert_judged_by_todays_rules(release.batches[name])
+
+
+def test_the_repeat_still_runs_and_keeps_the_overrulings(release, llm):
+    finish_all(release, llm)
+    schedule = Schedule.objects.get(args=str(release.batches["finished"]))
+    assert schedule.minutes == 24 * 60
+
+    pydoc.locate(schedule.func)(ast.literal_eval(schedule.args))
+    finish_all(release, llm)
+
+    new = Batch.objects.exclude(pk__in=release.batches.values()).get()
+    assert new.first_id == release.batches["finished"]
+    assert lowest_prices(new.pk) == release.facts["lowest_when_repeated"]
+    assert_overrulings_hold(release, new.pk)
+    assert_judged_by_todays_rules(new.pk)
+
+
+def test_an_old_batch_is_judged_again_with_no_page_loaded(release, llm):
+    finish_all(release, llm)
+    old = release.batches["finished"]
+    stored = [table.objects.count() for table in (CatalogTask, ObjectTask, Snapshot)]
+
+    call_command("measure_again", f"--batch={old}", "--judge-only")
+    validate_all(llm)
+
+    new = Batch.objects.exclude(pk__in=release.batches.values()).get()
+    assert not open_batches().exists()
+    assert [table.objects.count() for table in (CatalogTask, ObjectTask, Snapshot)] == stored
+    assert changes(release.facts["lowest_when_judged_again"], lowest_prices(new.pk)) == []
+    assert_overrulings_hold(release, new.pk)
+    assert_judged_by_todays_rules(new.pk)
+    assert export_changes(release, old) == []
