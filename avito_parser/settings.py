@@ -57,6 +57,7 @@ CARD_MAX_AGE = env.seconds("CARD_MAX_AGE", 72000)
 KEPT_PAGES_MB = env.count("KEPT_PAGES_MB", 200)
 
 PRICE_FLOOR_RATIO = env.number("PRICE_FLOOR_RATIO", 0.5, most=1)
+PRICE_REFERENCE = env.choice("PRICE_REFERENCE", "confirmed", "dearest")
 MIN_PASSED_LISTINGS = env.count("MIN_PASSED_LISTINGS", 1)
 AI_VALIDATION = env.choice("AI_VALIDATION", "on", "off") == "on"
 GEMINI_API_KEY = env.text("GEMINI_API_KEY")

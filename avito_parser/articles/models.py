@@ -32,6 +32,7 @@ OPEN_STATES = [
     State.OBJECT_PARSING,
 ]
 AWAITING_VALIDATION = [State.CATALOG_PARSED, State.VALIDATING, State.VALIDATED]
+NEEDS_VALIDATOR = models.Q(state__in=AWAITING_VALIDATION) | models.Q(awaits_validator=True)
 # Reaching these shows only that a worker took the article, not that any work got done.
 JUST_TAKEN = [State.CATALOG_PARSING, State.VALIDATING]
 MEASURED_STATES = [State.COMPLETED, State.NO_RESULTS, State.REJECTED]
@@ -53,6 +54,7 @@ class Batch(models.Model):
     name = models.CharField(_("name"))
     priority = models.SmallIntegerField(_("priority"), default=0, help_text=_("A higher one goes first."))
     card_limit = models.PositiveIntegerField(_("cards to read, cheapest first"), null=True, blank=True)
+    cards_until_sure = models.BooleanField(_("cards only until the lowest price is sure"), default=False)
     # Empty if the batch asks for no shop prices.
     shop_days = models.PositiveSmallIntegerField(_("shop offers within, days"), null=True, blank=True)
     cards_only = models.BooleanField(_("cards only, with no search"), default=False)
@@ -61,6 +63,11 @@ class Batch(models.Model):
     first = models.ForeignKey(
         "self", models.SET_NULL, null=True, blank=True, related_name="+", verbose_name=_("first batch")
     )
+    # For a batch that only judges stored listings again: the batch that found them, and when.
+    judges = models.ForeignKey(
+        "self", models.SET_NULL, null=True, blank=True, related_name="+", verbose_name=_("batch judged again")
+    )
+    measured_at = models.DateTimeField(_("measured"), null=True, blank=True)
     created_at = models.DateTimeField(_("created"), db_default=Now())
     cancelled_at = models.DateTimeField(_("cancelled"), null=True, blank=True)
     tokens_read = models.PositiveBigIntegerField(_("AI tokens in"), default=0)
@@ -72,6 +79,10 @@ class Batch(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def judge_only(self) -> bool:
+        return self.measured_at is not None
 
 
 class ImportNote(models.Model):
@@ -114,8 +125,12 @@ class Article(Leased):
     state_changed_at = models.DateTimeField(_("state changed"), db_default=Now())
     ai_checked = models.BooleanField(_("checked by AI"), null=True, blank=True)
     reference_price = models.FloatField(_("reference price"), null=True, blank=True)
-    # What the validator made of the part's brand, kept for judging its cards.
+    floor_price = models.FloatField(_("price floor"), null=True, blank=True)
+    # What the rules learnt of the part from the search, kept for judging its cards.
     origin = models.JSONField(_("maker as inferred"), db_default={}, blank=True)
+    sought = models.JSONField(_("part as inferred"), db_default={}, blank=True)
+    # Past its validation, it has a question for the model or needs another round of cards.
+    awaits_validator = models.BooleanField(_("awaits a validator"), default=False)
 
     objects = ArticleQuerySet.as_manager()
 
@@ -126,9 +141,7 @@ class Article(Leased):
         indexes = [
             held_index(),
             models.Index(fields=["batch", "id"], name="article_in_batch"),
-            models.Index(
-                fields=["-priority", "id"], condition=models.Q(state__in=AWAITING_VALIDATION), name="article_queue"
-            ),
+            models.Index(fields=["-priority", "id"], condition=NEEDS_VALIDATOR, name="article_queue"),
             models.Index(fields=["batch"], condition=models.Q(state__in=OPEN_STATES), name="article_open"),
             models.Index(
                 fields=["state_changed_at"], condition=~models.Q(state__in=JUST_TAKEN), name="article_progress"

@@ -23,6 +23,7 @@ from avito_parser.parsing.models import CatalogTask, Finding, Listing, ObjectTas
 from avito_parser.shops.models import ShopJob
 from avito_parser.shops.search.jobs import cancel_jobs, submit
 from avito_parser.shops.search.runner import pending_queries
+from avito_parser.validation.stages import check_last_cards
 
 
 @transaction.atomic
@@ -106,8 +107,11 @@ def cancel(batches: QuerySet[Batch]) -> int:
     ids = list(open_batches().filter(pk__in=batches).values_list("id", flat=True))
     closed = {"outcome": TaskStatus.CANCELLED, "worker": None, "finished_at": Now()}
     CatalogTask.objects.filter(article__batch__in=ids, outcome="").update(**closed)
-    Article.objects.filter(batch__in=ids, state__in=OPEN_STATES).move_to(State.CANCELLED, worker=None)
+    articles = Article.objects.filter(batch__in=ids, state__in=OPEN_STATES)
+    half_read = list(articles.filter(state=State.OBJECT_PARSING).values_list("id", flat=True))
+    articles.move_to(State.CANCELLED, worker=None, awaits_validator=False)
     Finding.objects.filter(batch__in=ids, awaits_card=True).update(awaits_card=False)
+    check_last_cards(half_read)
     cancel_jobs(batch__in=ids)
     needed = Finding.objects.filter(listing=OuterRef("listing"), awaits_card=True)
     ObjectTask.objects.filter(~Exists(needed), outcome="").update(**closed)

@@ -15,6 +15,8 @@ from avito_parser.proxies.models import Proxy
 
 # Until there is history to go by.
 _SEARCH_PAGES, _PASSED_LISTINGS = 1.1, 9.0
+# On the real searches of `bench answers`.
+_CARDS_UNTIL_SURE = 2.0
 _HISTORY, _LEAST_HISTORY = 2000, 20
 _FASTEST_PAGE = timedelta(seconds=1)
 # Real pages of 2.5 and 1.4 MB, taken to compress six times.
@@ -33,8 +35,8 @@ class Estimate:
     dollars: float | None
 
 
-def estimate(numbers: int, listing_ids: int = 0, card_limit: int | None = None) -> Estimate:
-    search_pages, cards_each = _usual_pages(card_limit)
+def estimate(numbers: int, listing_ids: int = 0, card_limit: int | None = None, until_sure: bool = False) -> Estimate:
+    search_pages, cards_each = _usual_pages(card_limit, until_sure)
     searches, cards = numbers * search_pages, numbers * cards_each + listing_ids
     running = Worker.objects.alive().filter(kind=Worker.Kind.BROWSER).count() or settings.TOTAL_BROWSER_WORKERS
     browsers = max(1, min(running, Proxy.objects.usable().count() or running))
@@ -53,8 +55,11 @@ def token_cost(read: float, written: float) -> float:
     return (read * settings.AI_PRICE_IN + written * settings.AI_PRICE_OUT) / 1e6
 
 
-def _usual_pages(card_limit: int | None) -> tuple[float, float]:
+def _usual_pages(card_limit: int | None, until_sure: bool = False) -> tuple[float, float]:
     """Search pages and cards for one part number."""
+    if until_sure:
+        search_pages, cards = _usual_pages(None)
+        return search_pages, min(cards, _CARDS_UNTIL_SURE)
     most = float("inf") if card_limit is None else card_limit
     recent = Article.objects.filter(state__in=MEASURED_STATES).order_by("-id")[:_HISTORY]
     passed = Coalesce("summary__passed", 0)
@@ -81,7 +86,9 @@ def pages_per_minute() -> float:
 
 
 def time_left(batch: Batch, states: dict[str, int], pace: float) -> timedelta | None:
-    search_pages, cards_each = _usual_pages(batch.card_limit)
+    if batch.judge_only:
+        return None
+    search_pages, cards_each = _usual_pages(batch.card_limit, batch.cards_until_sure)
     unsearched = states[State.NEW] + states[State.CATALOG_PARSING]
     unjudged = unsearched + states[State.CATALOG_PARSED] + states[State.VALIDATING] + states[State.VALIDATED]
     pages = unsearched * search_pages + unjudged * cards_each + batch.findings.filter(awaits_card=True).count()

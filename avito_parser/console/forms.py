@@ -58,7 +58,12 @@ class NewBatchForm(PlanForm):
     ids = forms.BooleanField(required=False, widget=forms.HiddenInput)
     cards = forms.ChoiceField(
         label=_("Cards to read: they give views and the full text, and are about nine pages in ten"),
-        choices=[("all", _("all")), ("cheapest", _("only the cheapest few")), ("none", _("none"))],
+        choices=[
+            ("all", _("all")),
+            ("sure", _("only until the lowest price is sure")),
+            ("cheapest", _("only the cheapest few")),
+            ("none", _("none")),
+        ],
         initial="all",
     )
     cheapest = forms.IntegerField(label=_("How many of the cheapest"), initial=3, min_value=1, max_value=MOST_CARDS)
@@ -74,11 +79,12 @@ class NewBatchForm(PlanForm):
 
     def batch(self) -> Batch:
         values = self.cleaned_data
-        card_limit = {"all": None, "cheapest": values["cheapest"], "none": 0}[values["cards"]]
+        card_limit = {"cheapest": values["cheapest"], "none": 0}.get(values["cards"])
         return Batch(
             name=values["name"],
             priority=values["priority"],
             card_limit=card_limit,
+            cards_until_sure=values["cards"] == "sure",
             least_price=values["least_price"],
             shop_days=values["shop_days"],
         )

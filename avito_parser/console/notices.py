@@ -9,12 +9,13 @@ from django.db.models.functions import Cast, Concat, Now
 from django.utils import translation
 from django.utils.translation import gettext as _
 
-from avito_parser.articles.models import LONGEST_NAME, Batch, State
+from avito_parser.articles.models import LONGEST_NAME, Batch
 from avito_parser.common.text import one_line
 from avito_parser.console.batches import open_batches
 from avito_parser.console.models import Notice
+from avito_parser.console.overview import count_outcomes
 from avito_parser.console.progress import describe_pause, has_open_tasks, has_open_work, is_stalled, why_nothing_moves
-from avito_parser.console.status import count_by
+from avito_parser.console.report import OUTCOMES
 from avito_parser.fleet import database
 from avito_parser.fleet.pauses import current_pause
 from avito_parser.proxies.models import Proxy
@@ -49,8 +50,7 @@ def _describe(batch: Batch) -> str:
         if batch.cancelled_at
         else _("Batch %(id)d “%(name)s” has finished.")
     )
-    states = count_by(batch.articles.all(), "state", State.values)
-    counts = [f"{state.label}: {states[state]}" for state in State if states[state]]
+    counts = [f"{OUTCOMES[outcome]}: {count}" for outcome, count in count_outcomes(batch).items() if count]
     return "\n".join([ending % {"id": batch.pk, "name": one_line(batch.name)[:LONGEST_NAME]}, *counts])
 
 

@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 from avito_parser.articles.models import OPEN_STATES, Article, Batch, State
 from avito_parser.console.estimates import pages_per_minute, time_left, token_cost
 from avito_parser.console.reasons import RULES
+from avito_parser.console.report import OUTCOMES, with_outcomes
 from avito_parser.console.status import count_by
 from avito_parser.fleet import database
 from avito_parser.fleet.models import Worker
@@ -54,6 +55,7 @@ def first_steps() -> list[tuple[str, str, str]]:
 def batch_progress(batch: Batch) -> dict[str, Any]:
     states = count_by(batch.articles.all(), "state", State.values)
     total, pace = sum(states.values()), pages_per_minute()
+    outcomes = count_outcomes(batch)
     done = total - sum(states[state] for state in OPEN_STATES)
     if not total:
         total = batch.findings.count()
@@ -62,6 +64,8 @@ def batch_progress(batch: Batch) -> dict[str, Any]:
         "stages": [[(state, states[state]) for state in stage] for stage in (OPEN_STATES, _ENDS)]
         if any(states.values())
         else [],
+        "outcomes": outcomes,
+        "tiles": _tiles(outcomes),
         "total": total,
         "done": done,
         "pace": pace,
@@ -69,12 +73,25 @@ def batch_progress(batch: Batch) -> dict[str, Any]:
     }
 
 
+def count_outcomes(batch: Batch) -> dict[str, int]:
+    return count_by(with_outcomes(batch.articles.all()), "outcome", OUTCOMES)
+
+
+def _tiles(outcomes: dict[str, int]) -> list[list[tuple[str, int]]]:
+    """The way through the work, and its ends. Only the earlier rules end a part as REJECTED."""
+    shown = [(name, count) for name, count in outcomes.items() if count or name != State.REJECTED]
+    return [shown[: len(OPEN_STATES)], shown[len(OPEN_STATES) :]] if any(outcomes.values()) else []
+
+
 def verdict_counts(batch: Batch) -> dict[str, Any]:
-    totals = Summary.objects.filter(article__batch=batch).aggregate(found=Sum("found"), passed=Sum("passed"))
+    totals = Summary.objects.filter(article__batch=batch).aggregate(
+        **{name: Sum(name) for name in ("found", "passed", "confirmed", "failed_cards")}
+    )
     rules = Counter(json.loads(database.fetch_value(_REJECTIONS, batch.pk) or "{}"))
     return {
         **totals,
         "pass_rate": totals["passed"] / totals["found"] if totals["found"] else None,
+        "confirmed_rate": totals["confirmed"] and totals["confirmed"] / totals["found"],
         "reasons": [(RULES.get(rule, rule), count) for rule, count in rules.most_common(_SHOWN)],
         "rejected": rules.total(),
         "ai_cost": token_cost(batch.tokens_read, batch.tokens_written),

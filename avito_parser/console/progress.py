@@ -8,7 +8,7 @@ from django.db.models.functions import Now
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from avito_parser.articles.models import AWAITING_VALIDATION, JUST_TAKEN, Article, Batch
+from avito_parser.articles.models import JUST_TAKEN, NEEDS_VALIDATOR, Article, Batch
 from avito_parser.console.batches import open_batches
 from avito_parser.fleet import database
 from avito_parser.fleet.models import Pause, Worker
@@ -24,7 +24,7 @@ _AGES = datetime.min.replace(tzinfo=UTC)
 
 
 def has_open_work() -> bool:
-    return open_batches().exists()
+    return open_batches().exists() or Article.objects.filter(NEEDS_VALIDATOR).exists()
 
 
 def has_open_tasks() -> bool:
@@ -34,7 +34,7 @@ def has_open_tasks() -> bool:
 def is_stalled(since: datetime = _AGES) -> bool:
     """Nothing has moved for STALL_TIMEOUT, counted from `since` at the earliest."""
     # Shops may still be answering, and that has waits of its own.
-    if not (has_open_tasks() or Article.objects.filter(state__in=AWAITING_VALIDATION).exists()):
+    if not (has_open_tasks() or Article.objects.filter(NEEDS_VALIDATOR).exists()):
         return False
     moments = [
         since,
@@ -55,7 +55,7 @@ def why_work_cannot_go_on(started_at: datetime) -> str | None:
         in_flight = any(queue.objects.filter(worker__expires_at__gt=Now()).exists() for queue in QUEUES)
         return None if in_flight else f"The fleet is paused: {pause.reason}. `resume` goes on."
     # Validators need no proxy, so they may first finish what has been searched.
-    validating = Article.objects.filter(state__in=AWAITING_VALIDATION, troubled_since=None).exists()
+    validating = Article.objects.filter(NEEDS_VALIDATOR, troubled_since=None).exists()
     if not validating and has_open_tasks() and not Proxy.objects.usable().exists():
         return _no_proxy()
     if not validating and pending_queries().exists() and not shop_proxies():
@@ -101,7 +101,7 @@ def _why_no_pages(running: set[str]) -> str | None:
 
 
 def _why_no_verdicts(running: set[str]) -> str | None:
-    waiting = Article.objects.filter(state__in=AWAITING_VALIDATION)
+    waiting = Article.objects.filter(NEEDS_VALIDATOR)
     if not waiting.exists():
         return None
     if Worker.Kind.VALIDATOR not in running:

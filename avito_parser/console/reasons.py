@@ -3,7 +3,7 @@
 from typing import Any
 
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
+from django.utils.translation import gettext_lazy, pgettext_lazy
 
 RULES = {
     "used": gettext_lazy("stop word (used)"),
@@ -13,15 +13,39 @@ RULES = {
     "condition": gettext_lazy("used condition"),
     "brand": gettext_lazy("another brand"),
     "number": gettext_lazy("another part number"),
+    "kit": gettext_lazy("a kit or assembly"),
+    "other_thing": gettext_lazy("another kind of thing"),
     "blocked_seller": gettext_lazy("blocked seller"),
     "few_reviews": gettext_lazy("too few reviews"),
     "no_price": gettext_lazy("no price"),
+    "placeholder": gettext_lazy("a placeholder, not a price"),
     "low_price": gettext_lazy("price far below the others"),
     "bait_price": gettext_lazy("price far above the others"),
     "least_price": gettext_lazy("price below the batch's least"),
     "ai": gettext_lazy("the AI's judgement"),
     "safety_block": gettext_lazy("the AI refused to read it"),
     "operator": gettext_lazy("the operator's decision"),
+}
+_GROUNDS = {
+    "called_original": gettext_lazy("gives the number as its own and is called original"),
+    "own_brand": gettext_lazy("gives the number as its own, with its maker's brand"),
+    "no_number": gettext_lazy("does not give the number as its own"),
+    "no_claim": gettext_lazy("names no maker and is not called original"),
+    "maybe_used": gettext_lazy("may be used"),
+    "maybe_copy": gettext_lazy("may be another maker's"),
+    "maybe_kit": gettext_lazy("may be a kit or a pack"),
+    "maybe_other_thing": gettext_lazy("may be another kind of thing"),
+    "unsure_price": gettext_lazy("the price may not be this part's"),
+    "old_price": gettext_lazy("its price was not read again"),
+}
+VERDICTS = {
+    "confirmed": pgettext_lazy("listing", "confirmed"),
+    # By the earlier rules, which asked for no evidence.
+    "passed": gettext_lazy("passed"),
+    "unconfirmed": pgettext_lazy("listing", "unconfirmed"),
+    "undecided": gettext_lazy("undecided"),
+    "rejected": gettext_lazy("rejected"),
+    "removed": gettext_lazy("removed"),
 }
 _PLACES = {
     "title": gettext_lazy("in the title"),
@@ -30,12 +54,36 @@ _PLACES = {
     "card": gettext_lazy("in the card"),
     "number field": gettext_lazy("in the number field"),
     "brand field": gettext_lazy("in the brand field"),
+    "price unit": gettext_lazy("in the price's unit"),
 }
+
+
+def verdict_of(finding: Any) -> str:
+    """One of VERDICTS."""
+    if not finding.passed:
+        return "undecided" if finding.passed is None else "rejected"
+    return (
+        "removed" if finding.removed else {True: "confirmed", False: "unconfirmed", None: "passed"}[finding.confirmed]
+    )
+
+
+def _grounds(details: dict[str, Any]) -> str:
+    """The evidence for a listing that passed, or the doubt that keeps it unconfirmed."""
+    key = details.get("doubt") or details.get("evidence") or ""
+    said = str(_GROUNDS.get(key, key))
+    return f"{said}: “{details['words']}”" if key and key != "old_price" and details.get("words") else said
+
+
+def caveats(listing: dict[str, Any]) -> list[str]:
+    marks = {"card_failed": _("its card could not be read"), "price_is_old": _("price was not read again")}
+    return [text for name, text in marks.items() if listing[name]]
 
 
 def explain(reason: str, details: dict[str, Any]) -> str:
     rule = details.get("rule")
-    if not reason or rule not in RULES:
+    if not reason:
+        return _grounds(details)
+    if rule not in RULES:
         return reason
     if "words" in details:
         return f"{RULES[rule]} {_PLACES[details['field']]}: “{details['words']}”"

@@ -1,17 +1,31 @@
 """New batches made of old ones. No state moves back: history grows by batches."""
 
+from collections.abc import Callable
+from typing import Any
+
 from django.db import transaction
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from avito_parser.articles.importing import Part
 from avito_parser.articles.models import Article, Batch, State
 from avito_parser.common import schedules
-from avito_parser.common.chunks import chunked
 from avito_parser.console.batches import open_batches, queue_cards, queue_parts
+from avito_parser.console.copying import copy_for_cards, copy_for_judging
+from avito_parser.console.report import ReportFilter, report_rows
 from avito_parser.parsing.models import Finding
-from avito_parser.validation.models import Stage, ValidationResult
+from avito_parser.validation.models import Overruling
+
+_OPTIONS = ("priority", "card_limit", "cards_until_sure", "least_price", "shop_days")
+
+
+def measure_chosen(old: Batch, action: str, filters: ReportFilter) -> Batch | None:
+    """One of ACTIONS, on the rows that the filter leaves. None if that is nothing."""
+    if action == "again" and not old.articles.exists():
+        return measure_again(old)
+    rows = filters.apply(report_rows(old))
+    return ACTIONS[action](old, rows) if rows.exists() else None
 
 
 @transaction.atomic
@@ -23,55 +37,49 @@ def measure_again(old: Batch, articles: QuerySet[Article] | None = None) -> Batc
 
 @transaction.atomic
 def retry_failed(old: Batch) -> Batch | None:
-    """The failed part numbers, and the listing ids that gave no card. None if there are none."""
-    failed = old.articles.filter(state=State.FAILED)
+    """The part numbers whose search or cards failed, and the listing ids that gave no card. None if there are none."""
+    failed = old.articles.filter(Q(state=State.FAILED) | Q(summary__failed_cards__gt=0))
     unread = old.findings.filter(article=None, card=None, removed=False, awaits_card=False)
     return _queue(_successor(old, _("failed, again")), failed, unread) if failed.exists() or unread.exists() else None
 
 
 @transaction.atomic
 def read_cards_again(old: Batch, articles: QuerySet[Article]) -> Batch | None:
-    """Only the cards of these articles' passed listings, with no search: the cheap way to see demand."""
-    ids = list(articles.filter(summary__passed__gt=0).order_by("id").values_list("id", flat=True))
-    if not ids:
+    """Only the cards of these articles' listings, with no search: the cheap way to see demand."""
+    vouched_for = Overruling.objects.filter(number=OuterRef("normalized"), passed=True)
+    chosen = _as_they_are_now(articles.filter(Q(summary__passed__gt=0) | Q(Exists(vouched_for), summary__found__gt=0)))
+    if not chosen.exists():
         return None
     batch = _successor(old, _("cards"), card_limit=old.card_limit or None, cards_only=True, shop_days=None)
-    for some in chunked(ids, 200):
-        _copy_passed(batch, list(Article.objects.filter(pk__in=some).order_by("id")))
+    copy_for_cards(batch, chosen)
     return batch
 
 
-def _copy_passed(batch: Batch, old_articles: list[Article]) -> None:
-    """The copies start as VALIDATED, and a validator sends for their cards."""
-    kept = (*Part._fields, "ai_checked", "reference_price", "origin")
-    copies = Article.objects.bulk_create(
-        Article(
-            batch=batch, priority=batch.priority, state=State.VALIDATED, **{name: getattr(old, name) for name in kept}
-        )
-        for old in old_articles
-    )
-    successors = {old.pk: new for old, new in zip(old_articles, copies, strict=True)}
-    findings = list(Finding.objects.filter(article__in=old_articles, passed=True, removed=False).order_by("id"))
-    results = list(ValidationResult.objects.filter(finding__in=findings).exclude(stage=Stage.CARD))
-    by_old_id = {finding.pk: finding for finding in findings}
-    for finding in findings:
-        finding.article = successors[finding.article_id or 0]
-        finding.pk, finding.batch, finding.card, finding.awaits_card = None, batch, None, False
-    Finding.objects.bulk_create(findings)
-    for result in results:
-        result.pk, result.finding = None, by_old_id[result.finding_id]
-    ValidationResult.objects.bulk_create(results)
+@transaction.atomic
+def judge_again(old: Batch, articles: QuerySet[Article]) -> Batch | None:
+    """These articles' stored listings by today's rules, with no page loaded."""
+    if not old.findings.filter(article__isnull=False).exists():
+        return None
+    source = {"judges": old.judges or old, "measured_at": old.measured_at or old.created_at}
+    batch = _successor(old, _("judged again"), cards_only=old.cards_only, **source)
+    copy_for_judging(batch, _as_they_are_now(articles))
+    return batch
 
 
-def _successor(old: Batch, what: str, **changes: int | None) -> Batch:
-    first = old.first or old
-    options = {
-        "priority": old.priority,
-        "card_limit": old.card_limit,
-        "least_price": old.least_price,
-        "shop_days": old.shop_days,
-        **changes,
-    }
+ACTIONS: dict[str, Callable[[Batch, QuerySet[Article]], Batch | None]] = {
+    "again": measure_again,
+    "cards": read_cards_again,
+    "judge": judge_again,
+}
+
+
+def _as_they_are_now(articles: QuerySet[Article]) -> QuerySet[Article]:
+    """A copy takes several statements, and a batch that is still open changes between them."""
+    return Article.objects.filter(pk__in=list(articles.values_list("id", flat=True)))
+
+
+def _successor(old: Batch, what: str, **changes: Any) -> Batch:
+    first, options = old.first or old, {name: getattr(old, name) for name in _OPTIONS} | changes
     return Batch.objects.create(
         name=f"{first.name}: {what}, {timezone.localtime():%d.%m %H:%M}", first=first, **options
     )

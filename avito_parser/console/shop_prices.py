@@ -13,7 +13,7 @@ def with_shop_prices(rows: QuerySet[Any], batch: Batch) -> QuerySet[Any]:
     if batch.shop_days is None:
         nothing = Cast(Value(None), FloatField())
         return rows.annotate(shop_price=nothing, shop_difference=nothing, shop_name=Value(None, CharField()))
-    job = getattr(batch, "shop_job", None)
+    job = getattr(batch.judges or batch, "shop_job", None)
     offers = ShopOffer.objects.filter(
         query__job=job, query__normalized=OuterRef("normalized"), is_analog=False, deadline_days__lte=batch.shop_days
     ).order_by("price")[:1]

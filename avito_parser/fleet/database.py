@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import Any
 
 from django.db import connection, models
+from django.db.models.functions import Cast
 
 from avito_parser.common.chunks import chunked
 
@@ -75,6 +76,24 @@ def copy_rows(model: type[models.Model], names: Sequence[str], rows: Iterable[Se
         with connection.cursor() as cursor, cursor.copy(f"COPY {model._meta.db_table} ({columns}) FROM STDIN") as copy:
             for row in chunk:
                 copy.write_row([*row, *common.values()])
+
+
+def insert_copies(rows: models.QuerySet[Any], names: Sequence[str], **changes: Any) -> None:
+    """Copy the rows' named fields into new rows, inside the database. `changes` are values or expressions."""
+    table = rows.model._meta
+    fields = {field.attname: field for field in table.concrete_fields}
+    values = {name: models.F(name) for name in names} | changes
+    for name, field in fields.items():
+        if not (field.primary_key or field.generated or field.db_default is not models.NOT_PROVIDED):
+            values.setdefault(name, field.get_default())
+    expressions = [
+        value if hasattr(value, "resolve_expression") else Cast(models.Value(value, fields[name]), fields[name])
+        for name, value in values.items()
+    ]
+    select, params = rows.order_by("pk").values_list(*expressions).query.sql_with_params()
+    columns = ", ".join(f'"{fields[name].column}"' for name in values)
+    with connection.cursor() as cursor:
+        cursor.execute(f"INSERT INTO {table.db_table} ({columns}) {select}", params)
 
 
 def update_rows(rows: Sequence[models.Model], names: Sequence[str]) -> None:

@@ -1,7 +1,8 @@
 """Asking for cards, and handing each one to all who wait for it.
 
 Both sides lock the listing's row first, so a request never attaches itself to a task that is just finishing.
-No query here filters on `awaits_card`: on old statistics, PostgreSQL would read the index of all who await any card.
+A query filters on `awaits_card` only with a batch and an article: otherwise, on old statistics, PostgreSQL would read
+the index of all who await any card.
 """
 
 from collections.abc import Callable, Sequence
@@ -9,7 +10,6 @@ from datetime import timedelta
 from typing import Any
 
 from django.conf import settings
-from django.contrib.postgres.aggregates import BoolOr
 from django.db.models import Exists, F, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Now
 
@@ -41,10 +41,14 @@ def request_cards(findings: QuerySet[Finding], priority: int) -> None:
     )
 
 
+def awaits_a_card() -> Exists:
+    """A condition on articles."""
+    return Exists(Finding.objects.filter(batch=OuterRef("batch"), article=OuterRef("pk"), awaits_card=True))
+
+
 def complete_if_all_read(article_ids: Sequence[int]) -> None:
-    findings = Finding.objects.filter(article=OuterRef("pk")).values("article")
-    awaiting = findings.annotate(any_waits=BoolOr("awaits_card")).filter(any_waits=True)
-    Article.objects.filter(~Exists(awaiting), pk__in=article_ids, state=State.OBJECT_PARSING).move_to(State.COMPLETED)
+    reading = Article.objects.filter(pk__in=article_ids, state=State.OBJECT_PARSING, awaits_validator=False)
+    reading.filter(~awaits_a_card()).move_to(State.COMPLETED)
 
 
 def _lock_listings(ids: Any) -> None:
@@ -110,7 +114,9 @@ class CardJob:
         rows = Finding.objects.filter(listing=self.task.listing_id).values_list("id", "article_id", "awaits_card")
         waiting = {pk: article_id for pk, article_id, awaits_card in rows if awaits_card}
         searched = _with_articles_locked([pk for pk, article_id in waiting.items() if article_id])
-        Finding.objects.filter(pk__in=waiting).update(awaits_card=False, card=card, removed=removed)
+        Finding.objects.filter(pk__in=waiting).update(
+            awaits_card=False, card=card, removed=removed, card_failed=not (card or removed)
+        )
         for finding in searched:
             finding.card = card
         if searched:

@@ -27,6 +27,8 @@ class Ad:
     removed: bool = False
     # The stage that should reject it.
     rejected_by: str | None = None
+    # Only its card tells.
+    maker: str = ""
 
 
 @dataclass

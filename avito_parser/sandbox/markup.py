@@ -76,11 +76,13 @@ def search_body(found: Sequence[Ad], page: int, *, spill: bool = False) -> str:
 
 def card_body(ad: Ad, *, with_views: bool = True) -> str:
     views = f"{ad.views} просмотров" if with_views else ""
+    stated = {"Состояние": ad.condition, "Производитель": ad.maker}
+    facts = "".join(f"<li><span>{name}: </span>{escape(value)}</li>" for name, value in stated.items() if value)
     return (
         f'<h1 data-marker="item-view/title-info">{escape(ad.title)}</h1><img src="/static/photo-{ad.id}.svg" alt="">'
         '<div data-marker="item-view/item-price-container">'
         f'<span data-marker="item-view/item-price" content="{ad.price or 0}">{_price_text(ad)}</span></div>'
-        f'<div data-marker="item-view/item-params"><ul><li><span>Состояние: </span>{ad.condition}</li></ul></div>'
+        f'<div data-marker="item-view/item-params"><ul>{facts}</ul></div>'
         '<div data-marker="item-view/item-params"><ul><li><span>Вид товара: </span>Запчасти</li></ul></div>'
         f'<div itemprop="address"><p>{ad.city}</p><p>Центральный район</p></div>'
         f'<div data-marker="item-view/item-description"><p>{escape(ad.description)}</p></div>'

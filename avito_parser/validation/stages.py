@@ -1,78 +1,54 @@
-"""The stages that need no AI: the rules on a search's listings, the rules on their cards, and the operator's word."""
+"""What leads to a judging: a finished search, a card, a cancellation, the operator's word."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import asdict
 
-from django.conf import settings
 from django.db import transaction
-from django.db.models import Q
+from django.db.models import Exists, OuterRef, Q
 
-from avito_parser.articles.models import Article, State
+from avito_parser.articles.models import Article
 from avito_parser.fleet import database
-from avito_parser.parsing.models import Finding, Snapshot
-from avito_parser.parsing.pages.prices import price_of_one
-from avito_parser.validation.models import Overruling, Stage, ValidationResult
-from avito_parser.validation.rules.brands import Origin, infer_origin
-from avito_parser.validation.rules.numbers import number_of, shows_number
-from avito_parser.validation.rules.prices import judge_prices
-from avito_parser.validation.rules.values import Judgement
-from avito_parser.validation.stored_rules import load_rulebook, offer_in_search, offer_on_card
-from avito_parser.validation.summaries import summarize
-from avito_parser.validation.verdicts import record, refresh_verdicts
+from avito_parser.parsing.cards import awaits_a_card
+from avito_parser.parsing.models import Finding
+from avito_parser.validation.conclusion import review
+from avito_parser.validation.judging import judge, read_search
+from avito_parser.validation.models import Overruling, Stage, Summary, ValidationResult
+from avito_parser.validation.verdicts import Results
 
 
 class SearchCheck:
     """Worked out first and saved apart, so that no transaction waits for the thinking."""
 
     def __init__(self, article: Article, findings: Sequence[Finding]) -> None:
-        self._article, self._findings = article, findings
-        rulebook, number = load_rulebook(), number_of(article.number)
-        offers = [offer_in_search(finding) for finding in findings]
-        self._origin = infer_origin(rulebook.brand_book, number, article.brand, offers)
-        self._showing = [offer.id for offer in offers if shows_number(offer, number)]
-        self._overruled = {
-            each.listing_id: _judgement(each) for each in Overruling.objects.filter(number=article.normalized)
-        }
-        by_text = {offer.id: rulebook.judge(offer, number, self._origin) for offer in offers}
-        standing = [offer for offer in offers if self._overruled.get(offer.id, by_text[offer.id]).passed]
-        by_price, self._reference = judge_prices(standing, settings.PRICE_FLOOR_RATIO, article.batch.least_price or 0)
-        self._judgements = {id: by_price.get(id, text) if text.passed else text for id, text in by_text.items()}
+        self._article, self._reading = article, read_search(article, findings)
 
-    def save(self, with_ai: bool) -> None:
-        self._article.write(ai_checked=with_ai, reference_price=self._reference, origin=asdict(self._origin))
-        self._article.findings.update(shows_number=Q(listing_id__in=self._showing) if self._showing else False)
-        record(self._findings, Stage.OPERATOR, self._overruled)
-        record(self._findings, Stage.MECHANICAL, self._judgements)
+    def save(self, with_ai: bool) -> Sequence[Finding]:
+        self._article.write(ai_checked=with_ai)
+        return judge(self._article, self._reading)
 
 
 def check_cards(findings: Sequence[Finding]) -> None:
-    """What the browser worker calls when a card has come, or will not."""
-    judge_cards(findings)
-    for article in {finding.article for finding in findings if finding.article}:
-        summarize(article)
+    """What the browser worker calls when a card has come, or will not.
+
+    Judging after every card would make an article cost the square of its listings. So it waits for the last card,
+    unless this is the one that the lowest price rests on.
+    """
+    leading = Exists(Summary.objects.filter(article=OuterRef("pk"), cheapest__in=[finding.pk for finding in findings]))
+    articles = Article.objects.filter(pk__in=[finding.article_id for finding in findings])
+    for article in articles.filter(leading | ~awaits_a_card()).select_related("batch"):
+        review(article)
 
 
 def judge_cards(findings: Iterable[Finding]) -> None:
-    """A snippet is cut short and shows no condition, so the rules read the whole card too."""
-    read = [(finding, finding.article, finding.card) for finding in findings if finding.article and finding.card]
-    if not read:
-        return
-    rulebook = load_rulebook()
-    for finding, article, card in read:
-        number, offer = number_of(article.number), offer_on_card(finding, card)
-        if article.batch.cards_only:
-            _take_price(finding, card)
-        if not finding.shows_number and shows_number(offer, number):
-            Finding.objects.filter(pk=finding.pk).update(shows_number=True)
-        record([finding], Stage.CARD, {offer.id: rulebook.judge(offer, number, Origin(**article.origin))})
+    """Judge these findings' articles now, whether or not more cards are to come."""
+    for article in Article.objects.filter(pk__in=[finding.article_id for finding in findings]).select_related("batch"):
+        review(article)
 
 
-def _take_price(finding: Finding, card: Snapshot) -> None:
-    """With no search, the card's price is the only new one. Its unit is the search's unless the card names one."""
-    unit = card.price_unit or finding.price_unit
-    Finding.objects.filter(pk=finding.pk).update(
-        price=card.price, price_unit=unit, piece_price=price_of_one(card.price, unit)
-    )
+def check_last_cards(article_ids: Sequence[int]) -> None:
+    """The cards that came before a cancellation still count."""
+    judged = ValidationResult.objects.filter(finding=OuterRef("pk"), stage=Stage.CARD)
+    has_news = Q(~Exists(judged), card__isnull=False) | Q(removed=True) | Q(card_failed=True)
+    judge_cards(Finding.objects.filter(has_news, article__in=article_ids).only("article"))
 
 
 @transaction.atomic
@@ -83,16 +59,14 @@ def overrule(finding: Finding, passed: bool | None, author: str) -> None:
     database.lock(database.FLEET_LOCK)
     key = {"number": finding.article.normalized, "listing_id": finding.listing_id}
     Overruling.objects.filter(**key).delete()
-    if passed is None:
-        ValidationResult.objects.filter(finding=finding, stage=Stage.OPERATOR).delete()
-        refresh_verdicts([finding])
+    said = {}
+    if passed is not None:
+        said[finding.listing_id] = Overruling.objects.create(**key, passed=passed, author=author).judgement
+    if Summary.objects.filter(article=finding.article).exists():
+        judge_cards([finding])
     else:
-        overruling = Overruling.objects.create(**key, passed=passed, author=author)
-        record([finding], Stage.OPERATOR, {finding.listing_id: _judgement(overruling)})
-    if finding.article.state not in (State.NEW, State.CATALOG_PARSING, State.FAILED):
-        summarize(finding.article)
-
-
-def _judgement(overruling: Overruling) -> Judgement:
-    verb = "passed" if overruling.passed else "rejected"
-    return Judgement(overruling.passed, f"{verb} by the operator", {"rule": "operator", "author": overruling.author})
+        # The others have not been judged yet.
+        results = Results([Finding.objects.get(pk=finding.pk)])
+        results.replace(Stage.OPERATOR, said)
+        results.save()
+    finding.refresh_from_db()

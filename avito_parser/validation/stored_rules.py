@@ -1,9 +1,11 @@
 """The rules as the operator keeps them in the database, and findings as the rules see them."""
 
+from dataclasses import replace
 from functools import lru_cache
 
 from avito_parser.fleet.database import fetch_value
 from avito_parser.parsing.models import Finding, Snapshot
+from avito_parser.parsing.pages.prices import pieces_in
 from avito_parser.validation.models import Brand, Seller, SellerPolicy, StopWord
 from avito_parser.validation.rules.rulebook import Rulebook, seller_key
 from avito_parser.validation.rules.values import Offer
@@ -44,19 +46,22 @@ def offer_in_search(finding: Finding) -> Offer:
         finding.seller_id,
         finding.seller_reviews,
         number=finding.oem_number,
+        price_unit=finding.price_unit,
+        pieces=pieces_in(finding.price_unit),
+        price_is_from=finding.price_is_from,
     )
 
 
 def offer_on_card(finding: Finding, card: Snapshot) -> Offer:
     facts = card.characteristics
-    return Offer(
-        finding.listing_id,
-        card.title,
-        card.description,
-        card.seller or finding.seller,
+    return replace(
+        offer_in_search(finding),
+        title=card.title,
+        description=card.description or finding.snippet,
+        seller=card.seller or finding.seller,
         seller_id=card.seller_id or finding.seller_id,
         seller_reviews=finding.seller_reviews if card.seller_reviews is None else card.seller_reviews,
-        number=facts.get("Номер запчасти", ""),
+        number=facts.get("Номер запчасти") or finding.oem_number,
         brand=facts.get("Производитель", ""),
         condition=facts.get("Состояние", ""),
     )

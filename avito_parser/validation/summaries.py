@@ -1,65 +1,98 @@
 """Working out an article's figures."""
 
 from collections import Counter
+from collections.abc import Sequence
 from statistics import median
 from typing import Any
 
+from django.db.models import F, QuerySet
+from django.db.models.functions import Coalesce
+
 from avito_parser.articles.models import Article
-from avito_parser.validation.models import Summary
-from avito_parser.validation.rules.prices import seller_of
+from avito_parser.validation.models import Confidence, Summary
+from avito_parser.validation.rules.prices import ENOUGH_SELLERS, seller_of
 from avito_parser.validation.rules.values import Offer
+from avito_parser.validation.verdicts import OLD_PRICE
 
 _PRICE_ALONE = ("low_price", "least_price")
 _FIGURES = [field.name for field in Summary._meta.fields if not field.primary_key]
+_COLUMNS = (
+    *("id", "passed", "confirmed", "removed", "details", "piece_price", "price_is_old", "title", "snippet"),
+    *("seller", "seller_id", "card_id", "card_failed", "card__seller", "card__seller_id", "card__views_per_day"),
+)
 
 
 def summarize(article: Article) -> None:
     """Call with the article's row locked, so that the last of two callers sees both their changes."""
-    columns = (
-        "id",
-        "passed",
-        "removed",
-        "piece_price",
-        "seller",
-        "seller_id",
-        "details",
-        "card__seller",
-        "card__seller_id",
-        "card__views_per_day",
-    )
-    rows = list(article.findings.order_by("piece_price", "id").values_list(*columns, named=True))
-    offers = [row for row in rows if row.passed and not row.removed]
-    priced = [row for row in offers if row.piece_price]
-    prices = [row.piece_price for row in priced]
-    demand = [row.card__views_per_day for row in offers if row.card__views_per_day is not None]
+    rows = list(article.findings.order_by("piece_price", "id").values_list(*_COLUMNS, named=True))
+    standing = [row for row in rows if row.passed and not row.removed]
+    # The earlier rules did not tell the confirmed from the unconfirmed.
+    confirmed = [row for row in standing if row.confirmed is not False]
+    # With those that would be confirmed if their prices had been read again.
+    market = [row for row in standing if row.confirmed is not False or row.details.get("doubt") == OLD_PRICE]
+    priced = [row for row in confirmed if row.piece_price]
+    # The median of the cheapest few would look like a fall of the market.
+    prices = [row.piece_price for row in priced] if len(market) == len(confirmed) else []
+    demand = [row.card__views_per_day for row in confirmed if row.card__views_per_day is not None]
     rejected = [row for row in rows if row.passed is False]
     summary = Summary(
         article=article,
         found=len(rows),
-        passed=len(offers),
+        passed=len(standing),
+        confirmed=len(confirmed) if article.sought else None,
         undecided=sum(row.passed is None for row in rows),
-        sellers=len(set(map(_seller, offers))),
-        lowest=min(prices, default=None),
+        failed_cards=sum(row.card_failed for row in standing),
+        old_prices=sum(row.price_is_old for row in standing),
+        sellers=_count_sellers(market),
+        confidence=_confidence(priced, market) if article.sought else "",
+        lowest=priced[0].piece_price if priced else None,
         median=median(prices) if prices else None,
         highest=max(prices, default=None),
         previous_median=_previous_median(article),
         views_per_day=sum(demand) if demand else None,
         listings_with_views=len(demand),
         cheapest_id=priced[0].id if priced else None,
-        too_cheap_id=next((row.id for row in rejected if row.details.get("rule") in _PRICE_ALONE), None),
+        cheapest_unconfirmed_id=next((row.id for row in standing if _is_unconfirmed_offer(row)), None),
+        too_cheap_id=next((row.id for row in rejected if _is_too_cheap_offer(row)), None),
         rejections=Counter(row.details.get("rule", "") for row in rejected),
     )
     Summary.objects.bulk_create([summary], update_conflicts=True, unique_fields=["article"], update_fields=_FIGURES)
 
 
+def measurements(normalized: str) -> QuerySet[Any]:
+    """A number's summaries, newest first, each with its time `at`. One judged again stands in for the original."""
+    at = Coalesce(F("article__batch__measured_at"), F("article__batch__created_at"))
+    return Summary.objects.filter(article__normalized=normalized).annotate(at=at).order_by("-at", "-article_id")
+
+
+def _is_unconfirmed_offer(row: Any) -> bool:
+    return row.confirmed is False and not row.price_is_old
+
+
+def _is_too_cheap_offer(row: Any) -> bool:
+    return row.details.get("rule") in _PRICE_ALONE and not row.price_is_old
+
+
+def _confidence(priced: Sequence[Any], market: Sequence[Any]) -> Confidence:
+    if not priced:
+        return Confidence.NONE
+    is_checked = priced[0] is market[0] and priced[0].card_id
+    return Confidence.HIGH if is_checked and _count_sellers(market) >= ENOUGH_SELLERS else Confidence.LOW
+
+
+def _count_sellers(rows: Sequence[Any]) -> int:
+    return len(set(map(_seller, rows)))
+
+
 def _seller(row: Any) -> Any:
-    return seller_of(
-        Offer(row.id, seller=row.seller or row.card__seller or "", seller_id=row.seller_id or row.card__seller_id or "")
-    )
+    name, profile = row.seller or row.card__seller or "", row.seller_id or row.card__seller_id or ""
+    return seller_of(Offer(row.id, row.title, row.snippet, name, row.piece_price, profile))
 
 
 def _previous_median(article: Article) -> float | None:
-    earlier = Summary.objects.filter(
-        article__normalized=article.normalized, article__lt=article.pk, median__isnull=False
+    """Of a measurement by the same rules, so that a change of rules never looks like a move of the market."""
+    batch = article.batch
+    earlier = measurements(article.normalized).filter(
+        at__lt=batch.measured_at or batch.created_at, median__isnull=False, confirmed__isnull=not article.sought
     )
-    return earlier.order_by("-article_id").values_list("median", flat=True).first()
+    return earlier.values_list("median", flat=True).first()

@@ -8,6 +8,7 @@ from avito_parser.articles.models import Batch
 from avito_parser.console.batches import import_articles, import_items
 from avito_parser.fleet.models import Worker
 from avito_parser.parsing.jobs import claim_job
+from avito_parser.parsing.models import ObjectTask
 from avito_parser.parsing.outcomes import act_on
 from avito_parser.parsing.pages.state import read_page
 from avito_parser.parsing.visits import Visit
@@ -100,10 +101,17 @@ def validate_all(llm=None):
     worker.delete()
 
 
+def finish(market, llm=None):
+    """All the work that can be done now. Cards are read in rounds, and a validator starts each."""
+    read_all(market)
+    validate_all(llm)
+    while ObjectTask.objects.filter(outcome="", worker=None, ready_at__lte=Now()).exists():
+        read_all(market)
+        validate_all(llm)
+
+
 def measure(market, *numbers, llm=None, **options):
     """A batch, run to its end."""
     batch = add_numbers(*numbers, **options)
-    read_all(market)
-    validate_all(llm)
-    read_all(market)
+    finish(market, llm)
     return batch

@@ -20,7 +20,7 @@ class ListingAdmin(LargeRecordAdmin):
 
 @admin.register(Finding)
 class FindingAdmin(LargeRecordAdmin):
-    list_display = ["listing_id", "article", "title", "price", "seller", "passed", "reason", "removed"]
+    list_display = ["listing_id", "article", "title", "price", "seller", "passed", "confirmed", "reason", "removed"]
     list_filter = ["passed", "removed", ("batch", RecentBatchFilter)]
     list_select_related = ["article"]
     search_fields = ["=listing__id", "article__number", "title", "seller"]
@@ -50,7 +50,7 @@ def _overrule_all(request: HttpRequest, findings: QuerySet[Finding], passed: boo
 
 @admin.register(Summary)
 class SummaryAdmin(RecordAdmin):
-    list_display = ["article", "found", "passed", "lowest", "median", "highest", "views_per_day"]
+    list_display = ["article", "found", "passed", "confirmed", "lowest", "median", "highest", "views_per_day"]
     list_select_related = ["article"]
     search_fields = ["article__normalized"]
 

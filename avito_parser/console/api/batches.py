@@ -27,6 +27,7 @@ def create_batch(request: HttpRequest, given: BatchIn) -> Any:
         name=name,
         priority=given.priority,
         card_limit=given.card_limit,
+        cards_until_sure=given.cards_until_sure,
         least_price=given.least_price,
         shop_days=given.shop_days,
     )
@@ -52,6 +53,7 @@ def get_progress(request: HttpRequest, batch_id: int) -> dict[str, Any]:
         "total": progress["total"],
         "done": progress["done"],
         "states": {state.value: count for stage in progress["stages"] for state, count in stage},
+        "outcomes": progress["outcomes"],
         "pages_per_minute": progress["pace"],
         "seconds_left": round(progress["left"].total_seconds()) if progress["left"] else None,
         "waiting_because": why_nothing_moves() if batch.is_open else None,
@@ -73,5 +75,5 @@ def cancel_batch(request: HttpRequest, batch_id: int) -> dict[str, Any]:
 
 def _describe(batch: Any) -> dict[str, Any]:
     status = "open" if batch.is_open else "cancelled" if batch.cancelled_at else "finished"
-    names = ("id", "name", "priority", "card_limit", "least_price", "shop_days", "created_at")
+    names = ("id", "name", "priority", "card_limit", "cards_until_sure", "least_price", "shop_days", "created_at")
     return {name: getattr(batch, name) for name in names} | {"status": status}

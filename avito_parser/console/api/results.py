@@ -30,5 +30,7 @@ def results_page(batch: Batch, paging: Paging) -> dict[str, Any]:
 
 def _article(row: Any, listings: list[dict[str, Any]]) -> dict[str, Any]:
     article = article_json(row, listings)
-    article["figures"] |= {"cheapest_listing": row.cheapest_listing, "too_cheap_listing": row.too_cheap_listing}
+    article["figures"] |= {
+        name: getattr(row, name) for name in ("cheapest_listing", "unconfirmed_listing", "too_cheap_listing")
+    }
     return article

@@ -1,10 +1,10 @@
 """What the API takes and gives."""
 
 from datetime import datetime
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
 from ninja import Schema
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from avito_parser.articles.models import LONGEST_NAME, MOST_CARDS, MOST_PRICE, MOST_PRIORITY, MOST_SHOP_DAYS
 
@@ -28,8 +28,15 @@ class BatchIn(BaseModel):
     name: str = Field("", max_length=LONGEST_NAME)
     priority: int = Field(0, ge=-MOST_PRIORITY, le=MOST_PRIORITY)
     card_limit: int | None = Field(None, ge=0, le=MOST_CARDS, description="The cheapest N; 0 is none, null is all.")
+    cards_until_sure: bool = Field(False, description="Only until the lowest price is sure; not with `card_limit`.")
     least_price: int | None = Field(None, ge=0, le=MOST_PRICE)
     shop_days: int | None = Field(None, ge=0, le=MOST_SHOP_DAYS)
+
+    @model_validator(mode="after")
+    def _one_choice_of_cards(self) -> Self:
+        if self.cards_until_sure and self.card_limit is not None:
+            raise ValueError("give card_limit or cards_until_sure, not both")
+        return self
 
 
 class Paging(Schema):
@@ -50,6 +57,7 @@ class BatchOut(BaseModel):
     status: Literal["open", "finished", "cancelled"]
     priority: int
     card_limit: int | None
+    cards_until_sure: bool
     least_price: int | None
     shop_days: int | None
     created_at: datetime
@@ -59,6 +67,7 @@ class Progress(BatchOut):
     total: int
     done: int
     states: dict[str, int]
+    outcomes: dict[str, int]
     pages_per_minute: float
     seconds_left: int | None
     waiting_because: str | None

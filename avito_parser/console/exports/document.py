@@ -8,17 +8,21 @@ from django.conf import settings
 from avito_parser.articles.models import Article, Batch
 from avito_parser.common.json import to_json
 from avito_parser.console.exports.records import articles_with_listings, item_listings
-from avito_parser.console.report import report_rows
+from avito_parser.console.report import problem_of, report_rows
 from avito_parser.parsing.addresses import card_url
 
 _FIGURES = (
     "found",
     "passed",
+    "confirmed",
+    "confidence",
     "undecided",
+    "failed_cards",
     "sellers",
     "lowest",
     "median",
     "highest",
+    "lowest_unconfirmed",
     "cheapest_shows_number",
     "too_cheap_price",
     "margin",
@@ -46,25 +50,29 @@ def json_pieces(batch: Batch) -> Iterator[str]:
 
 
 def article_json(article: Article, listings: list[dict[str, Any]]) -> dict[str, Any]:
+    row: Any = article if hasattr(article, "margin") else report_rows(article.batch).get(pk=article.pk)
     return {
         "number": article.number,
         "state": article.state,
+        "outcome": row.outcome,
+        "earlier_rules": row.earlier_rules,
         "brand": article.brand or None,
         "name": article.name or None,
         "cost": article.cost,
         "ai_checked": article.ai_checked,
         "reference_price": article.reference_price,
-        "problem": article.problem or None,
-        "figures": _figures(article),
+        "floor_price": article.floor_price,
+        "problem": problem_of(row) or None,
+        "figures": _figures(row),
         "listings": listings,
     }
 
 
-def _figures(article: Article) -> dict[str, Any]:
-    row: Any = article if hasattr(article, "margin") else report_rows(article.batch).get(pk=article.pk)
+def _figures(row: Any) -> dict[str, Any]:
     return {
         **{name: getattr(row, name) for name in _FIGURES},
         "cheapest_url": row.cheapest_listing and card_url(row.cheapest_listing),
+        "unconfirmed_url": row.unconfirmed_listing and card_url(row.unconfirmed_listing),
         "too_cheap_url": row.too_cheap_listing and card_url(row.too_cheap_listing),
     }
 

@@ -18,7 +18,9 @@ _OF_LISTING = (
     *("passed", "rejected_by", "reason", "removed"),
 )
 _OF_CARD = ("views_total", "views_per_day", "description")
-_COLUMNS = [*map(Column, (*_OF_ARTICLE, *_OF_LISTING, *_OF_CARD, "made_up"))]
+_OF_EVIDENCE = ("confirmed", "evidence", "doubt", "card_failed", "price_is_old")
+_OF_ANSWER = ("confidence", "earlier_rules")
+_COLUMNS = [*map(Column, (*_OF_ARTICLE, *_OF_LISTING, *_OF_CARD, "made_up", *_OF_EVIDENCE, *_OF_ANSWER))]
 
 
 def write_listings_csv(file: IO[bytes], batch: Batch) -> None:
@@ -31,7 +33,7 @@ def listings_csv_pieces(batch: Batch) -> Iterator[str]:
 
 def _rows(batch: Batch) -> Iterator[list[Cell]]:
     of_article, of_listing, of_card = attrgetter(*_OF_ARTICLE), itemgetter(*_OF_LISTING), itemgetter(*_OF_CARD)
-    made_up = settings.DEMO
+    of_evidence, of_answer, made_up = itemgetter(*_OF_EVIDENCE), attrgetter(*_OF_ANSWER), settings.DEMO
     for article, finding in batch_findings(batch, Q()):
         listing = listing_record(finding)
         yield [
@@ -39,4 +41,6 @@ def _rows(batch: Batch) -> Iterator[list[Cell]]:
             *of_listing(listing),
             *(of_card(listing["card"]) if listing["card"] else [None] * len(_OF_CARD)),
             made_up,
+            *of_evidence(listing),
+            *(of_answer(article) if article else [None] * len(_OF_ANSWER)),
         ]

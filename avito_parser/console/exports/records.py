@@ -19,6 +19,7 @@ Record = dict[str, Any]
 _ARTICLES_AT_ONCE, _LISTINGS_AT_ONCE = 1000, 2000
 _UNKNOWN = (None, "")
 
+_OF_ARTICLE = ("id", "number", "ai_checked", "confidence", "earlier_rules")
 # What a search result may lack and the card may tell.
 _FROM_EITHER = ("title", "seller", "seller_id", "seller_rating", "seller_reviews", "location", "published_at")
 _FROM_CARD = (
@@ -38,7 +39,7 @@ _OF_BOTH = (*_FROM_EITHER, "price", "price_unit", "price_is_from")
 _OF_CARD = list(dict.fromkeys(("id", *_OF_BOTH, *_FROM_CARD)))
 _OF_FINDING = (
     *("listing_id", "article_id", *_OF_BOTH, "snippet", "piece_price", "shows_number", "promoted"),
-    *("passed", "rejected_by", "reason", "details", "removed"),
+    *("passed", "rejected_by", "reason", "details", "removed", "confirmed", "card_failed", "price_is_old"),
 )
 _CardRow = namedtuple("_CardRow", _OF_CARD)  # type: ignore[misc]
 _FindingRow = namedtuple("_FindingRow", ("card", *_OF_FINDING))  # type: ignore[misc]
@@ -68,9 +69,9 @@ def articles_with_listings(batch: Batch) -> Iterator[tuple[Article, list[Record]
 
 
 def batch_findings(batch: Batch, which: Q) -> Iterator[tuple[Any, Any]]:
-    """Each after its article's number and `ai_checked`, in the order of the upload. Listing ids have no articles."""
+    """Each after a few facts of its article, in the order of the upload. Listing ids have no articles."""
     for ids in in_pages(batch.articles.all(), _ARTICLES_AT_ONCE):
-        articles = Article.objects.filter(pk__in=ids).values_list("id", "number", "ai_checked", named=True)
+        articles = report_rows(batch).filter(pk__in=ids).values_list(*_OF_ARTICLE, named=True)
         by_id = {article.id: article for article in articles}
         for finding in _load([pk for pk, _ in _finding_ids(ids, which)]):
             yield by_id[finding.article_id], finding
@@ -115,9 +116,14 @@ def listing_record(finding: Finding) -> Record:
         "shows_number": finding.shows_number,
         "promoted": finding.promoted,
         "passed": finding.passed,
+        "confirmed": finding.confirmed,
+        "evidence": finding.details.get("evidence", finding.details.get("rule")) if finding.confirmed else None,
+        "doubt": finding.details.get("doubt"),
         "rejected_by": finding.rejected_by or None,
         "reason": finding.reason or None,
         "removed": finding.removed,
+        "card_failed": finding.card_failed,
+        "price_is_old": finding.price_is_old,
         "card": card and {name: getattr(card, name) for name in _FROM_CARD} | {"location": card.location or None},
     }
 

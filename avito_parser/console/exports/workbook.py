@@ -11,7 +11,8 @@ from django.utils.translation import gettext as _
 from avito_parser.articles.models import Batch
 from avito_parser.common.tables.writing import Cell, Column, Sheet, write_workbook
 from avito_parser.console.exports.records import Record, articles_with_figures, batch_findings, listing_record
-from avito_parser.console.reasons import explain
+from avito_parser.console.reasons import caveats, explain
+from avito_parser.console.report import OUTCOMES, confidence_of, problem_of
 from avito_parser.parsing.addresses import card_url
 
 Layout = list[tuple[Column, Callable[[Any], Cell]]]
@@ -27,7 +28,7 @@ def write_report_workbook(file: IO[bytes], batch: Batch) -> None:
         part: Layout = [(Column(_("Part number"), 20, _TEXT), itemgetter("number"))]
         sheets = [
             _sheet(_("Summary"), _summary(), articles_with_figures(batch)),
-            _sheet(_("Passed"), [*part, *_listing(), *_judged()], _listings(batch, _PASSED)),
+            _sheet(_("Passed"), [*part, *_listing(), *_judged(), *_evidence()], _listings(batch, _PASSED)),
             _sheet(
                 _("Rejected and undecided"), [*part, *_verdict(), *_listing(), *_judged()], _listings(batch, ~_PASSED)
             ),
@@ -56,7 +57,7 @@ def _summary() -> Layout:
         (Column(_("Part number"), 20, _TEXT), attrgetter("number")),
         (Column(_("Brand"), 16, _TEXT), attrgetter("brand")),
         (Column(_("Name"), 30, _TEXT), attrgetter("name")),
-        (Column(_("State"), 18), lambda row: row.get_state_display()),
+        (Column(_("State"), 18), lambda row: str(OUTCOMES[row.outcome])),
         (Column(_("Found"), 11, _WHOLE), attrgetter("found")),
         (Column(_("Passed"), 11, _WHOLE), attrgetter("passed")),
         (Column(_("Undecided"), 12, _WHOLE), attrgetter("undecided")),
@@ -77,7 +78,11 @@ def _summary() -> Layout:
         (Column(_("Shop"), 14, _TEXT), attrgetter("shop_name")),
         (Column(_("Avito less shops, ₽"), 14, _MONEY), attrgetter("shop_difference")),
         (Column(_("Checked by AI")), _yes_or_no(attrgetter("ai_checked"))),
-        (Column(_("Problem"), 40, _TEXT), attrgetter("problem")),
+        (Column(_("Problem"), 40, _TEXT), problem_of),
+        (Column(_("Confirmed"), 13, _WHOLE), attrgetter("confirmed")),
+        (Column(_("Confidence"), 16), confidence_of),
+        (Column(_("Cheapest unconfirmed, ₽"), 16, _WHOLE), attrgetter("lowest_unconfirmed")),
+        (Column(_("Unconfirmed offer"), 33, links=True), lambda row: _address(row.unconfirmed_listing)),
     ]
 
 
@@ -99,6 +104,14 @@ def _judged() -> Layout:
     return [
         (Column(_("Price of one piece, ₽"), 12, _WHOLE), itemgetter("piece_price")),
         (Column(_("Shows the number")), _yes_or_no(itemgetter("shows_number"))),
+    ]
+
+
+def _evidence() -> Layout:
+    return [
+        (Column(_("Confirmed"), 13), _yes_or_no(itemgetter("confirmed"))),
+        (Column(_("Evidence or doubt"), 60, _TEXT), lambda row: explain(row["reason"] or "", row["details"])),
+        (Column(_("Problem"), 30, _TEXT), lambda row: "; ".join(caveats(row))),
     ]
 
 

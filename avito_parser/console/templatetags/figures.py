@@ -6,12 +6,27 @@ from django import template
 from django.utils.formats import number_format
 from django.utils.translation import gettext as _
 
-from avito_parser.console.reasons import explain
+from avito_parser.console.reasons import VERDICTS, caveats, explain, verdict_of
+from avito_parser.console.report import OUTCOMES, confidence_of, problem_of
 from avito_parser.parsing.addresses import card_url
 
 register = template.Library()
 register.filter("card_url", card_url)
 register.filter("explain", explain)
+register.filter("caveats", caveats)
+register.filter("verdict", verdict_of)
+register.filter("confidence", confidence_of)
+register.filter("problem", problem_of)
+
+
+@register.filter
+def outcome_name(outcome: str) -> str:
+    return str(OUTCOMES[outcome])
+
+
+@register.filter
+def verdict_name(verdict: str) -> str:
+    return str(VERDICTS[verdict])
 
 
 @register.filter

@@ -15,7 +15,7 @@ from avito_parser.console.batches import batches_with_openness, cancel, open_bat
 from avito_parser.console.exports.records import listing_record
 from avito_parser.console.forms import PlanForm
 from avito_parser.console.overview import is_judged_without_ai
-from avito_parser.console.report import ReportFilter, report_rows
+from avito_parser.console.report import ReportFilter, by_earlier_rules, report_rows
 from avito_parser.console.views.pages import allowed_to, page
 
 _ROWS_ON_A_PAGE = 100
@@ -52,6 +52,8 @@ def report(request: HttpRequest, batch_id: int) -> HttpResponse:
         ),
         is_open=open_batches().filter(pk=batch.pk).exists(),
         ai_off=has_numbers and is_judged_without_ai(batch),
+        earlier_rules=by_earlier_rules(batch).exists(),
+        is_filtered=has_numbers and shown.paginator.count < batch.articles.count(),
         refused=batch.notes.filter(kind="refused").count(),
         is_fullwidth="1",
     )
@@ -75,7 +77,7 @@ def act(request: HttpRequest, batch_id: int) -> HttpResponse:
         return redirect(f"{reverse('dashboard')}?batch={new.pk}")
     else:
         messages.warning(request, _("There is nothing of that kind to measure again."))
-    return redirect("report", batch.pk)
+    return redirect(reverse("report", args=[batch.pk], query=request.GET))
 
 
 def _save_plan(request: HttpRequest, batch: Batch) -> None:
@@ -91,11 +93,8 @@ def _save_plan(request: HttpRequest, batch: Batch) -> None:
 
 
 def _measure_again(request: HttpRequest, batch: Batch, action: str) -> Batch | None:
-    match action:
-        case "again":
-            return remeasuring.measure_again(batch)
-        case "failed":
-            return remeasuring.retry_failed(batch)
-        case "cards":
-            return remeasuring.read_cards_again(batch, ReportFilter(request.GET).apply(report_rows(batch)))
-    raise Http404
+    if action == "failed":
+        return remeasuring.retry_failed(batch)
+    if action not in remeasuring.ACTIONS:
+        raise Http404
+    return remeasuring.measure_chosen(batch, action, ReportFilter(request.GET))

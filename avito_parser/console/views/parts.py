@@ -1,19 +1,21 @@
 from typing import Any
 
 from django.core.paginator import Paginator
-from django.db.models import F
+from django.db.models import F, Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils import timezone
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from avito_parser.articles.models import Article
+from avito_parser.articles.models import OPEN_STATES, Article, State
 from avito_parser.console.exports.records import listing_record
 from avito_parser.console.report import report_rows
+from avito_parser.console.spread import price_spread
 from avito_parser.console.views.pages import allowed_to, page
 from avito_parser.parsing.models import Finding
-from avito_parser.validation.models import Summary
 from avito_parser.validation.stages import overrule
+from avito_parser.validation.summaries import measurements
 
 _MEASUREMENTS_CHARTED = 200
 
@@ -23,7 +25,7 @@ def part(request: HttpRequest, article_id: int) -> HttpResponse:
     batch = get_object_or_404(Article, pk=article_id).batch
     article = report_rows(batch).get(pk=article_id)
     findings = article.findings.select_related("card").order_by(
-        F("passed").desc(nulls_last=True), "removed", "piece_price", "id"
+        F("passed").desc(nulls_last=True), "removed", F("confirmed").desc(), "piece_price", "id"
     )
     shown = Paginator(findings, 200).get_page(request.GET.get("page"))
     listings = [(finding, listing_record(finding)) for finding in shown]
@@ -35,6 +37,7 @@ def part(request: HttpRequest, article_id: int) -> HttpResponse:
         batch=batch,
         shown=shown,
         listings=listings,
+        spread=price_spread(article),
         history=_history(article),
     )
 
@@ -48,9 +51,14 @@ def overrule_listing(request: HttpRequest, finding_id: int) -> HttpResponse:
 
 
 def _history(article: Article) -> list[dict[str, Any]]:
-    measured = Summary.objects.filter(article__normalized=article.normalized).order_by("-article_id")
-    points = measured.values("lowest", "median", "highest", "views_per_day", at=F("article__batch__created_at"))
-    return [
-        {**point, "at": f"{timezone.localtime(point['at']):%d.%m.%y %H:%M}"}
-        for point in reversed(points[:_MEASUREMENTS_CHARTED])
-    ]
+    # Until its cards are read, it has measured only some of the prices.
+    unfinished_copy = Q(article__batch__cards_only=True, article__state__in=[*OPEN_STATES, State.CANCELLED])
+    measured = measurements(article.normalized).exclude(unfinished_copy).distinct("at")
+    points = measured.values("at", "lowest", "median", "highest", "views_per_day", "confirmed")
+    return [{**point, "at": _label(point)} for point in reversed(points[:_MEASUREMENTS_CHARTED])]
+
+
+def _label(point: dict[str, Any]) -> list[str]:
+    """Its lines."""
+    at = f"{timezone.localtime(point['at']):%d.%m.%y %H:%M}"
+    return [at, _("earlier rules")] if point["confirmed"] is None else [at]

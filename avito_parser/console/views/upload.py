@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from avito_parser.articles.importing import read_parts
+from avito_parser.articles.models import Batch
 from avito_parser.common.errors import OperatorError
 from avito_parser.common.tables.report import ImportReport
 from avito_parser.console.batches import import_articles, import_items
@@ -60,9 +61,8 @@ def queue_batch(request: HttpRequest) -> HttpResponse:
 @require_POST
 def estimate_again(request: HttpRequest, count: int) -> HttpResponse:
     form = NewBatchForm(request.POST)
-    return fragment(
-        request, "estimate", estimate=estimate(count, card_limit=form.batch().card_limit if form.is_valid() else None)
-    )
+    batch = form.batch() if form.is_valid() else Batch()
+    return fragment(request, "estimate", estimate=estimate(count, 0, batch.card_limit, batch.cards_until_sure))
 
 
 def _preview(request: HttpRequest, data: bytes, form: NewBatchForm, of_ids: bool) -> HttpResponse:

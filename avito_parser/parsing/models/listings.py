@@ -98,17 +98,22 @@ class Finding(Sighting):
     snippet = models.TextField(_("snippet"), blank=True)
     oem_number = models.TextField(_("number in the listing"), blank=True)
     piece_price = models.FloatField(_("price of one piece"), null=True, blank=True)
+    # Copied from an earlier measurement, and not read again in this one.
+    price_is_old = models.BooleanField(_("price was not read again"), default=False)
     shows_number = models.BooleanField(_("shows the number"), null=True, blank=True)
     promoted = models.BooleanField(_("promoted"), default=False)
 
     # The verdict, which `validation.verdicts` derives from the results of the stages.
     passed = models.BooleanField(_("passed"), null=True, blank=True)
+    # Empty while undecided, and where the earlier rules judged, which asked for no evidence.
+    confirmed = models.BooleanField(_("confirmed"), null=True, blank=True)
     rejected_by = models.CharField(_("rejected by"), blank=True)
     reason = models.TextField(_("reason"), blank=True)
     details = models.JSONField(_("details"), db_default={}, blank=True)
 
     awaits_card = models.BooleanField(_("awaits its card"), default=False)
     card = models.ForeignKey(Snapshot, models.SET_NULL, null=True, blank=True, verbose_name=_("card"))
+    card_failed = models.BooleanField(_("its card could not be read"), default=False)
     removed = models.BooleanField(_("removed"), default=False)
 
     class Meta:
@@ -117,8 +122,13 @@ class Finding(Sighting):
         constraints = [models.UniqueConstraint(fields=["article", "listing"], name="finding_once_per_article")]
         indexes = [
             models.Index(fields=["batch", "id"], name="finding_in_batch"),
-            models.Index(fields=["batch"], condition=models.Q(awaits_card=True), name="finding_awaiting"),
+            models.Index(fields=["batch", "article"], condition=models.Q(awaits_card=True), name="finding_awaiting"),
             models.Index(fields=["id"], condition=models.Q(passed=None), name="finding_undecided"),
             models.Index(fields=["id"], condition=models.Q(removed=True), name="finding_removed"),
             GinIndex(LISTING_WORDS, name="finding_words"),
         ]
+
+    @property
+    def awaits_ai(self) -> bool:
+        """Of a judged finding. One that the model refused to read is undecided too, but with a reason."""
+        return self.passed is None and not self.reason

@@ -26,6 +26,10 @@ def read_price(stated: str, shown: str) -> PriceFields:
 
 
 def price_of_one(price: int | None, unit: str) -> float | None:
+    return price and price / pieces_in(unit)
+
+
+def pieces_in(unit: str) -> int:
     """ "за 4 шт." is a price for four. How many a "комплект" holds is not said, so it counts as one."""
     count = re.fullmatch(r"за ([1-9]\d{0,3}) ?шт\w*\.?", unit)
-    return price and price / (int(count[1]) if count else 2 if unit == "за пару" else 1)
+    return int(count[1]) if count else 2 if unit == "за пару" else 1

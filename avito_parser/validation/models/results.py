@@ -5,6 +5,7 @@ from django.db.models.functions import Now
 from django.utils.translation import gettext_lazy as _
 
 from avito_parser.parsing.models import Finding
+from avito_parser.validation.rules.values import Judgement
 
 # What the admin searches. A query uses the index only if it repeats this expression.
 REASON_WORDS = SearchVector("reason", config="russian")
@@ -14,6 +15,7 @@ class Stage(models.TextChoices):
     """In the order in which a listing meets them."""
 
     MECHANICAL = "mechanical", _("rules")
+    PRICE = "price", _("price")
     AI = "ai", _("AI")
     CARD = "card", _("card")
     OPERATOR = "operator", _("operator")
@@ -25,6 +27,7 @@ class ValidationResult(models.Model):
     )
     stage = models.CharField(_("stage"), choices=Stage)
     passed = models.BooleanField(_("passed"), null=True)
+    confirmed = models.BooleanField(_("confirmed"), null=True)
     reason = models.TextField(_("reason"), blank=True)
     details = models.JSONField(_("details"), default=dict, blank=True)
     created_at = models.DateTimeField(_("created"), db_default=Now())
@@ -58,3 +61,8 @@ class Overruling(models.Model):
 
     def __str__(self) -> str:
         return f"{self.number}: {self.listing_id}"
+
+    @property
+    def judgement(self) -> Judgement:
+        reason = f"{'passed' if self.passed else 'rejected'} by the operator"
+        return Judgement(self.passed, reason, {"rule": "operator", "author": self.author}, confirmed=self.passed)

@@ -1,14 +1,29 @@
+from typing import Any
+
 from django.db import models
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from avito_parser.articles.models import Article
 from avito_parser.parsing.models import Finding
 
 
+class Confidence(models.TextChoices):
+    HIGH = "high", pgettext_lazy("confidence", "high")
+    LOW = "low", pgettext_lazy("confidence", "low")
+    NONE = "none", pgettext_lazy("confidence", "none")
+
+
+def _pointer(verbose_name: Any) -> Any:
+    """One of the article's own findings, which go when it goes."""
+    options: dict[str, Any] = {"null": True, "related_name": "+", "db_index": False, "db_constraint": False}
+    return models.ForeignKey(Finding, models.DO_NOTHING, verbose_name=verbose_name, **options)
+
+
 class Summary(models.Model):
     """A checked article's figures, kept up to date so that a report can sort by any of them at once.
 
-    Prices are for one piece, among listings that passed and are not removed. Null is unknown.
+    Prices are for one piece, among listings that are confirmed and not removed. Null is unknown.
     """
 
     article = models.OneToOneField(
@@ -16,6 +31,11 @@ class Summary(models.Model):
     )
     found = models.PositiveIntegerField(_("found"))
     passed = models.PositiveIntegerField(_("passed"))
+    # These two are empty where the earlier rules judged, by which every listing that passed counted.
+    confirmed = models.PositiveIntegerField(_("confirmed"), null=True)
+    confidence = models.CharField(_("confidence"), choices=Confidence, blank=True)
+    failed_cards = models.PositiveIntegerField(_("cards that could not be read"), default=0)
+    old_prices = models.PositiveIntegerField(_("prices not read again"), default=0)
     undecided = models.PositiveIntegerField(_("undecided"))
     sellers = models.PositiveIntegerField(_("sellers"))
     lowest = models.FloatField(_("lowest price"), null=True)
@@ -24,24 +44,9 @@ class Summary(models.Model):
     previous_median = models.FloatField(_("median in the last measurement"), null=True)
     views_per_day = models.FloatField(_("views a day"), null=True)
     listings_with_views = models.PositiveIntegerField(_("listings behind the views"))
-    cheapest = models.ForeignKey(
-        Finding,
-        models.DO_NOTHING,
-        null=True,
-        related_name="+",
-        db_index=False,
-        db_constraint=False,
-        verbose_name=_("cheapest offer"),
-    )
-    too_cheap = models.ForeignKey(
-        Finding,
-        models.DO_NOTHING,
-        null=True,
-        related_name="+",
-        db_index=False,
-        db_constraint=False,
-        verbose_name=_("cheapest offer rejected for its price alone"),
-    )
+    cheapest = _pointer(_("cheapest offer"))
+    cheapest_unconfirmed = _pointer(_("cheapest unconfirmed offer"))
+    too_cheap = _pointer(_("cheapest offer rejected for its price alone"))
     rejections = models.JSONField(_("rejections by rule"), default=dict)
 
     class Meta:

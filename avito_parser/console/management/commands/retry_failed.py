@@ -8,7 +8,7 @@ from avito_parser.console.remeasuring import retry_failed
 
 
 class Command(ProductCommand):
-    help = "Queue a batch's failed part numbers and listing ids again, as a new batch."
+    help = "Queue the part numbers and listing ids whose search or cards failed again, as a new batch."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--batch", type=whole_number, metavar="ID", help="by default the newest")

@@ -3,6 +3,14 @@ document.addEventListener("click", (event) => {
   if (question && !confirm(question)) event.preventDefault();
 });
 
+// A second click while the first is on its way would queue a second batch.
+let sending = null;
+document.addEventListener("submit", (event) => {
+  if (event.target === sending) event.preventDefault();
+  else if (event.target.matches(".console [method=post], .console[method=post]")) sending = event.target;
+});
+addEventListener("pageshow", () => (sending = null));
+
 // When the login has expired, a live panel gets the login page. Go to it, instead of showing it in the panel.
 document.addEventListener("htmx:beforeSwap", (event) => {
   if (new URL(event.detail.xhr.responseURL).pathname.endsWith("/login/")) {

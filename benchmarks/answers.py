@@ -1,0 +1,218 @@
+"""Score the lowest prices that the product gives on labelled searches, and time the judging."""
+
+# Models can be imported only once the database is chosen.
+# ruff: noqa: PLC0415
+import argparse
+import logging
+import os
+import sys
+import time
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from contextlib import closing
+from datetime import timedelta
+from itertools import cycle, islice
+from pathlib import Path
+from statistics import fmean, median
+from typing import Any, NamedTuple
+
+from django.conf import settings
+
+from avito_parser.common.tables.reading import read_file
+from avito_parser.sandbox.market import Ad, Market
+from avito_parser.sandbox.world import Sandbox
+from avito_parser.validation.listings_file import Line, read_listings
+from benchmarks.seed import throwaway_database
+from benchmarks.verdicts import is_held_out
+from tests.support.installation import CHECKOUT, Installation
+
+MOST_WRONG, LEAST_PRICED, LEAST_BLANK = 0.06, 0.75, 0.85
+MOST_PAGES, MOST_DIFFERING = 3.5, 0.04
+TIMED_LISTINGS, MOST_SECONDS, MOST_SAVE_RATIO = 5000, 8, 1.3
+_BAD = ("used", "non_original", "kit", "wrong_item")
+_TOLERANCE = 0.15
+
+Searches = Mapping[str, Sequence[Line]]
+# For each number, the id of the listing that gives its lowest price.
+Answers = Mapping[str, int | None]
+
+
+class Share(NamedTuple):
+    some: int
+    of: int
+
+    @classmethod
+    def among(cls, truths: Sequence[bool]) -> "Share":
+        return cls(sum(truths), len(truths))
+
+    @property
+    def ratio(self) -> float:
+        return self.some / max(self.of, 1)
+
+    def __str__(self) -> str:
+        return f"{self.some} of {self.of} ({self.ratio:.0%})"
+
+
+class Score(NamedTuple):
+    wrong: Share
+    priced: Share
+    blank: Share
+
+    @property
+    def is_on_target(self) -> bool:
+        return self.wrong.ratio <= MOST_WRONG and self.priced.ratio >= LEAST_PRICED and self.blank.ratio >= LEAST_BLANK
+
+    def __str__(self) -> str:
+        return f"wrong {self.wrong}, priced right {self.priced}, blank right {self.blank}"
+
+
+def score(searches: Searches, answers: Answers) -> Score:
+    wrong, priced, blank = [], [], []
+    for number, lines in searches.items():
+        lowest = next((line for line in lines if line["id"] == answers[number]), None)
+        wrong.append(bool(lowest and lowest["label"] in _BAD))
+        if _prices(lines, "original"):
+            priced.append(bool(lowest and not wrong[-1] and _is_near_the_truth(lowest["price"], lines)))
+        elif not _prices(lines, "likely_original"):
+            blank.append(not lowest)
+    return Score(*map(Share.among, (wrong, priced, blank)))
+
+
+def _is_near_the_truth(price: float, lines: Sequence[Line]) -> bool:
+    originals = _prices(lines, "original")
+    may_be_passed_over = len(originals) >= 3 and originals[0] < median(originals) / 2 <= originals[1]
+    least = _prices(lines, "original", "likely_original")[0] * (1 - _TOLERANCE)
+    return least <= price <= originals[may_be_passed_over] * (1 + _TOLERANCE)
+
+
+def _prices(lines: Sequence[Line], *labels: str) -> list[float]:
+    return sorted(line["price"] for line in lines if line["label"] in labels and line["price"])
+
+
+def read_searches(path: Path) -> Searches:
+    searches = defaultdict(list)
+    for line in read_listings(read_file(path)):
+        searches[line["article"]].append(line)
+    return searches
+
+
+def stock(market: Market, searches: Searches) -> Market:
+    """The cards tell no more than the search: only the snippets are known."""
+    for number, lines in searches.items():
+        market.add(
+            number, *(Ad(e["id"], e["title"], e["price"], e["seller"], e["snippet"], condition="") for e in lines)
+        )
+    return market
+
+
+def answer(searches: Searches, **options: Any) -> tuple[Answers, float]:
+    """Through the readers, the queues and the validator, with no browser. Also the pages that a part took."""
+    from avito_parser.console.report import report_rows
+    from tests.support.rows import measure
+
+    batch = measure(stock(Market(), searches), *searches, **options)
+    pages = sum(batch.articles.values_list("search__checkpoint", flat=True)) + batch.findings.exclude(card=None).count()
+    return dict(report_rows(batch).values_list("number", "cheapest_listing")), pages / len(searches)
+
+
+def answer_in_chromium(searches: Searches, workbook: Path) -> Answers:
+    with closing(Sandbox()) as sandbox, closing(Installation(sandbox.settings)) as product:
+        stock(sandbox.market, searches)
+        product.upload("import_proxies", [sandbox.proxy_list])
+        product.upload("import_articles", searches)
+        product.finish("--no-ai", workers=2, timeout=1800)
+        product.run("export", "--format=xlsx", f"--output={workbook}")
+        urls = {each["number"]: each["figures"]["cheapest_url"] for each in product.export()["articles"]}
+    return {number: url and int(url.rpartition("/")[2]) for number, url in urls.items()}
+
+
+def report_answers(searches: Searches, answers: Answers) -> bool:
+    for name, held_out in (("Tuning part", False), ("Held-out part", True)):
+        part = {number: lines for number, lines in searches.items() if is_held_out(lines[0]) is held_out}
+        print(f"{name}: {(scored := score(part, answers))}")
+    print(f"Targets for the held-out part: {MOST_WRONG:.0%}, {LEAST_PRICED:.0%}, {LEAST_BLANK:.0%}")
+    return scored.is_on_target
+
+
+def report_cards_until_sure(searches: Searches, answers: Answers, all_pages: float) -> bool:
+    prices = {line["id"]: line["price"] for lines in searches.values() for line in lines}
+    thrifty, pages = answer(searches, cards_until_sure=True)
+    differing = Share.among([prices.get(thrifty[number]) != prices.get(answers[number]) for number in searches])
+    print(
+        f"--cards sure: {pages:.2f} pages a part beside {all_pages:.2f} (target: {MOST_PAGES}); "
+        f"the lowest price differs for {differing} (target: {MOST_DIFFERING:.0%})"
+    )
+    return pages <= MOST_PAGES and differing.ratio <= MOST_DIFFERING
+
+
+def report_judging_time(searches: Searches) -> bool:
+    """One article, whose texts all differ. The database's own process is in the wall time alone."""
+    from tests.support.rows import add_numbers, read_all, validate_all
+
+    number, lines = next(iter(searches)), cycle(line for lines in searches.values() for line in lines)
+    many = [e | {"id": n, "title": f"{e['title']} {n}"} for n, e in enumerate(islice(lines, TIMED_LISTINGS), start=1)]
+    batch = add_numbers(number, card_limit=0)
+    read_all(stock(Market(), {number: many}))
+    started, cpu = time.perf_counter(), time.process_time()
+    validate_all()
+    seconds, cpu = time.perf_counter() - started, time.process_time() - cpu
+    print(
+        f"Judging and storing {batch.articles.get().summary.found} listings: {seconds:.1f} s, "
+        f"{cpu:.1f} s of it in the validator (target: {MOST_SECONDS})"
+    )
+    return seconds < MOST_SECONDS
+
+
+def report_card_saves() -> bool:
+    """Ten small articles take turns with one large, so that a drift of the machine's speed falls on both."""
+    from tests.support.rows import Hand, add_numbers, read_all, validate_all
+
+    market, sizes = Market(), {f"5Q0000{index:03}": 50 for index in range(10)}
+    sizes = dict([*sizes.items()][:5] + [("5Q0000500", 500)] + [*sizes.items()][5:])
+    for number, size in sizes.items():
+        market.stock(number, good=size)
+    size_of = {ad.id: size for number, size in sizes.items() for ad in market.search(number)}
+    add_numbers(*sizes)
+    read_all(market)
+    validate_all()
+    hand, costs = Hand(market), defaultdict(list)
+    while job := hand.take():
+        page, started = hand.true_page(), time.perf_counter()
+        hand.meet(page)
+        costs[size_of[job.task.listing_id]].append(time.perf_counter() - started)
+    small, large = (fmean(costs[size]) * 1000 for size in (50, 500))
+    print(
+        f"A card's save, the article's judging included: {large:.1f} ms among 500 listings, {small:.1f} ms among 50, "
+        f"{large / small:.2f} × (target: {MOST_SAVE_RATIO})"
+    )
+    return large / small <= MOST_SAVE_RATIO
+
+
+def main() -> None:
+    samples = Path(os.environ.get("SAMPLES_DIR") or CHECKOUT.parent / "shared" / "data")
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("file", type=Path, nargs="?", default=samples / "searches.jsonl", help="see docs/rules.md")
+    parser.add_argument("--workbook", type=Path, help="run the whole job in Chromium instead, and export it here")
+    options = parser.parse_args()
+    if not options.file.is_file():
+        parser.error(f"there is no {options.file}; name a file of labelled searches")
+    searches = read_searches(options.file)
+    if options.workbook:
+        sys.exit(
+            0 if report_answers(searches, answer_in_chromium(searches, options.workbook)) else "A target was missed."
+        )
+    with throwaway_database():
+        logging.disable(logging.INFO)
+        settings.CARD_MAX_AGE = timedelta(0)
+        answers, pages = answer(searches)
+        met = [
+            report_answers(searches, answers),
+            report_cards_until_sure(searches, answers, pages),
+            report_judging_time(searches),
+            report_card_saves(),
+        ]
+    sys.exit(0 if all(met) else "A target was missed.")
+
+
+if __name__ == "__main__":
+    main()
