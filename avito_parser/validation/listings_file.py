@@ -10,13 +10,13 @@ from avito_parser.common.part_numbers import normalize_number
 from avito_parser.common.tables.decoding import decode
 from avito_parser.common.tables.delimited import split_lines
 from avito_parser.common.text import tidy_lines
-from avito_parser.validation.rules.brands import infer_origin
-from avito_parser.validation.rules.numbers import Number
+from avito_parser.validation.rules.numbers import Number, number_of
 from avito_parser.validation.rules.rulebook import Rulebook
 from avito_parser.validation.rules.values import Judgement, Offer
 
 Line = dict[str, Any]
-_TEXT_FIELDS = ("article", "brand", "title", "snippet", "seller")
+_TEXT_FIELDS = ("article", "brand", "name", "title", "snippet", "seller")
+_ABOVE_ANY_PRICE = 10**12
 
 
 def read_listings(data: bytes) -> list[Line]:
@@ -49,17 +49,24 @@ def by_article(lines: Sequence[Line]) -> list[tuple[Number, str, list[Offer]]]:
         groups[normalize_number(line["article"])].append(index)
     return [
         (
-            Number(lines[indexes[0]]["article"]),
+            number_of(lines[indexes[0]]["article"]),
             max(lines[index]["brand"] for index in indexes),
-            [Offer(index, lines[index]["title"], lines[index]["snippet"], lines[index]["seller"]) for index in indexes],
+            [_offer(index, lines[index]) for index in indexes],
         )
         for indexes in groups.values()
     ]
 
 
+def _offer(index: int, line: Line) -> Offer:
+    price = line.get("price")
+    is_a_price = isinstance(price, int | float) and 0 < price < _ABOVE_ANY_PRICE
+    return Offer(index, line["title"], line["snippet"], line["seller"], price if is_a_price else None)
+
+
 def judge_listings(rulebook: Rulebook, lines: Sequence[Line]) -> list[Judgement]:
     judgements = {}
     for number, brand, offers in by_article(lines):
-        origin = infer_origin(rulebook.brand_book, number, brand, offers)
-        judgements.update({offer.id: rulebook.judge(offer, number if number.key else None, origin) for offer in offers})
+        name = max(lines[offer.id].get("name", "") for offer in offers)
+        sought = rulebook.learn(number.typed, brand, name, offers)
+        judgements.update({offer.id: rulebook.assess(offer, sought) for offer in offers})
     return [judgements[index] for index in range(len(lines))]

@@ -20,6 +20,7 @@ _CAR_MAKERS_FORMAT = re.compile(
       | \d{5}-[0-9A-Z]{3}-[0-9A-Z]{3,5}        # Honda
       | [AN]\d{10}([0-9A-Z]{2,4})?             # Mercedes
       | \d([A-Z][0-9A-Z]|\d[A-Z])\d{6}[A-Z]{0,2}([0-9A-Z]{3})?  # VAG, Porsche
+      | \d{11} | \d{9}[A-Z]{1,2}               # BMW, VAG
       | LR\d{6} | M[BDNR]\d{6} | \d{4}[A-D]\d{3} | \d{9}R  # Land Rover, Mitsubishi, Renault
     """,
     re.VERBOSE,
@@ -32,10 +33,12 @@ _LABELS = folded("бренд бренда брэнд производитель 
 _MAKER_LABEL = re.compile(
     r"(?:Номер и производитель: [\w.-]+|\b[Бб]р[еэ]нда?:?|Производитель:|\bфирмы) ([A-Za-z]{3,}(?:[ -][A-Za-z]+)?)\b"
 )
-_NOT_BRANDS = folded("oem original originals genuine orig japan germany korea usa")
+_NOT_BRANDS = folded("oem original originals genuine orig japan germany korea usa europe amg motorsport")
 _CROSS_LISTS = folded(
     "кросс кроссы кроссномера аналоги аналогов замена замены замен заменители заменяет бренды брендов брендами"
 )
+# VAG's engines and gearboxes are called BGA, AMD and DPA, as some brands are.
+_ENGINES, _ENGINE_CODE_LETTERS = folded("двигатель двигатели двигателей двигателя двс мотор моторы моторов"), 3
 _OPENING_SENTENCES = 2
 _NAMES_IN_A_LIST = 3
 
@@ -55,13 +58,21 @@ class Origin:
     is_sure: bool = False
 
 
+def is_car_makers_format(written: str) -> bool:
+    return bool(_CAR_MAKERS_FORMAT.fullmatch(latinize(written).replace(" ", "")))
+
+
+def makers_by_format(number: Number) -> set[str]:
+    return {name for name, pattern in _SUPPLIERS_FORMATS.items() if pattern.fullmatch(number.key)}
+
+
 def infer_origin(book: PhraseBook[Brand], number: Number, given_brand: str, offers: Sequence[Offer]) -> Origin:
     if given_brand:
         return Origin((given_brand, *(found.meaning.name for found in book.find(Sentence(given_brand)))), is_sure=True)
     claimed = [brand for offer in offers for brand in _claims(book, number, offer)]
     part_makers = {brand.name for brand in claimed if brand.kind != CAR_MAKER}
-    part_makers |= {name for name, pattern in _SUPPLIERS_FORMATS.items() if pattern.fullmatch(number.key)}
-    if _CAR_MAKERS_FORMAT.fullmatch(latinize(number.typed).replace(" ", "")):
+    part_makers |= makers_by_format(number)
+    if is_car_makers_format(number.typed):
         # A few suppliers' numbers look like a car maker's, so the listings get a say if they all agree.
         agreed = (
             len(claimed) >= _NAMES_IN_A_LIST and len(part_makers) == 1 and all(b.kind != CAR_MAKER for b in claimed)
@@ -101,10 +112,13 @@ def judge_brand(
     for field, sentence, found in named:
         if found.meaning.kind == CAR_MAKER:
             continue
-        # "Форсунка Bosch, оригинал Mercedes" is the original, from the firm that makes it.
-        if found.meaning.kind == SUPPLIER and (any(map(says_original, opening)) or number.is_shown(offer.title)):
-            continue
-        if origin.is_sure or _has_own_code(sentence, found, number):
+        has_own_code = _has_own_code(sentence, found, number)
+        if found.meaning.kind == SUPPLIER and not (has_own_code and field == "title"):
+            # "Форсунка Bosch, оригинал Mercedes" may be the original, from the firm that makes it.
+            is_in_passing = field == "description" and not has_own_code and _LABELS.isdisjoint(sentence.keys[:3])
+            if is_in_passing or any(map(says_original, opening)) or number.is_shown(offer.title):
+                continue
+        if origin.is_sure or has_own_code:
             return rejection("brand", field, sentence.quote(found.start, found.end))
     return _unknown_brand(book, origin, description) if origin.is_sure else None
 
@@ -141,11 +155,12 @@ def _named_brands(
             continue
         for found in matches:
             before = sentence.keys[: found.start]
-            is_labelled = bool(_LABELS.intersection(before[-3:]))
+            is_labelled = bool(_LABELS.intersection(before[-3:])) and not is_about_the_range(sentence, found.start)
             is_opening = (
                 place < _OPENING_SENTENCES
                 and not _CROSS_LISTS.intersection(before)
                 and not is_about_the_range(sentence, found.start)
+                and not (len(found.meaning.name) <= _ENGINE_CODE_LETTERS and _ENGINES.intersection(before))
             )
             if (is_labelled or is_opening) and not is_denied(sentence, found.start, found.end):
                 yield "description", sentence, found

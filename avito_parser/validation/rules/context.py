@@ -4,6 +4,7 @@ import re
 from itertools import pairwise
 
 from avito_parser.validation.rules.text import SECOND_HAND, Sentence, folded
+from avito_parser.validation.rules.vocabulary import cues
 
 _DENIALS = folded("не ни без нет никаких никакой никакого not no")
 # Words that a denial reaches across: "не является копией", "не путать с б/у", "не б/у и не с разборки".
@@ -18,7 +19,7 @@ _COMPARISONS = folded(
 )
 _REFUSALS = folded("продаем продаю торгуем предлагаем предлагать работаем занимаемся держим возим ставим бывает")
 _NEW = folded("новый новая новое новые новых новую нового новой новым новыми new")
-_NOT_QUITE = folded("как почти практически состояние состоянии не")
+_NOT_QUITE = folded("как почти практически состояние состоянии не считай из на")
 _ORIGINAL = folded(
     "оригинал оригиналы оригиналов оригинала оригинальные оригинальных оригинальная оригинальный original"
 )
@@ -28,6 +29,8 @@ _OF_THE_RANGE = folded(
     "имеются выкуп выкупаем купим покупаем скупка принимаем примем запросу желании желанию если"
 )
 _RANGE_PHRASES = re.compile(r"\bтак же\b|\bесть (и|в наличии|варианты?)\b|\bв наличии есть\b|\bу нас есть\b")
+_SHOP, _ALL = cues("shop"), folded("все весь вся только")
+_OF_ONE_PART = folded("номер код артикул название наименование состояние тип вид")
 _NE, _NET, _AS, _SO = map(folded, ("не", "нет", "как", "так"))
 
 
@@ -69,6 +72,12 @@ def is_about_the_range(sentence: Sentence, start: int) -> bool:
     return bool(
         _OF_THE_RANGE.intersection(sentence.keys[: start + 6]) or _RANGE_PHRASES.search(" ".join(sentence.keys))
     )
+
+
+def is_shop_talk(sentence: Sentence) -> bool:
+    """ "Номер запчасти" is one part's, though it is spelt like the plural."""
+    words = (key for before, key in pairwise(["", *sentence.keys]) if before not in _OF_ONE_PART)
+    return not _SHOP.isdisjoint(words) or sentence.keys[0] in _ALL
 
 
 def says_new(sentence: Sentence) -> bool:

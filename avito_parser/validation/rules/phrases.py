@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, lru_cache
 from typing import Any, Generic, TypeVar
 
 import pymorphy3
@@ -13,6 +13,7 @@ from avito_parser.validation.rules.text import SECOND_HAND, Sentence, fold
 Meaning = TypeVar("Meaning")
 _PARTICIPLES = {"PRTF", "PRTS"}
 _INFLECTED = {"NOUN", "ADJF", "ADJS", "VERB", *_PARTICIPLES}
+_PROPER = {"Name", "Surn", "Patr", "Geox", "Orgn", "Trad", "Abbr", "Fixd"}
 
 
 @dataclass(frozen=True)
@@ -96,3 +97,29 @@ def _is_akin(given: Any, form: Any) -> bool:
 def is_plural_noun(key: str) -> bool:
     tag = _analyzer().parse(key)[0].tag
     return tag.POS == "NOUN" and (tag.number == "plur" or key.endswith("и"))
+
+
+@lru_cache(maxsize=50_000)
+def common_noun(key: str) -> str:
+    """The dictionary form, if the word could be a thing's name in a title."""
+    if len(key) < 4 or not _analyzer().word_is_known(key):
+        return ""
+    best = _analyzer().parse(key)[0]
+    is_a_thing = best.tag.POS == "NOUN" and best.tag.case in ("nomn", "accs") and not _PROPER & best.tag.grammemes
+    return fold(best.normal_form) if is_a_thing else ""
+
+
+@lru_cache(maxsize=50_000)
+def is_qualifier(key: str) -> bool:
+    """An adjective, or a noun in the genitive: "тормозной", "сцепления"."""
+    if len(key) < 4 or not _analyzer().word_is_known(key):
+        return False
+    tag = _analyzer().parse(key)[0].tag
+    if tag.POS == "ADJF":
+        return key.endswith(("ый", "ий", "ой", "ая", "яя", "ое", "ее", "ые", "ие"))
+    return tag.POS == "NOUN" and tag.case == "gent" and not _PROPER & tag.grammemes
+
+
+@lru_cache(maxsize=50_000)
+def may_be_plural(key: str) -> bool:
+    return any(each.tag.number == "plur" and each.tag.case == "nomn" for each in _analyzer().parse(key))

@@ -1,27 +1,33 @@
 """The operator's lists, made ready for reading, and the text rules as one judgement."""
 
-import tomllib
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from importlib.resources import files
+from statistics import median
 
-from avito_parser.validation.rules.brands import Brand, Origin, infer_origin, judge_brand
+from avito_parser.validation.rules.brands import Brand, Origin, judge_brand
 from avito_parser.validation.rules.context import says_new, says_second_hand
+from avito_parser.validation.rules.doubts import signs_of_a_copy, signs_of_another_price, signs_of_use
+from avito_parser.validation.rules.evidence import find_evidence, plain_evidence
+from avito_parser.validation.rules.kits import judge_kit
+from avito_parser.validation.rules.learning import learn_part
 from avito_parser.validation.rules.numbers import Number, judge_number, number_of
 from avito_parser.validation.rules.phrases import PhraseBook
+from avito_parser.validation.rules.prices import seller_of
+from avito_parser.validation.rules.reading import Reading
 from avito_parser.validation.rules.sought import Sought
 from avito_parser.validation.rules.stop_words import find_donor, find_stop_words
 from avito_parser.validation.rules.text import Sentence, sentences
-from avito_parser.validation.rules.values import PASSED, Judgement, Offer, rejection
+from avito_parser.validation.rules.things import judge_thing
+from avito_parser.validation.rules.values import PASSED, Judgement, Offer, doubt, rejection
+from avito_parser.validation.rules.vocabulary import lists_in
 
 Entries = tuple[tuple[str, str], ...]
 
 
 def built_in(name: str) -> Entries:
     """The (text, kind) pairs of data/words.toml or data/brands.toml."""
-    lists = tomllib.loads((files(__package__) / "data" / f"{name}.toml").read_text(encoding="utf-8"))
-    return tuple((" ".join(entry.split()), kind) for kind, text in lists.items() for entry in text.split(","))
+    return tuple((" ".join(entry.split()), kind) for kind, text in lists_in(name).items() for entry in text.split(","))
 
 
 @dataclass(frozen=True)
@@ -45,26 +51,48 @@ class Rulebook:
         return PhraseBook(spellings, inflect=False)
 
     def learn(self, number: str, brand: str, name: str, offers: Sequence[Offer]) -> Sought:
-        return Sought(number_of(number), infer_origin(self.brand_book, number_of(number), brand, offers))
+        """What the number means, from the upload's brand and name, if any, and from the search's listings."""
+        readings = [Reading(offer, number_of(number)) for offer in offers]
+        sought = learn_part(self.brand_book, number_of(number), brand, name, readings)
+        plain = [each.offer for each in readings if each.offer.price and self._is_plainly_original(each, sought)]
+        dearest_first = sorted(plain, key=lambda offer: -(offer.price or 0))
+        cheapest = {seller_of(offer): offer.price or 0 for offer in dearest_first}
+        return replace(sought, usual_price=median(cheapest.values()) if cheapest else None)
 
     def assess(self, offer: Offer, sought: Sought) -> Judgement:
-        if objection := next(self.all_objections(offer, sought), None):
-            return objection
-        if not sought.number.is_shown(f"{offer.title} {offer.number}"):
-            return Judgement(True, "", {"doubt": "no_number"})
-        if "оригинал" not in f"{offer.title} {offer.description}".lower():
-            return Judgement(True, "", {"doubt": "no_claim"})
-        return Judgement(True, "", {"evidence": "called_original", "field": "title", "words": ""}, confirmed=True)
+        """Rejected, unconfirmed or confirmed."""
+        return self._assess(Reading(offer, sought.number), sought)
 
     def all_objections(self, offer: Offer, sought: Sought) -> Iterator[Judgement]:
-        return self.objections(offer, sought.number if sought.number.key else None, sought.origin)
+        """Every rule that rejects the listing as the sought part, the plainest first."""
+        return _rejections(self._findings(Reading(offer, sought.number), sought))
 
     def judge(self, offer: Offer, number: Number | None, origin: Origin) -> Judgement:
         return next(self.objections(offer, number, origin), PASSED)
 
     def objections(self, offer: Offer, number: Number | None, origin: Origin) -> Iterator[Judgement]:
-        """Every rule that fires, the plainest first."""
-        title, description, condition = sentences(offer.title), sentences(offer.description), Sentence(offer.condition)
+        """As `all_objections`, where only the part's number and maker are known."""
+        return self.all_objections(offer, Sought(number or number_of(""), origin))
+
+    def _is_plainly_original(self, reading: Reading, sought: Sought) -> bool:
+        has_evidence = reading.ownership and plain_evidence(self.brand_book, reading, sought)
+        return bool(has_evidence) and self._assess(reading, sought).confirmed
+
+    def _assess(self, reading: Reading, sought: Sought) -> Judgement:
+        doubts = []
+        for found in self._findings(reading, sought):
+            if not found.passed:
+                return found
+            doubts.append(found)
+        if doubts or not reading.ownership:
+            return next(iter(doubts), doubt("no_number"))
+        evidence = find_evidence(self.brand_book, reading, sought)
+        return next(self._weak_signs(reading, sought), evidence) if evidence else doubt("no_claim")
+
+    def _findings(self, reading: Reading, sought: Sought) -> Iterator[Judgement]:
+        """The rules that may reject. Those that are not sure give a doubt."""
+        offer, description = reading.offer, reading.description
+        title, condition = sentences(offer.title), Sentence(offer.condition)
         if says_second_hand(condition) or (
             condition.words and any(find_stop_words(self.word_book, "condition", [condition], False))
         ):
@@ -74,12 +102,17 @@ class Rulebook:
         yield from find_stop_words(self.word_book, "description", description, is_new)
         yield from self._object_to_seller(offer)
         found = [None if is_new else find_donor(self.brand_book, title, description)]
-        if number:
+        if sought.number.key:
             found += [
-                judge_brand(self.brand_book, origin, number, offer, title, description),
-                judge_number(offer, number),
+                judge_brand(self.brand_book, sought.origin, sought.number, offer, title, description),
+                judge_number(offer, sought.number),
             ]
-        yield from filter(None, found)
+        yield from filter(None, [*found, judge_thing(self.brand_book, reading, sought), judge_kit(reading, sought)])
+
+    def _weak_signs(self, reading: Reading, sought: Sought) -> Iterator[Judgement]:
+        yield from signs_of_use(self.word_book, reading)
+        yield from signs_of_a_copy(self.brand_book, reading, sought)
+        yield from signs_of_another_price(reading)
 
     def _object_to_seller(self, offer: Offer) -> Iterator[Judgement]:
         names = {seller_key(offer.seller), seller_key(offer.seller_id)} - {""}
@@ -90,6 +123,10 @@ class Rulebook:
         yield from find_stop_words(self.word_book, "seller", sentences(offer.seller), is_new=False)
         if (offer.seller_reviews or 0) < self.least_reviews:
             yield rejection("few_reviews", "seller", f"{offer.seller_reviews or 0} < {self.least_reviews}")
+
+
+def _rejections(findings: Iterator[Judgement]) -> Iterator[Judgement]:
+    return (found for found in findings if not found.passed)
 
 
 def seller_key(name: str) -> str:

@@ -13,8 +13,8 @@ _RUSSIAN_ONLY = re.compile("[бгджзийлпфцчшщъыьэюя]")
 _SECOND_HAND = r"(?:[бБ] ?[/\\.|_-]? ?[уУyY]|6[/\\][уУyY]|[bB][/\\][uUyYуУ])"
 _SLANG = re.compile(r"б[эе]?у(шн|шк|х)\w*|б[эе]у")
 _WORD = re.compile(rf"(?P<used>{_SECOND_HAND})(?:-?шн\w+)?(?![^\W_])|[^\W_]+\*?")
-# A full stop ends a sentence unless it stands in an abbreviation (б. у.) or a code (09.D982.11).
-_SENTENCE_END = re.compile(r"(?<!\b[бБ])\.(?:\s+|$|(?=[А-ЯЁ][а-яё]))|[!?•\n]+")
+# A full stop ends a sentence unless it stands in an abbreviation (б. у., ориг. номер) or a code (09.D982.11).
+_SENTENCE_END = re.compile(r"(?<!\b[бБ])(?!(?<=[оО]риг)\. ?[нНкКаА](?:ом|од|рт))\.(?:\s+|$|(?=[А-ЯЁ][а-яё]))|[!?•\n]+")
 _CLAUSE_END = re.compile(r"[,;:()—–]| - ")
 SECOND_HAND = "бу"
 
@@ -66,5 +66,6 @@ def fold(word: str) -> str:
     return SECOND_HAND if _SLANG.fullmatch(key) else key
 
 
+@lru_cache(maxsize=1000)
 def folded(words: str) -> frozenset[str]:
     return frozenset(map(fold, words.split()))

@@ -43,6 +43,14 @@ def rejection(rule: str, field: str, words: str) -> Judgement:
     )
 
 
+def doubt(key: str, field: str = "", words: str = "") -> Judgement:
+    return Judgement(True, "", {"doubt": key} | ({"field": field, "words": words[:200]} if field else {}))
+
+
+def confirmation(key: str, field: str, words: str) -> Judgement:
+    return Judgement(True, "", {"evidence": key, "field": field, "words": words[:200]}, confirmed=True)
+
+
 RULE_NAMES = {
     "used": "stop word (used)",
     "not_original": "stop word (not original)",
@@ -60,6 +68,7 @@ RULE_NAMES = {
 EVIDENCE_NAMES = {
     "called_original": "gives the number as its own and is called original",
     "own_brand": "gives the number as its own, with its maker's brand",
+    "usual_price": "gives the number as its own, with the make, at the originals' usual price",
 }
 
 DOUBT_NAMES = {
