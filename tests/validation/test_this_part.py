@@ -33,6 +33,7 @@ def outcome(sought, title, description=ORIGINAL, **fields):
         ("Колодки тормозные", [], "колодки тормозные", True),
         ("Кольца поршневые", [], "кольца поршневые", True),
         ("", ["Комплект цепи ГРМ", "Комплект цепи ГРМ"], "цепь", True),
+        ("", ["Кольца поршневые"], "кольца поршневые", True),
         ("", [], "", False),
     ],
 )
@@ -105,6 +106,12 @@ def test_a_listing_that_owns_the_number_under_another_name_is_only_doubted():
 )
 def test_a_kit_is_rejected_only_where_the_number_means_one_piece(name, title, fields, expected):
     assert outcome(learn(name), f"{title} {NUMBER}", **fields) == expected
+
+
+@pytest.mark.parametrize(("price", "expected"), [(4800, "confirmed"), (9600, "maybe_kit")])
+def test_a_plural_is_one_piece_at_the_price_of_one(price, expected):
+    sought = RULES.learn(NUMBER, "", "", [Offer(0, f"Диск {NUMBER}", ORIGINAL, price=5000)])
+    assert outcome(sought, f"Диски {NUMBER}", price=price) == expected
 
 
 def test_kits_that_carry_a_pieces_number_do_not_make_it_a_set():

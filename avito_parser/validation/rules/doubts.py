@@ -92,6 +92,6 @@ def _rivals(book: PhraseBook[Brand], reading: Reading, sought: Sought, only_titl
 
 def _cued(reading: Reading, words: frozenset[str], key: str) -> Iterator[Judgement]:
     for field, sentence in reading.on_the_item:
-        for index in (index for index, word in enumerate(sentence.keys) if word in words):
+        for index in sentence.places_of(words):
             if not is_denied(sentence, index, index + 1) and not is_about_the_range(sentence, index):
                 yield doubt(key, field, sentence.quote(index, index + 1))

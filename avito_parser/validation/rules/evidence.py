@@ -6,7 +6,7 @@ from avito_parser.validation.rules.brands import CAR_MAKER, Brand
 from avito_parser.validation.rules.context import is_about_the_range, is_denied
 from avito_parser.validation.rules.makers import brands_in, is_owner, labelled_maker, maker_in_field
 from avito_parser.validation.rules.phrases import Match, PhraseBook
-from avito_parser.validation.rules.reading import Reading
+from avito_parser.validation.rules.reading import Ownership, Reading
 from avito_parser.validation.rules.sought import Sought
 from avito_parser.validation.rules.text import Sentence, folded
 from avito_parser.validation.rules.values import Judgement, confirmation
@@ -22,7 +22,7 @@ _MODEL = re.compile(r"[A-Za-z]|\d")
 
 def find_evidence(book: PhraseBook[Brand], reading: Reading, sought: Sought) -> Judgement | None:
     """For a listing that gives the number as its own. The less it says, the more its price must bear it out."""
-    if plain := plain_evidence(book, reading, sought):
+    if (plain := plain_evidence(book, reading, sought)) or reading.ownership is Ownership.QUOTED:
         return plain
     share = reading.offer.price / sought.usual_price if reading.offer.price and sought.usual_price else None
     if share and share < _AS_MAKER:
@@ -40,13 +40,16 @@ def find_evidence(book: PhraseBook[Brand], reading: Reading, sought: Sought) -> 
 
 def plain_evidence(book: PhraseBook[Brand], reading: Reading, sought: Sought) -> Judgement | None:
     """What a seller of copies could not say without lying."""
-    if (maker := labelled_maker(book, reading)) and is_owner(maker, sought):
-        return confirmation("own_brand", "description", maker.name)
-    for field, sentence in [*reading.on_the_item, ("brand field", Sentence(reading.offer.brand))]:
-        if sought.parts_maker and (named := _owner_in(book, sentence, sought)):
-            return confirmation("own_brand", field, sentence.quote(named[0].start, named[0].end))
-        for index, key in enumerate(sentence.keys):
-            if key in _ORIGINAL and _is_a_claim(sentence, index):
+    text = [*reading.on_the_item, ("brand field", Sentence(reading.offer.brand))]
+    if reading.ownership > Ownership.QUOTED:
+        if (maker := labelled_maker(book, reading)) and is_owner(maker, sought):
+            return confirmation("own_brand", "description", maker.name)
+        for field, sentence in text if sought.parts_maker else ():
+            if named := _owner_in(book, sentence, sought):
+                return confirmation("own_brand", field, sentence.quote(named[0].start, named[0].end))
+    for field, sentence in text:
+        for index in sentence.places_of(_ORIGINAL):
+            if _is_a_claim(sentence, index):
                 return confirmation("called_original", field, sentence.quote(index, index + 1))
     return None
 
@@ -56,7 +59,8 @@ def _is_a_claim(sentence: Sentence, index: int) -> bool:
     if _BEFORE.intersection(before) or _AFTER.intersection(after) or _has_an_alternative(sentence, index):
         return False
     is_a_heading = re.match(r"\w*:\s*\S*\d{4}", sentence.text[sentence.words[index].start :])
-    return not (is_a_heading or is_denied(sentence, index, index + 1) or is_about_the_range(sentence, index))
+    so_far = Sentence(sentence.quote(0, index + 1))
+    return not (is_a_heading or is_denied(sentence, index, index + 1) or is_about_the_range(so_far, index))
 
 
 def _has_an_alternative(sentence: Sentence, index: int) -> bool:

@@ -20,6 +20,8 @@ _SEVERAL = re.compile(r"\b(?:[2-9]|1\d) ?шт\w*|\bв комплекте\b")
 _PRICE_OF_MANY = re.compile(r"\bцена(?: \w+)? за (?:\w+ )?(?:комплект|набор|пару|об[ае]\b|дв[ае]\b|[2-9] ?шт)")
 _PRICE_OF_ONE = re.compile(r"\bза (?:1|од(?:ин|ну|но)|шт|штуку|единицу|1шт)\b")
 _WHOLE_UNIT = re.compile("компл|набор|упак|к-к?т|пар[ау]")
+# Sellers often name one piece in the plural. Up to this many times the usual price, it is no pair.
+_DEAREST_SINGLE = 1.3
 _AND, _WITH = folded("и плюс"), folded("с со")
 
 
@@ -40,7 +42,7 @@ def judge_kit(reading: Reading, sought: Sought) -> Judgement | None:
     """A rejection where the number surely means one piece, and otherwise a doubt."""
     if found := _kit(reading, sought):
         return rejection("kit", *found) if sought.is_single else doubt("maybe_kit", *found)
-    found = _added_part(reading.title, sought, _WITH) or (None if sought.is_set else _pack(reading))
+    found = _added_part(reading.title, sought, _WITH) or (None if sought.is_set else _pack(reading, sought))
     return doubt("maybe_kit", *found) if found else None
 
 
@@ -68,12 +70,14 @@ def _added_part(title: Sentence, sought: Sought, joins: frozenset[str]) -> tuple
     return None
 
 
-def _pack(reading: Reading) -> tuple[str, str] | None:
+def _pack(reading: Reading, sought: Sought) -> tuple[str, str] | None:
     if _is_priced_by_the_piece(reading):
         return None
-    if _find(_SEVERAL, reading.title) or names_several(reading.title):
+    price, usual = reading.offer.price, sought.usual_price
+    costs_as_one = price and usual and price < usual * _DEAREST_SINGLE
+    if _find(_SEVERAL, reading.title) or (names_several(reading.title) and not costs_as_one):
         return "title", reading.offer.title
-    for place, sentence in enumerate(reading.description):
+    for place, sentence in enumerate(reading.opening):
         opens_as_a_kit = place == 0 and _KIT.search(" ".join(sentence.keys[:3]))
         if opens_as_a_kit or _find(_PRICE_OF_MANY, sentence):
             return "description", sentence.text.strip()

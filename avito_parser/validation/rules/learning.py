@@ -3,23 +3,33 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import replace
+from hashlib import sha1
 
 from avito_parser.validation.rules.brands import CAR_MAKER, Brand, Origin, infer_origin
 from avito_parser.validation.rules.kits import names_a_set, names_an_assembly, names_several
 from avito_parser.validation.rules.makers import brands_in, is_owner, labelled_maker, leader, learn_maker
-from avito_parser.validation.rules.numbers import Number
+from avito_parser.validation.rules.numbers import Number, shows_number
 from avito_parser.validation.rules.phrases import PhraseBook
-from avito_parser.validation.rules.reading import Reading
+from avito_parser.validation.rules.reading import Ownership, Reading
 from avito_parser.validation.rules.sought import Sought
 from avito_parser.validation.rules.text import Sentence
 from avito_parser.validation.rules.things import are_alike, describe, is_sold, parts_in, thing_in
+from avito_parser.validation.rules.values import Offer
 
 # One listing may be anything. It takes this many to overrule the upload, or to make a set of the number.
 _WITNESSES = 2
+_MOST_LISTINGS_READ = 300
+
+
+def worth_reading(number: Number, offers: Sequence[Offer]) -> list[Reading]:
+    """Those that show the number. Of very many, a fair sample that does not depend on their order."""
+    showing = [offer for offer in offers if shows_number(offer, number)]
+    showing.sort(key=lambda offer: sha1(repr(replace(offer, id=0)).encode()).digest())
+    return [Reading(offer, number) for offer in showing[:_MOST_LISTINGS_READ]]
 
 
 def learn_part(book: PhraseBook[Brand], number: Number, brand: str, name: str, readings: Sequence[Reading]) -> Sought:
-    owners = [each for each in readings if each.ownership]
+    owners = [each for each in readings if each.ownership in (Ownership.STATED, Ownership.MENTIONED)]
     stated = [each for each in owners if each.states_the_number]
     parts_maker, makes = learn_maker(book, number, brand, readings)
     origin = infer_origin(book, number, brand, [each.offer for each in readings])

@@ -3,6 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import lru_cache
 
 from avito_parser.validation.rules.brands import AFTERMARKET, CAR_MAKER, Brand, is_car_makers_format, makers_by_format
 from avito_parser.validation.rules.context import is_denied
@@ -35,6 +36,7 @@ def brands_in(book: PhraseBook[Brand], sentence: Sentence, parts_maker: str = ""
     return found
 
 
+@lru_cache(maxsize=1)
 def labelled_maker(book: PhraseBook[Brand], reading: Reading) -> Brand | None:
     """The first brand that the description gives after "Бренд:" or "Производитель"."""
     return next(filter(None, (_maker_in(book, value) for value in _labelled_values(reading))), None)
@@ -50,7 +52,7 @@ def maker_in_field(book: PhraseBook[Brand], reading: Reading) -> Brand | None:
 def _labelled_values(reading: Reading) -> Iterator[Sentence]:
     text = reading.description
     for place, sentence in enumerate(text):
-        for index in (index for index, key in enumerate(sentence.keys) if key in _LABELS):
+        for index in sentence.places_of(_LABELS):
             if index + 1 < len(sentence.keys):
                 if ":" in sentence.gap(index + 1) or not sentence.clause_before(index):
                     value = sentence.text[sentence.words[index + 1].start :].split(",")[0]
@@ -62,10 +64,15 @@ def _labelled_values(reading: Reading) -> Iterator[Sentence]:
 def _maker_in(book: PhraseBook[Brand], value: Sentence) -> Brand | None:
     if not value.keys:
         return None
-    listed = [found.meaning for found in book.find(value) if found.start == 0 or value.keys[0] in _NO_MAKER]
+    listed = [found.meaning for found in book.find(value) if found.start == 0 or _is_second_word(found, value)]
     name = _LATIN_NAME.fullmatch(value.quote(0, 1))
     is_unlisted = name and value.keys[0] not in _NO_MAKER
     return next(iter(listed), Brand(value.quote(0, 1).title(), AFTERMARKET) if is_unlisted else None)
+
+
+def _is_second_word(found: Match[Brand], value: Sentence) -> bool:
+    """As in "Оригинал Toyota" and "Otto Zimmermann". In "Zorvex Toyota" the make is only the car's."""
+    return found.start == 1 and (value.keys[0] in _NO_MAKER or found.meaning.kind != CAR_MAKER)
 
 
 def learn_maker(

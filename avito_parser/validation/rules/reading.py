@@ -1,8 +1,8 @@
 """A listing read against a number: its sentences, and where it gives that number as its own."""
 
 from collections.abc import Iterator
+from enum import IntEnum
 from functools import cached_property
-from typing import NamedTuple
 
 from avito_parser.validation.rules.context import is_shop_talk, says_new
 from avito_parser.validation.rules.numbers import Number
@@ -11,17 +11,24 @@ from avito_parser.validation.rules.values import Offer
 from avito_parser.validation.rules.vocabulary import cues
 
 _OWN, _OTHERS, _FITS = cues("own_number"), cues("other_numbers"), cues("fits")
-_ORIGINAL, _NUMBER = cues("original") | folded("оригинала оригинальному"), folded("номер артикул код каталогу")
+_OEM, _NUMBER = folded("oem oe"), folded("номер артикул код каталогу")
+_ORIGINALS = folded("ориг оригинальный оригинальному")
 # Sellers describe the item first. Further down come their terms, their range and words for the search.
 _SENTENCES_ON_THE_ITEM = 12
 # A part may go by an older and a newer number. More than that is a list.
 _OTHER_CODES_OF_ONE_PART = 1
 
 
-class Ownership(NamedTuple):
-    field: str
-    # In the title, in a field or after a label, rather than somewhere in the text.
-    is_stated: bool = True
+class Ownership(IntEnum):
+    """How firmly a listing gives the number as its own."""
+
+    NONE = 0
+    # As "OEM: …" or "Оригинальный номер: …", which copies write too.
+    QUOTED = 1
+    # Early in the text, and in no list.
+    MENTIONED = 2
+    # In the title, in the site's field or after a label.
+    STATED = 3
 
 
 class Reading:
@@ -50,43 +57,43 @@ class Reading:
         return any(says_new(sentence) for _field, sentence in self.on_the_item)
 
     @cached_property
-    def ownership(self) -> Ownership | None:
+    def ownership(self) -> Ownership:
         if not self.number.key:
-            return None
-        if self._is_own_in_title():
-            return Ownership("title")
-        if self.number.span_in(self.offer.number) and self._stands_alone(self.offer.number):
-            return Ownership("number field")
-        if not self.number.span_in(self.offer.description):
-            return None
-        return max(self._places_in_description(), key=lambda place: place.is_stated, default=None)
+            return Ownership.NONE
+        if self._is_own_in(self.title) or self._is_own_in(Sentence(self.offer.number)):
+            return Ownership.STATED
+        is_shown = self.number.span_in(self.offer.description)
+        return max(self._places_in_description() if is_shown else (), default=Ownership.NONE)
 
     @property
     def states_the_number(self) -> bool:
-        return self.ownership is not None and self.ownership.is_stated
+        return self.ownership is Ownership.STATED
 
-    def _is_own_in_title(self) -> bool:
-        before = self._words_before(self.title)
-        if before is None or _OTHERS.intersection(before[-1:]) or _FITS.intersection(before[-1:]):
+    def _is_own_in(self, line: Sentence) -> bool:
+        before = self._words_before(line)
+        if before is None or (_OTHERS | _FITS).intersection(before[-1:]) or _quotes_the_original(before):
             return False
-        return not _is_the_originals_number(before) and self._stands_alone(self.offer.title)
+        others = self.number.other_codes(line.text)
+        return self._stands_alone(line.text) or all(map(self.number.is_akin, others))
 
     def _places_in_description(self) -> Iterator[Ownership]:
         heading: list[str] = []
-        for place, sentence in enumerate(self.description):
-            before = self._words_before(sentence)
-            if before is not None and not _introduces_others(before := before or heading):
-                if _OWN.intersection(before[-1:]) and place <= 2 * _SENTENCES_ON_THE_ITEM:
-                    yield Ownership("description")
-                elif place < _SENTENCES_ON_THE_ITEM and self._is_outside_a_list(place, heading):
-                    yield Ownership("description", is_stated=False)
+        for place, sentence in enumerate(self.description[: 2 * _SENTENCES_ON_THE_ITEM]):
+            if (before := self._words_before(sentence)) is not None:
+                yield self._ownership_at(place, before or heading, heading)
             # A heading holds over the lines of numbers below it.
             if _introduces_others(sentence.keys) or not self.number.has_codes(sentence.text):
                 heading = sentence.keys
 
-    def _is_outside_a_list(self, place: int, heading: list[str]) -> bool:
+    def _ownership_at(self, place: int, before: list[str], heading: list[str]) -> Ownership:
+        if _OWN.intersection(before[-1:]) and not _introduces_others(before):
+            return Ownership.STATED
         around = " ; ".join(each.text for each in self.description[max(place - 1, 0) : place + 2])
-        return self._stands_alone(around) and not _introduces_others(heading)
+        if place >= _SENTENCES_ON_THE_ITEM or not self._stands_alone(around):
+            return Ownership.NONE
+        if _quotes_the_original(before):
+            return Ownership.QUOTED
+        return Ownership.NONE if _introduces_others(before) or _introduces_others(heading) else Ownership.MENTIONED
 
     def _words_before(self, sentence: Sentence) -> list[str] | None:
         span = self.number.span_in(sentence.text)
@@ -97,11 +104,9 @@ class Reading:
 
 
 def _introduces_others(before: list[str]) -> bool:
-    return bool(_OTHERS.intersection(before) or _FITS.intersection(before[-1:])) or _is_the_originals_number(before)
+    return bool(_OTHERS.intersection(before) or _FITS.intersection(before[-1:])) or _quotes_the_original(before)
 
 
-def _is_the_originals_number(before: list[str]) -> bool:
-    """ "Оригинальный номер" is how a copy says what it replaces."""
+def _quotes_the_original(before: list[str]) -> bool:
     last = before[-3:]
-    is_adjective = any(key in _ORIGINAL and key not in folded("оригинал original") for key in last)
-    return is_adjective and bool(_NUMBER.intersection(last))
+    return bool(_OEM.intersection(last[-2:]) or (_ORIGINALS.intersection(last) and _NUMBER.intersection(last[-1:])))

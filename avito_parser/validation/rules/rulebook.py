@@ -10,7 +10,7 @@ from avito_parser.validation.rules.context import says_new, says_second_hand
 from avito_parser.validation.rules.doubts import signs_of_a_copy, signs_of_another_price, signs_of_use
 from avito_parser.validation.rules.evidence import find_evidence, plain_evidence
 from avito_parser.validation.rules.kits import judge_kit
-from avito_parser.validation.rules.learning import learn_part
+from avito_parser.validation.rules.learning import learn_part, worth_reading
 from avito_parser.validation.rules.numbers import Number, judge_number, number_of
 from avito_parser.validation.rules.phrases import PhraseBook
 from avito_parser.validation.rules.prices import seller_of
@@ -52,7 +52,7 @@ class Rulebook:
 
     def learn(self, number: str, brand: str, name: str, offers: Sequence[Offer]) -> Sought:
         """What the number means, from the upload's brand and name, if any, and from the search's listings."""
-        readings = [Reading(offer, number_of(number)) for offer in offers]
+        readings = worth_reading(number_of(number), offers)
         sought = learn_part(self.brand_book, number_of(number), brand, name, readings)
         plain = [each.offer for each in readings if each.offer.price and self._is_plainly_original(each, sought)]
         dearest_first = sorted(plain, key=lambda offer: -(offer.price or 0))

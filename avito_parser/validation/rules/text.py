@@ -36,6 +36,9 @@ class Sentence:
     def quote(self, start: int, end: int) -> str:
         return self.text[self.words[start].start : self.words[end - 1].end]
 
+    def places_of(self, keys: frozenset[str]) -> list[int]:
+        return [index for index, key in enumerate(self.keys) if key in keys]
+
     def gap(self, index: int) -> str:
         """What stands between this word and the one before."""
         return self.text[self.words[index - 1].end : self.words[index].start]
