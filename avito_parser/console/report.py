@@ -104,7 +104,7 @@ def confidence_of(row: Any) -> str:
 
 def problem_of(row: Any) -> str:
     """All that a row's figures suffer from."""
-    problems = [
+    problems: list[Any] = [
         row.problem,
         row.failed_cards and gettext("cards that could not be read: %d") % row.failed_cards,
         row.old_prices and row.state not in OPEN_STATES and gettext("prices not read again: %d") % row.old_prices,

@@ -12,6 +12,7 @@ from typing import Any
 from django.conf import settings
 from django.db.models import Exists, F, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Now
+from django.db.models.lookups import IsNull
 
 from avito_parser.articles.models import Article, State
 from avito_parser.parsing.addresses import card_url
@@ -41,14 +42,15 @@ def request_cards(findings: QuerySet[Finding], priority: int) -> None:
     )
 
 
-def awaits_a_card() -> Exists:
-    """A condition on articles."""
-    return Exists(Finding.objects.filter(batch=OuterRef("batch"), article=OuterRef("pk"), awaits_card=True))
+def has_all_cards() -> IsNull:
+    """A condition on articles. PostgreSQL would turn an EXISTS into a join, with the same fault."""
+    awaiting = Finding.objects.filter(batch=OuterRef("batch"), article=OuterRef("pk"), awaits_card=True)
+    return IsNull(Subquery(awaiting.values("id")[:1]), True)
 
 
 def complete_if_all_read(article_ids: Sequence[int]) -> None:
     reading = Article.objects.filter(pk__in=article_ids, state=State.OBJECT_PARSING, awaits_validator=False)
-    reading.filter(~awaits_a_card()).move_to(State.COMPLETED)
+    reading.filter(has_all_cards()).move_to(State.COMPLETED)
 
 
 def _lock_listings(ids: Any) -> None:

@@ -39,9 +39,12 @@ def _stock_part(sandbox: Sandbox, index: int, pick: random.Random) -> str:
     else:
         used = 55 if index == 0 else pick.randint(0, 5)
         ads = sandbox.market.stock(
-            number, pick.randint(2, 7), used, pick.randint(0, 2), pick.randint(0, 1), price, name
+            number, pick.randint(3, 7), used, pick.randint(0, 2), pick.randint(0, 1), price, name
         )
         ads[0].removed = index % 5 == 0
+        # With no word on their origin, these stay unconfirmed.
+        for ad in [ad for ad in ads if not ad.rejected_by][: 7 if index % 8 == 3 else index % 3]:
+            ad.description = "В наличии, отправим сегодня."
     sandbox.shop.add(number, "VAG", *(round(price * pick.uniform(0.9, 1.4), 2) for _ in range(pick.randint(1, 12))))
     if index == 12:
         sandbox.site.script.always((number.replace(" ", ""), 1), Behaviour.REDESIGN)

@@ -1,8 +1,8 @@
 """Made-up listings, each knowing the verdict that it deserves."""
 
 import random
-from dataclasses import dataclass, field
-from itertools import count
+from dataclasses import dataclass, field, replace
+from itertools import count, cycle
 
 from avito_parser.common.part_numbers import normalize_number
 
@@ -39,6 +39,7 @@ class Market:
 
     def __post_init__(self) -> None:
         self._random = random.Random(self.seed)
+        self._sellers = cycle(_SELLERS)
         self._ids = count(7_000_000_001, 7)
 
     def add(self, number: str, *ads: Ad) -> None:
@@ -58,11 +59,11 @@ class Market:
         price: int = 5000,
         name: str = PARTS[0],
     ) -> list[Ad]:
-        """Add so many listings of each kind, shuffled."""
+        """Add so many listings of each kind, shuffled. The cheap are rejected only beside two good ones or more."""
         title = f"{name} {number}"
         ads = [self._ad(title, price) for _ in range(good)]
         ads += [self._ad(f"{title} б/у", price // 2, "mechanical", "Снят с машины.") for _ in range(used)]
-        ads += [self._ad(title, price // 5, "mechanical") for _ in range(cheap)]
+        ads += [replace(self._ad(title, price // 5, "mechanical"), seller="Даром") for _ in range(cheap)]
         ads += [self._ad(title, price, "ai", f"{VEILED_SIGN}, отдам недорого.") for _ in range(veiled)]
         self._random.shuffle(ads)
         self.add(number, *ads)
@@ -74,7 +75,7 @@ class Market:
             next(self._ids),
             title,
             int(round(price * pick.uniform(0.85, 1.15), -1)),
-            pick.choice(_SELLERS),
+            next(self._sellers),
             description,
             city=pick.choice(_CITIES),
             views=pick.randint(5, 900),

@@ -7,7 +7,7 @@ from django.db.models import Exists, OuterRef, Q
 
 from avito_parser.articles.models import Article
 from avito_parser.fleet import database
-from avito_parser.parsing.cards import awaits_a_card
+from avito_parser.parsing.cards import has_all_cards
 from avito_parser.parsing.models import Finding
 from avito_parser.validation.conclusion import review
 from avito_parser.validation.judging import judge, read_search
@@ -34,7 +34,7 @@ def check_cards(findings: Sequence[Finding]) -> None:
     """
     leading = Exists(Summary.objects.filter(article=OuterRef("pk"), cheapest__in=[finding.pk for finding in findings]))
     articles = Article.objects.filter(pk__in=[finding.article_id for finding in findings])
-    for article in articles.filter(leading | ~awaits_a_card()).select_related("batch"):
+    for article in articles.filter(Q(leading) | Q(has_all_cards())).select_related("batch"):
         review(article)
 
 

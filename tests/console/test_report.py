@@ -18,7 +18,7 @@ NUMBER = "1K0 615 301"
 def stock(market, *prices, number=NUMBER):
     ads = market.stock(number, good=len(prices))
     for index, (ad, price) in enumerate(zip(ads, prices, strict=True)):
-        ad.price, ad.seller = price, f"Магазин {index % 2}"
+        ad.price, ad.seller = price, f"Магазин {index % 4}"
     return ads
 
 
@@ -30,15 +30,15 @@ def age_snapshots(hours):
     Snapshot.objects.update(seen_at=F("seen_at") - timedelta(hours=hours))
 
 
-def test_the_figures_are_of_listings_that_passed_and_are_still_there(market):
-    removed, cheapest, _, _, bargain, _ = stock(market, 4000, 5000, 6000, 8000, 1000, None)
-    removed.removed, cheapest.title = True, "Диск"
+def test_the_figures_are_of_listings_that_are_confirmed_and_still_there(market):
+    removed, cheapest, _, _, bargain, _, _ = stock(market, 4000, 5000, 6000, 8000, 1000, None, 7000)
+    removed.removed = True
     batch = measure(market, "Артикул;Цена", f"{NUMBER};4200")
     assert figures(batch, "found", "passed", "sellers", "lowest", "median", "highest", "margin") == [
-        (6, 3, 2, 5000, 6000, 8000, 800)
+        (7, 4, 3, 5000, 6500, 8000, 800)
     ]
     assert figures(batch, "cheapest_listing", "cheapest_shows_number", "too_cheap_listing") == [
-        (cheapest.id, False, bargain.id)
+        (cheapest.id, True, bargain.id)
     ]
     overrule(batch.findings.get(listing=bargain.id), True, "admin")
     assert figures(batch, "lowest", "too_cheap_listing") == [(1000, None)]

@@ -30,7 +30,7 @@ def test_a_card_can_take_a_listing_out_also_when_it_was_read_before(market):
 
 def test_a_price_for_several_is_compared_per_piece_and_the_number_is_noted(market):
     four, one = market.stock(NUMBER, good=2)
-    four.price, four.price_unit, four.title, one.price = 20_000, "за 4 шт.", "Диски", 5000
+    four.price, four.price_unit, four.title, one.price = 20_000, "за 4 шт.", "Фильтр масляный", 5000
     batch = measure(market, NUMBER)
     assert list(batch.findings.order_by("id").values_list("passed", "piece_price", "shows_number")) == [
         (True, 5000, False),

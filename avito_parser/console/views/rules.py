@@ -31,7 +31,7 @@ class TrialForm(forms.Form):
     def verdict(self) -> Judgement | None:
         """There is no evidence without a number."""
         rulebook, offer, sought = self._case()
-        return sought and rulebook.assess(offer, sought)
+        return rulebook.assess(offer, sought) if sought else None
 
     def _case(self) -> tuple[Rulebook, Offer, Sought | None]:
         values, rulebook = self.cleaned_data, load_rulebook()

@@ -19,6 +19,5 @@ class Command(ProductCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         lines = read_listings(read_file(options["file"]))
         for line, judged in zip(lines, judge_listings(load_rulebook(), lines), strict=True):
-            self.stdout.write(
-                to_json({"id": line["id"], "passed": judged.passed, "reason": judged.reason or None, **judged.details})
-            )
+            verdict = {"passed": judged.passed, "confirmed": judged.confirmed, "reason": judged.reason or None}
+            self.stdout.write(to_json({"id": line["id"], **verdict, **judged.details}))
