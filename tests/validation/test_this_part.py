@@ -75,6 +75,11 @@ def test_an_unsure_name_is_not_rejected(name, title):
     assert outcome(learn(name), title) in ("maybe_other_thing", "no_number")
 
 
+def test_one_listings_word_rejects_no_other_part():
+    sought = learn(titles=["Диск тормозной"])
+    assert [outcome(sought, title) for title in ("Колодки", "Комплект дисков")] == ["maybe_other_thing", "maybe_kit"]
+
+
 def test_a_listing_that_owns_the_number_under_another_name_is_only_doubted():
     sought = learn(titles=["Фильтр масляный"] * 3 + ["Помпа"])
     assert outcome(sought, f"Помпа {NUMBER} / 7E0 145 980") == "maybe_other_thing"

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from typing import NamedTuple
 
 from avito_parser.common.part_numbers import latinize, normalize_number
@@ -39,6 +40,7 @@ _CROSS_LISTS = folded(
 )
 # VAG's engines and gearboxes are called BGA, AMD and DPA, as some brands are.
 _ENGINES, _ENGINE_CODE_LETTERS = folded("двигатель двигатели двигателей двигателя двс мотор моторы моторов"), 3
+_SHORTEST_MAKE = 5
 _OPENING_SENTENCES = 2
 _NAMES_IN_A_LIST = 3
 
@@ -58,8 +60,11 @@ class Origin:
     is_sure: bool = False
 
 
-def is_car_makers_format(written: str) -> bool:
-    return bool(_CAR_MAKERS_FORMAT.fullmatch(latinize(written).replace(" ", "")))
+def looks_like_a_car_makers(number: Number, offers: Sequence[Offer]) -> bool:
+    """An upload may drop the dash or the letter that shows whose number it is, where sellers keep it."""
+    texts = (text for offer in offers for text in (offer.title, offer.description))
+    written = (text[slice(*span)] for text in texts if (span := number.span_in(text)))
+    return any(_CAR_MAKERS_FORMAT.fullmatch(latinize(each).replace(" ", "")) for each in chain([number.typed], written))
 
 
 def makers_by_format(number: Number) -> set[str]:
@@ -72,14 +77,13 @@ def infer_origin(book: PhraseBook[Brand], number: Number, given_brand: str, offe
     claimed = [brand for offer in offers for brand in _claims(book, number, offer)]
     part_makers = {brand.name for brand in claimed if brand.kind != CAR_MAKER}
     part_makers |= makers_by_format(number)
-    if is_car_makers_format(number.typed):
+    if looks_like_a_car_makers(number, offers):
         # A few suppliers' numbers look like a car maker's, so the listings get a say if they all agree.
         agreed = (
             len(claimed) >= _NAMES_IN_A_LIST and len(part_makers) == 1 and all(b.kind != CAR_MAKER for b in claimed)
         )
         return Origin(tuple(part_makers) if agreed else (), is_sure=True)
-    is_a_car_makers = any(brand.kind == CAR_MAKER for brand in claimed) and not part_makers
-    return Origin(tuple(sorted(part_makers)), is_sure=is_a_car_makers or (len(part_makers) == 1 and len(claimed) > 1))
+    return Origin(tuple(sorted(part_makers)), is_sure=len(part_makers) <= 1 < len(claimed))
 
 
 def _claims(book: PhraseBook[Brand], number: Number, offer: Offer) -> set[Brand]:
@@ -115,7 +119,7 @@ def judge_brand(
         has_own_code = _has_own_code(sentence, found, number)
         if found.meaning.kind == SUPPLIER and not (has_own_code and field == "title"):
             # "Форсунка Bosch, оригинал Mercedes" may be the original, from the firm that makes it.
-            is_in_passing = field == "description" and not has_own_code and _LABELS.isdisjoint(sentence.keys[:3])
+            is_in_passing = field == "description" and not has_own_code
             if is_in_passing or any(map(says_original, opening)) or number.is_shown(offer.title):
                 continue
         if origin.is_sure or has_own_code:
@@ -131,9 +135,16 @@ def _unknown_brand(book: PhraseBook[Brand], origin: Origin, description: list[Se
             name = Sentence(labelled[1])
             # A snippet may be cut in the middle of the name.
             is_whole = sentence is not description[-1] or labelled.end() < len(sentence.text)
-            if is_whole and not (own.intersection(name.keys) or any(book.find(name))):
+            if is_whole and not (own.intersection(name.keys) or _starts_with_a_brand(book, labelled[1])):
                 return rejection("brand", "description", labelled[1])
     return None
+
+
+def _starts_with_a_brand(book: PhraseBook[Brand], name: str) -> bool:
+    """Catalogues run two makes together: "Toyotalexus"."""
+    spellings = [name, *(name[:end] for end in range(_SHORTEST_MAKE, len(name)))]
+    found = ((each, match) for each in spellings for match in book.find(Sentence(each)))
+    return any(each == name or match.meaning.kind == CAR_MAKER for each, match in found)
 
 
 def _named_brands(

@@ -29,6 +29,7 @@ _OF_THE_RANGE = folded(
     "имеются выкуп выкупаем купим покупаем скупка принимаем примем запросу желании желанию если"
 )
 _RANGE_PHRASES = re.compile(r"\bтак же\b|\bесть (и|в наличии|варианты?)\b|\bв наличии есть\b|\bу нас есть\b")
+_FILED_AS_NEW = re.compile(r"\(нов(?:ый|ая|ое)\)|Состояние(?: товара)?: [Нн]ов(?:ый|ая|ое)\b")
 _SHOP, _ALL = cues("shop"), folded("все весь вся")
 _OF_ONE_PART = folded("номер код артикул название наименование состояние тип вид")
 _NE, _NET, _AS, _SO = map(folded, ("не", "нет", "как", "так"))
@@ -82,6 +83,11 @@ def is_shop_talk(sentence: Sentence) -> bool:
 
 def says_new(sentence: Sentence) -> bool:
     return any(key in _NEW and not _follows_qualifier(sentence, index) for index, key in enumerate(sentence.keys))
+
+
+def is_filed_as_new(description: str) -> bool:
+    """Dismantlers sell some new parts too, and their stock programs mark which."""
+    return bool(_FILED_AS_NEW.search(description))
 
 
 def says_original(sentence: Sentence) -> bool:

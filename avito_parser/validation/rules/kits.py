@@ -41,7 +41,7 @@ def names_several(title: Sentence) -> bool:
 def judge_kit(reading: Reading, sought: Sought) -> Judgement | None:
     """A rejection where the number surely means one piece, and otherwise a doubt."""
     if found := _kit(reading, sought):
-        return rejection("kit", *found) if sought.is_single else doubt("maybe_kit", *found)
+        return rejection("kit", *found) if sought.is_single and sought.is_kind_sure else doubt("maybe_kit", *found)
     found = _added_part(reading.title, sought, _WITH) or (None if sought.is_set else _pack(reading, sought))
     return doubt("maybe_kit", *found) if found else None
 

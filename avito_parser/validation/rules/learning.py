@@ -16,7 +16,7 @@ from avito_parser.validation.rules.text import Sentence
 from avito_parser.validation.rules.things import are_alike, describe, is_sold, parts_in, thing_in
 from avito_parser.validation.rules.values import Offer
 
-# One listing may be anything. It takes this many to overrule the upload, or to make a set of the number.
+# One listing may be anything. It takes this many to overrule the upload, to make a set or to reject another.
 _WITNESSES = 2
 _MOST_LISTINGS_READ = 300
 
@@ -36,9 +36,16 @@ def learn_part(book: PhraseBook[Brand], number: Number, brand: str, name: str, r
     sought = Sought(number, _with_maker(origin, parts_maker), parts_maker=parts_maker, makes=makes)
     # Another maker's kit may carry the number of a piece inside it.
     witnesses = [each for each in stated or owners if not _is_a_rivals(book, each, sought)]
-    sought = _with_kind(sought, Sentence(name), [each.title for each in witnesses])
+    titles, given = [each.title for each in witnesses], Sentence(name)
     catalogued = [each.title for each in witnesses if labelled_maker(book, each)]
-    return _with_packing(sought, Sentence(name), [each.title for each in witnesses], catalogued)
+    sought = _with_kind(sought, given, titles)
+    is_sure = len(titles) >= _WITNESSES or bool(catalogued or _given_noun(given, sought))
+    return _with_packing(replace(sought, is_kind_sure=is_sure), given, titles, catalogued)
+
+
+def _given_noun(name: Sentence, sought: Sought) -> str | None:
+    thing = thing_in(name)
+    return thing.noun if thing and thing.noun in sought.nouns else None
 
 
 def _with_maker(origin: Origin, parts_maker: str) -> Origin:
@@ -73,12 +80,11 @@ def _with_kind(sought: Sought, name: Sentence, titles: Sequence[Sentence]) -> So
 def _with_packing(sought: Sought, name: Sentence, titles: Sequence[Sentence], catalogued: Sequence[Sentence]) -> Sought:
     is_assembly = names_an_assembly(name) or 2 * sum(map(names_an_assembly, titles)) >= max(len(titles), _WITNESSES)
     sought = replace(sought, is_assembly=is_assembly or any(map(names_an_assembly, catalogued)))
-    given = thing_in(name)
-    is_named = given is not None and given.noun in sought.nouns
-    nouns = [given.noun] if given and is_named else sought.nouns
+    given = _given_noun(name, sought)
+    nouns = [given] if given else sought.nouns
     if names_a_set(name) or _are_mostly_sets(catalogued) or (nouns and all(map(_comes_as_a_set, nouns))):
         return replace(sought, is_set=True)
-    if is_named:
+    if given:
         return replace(sought, is_set=names_several(name), is_single=not names_several(name))
     if len(titles) >= _WITNESSES and _are_mostly_sets(titles):
         return replace(sought, is_set=True)

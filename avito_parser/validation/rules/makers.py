@@ -5,7 +5,13 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from avito_parser.validation.rules.brands import AFTERMARKET, CAR_MAKER, Brand, is_car_makers_format, makers_by_format
+from avito_parser.validation.rules.brands import (
+    AFTERMARKET,
+    CAR_MAKER,
+    Brand,
+    looks_like_a_car_makers,
+    makers_by_format,
+)
 from avito_parser.validation.rules.context import is_denied
 from avito_parser.validation.rules.numbers import Number
 from avito_parser.validation.rules.phrases import Match, PhraseBook
@@ -87,7 +93,7 @@ def learn_maker(
     votes = [brand for reading in owners for brand in _votes(book, reading)]
     for_cars = Counter(brand.name for brand in votes if brand.kind == CAR_MAKER)
     for_parts = Counter(brand.name for brand in votes if brand.kind != CAR_MAKER)
-    if _looks_like_a_car_makers(number, readings):
+    if looks_like_a_car_makers(number, [each.offer for each in readings]):
         # A few suppliers' numbers look like a car maker's, so the listings get a say if they all agree.
         has_won = not for_cars and len(for_parts) == 1 and min(len(owners), len(votes)) >= _LISTINGS_AGAINST_A_FORMAT
     else:
@@ -125,13 +131,6 @@ def _votes(book: PhraseBook[Brand], reading: Reading) -> list[Brand]:
 def _is_named_by_any(given: str, owners: Sequence[Reading]) -> bool:
     keys = folded(" ".join(Sentence(given).keys)) - _NO_MAKER
     return bool(keys) and any(keys.issubset(each.keys) for reading in owners for _field, each in reading.on_the_item)
-
-
-def _looks_like_a_car_makers(number: Number, readings: Sequence[Reading]) -> bool:
-    """An upload may drop the dash or the letter that shows whose number it is, where sellers keep it."""
-    texts = (text for each in readings for text in (each.offer.title, each.offer.description))
-    written = (text[slice(*span)] for text in texts if (span := number.span_in(text)))
-    return is_car_makers_format(number.typed) or any(map(is_car_makers_format, written))
 
 
 def _concern_of(make: str) -> tuple[str, ...]:

@@ -5,6 +5,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from avito_parser.common.part_numbers import latinize, normalize_number
+from avito_parser.validation.rules.context import says_original
+from avito_parser.validation.rules.text import Sentence
 from avito_parser.validation.rules.values import Judgement, Offer, doubt, rejection
 
 # A bare "Артикул" is usually the shop's stock code, so it counts only beside a brand.
@@ -29,7 +31,7 @@ _YEARS = re.compile(r"(?:\d\d?\.)?(?:19|20)\d\d(?:\D.*)?|\d\d-(?:19|20)\d\d|[BD]
 # The digits that say what a part is: Toyota's, Nissan's and Hyundai's, Mercedes', VAG's and BMW's.
 _KIND_DIGITS = [
     re.compile(pattern)
-    for pattern in (r"(\d{5})\w{5,8}", r"\d{3}(\d{3})\d{4}", r"\w{3}(\d{6})[A-Z]{0,2}", r"(\d{4})\d{7}")
+    for pattern in (r"(\d{5})\w{5,8}", r"\d{3}(\d{3})\d{4}\w{0,4}", r"\w{3}(\d{6})[A-Z]{0,2}", r"(\d{4})\d{7}")
 ]
 
 
@@ -146,10 +148,15 @@ def judge_number(offer: Offer, number: Number) -> Judgement | None:
         if not number.is_revision(code) and not (is_listed and number.has_format_of(code))
     ]
     for field, code in others:
-        may_be_a_stock_code = field == "description" and code.isdigit() and not number.has_format_of(code)
-        if not number.is_akin(code) and not may_be_a_stock_code:
+        if not _may_be_the_same_part(offer, number, field, code):
             return rejection("number", field, code)
     return doubt("no_number", *others[0]) if others else None
+
+
+def _may_be_the_same_part(offer: Offer, number: Number, field: str, code: str) -> bool:
+    if field == "description":
+        return code.isdigit() or number.has_format_of(code)
+    return number.is_akin(code) or (number.has_format_of(code) and says_original(Sentence(offer.title)))
 
 
 def _only_prefixed(text: str, number: Number) -> str:

@@ -6,7 +6,7 @@ from functools import cached_property
 from statistics import median
 
 from avito_parser.validation.rules.brands import Brand, Origin, judge_brand
-from avito_parser.validation.rules.context import says_new, says_second_hand
+from avito_parser.validation.rules.context import is_filed_as_new, says_new, says_second_hand
 from avito_parser.validation.rules.doubts import signs_of_a_copy, signs_of_another_price, signs_of_use
 from avito_parser.validation.rules.evidence import find_evidence, plain_evidence
 from avito_parser.validation.rules.kits import judge_kit
@@ -120,7 +120,8 @@ class Rulebook:
             yield rejection("blocked_seller", "seller", offer.seller or offer.seller_id)
         if names & self.trusted_sellers:
             return
-        yield from find_stop_words(self.word_book, "seller", sentences(offer.seller), is_new=False)
+        for found in find_stop_words(self.word_book, "seller", sentences(offer.seller), is_new=False):
+            yield doubt("maybe_used", "seller", offer.seller) if is_filed_as_new(offer.description) else found
         if (offer.seller_reviews or 0) < self.least_reviews:
             yield rejection("few_reviews", "seller", f"{offer.seller_reviews or 0} < {self.least_reviews}")
 

@@ -14,6 +14,8 @@ class Sought:
     # What kind of thing it is, for people ("диск тормозной"), and the nouns that it goes by.
     kind: str = ""
     nouns: tuple[str, ...] = ()
+    # Whether that, and what follows, rests on more than one listing's word. If not, nothing is rejected for it.
+    is_kind_sure: bool = False
     # Whether the number means a set or one piece. Neither, if that is not known.
     is_set: bool = False
     is_single: bool = False

@@ -14,7 +14,8 @@ from avito_parser.validation.rules.text import Sentence, fold, folded
 from avito_parser.validation.rules.values import Judgement, doubt, rejection
 from avito_parser.validation.rules.vocabulary import lists_in
 
-_LINES = [line.split() for line in lists_in("things")["names"].strip().splitlines()]
+_HOUSEHOLD = lists_in("things")["household"].split()
+_LINES = [*(line.split() for line in lists_in("things")["names"].strip().splitlines()), _HOUSEHOLD]
 _PREPOSITIONS = folded("для на под к от с со без в из")
 _PLACE = re.compile("передн|задн|лев|прав|верхн|нижн|нов|оригинал|контракт")
 _ENGLISH = re.compile("[a-z]+")
@@ -119,11 +120,8 @@ def judge_thing(brands: PhraseBook[Brand], reading: Reading, sought: Sought) -> 
     words = reading.title.quote(thing.place, thing.place + 1)
     if any(brands.find(Sentence(words))):
         return None
-    if (
-        reading.states_the_number
-        or _mentions(reading.title, sought)
-        or not _is_surely_other(brands, reading, thing, sought)
-    ):
+    may_be_it = reading.states_the_number or _mentions(reading.title, sought)
+    if may_be_it or not _is_surely_other(brands, reading, thing, sought):
         return doubt("maybe_other_thing", "title", words)
     return rejection("other_thing", "title", words)
 
@@ -139,6 +137,8 @@ def _mentions(sentence: Sentence, sought: Sought) -> bool:
 
 def _is_surely_other(brands: PhraseBook[Brand], reading: Reading, thing: Thing, sought: Sought) -> bool:
     """A word that is on no line may be one more name for the part, unless nothing about it suggests a car."""
+    if thing.noun in _HOUSEHOLD or not sought.is_kind_sure:
+        return thing.noun in _HOUSEHOLD
     if thing.noun in _synonyms():
         return all(noun in _synonyms() for noun in sought.nouns)
     is_of_a_car = any(brands.find(reading.title)) or any(parts_in(reading.title))
