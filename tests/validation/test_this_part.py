@@ -75,6 +75,10 @@ def test_an_unsure_name_is_not_rejected(name, title):
     assert outcome(learn(name), title) in ("maybe_other_thing", "no_number")
 
 
+def test_words_with_a_synonym_in_common_are_only_doubted():
+    assert outcome(learn("Крыло"), "Расширитель") == "maybe_other_thing"
+
+
 def test_one_listings_word_rejects_no_other_part():
     sought = learn(titles=["Диск тормозной"])
     assert [outcome(sought, title) for title in ("Колодки", "Комплект дисков")] == ["maybe_other_thing", "maybe_kit"]
@@ -99,6 +103,8 @@ def test_a_listing_that_owns_the_number_under_another_name_is_only_doubted():
         ("Диск тормозной", "Диски тормозные", {"description": f"{ORIGINAL} Цена за штуку."}, "confirmed"),
         ("Свеча зажигания", "Свечи, комплект 4 шт", {"price_unit": "за 4 шт.", "pieces": 4}, "confirmed"),
         ("Бампер передний", "Бампер передний в сборе", {}, "kit"),
+        ("Амортизатор", "Амортизатор в сборе", {}, "maybe_kit"),
+        ("Ремень", "Ремень генератора и насоса", {}, "confirmed"),
         ("Бампер в сборе", "Бампер передний в сборе", {}, "confirmed"),
         ("Рейка рулевая", "Рейка в сборе с тягами", {}, "confirmed"),
         ("Колодка тормозная", "Комплект колодок", {"price_unit": "за комплект"}, "confirmed"),

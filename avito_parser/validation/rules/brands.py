@@ -117,7 +117,7 @@ def judge_brand(
         if found.meaning.kind == CAR_MAKER:
             continue
         has_own_code = _has_own_code(sentence, found, number)
-        if found.meaning.kind == SUPPLIER and not (has_own_code and field == "title"):
+        if found.meaning.kind == SUPPLIER and not (has_own_code and field == "title" and _shows_a_code(offer, number)):
             # "Форсунка Bosch, оригинал Mercedes" may be the original, from the firm that makes it.
             is_in_passing = field == "description" and not has_own_code
             if is_in_passing or any(map(says_original, opening)) or number.is_shown(offer.title):
@@ -175,6 +175,11 @@ def _named_brands(
             )
             if (is_labelled or is_opening) and not is_denied(sentence, found.start, found.end):
                 yield "description", sentence, found
+
+
+def _shows_a_code(offer: Offer, number: Number) -> bool:
+    """Not a size or an engine's name, nor a number that may have replaced the searched one."""
+    return any(not number.is_akin(code) for code in number.other_codes(offer.title))
 
 
 def _has_own_code(sentence: Sentence, found: Match[Brand], number: Number) -> bool:

@@ -1,7 +1,6 @@
 """Whether a listing offers more than the number means."""
 
 import re
-from itertools import pairwise
 
 from avito_parser.validation.rules.phrases import may_be_plural
 from avito_parser.validation.rules.reading import Reading
@@ -40,9 +39,10 @@ def names_several(title: Sentence) -> bool:
 
 def judge_kit(reading: Reading, sought: Sought) -> Judgement | None:
     """A rejection where the number surely means one piece, and otherwise a doubt."""
-    if found := _kit(reading, sought):
-        return rejection("kit", *found) if sought.is_single and sought.is_kind_sure else doubt("maybe_kit", *found)
-    found = _added_part(reading.title, sought, _WITH) or (None if sought.is_set else _pack(reading, sought))
+    found = _kit(reading, sought)
+    if found and sought.is_single and sought.is_kind_sure:
+        return rejection("kit", *found)
+    found = found or _with_extras(reading.title, sought) or (None if sought.is_set else _pack(reading, sought))
     return doubt("maybe_kit", *found) if found else None
 
 
@@ -58,15 +58,25 @@ def _kit(reading: Reading, sought: Sought) -> tuple[str, str] | None:
     return _added_part(title, sought, _AND)
 
 
-def _added_part(title: Sentence, sought: Sought, joins: frozenset[str]) -> tuple[str, str] | None:
-    """As in "диски и колодки", or "цепь с натяжителем"."""
-    if sought.is_assembly or (sought.is_set and not is_sold("in_sets", sought.nouns)):
+def _with_extras(title: Sentence, sought: Sought) -> tuple[str, str] | None:
+    if (
+        sought.is_assembly
+        or sought.is_set
+        or not (is_sold("bare", sought.nouns) or is_sold("either_way", sought.nouns))
+    ):
         return None
-    for first, second in pairwise(parts_in(title)):
-        is_joined = title.keys[second.place - 1] in joins or "+" in title.gap(second.place)
-        is_usual = joins is _WITH and (sought.is_set or not is_sold("bare", sought.nouns))
-        if is_joined and not is_usual and not are_alike(first.noun, [second.noun]):
-            return "title", title.quote(first.place, second.place + 1)
+    return ("title", words) if (words := _find(_ASSEMBLY, title)) else _added_part(title, sought, _WITH)
+
+
+def _added_part(title: Sentence, sought: Sought, joins: frozenset[str]) -> tuple[str, str] | None:
+    """As in "диски и колодки" and "цепь с натяжителем", but not in "ремень генератора и насоса"."""
+    parts = list(parts_in(title))
+    if len(parts) < 2 or sought.is_assembly or (sought.is_set and not is_sold("in_sets", sought.nouns)):
+        return None
+    for added in parts[1:2] if joins is _AND else parts[1:]:
+        is_joined = title.keys[added.place - 1] in joins or "+" in title.gap(added.place)
+        if is_joined and not are_alike(parts[0].noun, [added.noun]):
+            return "title", title.quote(parts[0].place, added.place + 1)
     return None
 
 

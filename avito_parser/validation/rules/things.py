@@ -140,7 +140,8 @@ def _is_surely_other(brands: PhraseBook[Brand], reading: Reading, thing: Thing, 
     if thing.noun in _HOUSEHOLD or not sought.is_kind_sure:
         return thing.noun in _HOUSEHOLD
     if thing.noun in _synonyms():
-        return all(noun in _synonyms() for noun in sought.nouns)
+        # Two words with a synonym in common may be each other's too.
+        return all(noun in _synonyms() and not are_alike(thing.noun, _synonyms()[noun]) for noun in sought.nouns)
     is_of_a_car = any(brands.find(reading.title)) or any(parts_in(reading.title))
     shares_a_word = not folded(sought.kind).isdisjoint(reading.title.keys)
     return not (is_of_a_car or shares_a_word or any(_mentions(each, sought) for each in reading.description[:1]))
