@@ -6,6 +6,10 @@ from avito_parser.articles.models import Article, State
 from avito_parser.parsing.cards import complete_if_all_read, request_cards
 from avito_parser.parsing.models import Finding
 from avito_parser.validation.judging import judge
+from avito_parser.validation.models import Stage, ValidationResult
+
+# Most listings that pass are unconfirmed, so reading all that are cheaper than the lowest price would save few pages.
+_DOUBTFUL_CARDS = 2
 
 
 def send_for_cards(article: Article, judged: Sequence[Finding] | None = None) -> None:
@@ -43,20 +47,24 @@ def _worth_reading(article: Article, findings: Sequence[Finding]) -> list[Findin
         key=lambda each: (each.piece_price is None, each.piece_price, each.pk),
     )
     if batch.cards_until_sure:
-        return _next_to_be_sure(candidates)
+        return _next_to_be_sure(findings, candidates)
     unread = [each for each in candidates if not _was_asked_for(each)]
     if batch.card_limit is None:
         return unread
     return unread[: max(0, batch.card_limit - sum(map(_was_asked_for, findings)))]
 
 
-def _next_to_be_sure(rising: Sequence[Finding]) -> list[Finding]:
+def _next_to_be_sure(findings: Sequence[Finding], rising: Sequence[Finding]) -> list[Finding]:
     """One at a time, since any card may be the last that is needed."""
+    in_search = ValidationResult.objects.filter(finding__in=[each.pk for each in findings], stage=Stage.MECHANICAL)
+    doubtful = set(in_search.filter(confirmed=False).values_list("finding", flat=True))
+    gives_a_chance = sum(each.pk in doubtful and _was_asked_for(each) for each in findings) < _DOUBTFUL_CARDS
     for finding in rising:
-        if not _was_asked_for(finding):
+        if _was_asked_for(finding):
+            if finding.confirmed:
+                break
+        elif finding.confirmed or finding.pk not in doubtful or gives_a_chance:
             return [finding]
-        if finding.confirmed:
-            break
     return []
 
 

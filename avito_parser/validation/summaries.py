@@ -17,7 +17,7 @@ from avito_parser.validation.verdicts import OLD_PRICE
 _PRICE_ALONE = ("low_price", "least_price")
 _FIGURES = [field.name for field in Summary._meta.fields if not field.primary_key]
 _COLUMNS = (
-    *("id", "passed", "confirmed", "removed", "details", "piece_price", "price_is_old", "title", "snippet"),
+    *("id", "passed", "confirmed", "removed", "details", "piece_price", "price_is_old", "title"),
     *("seller", "seller_id", "card_id", "card_failed", "card__seller", "card__seller_id", "card__views_per_day"),
 )
 
@@ -86,7 +86,7 @@ def _count_sellers(rows: Sequence[Any]) -> int:
 
 def _seller(row: Any) -> Any:
     name, profile = row.seller or row.card__seller or "", row.seller_id or row.card__seller_id or ""
-    return seller_of(Offer(row.id, row.title, row.snippet, name, row.piece_price, profile))
+    return seller_of(Offer(row.id, row.title, seller=name, price=row.piece_price, seller_id=profile))
 
 
 def _previous_median(article: Article) -> float | None:

@@ -219,6 +219,12 @@ def test_cards_until_sure_go_up_from_the_cheapest_and_stop(market):
     assert figures(batch, "state", "lowest", "highest", "confidence") == ("COMPLETED", 5300, dear.price, "high")
 
 
+def test_cards_until_sure_give_only_two_unconfirmed_listings_a_chance(market):
+    for ad in stock(market, 4000, 4100, 4200, 5000, 6000)[:3]:
+        ad.description = PLAIN
+    assert (figures(measure(market, NUMBER, cards_until_sure=True), "lowest"), cards_read()) == ((5000,), [1, 2, 4])
+
+
 @pytest.mark.parametrize(("given", "read"), [("sure", 1), ("none", 0), ("2", 2), ("all", 3)])
 def test_the_command_chooses_the_cards(market, tmp_path, given, read):
     stock(market, 5000, 6000, 7000)

@@ -1,6 +1,7 @@
 """How figures are shown. An unknown is blank, never 0."""
 
 from datetime import timedelta
+from decimal import ROUND_HALF_UP, Decimal
 
 from django import template
 from django.utils.formats import number_format
@@ -31,7 +32,10 @@ def verdict_name(verdict: str) -> str:
 
 @register.filter
 def whole(value: float | None) -> str:
-    return "" if value is None or value == "" else f"{value:,.0f}".replace(",", "\u00a0").replace("-", "−")
+    """Halves round up, as in the charts and in Excel."""
+    if value is None or value == "":
+        return ""
+    return f"{Decimal(value).to_integral_value(ROUND_HALF_UP):z,f}".replace(",", "\u00a0").replace("-", "−")
 
 
 @register.filter

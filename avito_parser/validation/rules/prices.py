@@ -78,9 +78,9 @@ def reference_price(prices: Sequence[float]) -> float | None:
 
 
 def seller_of(offer: Offer) -> Hashable:
-    """Listings that name no seller may each be somebody else's, unless they are copies: alike in text and price."""
+    """Listings that name no seller may each be somebody else's, unless they are copies: alike in title and price."""
     name = offer.seller.casefold()
-    nameless = (offer.title, offer.description, offer.price) if offer.title else offer.id
+    nameless = (offer.title, offer.price) if offer.title else offer.id
     return offer.seller_id or (nameless if name in _NAMELESS else name)
 
 

@@ -22,7 +22,7 @@ for (const canvas of document.querySelectorAll("canvas[data-history]")) {
       animation: false,
       maintainAspectRatio: false,
       locale: document.documentElement.lang,
-      scales: { x: { offset: true }, y: { grace: "10%" } },
+      scales: { x: { offset: true }, y: { grace: "10%", beginAtZero: series.includes("views_per_day") } },
       plugins: { legend: { display: series.length > 1, labels: { boxWidth: 12 } } },
     },
   });
