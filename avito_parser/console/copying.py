@@ -26,7 +26,9 @@ def copy_for_judging(batch: Batch, articles: QuerySet[Article]) -> None:
     """A part with no finished search has nothing to judge, and keeps saying why."""
     ended = Q(state__in=[State.NO_RESULTS, State.FAILED])
     state = Case(When(ended, F("state")), When(_SEARCHED, Value(State.CATALOG_PARSED)), default=Value(State.CANCELLED))
-    _copy_articles(batch, articles, state=state, problem=Case(When(ended, F("problem")), default=Value("", TextField())))
+    _copy_articles(
+        batch, articles, state=state, problem=Case(When(ended, F("problem")), default=Value("", TextField()))
+    )
     searched = batch.articles.filter(state=State.CATALOG_PARSED).values("normalized")
     _copy_findings(batch, Finding.objects.filter(article__in=articles.filter(normalized__in=searched)), *_SEEN_ON_CARD)
 

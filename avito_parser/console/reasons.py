@@ -29,6 +29,7 @@ RULES = {
 _GROUNDS = {
     "called_original": gettext_lazy("gives the number as its own and is called original"),
     "own_brand": gettext_lazy("gives the number as its own, with its maker's brand"),
+    "usual_price": gettext_lazy("gives the number as its own, with the make, at the originals' usual price"),
     "no_number": gettext_lazy("does not give the number as its own"),
     "no_claim": gettext_lazy("names no maker and is not called original"),
     "maybe_used": gettext_lazy("may be used"),

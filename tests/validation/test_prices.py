@@ -24,7 +24,11 @@ def test_prices_below_the_floor_and_missing_ones_are_rejected():
     assert rules_fired(offers([1000, 500, 499, None])) == [None, None, "low_price", "no_price"]
 
 
-@given(st.lists(st.integers(100, 1500).map(lambda tens: tens * 10), min_size=3, max_size=40), st.integers(1, 100), st.integers(20, 5000))
+@given(
+    st.lists(st.integers(100, 1500).map(lambda tens: tens * 10), min_size=3, max_size=40),
+    st.integers(1, 100),
+    st.integers(20, 5000),
+)
 def test_bait_is_rejected_and_moves_nothing(prices, copies, times):
     honest, bait = offers(prices), offers([max(prices) * times] * copies, "Bait", first_id=100)
     assert judge_prices(honest + bait, 0.5)[1] == reference_price(prices)

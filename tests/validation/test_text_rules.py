@@ -129,4 +129,4 @@ def test_the_rules_keep_their_figures_on_the_held_out_real_listings(samples):
     lines = [line for line in read_listings((samples / "listings.jsonl").read_bytes()) if is_held_out(line)]
     result = score(lines, judge_listings(RULES, lines))
     assert result.caught / result.bad >= 0.8
-    assert result.wronged / result.clean <= 0.07
+    assert result.wronged / result.clean <= 0.03

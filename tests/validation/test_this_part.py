@@ -138,3 +138,9 @@ def test_every_objection_is_listed():
 def test_a_line_of_a_listings_file_may_name_the_part():
     line = {"article": NUMBER, "brand": "", "name": "Диск тормозной", "title": "Диван", "snippet": "", "seller": ""}
     assert judge_listings(RULES, [line])[0].reason == "another kind of thing in the title: “Диван”"
+
+
+def test_a_kit_is_only_doubted_where_the_catalogues_disagree_on_what_the_number_is():
+    labelled = f"Бренд: VAG, артикул: {NUMBER}."
+    sought = RULES.learn(NUMBER, "", "", [Offer(1, "Подшипник", labelled), Offer(2, "Комплект подшипников", labelled)])
+    assert outcome(sought, f"Комплект подшипников {NUMBER}") == "maybe_kit"

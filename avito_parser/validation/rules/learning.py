@@ -89,7 +89,9 @@ def _with_packing(sought: Sought, name: Sentence, titles: Sequence[Sentence], ca
     if len(titles) >= _WITNESSES and _are_mostly_sets(titles):
         return replace(sought, is_set=True)
     singles = sum(map(_names_one_piece, titles))
-    return replace(sought, is_single=bool(sought.nouns) and 2 * singles >= len(titles))
+    # Where even the catalogues disagree, a kit is only doubted.
+    is_disputed = any(map(names_a_set, catalogued))
+    return replace(sought, is_single=bool(sought.nouns) and 2 * singles >= len(titles) and not is_disputed)
 
 
 def _comes_as_a_set(noun: str) -> bool:

@@ -64,19 +64,3 @@ RULE_NAMES = {
     "blocked_seller": "blocked seller",
     "few_reviews": "too few reviews",
 }
-
-EVIDENCE_NAMES = {
-    "called_original": "gives the number as its own and is called original",
-    "own_brand": "gives the number as its own, with its maker's brand",
-    "usual_price": "gives the number as its own, with the make, at the originals' usual price",
-}
-
-DOUBT_NAMES = {
-    "no_number": "does not give the number as its own",
-    "no_claim": "names no maker and is not called original",
-    "maybe_used": "may be used",
-    "maybe_copy": "may be another maker's",
-    "maybe_kit": "may be a kit or a pack",
-    "maybe_other_thing": "may be another kind of thing",
-    "unsure_price": "the price may not be this part's",
-}
