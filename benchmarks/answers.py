@@ -167,8 +167,7 @@ def report_card_saves() -> bool:
     """Ten small articles take turns with one large, so that a drift of the machine's speed falls on both."""
     from tests.support.rows import Hand, add_numbers, read_all, validate_all
 
-    market, sizes = Market(), {f"5Q0000{index:03}": 50 for index in range(10)}
-    sizes = dict([*sizes.items()][:5] + [("5Q0000500", 500)] + [*sizes.items()][5:])
+    market, sizes = Market(), {f"5Q0000{index:03}": 500 if index == 5 else 50 for index in range(11)}
     for number, size in sizes.items():
         market.stock(number, good=size)
     size_of = {ad.id: size for number, size in sizes.items() for ad in market.search(number)}

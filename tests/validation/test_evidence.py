@@ -3,9 +3,10 @@ import random
 
 import pytest
 
+from avito_parser.console.reasons import explain
 from avito_parser.validation.rules.rulebook import Rulebook, built_in
 from avito_parser.validation.rules.sought import Sought
-from avito_parser.validation.rules.values import DOUBT_NAMES, EVIDENCE_NAMES, Offer
+from avito_parser.validation.rules.values import Offer
 
 RULES = Rulebook(built_in("words"), built_in("brands"))
 NUMBER = "48510-33A10"
@@ -76,7 +77,7 @@ def test_an_own_number_and_a_claim_confirm_whatever_the_format(number):
 def test_evidence_about_the_item_confirms(title, description, evidence):
     judged = assess(title, description)
     assert (judged.confirmed, key(judged)) == (True, evidence)
-    assert evidence in EVIDENCE_NAMES
+    assert explain("", {"evidence": evidence}) != evidence
 
 
 @pytest.mark.parametrize(
@@ -114,7 +115,7 @@ def test_evidence_about_the_item_confirms(title, description, evidence):
 def test_a_listing_without_evidence_or_with_a_weak_sign_is_unconfirmed(title, description, doubt):
     judged = assess(title, description)
     assert (judged.passed, judged.confirmed, judged.reason, key(judged)) == (True, False, "", doubt)
-    assert doubt in DOUBT_NAMES
+    assert explain("", {"doubt": doubt}) != doubt
 
 
 @pytest.mark.parametrize(
