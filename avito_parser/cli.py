@@ -7,6 +7,7 @@ import sys
 import django
 from django.core.management import execute_from_command_line, get_commands, load_command_class
 from django.db import OperationalError
+from psycopg.errors import DiskFull
 
 from avito_parser.common.errors import OperatorError
 from avito_parser.environment import CHECKOUT
@@ -30,6 +31,8 @@ def main() -> None:
     except OperatorError as error:
         sys.exit(f"Error: {error}")
     except OperationalError as error:
+        if isinstance(error.__cause__, DiskFull):
+            sys.exit(f"Error: the database's disk is full. Make room on it.\n{error}")
         sys.exit(f"Error: the database cannot be used. Check DATABASE_URL, or run `doctor`.\n{error}")
     except PermissionError as error:
         sys.exit(f"Error: {error}. Run as the user who owns it, or set DATA_DIR to a folder of your own.")

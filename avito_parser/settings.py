@@ -54,6 +54,9 @@ HEARTBEAT_TIMEOUT = env.seconds("HEARTBEAT_TIMEOUT", 120, least=1)
 STALL_TIMEOUT = env.seconds("STALL_TIMEOUT", 1800, least=1)
 TROUBLE_LIMIT = env.seconds("TROUBLE_LIMIT", 21600)
 CARD_MAX_AGE = env.seconds("CARD_MAX_AGE", 72000)
+IP_CHANGE_INTERVAL = env.seconds("IP_CHANGE_INTERVAL", 60)
+KEEP_DETAILS = env.seconds("KEEP_DETAILS", 0) if env.text("KEEP_DETAILS") else None
+DISK_WARNING_MB = env.count("DISK_WARNING_MB", 2048)
 KEPT_PAGES_MB = env.count("KEPT_PAGES_MB", 200)
 
 PRICE_FLOOR_RATIO = env.number("PRICE_FLOOR_RATIO", 0.5, most=1)
@@ -199,7 +202,8 @@ LOGGING: dict[str, Any] = {
     "loggers": {
         "avito_parser": {"level": "INFO"},
         "waitress.queue": {"level": "ERROR"},
-        # These would print a notice's address, and the token in it.
+        # These would print a notice's or a change-IP link's address, and the secret in it.
+        "httpx": {"level": "CRITICAL"},
         "apprise": {"level": "CRITICAL"},
         "urllib3": {"level": "CRITICAL"},
     },

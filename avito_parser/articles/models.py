@@ -123,6 +123,8 @@ class Article(Leased):
     priority = models.SmallIntegerField(_("priority"), default=0)
     state = models.CharField(_("state"), choices=State, default=State.NEW)
     state_changed_at = models.DateTimeField(_("state changed"), db_default=Now())
+    # Why a search that ended may not have given the whole truth.
+    search_problem = models.TextField(_("doubt about the search"), blank=True)
     ai_checked = models.BooleanField(_("checked by AI"), null=True, blank=True)
     reference_price = models.FloatField(_("reference price"), null=True, blank=True)
     floor_price = models.FloatField(_("price floor"), null=True, blank=True)

@@ -5,18 +5,28 @@ from dataclasses import asdict
 from itertools import chain
 from typing import Any
 
+from django.conf import settings
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Now
 
 from avito_parser.articles.importing import Part, read_parts
-from avito_parser.articles.models import MEASURED_STATES, OPEN_STATES, Article, Batch, ImportNote, State
+from avito_parser.articles.models import (
+    MEASURED_STATES,
+    NEEDS_VALIDATOR,
+    OPEN_STATES,
+    Article,
+    Batch,
+    ImportNote,
+    State,
+)
 from avito_parser.common.chunks import chunked
 from avito_parser.common.errors import OperatorError
 from avito_parser.common.packed import PackedIndex
 from avito_parser.common.tables.report import ImportReport
 from avito_parser.common.text import one_line
 from avito_parser.fleet import database
+from avito_parser.fleet.models import LONGEST_WAIT
 from avito_parser.parsing.cards import request_cards
 from avito_parser.parsing.importing import read_listing_ids
 from avito_parser.parsing.models import CatalogTask, Finding, Listing, ObjectTask, TaskStatus
@@ -116,6 +126,25 @@ def cancel(batches: QuerySet[Batch]) -> int:
     needed = Finding.objects.filter(listing=OuterRef("listing"), awaits_card=True)
     ObjectTask.objects.filter(~Exists(needed), outcome="").update(**closed)
     return Batch.objects.filter(pk__in=ids).update(cancelled_at=Now())
+
+
+def give_last_tries(batches: QuerySet[Batch]) -> bool:
+    """If only tasks in trouble keep these batches open, each is tried at once and fails at its next trouble.
+
+    Left alone they never would, since trouble counts against a task only while others succeed.
+    """
+    awaited = Finding.objects.filter(batch__in=batches, awaits_card=True).values("listing")
+    left = [
+        CatalogTask.objects.filter(article__batch__in=batches, outcome=""),
+        ObjectTask.objects.filter(listing__in=awaited, outcome=""),
+    ]
+    others = [
+        Article.objects.filter(NEEDS_VALIDATOR, batch__in=batches),
+        *(each.filter(troubled_since=None) for each in left),
+    ]
+    if any(rows.exists() for rows in others):
+        return False
+    return sum(each.update(own_trouble=settings.TROUBLE_LIMIT + LONGEST_WAIT, ready_at=Now()) for each in left) > 0
 
 
 @transaction.atomic

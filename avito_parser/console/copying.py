@@ -12,7 +12,17 @@ from avito_parser.validation.models import Stage, ValidationResult
 
 _PRICE = ("price", "price_unit", "price_is_from", "piece_price", "seen_at")
 _SEEN_IN_SEARCH = (
-    *("listing_id", "title", "snippet", "oem_number", "promoted", "location", "published_text", "published_at"),
+    *(
+        "listing_id",
+        "title",
+        "snippet",
+        "oem_number",
+        "off_query",
+        "promoted",
+        "location",
+        "published_text",
+        "published_at",
+    ),
     *("seller", "seller_id", "seller_rating", "seller_reviews", *_PRICE),
 )
 _SEEN_ON_CARD = ("card_id", "card_failed", "removed", "price_is_old")
@@ -44,7 +54,9 @@ def copy_for_cards(batch: Batch, articles: QuerySet[Article]) -> None:
 
 
 def _copy_articles(batch: Batch, articles: QuerySet[Article], **changes: Any) -> None:
-    insert_copies(articles, (*Part._fields, "ai_checked"), batch_id=batch.pk, priority=batch.priority, **changes)
+    insert_copies(
+        articles, (*Part._fields, "ai_checked", "search_problem"), batch_id=batch.pk, priority=batch.priority, **changes
+    )
 
 
 def _copy_findings(batch: Batch, findings: QuerySet[Finding], *also: str, **changes: Any) -> None:

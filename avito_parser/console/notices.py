@@ -10,11 +10,19 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 
 from avito_parser.articles.models import LONGEST_NAME, Batch
+from avito_parser.common import disk
 from avito_parser.common.text import one_line
 from avito_parser.console.batches import open_batches
 from avito_parser.console.models import Notice
 from avito_parser.console.overview import count_outcomes
-from avito_parser.console.progress import describe_pause, has_open_tasks, has_open_work, is_stalled, why_nothing_moves
+from avito_parser.console.progress import (
+    describe_pause,
+    disk_warning,
+    has_open_tasks,
+    has_open_work,
+    is_stalled,
+    why_nothing_moves,
+)
 from avito_parser.console.report import OUTCOMES
 from avito_parser.fleet import database
 from avito_parser.fleet.pauses import current_pause
@@ -68,6 +76,8 @@ def _troubles() -> dict[str, str]:
         troubles[f"pause {pause.pk}"] = describe_pause(pause)
     if has_open_tasks() and not Proxy.objects.usable().exists():
         troubles["no proxies"] = _("There is no usable proxy. Add some.")
-    if not troubles and has_open_work() and is_stalled():
+    if warning := disk_warning():
+        troubles["full disk" if disk.is_full() else "disk"] = warning
+    if not (troubles.keys() - {"disk"}) and has_open_work() and is_stalled():
         troubles["stall"] = f"{_('Work has stalled.')} {why_nothing_moves() or ''}".strip()
     return troubles

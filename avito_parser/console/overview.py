@@ -9,14 +9,14 @@ from django.db.models import Sum
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from avito_parser.articles.models import OPEN_STATES, Article, Batch, State
+from avito_parser.articles.models import MEASURED_STATES, OPEN_STATES, Article, Batch, State
 from avito_parser.console.estimates import pages_per_minute, time_left, token_cost
+from avito_parser.console.failures import describe_failures, describe_task, failed_tasks
 from avito_parser.console.reasons import RULES
-from avito_parser.console.report import OUTCOMES, with_outcomes
+from avito_parser.console.report import FLAWED, OUTCOMES, with_outcomes
 from avito_parser.console.status import count_by
 from avito_parser.fleet import database
 from avito_parser.fleet.models import Worker
-from avito_parser.parsing.kept_pages import kept_path
 from avito_parser.parsing.models import CatalogTask, ObjectTask, Task
 from avito_parser.proxies.models import Proxy, ProxyStatus
 from avito_parser.validation.models import Summary
@@ -41,6 +41,12 @@ def first_steps() -> list[tuple[str, str, str]]:
             _("Add proxies"),
             "upload_proxies",
         ),
+        (
+            Proxy.objects.exists() and not Proxy.objects.exclude(last_good_at=None).exists(),
+            _("No page has been read yet. See first whether the site lets you in and can be read."),
+            _("Probe the site"),
+            "probe",
+        ),
         (not Batch.objects.exists(), _("There are no part numbers yet."), _("Upload part numbers"), "upload"),
         (
             not settings.GEMINI_API_KEY,
@@ -57,9 +63,11 @@ def batch_progress(batch: Batch) -> dict[str, Any]:
     total, pace = sum(states.values()), pages_per_minute()
     outcomes = count_outcomes(batch)
     done = total - sum(states[state] for state in OPEN_STATES)
+    lost, flawed = states[State.FAILED] + states[State.CANCELLED], count_flawed(batch)
     if not total:
         total = batch.findings.count()
         done = total - batch.findings.filter(awaits_card=True).count()
+        lost = batch.findings.filter(awaits_card=False, card=None, removed=False).count()
     return {
         "stages": [[(state, states[state]) for state in stage] for stage in (OPEN_STATES, _ENDS)]
         if any(states.values())
@@ -68,9 +76,17 @@ def batch_progress(batch: Batch) -> dict[str, Any]:
         "tiles": _tiles(outcomes),
         "total": total,
         "done": done,
+        # Of those that have ended: with no result, and with a failed card or a doubtful search.
+        "lost": lost,
+        "flawed": flawed,
+        "measured": done - lost,
         "pace": pace,
         "left": time_left(batch, states, pace),
     }
+
+
+def count_flawed(batch: Batch) -> int:
+    return batch.articles.filter(FLAWED, state__in=MEASURED_STATES).count()
 
 
 def count_outcomes(batch: Batch) -> dict[str, int]:
@@ -115,7 +131,7 @@ def workers_at_work() -> list[dict[str, Any]]:
     held = {"worker__isnull": False}
     proxies = {proxy.worker_id: str(proxy) for proxy in Proxy.objects.filter(**held).defer("cookies")}
     doing = {article.worker_id: _("checks %s") % article.number for article in Article.objects.filter(**held)}
-    doing |= {task.worker_id: _describe(task) for task in _tasks(**held)}
+    doing |= {task.worker_id: describe_task(task) for task in _tasks(**held)}
     return [
         {"worker": worker, "proxy": proxies.get(worker.pk, ""), "doing": doing.get(worker.pk)}
         for worker in Worker.objects.alive().order_by("kind", "id")
@@ -123,25 +139,9 @@ def workers_at_work() -> list[dict[str, Any]]:
 
 
 def recent_failures() -> list[dict[str, Any]]:
-    latest = sorted(
-        _tasks(limit=_SHOWN, outcome="failed"), key=lambda task: task.finished_at or task.created_at, reverse=True
-    )
-    return [
-        {
-            "task": task,
-            "what": _describe(task),
-            **{kind: kept_path(task.label, kind).exists() for kind in ("png", "html")},
-        }
-        for task in latest[:_SHOWN]
-    ]
+    return describe_failures(failed_tasks()[:_SHOWN])
 
 
-def _tasks(limit: int | None = None, **conditions: Any) -> list[Task]:
-    searches = CatalogTask.objects.filter(**conditions).select_related("article").order_by("-id")
-    return [*searches[:limit], *ObjectTask.objects.filter(**conditions).order_by("-id")[:limit]]
-
-
-def _describe(task: Any) -> str:
-    if isinstance(task, CatalogTask):
-        return _("search %(number)s, page %(page)d") % {"number": task.article.number, "page": task.checkpoint + 1}
-    return _("card %d") % task.listing_id
+def _tasks(**conditions: Any) -> list[Task]:
+    searches = CatalogTask.objects.filter(**conditions).select_related("article")
+    return [*searches, *ObjectTask.objects.filter(**conditions)]

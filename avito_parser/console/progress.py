@@ -1,26 +1,43 @@
 """Whether there is work, and if it is not moving, why."""
 
-from datetime import UTC, datetime
+from collections import Counter
+from datetime import UTC, datetime, timedelta
+from typing import Any
 
 from django.conf import settings
-from django.db.models import Max
+from django.db.models import Max, Q
 from django.db.models.functions import Now
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from avito_parser.articles.models import JUST_TAKEN, NEEDS_VALIDATOR, Article, Batch
+from avito_parser.common import disk
 from avito_parser.console.batches import open_batches
 from avito_parser.fleet import database
 from avito_parser.fleet.models import Pause, Worker
 from avito_parser.fleet.pauses import current_pause, last_lifted_at
 from avito_parser.parsing.captcha import relay
 from avito_parser.parsing.queue import QUEUES
-from avito_parser.proxies.models import Proxy
+from avito_parser.proxies.models import Proxy, Sign
 from avito_parser.proxies.pool import last_good_page_at
 from avito_parser.shops.search.runner import pending_queries, shop_proxies
 from avito_parser.validation.models import AIFault
 
 _AGES = datetime.min.replace(tzinfo=UTC)
+_GOOD_PAGE_LASTS = timedelta(seconds=30)
+_REFUSED = gettext_lazy("Avito refuses the proxies' addresses. Wait, or add other proxies, best mobile ones.")
+_CAUSES: dict[str, Any] = {
+    Sign.PASSWORD: gettext_lazy(
+        "The proxies refuse the password (407), so the account may have lapsed. Pay the seller, then press Resume."
+    ),
+    Sign.SILENCE: gettext_lazy("The proxies do not answer. Check them in the list of proxies, or ask their seller."),
+    Sign.CAPTCHA: gettext_lazy("Avito shows a captcha. Keep this page open and press Resume to pass it by hand."),
+    Sign.LINK_FAILED: gettext_lazy("The change-IP link does not work. Check it with the seller, and import it again."),
+    Sign.SERVER_ERROR: gettext_lazy("Avito or the proxies answer with server errors. The pages are tried again."),
+    Sign.ODD_PAGE: gettext_lazy("Avito gives pages that cannot be read. Probe the site."),
+    **dict.fromkeys((Sign.FORBIDDEN, Sign.IP_NOTICE, Sign.RATE_LIMIT), _REFUSED),
+}
 
 
 def has_open_work() -> bool:
@@ -50,6 +67,8 @@ def why_work_cannot_go_on(started_at: datetime) -> str | None:
     """A reason that only the operator can remove."""
     if fault := AIFault.objects.filter(permanent=True, seen_at__gt=started_at).first():
         return fault.message
+    if disk.is_full():
+        return disk_warning()
     if pause := current_pause():
         # A page still in flight may lift the pause.
         in_flight = any(queue.objects.filter(worker__expires_at__gt=Now()).exists() for queue in QUEUES)
@@ -60,19 +79,40 @@ def why_work_cannot_go_on(started_at: datetime) -> str | None:
         return _no_proxy()
     if not validating and pending_queries().exists() and not shop_proxies():
         return _no_proxy()
-    return _stalled() if is_stalled(started_at) else None
+    return f"{_stalled()} {_why_no_good_page() or ''}".strip() if is_stalled(started_at) else None
 
 
 def why_nothing_moves() -> str | None:
-    """One sentence for the dashboard. None while work goes on, or when there is none."""
+    """The cause and its remedy, for the dashboard. None while work goes on, or when there is none."""
+    if disk.is_full():
+        return disk_warning()
     if pause := current_pause():
         return describe_pause(pause)
     if not has_open_work():
         return None
     running = set(Worker.objects.alive().values_list("kind", flat=True))
     if not running:
-        return _("No worker is running: the program must be started with ./run start.")
+        return _no_worker()
     return _why_no_pages(running) or _why_no_verdicts(running) or (_stalled() if is_stalled() else None)
+
+
+def awaits_a_good_page() -> bool:
+    """Whether pages are wanted and none has come of late. Running workers alone do not show that work goes on."""
+    return has_open_tasks() and not _has_served_of_late()
+
+
+def why_no_browser_is_free() -> str | None:
+    if not Worker.objects.alive().filter(kind=Worker.Kind.BROWSER).exists():
+        return _no_worker()
+    return None if Proxy.objects.usable().exists() else _no_proxy()
+
+
+def disk_warning() -> str | None:
+    if disk.is_full():
+        return _("The disk is full, so no page is loaded. Make room on it: delete old batches, or set KEEP_DETAILS.")
+    if (free := disk.free_megabytes()) < settings.DISK_WARNING_MB:
+        return _("The disk has only %d MB free. Delete old batches, or set KEEP_DETAILS.") % free
+    return None
 
 
 def describe_pause(pause: Pause) -> str:
@@ -80,7 +120,7 @@ def describe_pause(pause: Pause) -> str:
         return _("Work is paused by the operator.")
     if pause.cause == Pause.PROXY_LOSSES:
         return _("Work is paused, because Avito has blocked many working proxies within a day.")
-    return _("Work is paused, because several pages in a row were refused or could not be read.")
+    return _("Work is paused, because several pages in a row were refused or could not be read. Probe the site.")
 
 
 def _why_no_pages(running: set[str]) -> str | None:
@@ -93,11 +133,33 @@ def _why_no_pages(running: set[str]) -> str | None:
     soonest = Proxy.objects.usable().order_by("ready_at").first()
     if not soonest:
         return _no_proxy()
+    said = [_why_no_good_page()]
     if soonest.ready_at > database.now():
-        return _("Every proxy is resting after a captcha or an error, the first until %s.") % _clock(soonest.ready_at)
+        said.append(_("Every proxy is resting, the first until %s.") % _clock(soonest.ready_at))
+    if any(said):
+        return " ".join(filter(None, said))
     if not any(queue.objects.filter(outcome="", ready_at__lte=Now()).exists() for queue in QUEUES):
         return _("The pages that are left keep failing to load, and are waiting for another try.")
     return None
+
+
+def _why_no_good_page() -> str | None:
+    """What most proxies met last, unless good pages are coming through some. An untried one says nothing."""
+    usable = Proxy.objects.usable()
+    # Between good pages, an odd one or a change of address is no trouble.
+    if not has_open_tasks() or (_has_served_of_late() and usable.filter(~Q(last_sign=""), troubled_since=None)):
+        return None
+    signs = Counter(usable.exclude(last_sign__in=["", Sign.PAGE]).values_list("last_sign", flat=True))
+    return str(_CAUSES[signs.most_common(1)[0][0]]) if signs else None
+
+
+def _has_served_of_late() -> bool:
+    last = last_good_page_at()
+    return last is not None and database.now() - last < _GOOD_PAGE_LASTS + settings.PAGE_INTERVAL
+
+
+def _no_worker() -> str:
+    return _("No worker is running: the program must be started with ./run start.")
 
 
 def _why_no_verdicts(running: set[str]) -> str | None:

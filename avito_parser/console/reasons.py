@@ -15,6 +15,7 @@ RULES = {
     "number": gettext_lazy("another part number"),
     "kit": gettext_lazy("a kit or assembly"),
     "other_thing": gettext_lazy("another kind of thing"),
+    "off_query": gettext_lazy("the site ignored the query"),
     "blocked_seller": gettext_lazy("blocked seller"),
     "few_reviews": gettext_lazy("too few reviews"),
     "no_price": gettext_lazy("no price"),

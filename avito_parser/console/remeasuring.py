@@ -11,9 +11,10 @@ from django.utils.translation import gettext as _
 from avito_parser.articles.importing import Part
 from avito_parser.articles.models import Article, Batch, State
 from avito_parser.common import schedules
-from avito_parser.console.batches import open_batches, queue_cards, queue_parts
+from avito_parser.console.batches import give_last_tries, open_batches, queue_cards, queue_parts
 from avito_parser.console.copying import copy_for_cards, copy_for_judging
-from avito_parser.console.report import ReportFilter, report_rows
+from avito_parser.console.report import FLAWED, ReportFilter, report_rows
+from avito_parser.fleet import database
 from avito_parser.parsing.models import Finding
 from avito_parser.validation.models import Overruling
 
@@ -37,8 +38,8 @@ def measure_again(old: Batch, articles: QuerySet[Article] | None = None) -> Batc
 
 @transaction.atomic
 def retry_failed(old: Batch) -> Batch | None:
-    """The part numbers whose search or cards failed, and the listing ids that gave no card. None if there are none."""
-    failed = old.articles.filter(Q(state=State.FAILED) | Q(summary__failed_cards__gt=0))
+    """The part numbers whose search or cards failed or are in doubt, and the listing ids that gave no card, if any."""
+    failed = old.articles.filter(Q(state=State.FAILED) | FLAWED)
     unread = old.findings.filter(article=None, card=None, removed=False, awaits_card=False)
     return _queue(_successor(old, _("failed, again")), failed, unread) if failed.exists() or unread.exists() else None
 
@@ -103,11 +104,13 @@ def repeat_days(batch: Batch) -> int | None:
 @transaction.atomic
 def repeat(batch_id: int) -> str:
     """Run by the schedule."""
-    batch = Batch.objects.select_for_update(no_key=True).filter(pk=batch_id).first()
+    database.lock(database.FLEET_LOCK)
+    batch = Batch.objects.filter(pk=batch_id).first()
     if not batch:
         schedules.set_repeat(repeat, batch_id, None)
         return "the batch is gone"
     first = batch.first_id or batch.pk
-    if open_batches().filter(Q(pk=first) | Q(first=first)).exists():
+    runs = open_batches().filter(Q(pk=first) | Q(first=first))
+    if runs.exists() and not give_last_tries(runs):
         return "skipped: the last run is still open"
     return f"queued as batch {measure_again(batch).pk}"

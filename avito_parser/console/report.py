@@ -12,6 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from avito_parser.articles.models import OPEN_STATES, Article, Batch, State
 from avito_parser.common.errors import OperatorError
 from avito_parser.common.part_numbers import normalize_number
+from avito_parser.console.problems import in_words
 from avito_parser.console.shop_prices import with_shop_prices
 from avito_parser.validation.models import Confidence
 
@@ -44,12 +45,16 @@ OUTCOMES = {
     _UNDECIDED: _("Not fully checked"),
     **{state.value: state.label for state in (State.REJECTED, State.NO_RESULTS, State.FAILED, State.CANCELLED)},
 }
+FLAWED = Q(summary__failed_cards__gt=0) | ~Q(search_problem="")
 _EARLIER_RULES = Q(summary__found__isnull=False, summary__confirmed=None)
 _OUTCOME = Case(
+    When(~Q(search_problem=""), state=State.NO_RESULTS, then=Value(_UNDECIDED)),
     When(~Q(state__in=[State.COMPLETED, State.REJECTED]), F("state")),
     When(summary__lowest__isnull=False, then=Value(State.COMPLETED.value)),
     When(summary__confirmed=None, then=F("state")),
-    When(Q(summary__undecided=0, summary__failed_cards=0, summary__old_prices=0), Value(_NO_ORIGINAL)),
+    When(
+        Q(summary__undecided=0, summary__failed_cards=0, summary__old_prices=0, search_problem=""), Value(_NO_ORIGINAL)
+    ),
     default=Value(_UNDECIDED),
 )
 _CONFIDENCE = Case(
@@ -105,7 +110,8 @@ def confidence_of(row: Any) -> str:
 def problem_of(row: Any) -> str:
     """All that a row's figures suffer from."""
     problems: list[Any] = [
-        row.problem,
+        in_words(row.problem),
+        in_words(row.search_problem),
         row.failed_cards and gettext("cards that could not be read: %d") % row.failed_cards,
         row.old_prices and row.state not in OPEN_STATES and gettext("prices not read again: %d") % row.old_prices,
     ]

@@ -47,6 +47,8 @@ UNFOLD: dict[str, Any] = {
                     _link(_("New batch"), "upload_file", "upload")
                     | {"permission": lambda request: request.user.has_perm("articles.add_batch")},
                     _list(_("Proxies"), "lan", "proxies_proxy"),
+                    _link(_("Probe the site"), "troubleshoot", "probe"),
+                    _link(_("Failures"), "error", "failures"),
                 ]
             },
             {

@@ -1,6 +1,6 @@
 from django.urls import path, re_path
 
-from avito_parser.console.views import batches, captchas, dashboard, downloads, parts, rules, shops, upload
+from avito_parser.console.views import batches, captchas, dashboard, downloads, parts, probes, rules, shops, upload
 
 urlpatterns = [
     path("", dashboard.dashboard, name="dashboard"),
@@ -10,8 +10,11 @@ urlpatterns = [
     path("captchas/<int:captcha_id>/picture/", captchas.picture, name="captcha_picture"),
     path("captchas/<int:captcha_id>/events/", captchas.events, name="captcha_events"),
     path("captchas/<int:captcha_id>/skip/", captchas.skip, name="captcha_skip"),
+    path("failures/", dashboard.failures, name="failures"),
+    path("probe/", probes.probe, name="probe"),
+    path("probe/<int:probe_id>/", probes.probe, name="probe"),
     path("ai/", dashboard.ai_help, name="ai_help"),
-    re_path(r"^kept/(?P<label>[a-z]+-[0-9]{1,18})\.(?P<kind>png|html)$", dashboard.kept_page, name="kept"),
+    re_path(r"^kept/(?P<label>[a-z]+-[0-9-]{1,24})\.(?P<kind>png|html)$", dashboard.kept_page, name="kept"),
     path("upload/", upload.upload_batch, name="upload"),
     path("upload/estimate/<int:count>/", upload.estimate_again, name="estimate"),
     path("upload/queue/", upload.queue_batch, name="queue"),

@@ -6,6 +6,7 @@ from datetime import datetime
 from django.db.models import Max
 from django.db.models.functions import Now
 
+from avito_parser.fleet import database
 from avito_parser.fleet.models import Pause, Streak
 
 logger = logging.getLogger(__name__)
@@ -13,6 +14,12 @@ logger = logging.getLogger(__name__)
 
 def current_pause() -> Pause | None:
     return Pause.objects.filter(lifted_at=None).order_by("id").first()
+
+
+def allows_final_outcome() -> bool:
+    """Final outcomes take turns from here to their commit, so that a crowd of workers cannot overshoot."""
+    database.lock("breaker")
+    return current_pause() is None
 
 
 def pause(cause: str, reason: str) -> None:

@@ -50,7 +50,7 @@ def supervise(children: Sequence[Child], until_done: bool, runs_jobs: bool = Fal
 
 def _status_if_over(started_at: datetime) -> int | None:
     if not has_open_work():
-        logger.info("All work is done.")
+        logger.info("No work is open.")
         return 0
     if reason := why_work_cannot_go_on(started_at):
         logger.error("Work cannot go on. %s", reason)

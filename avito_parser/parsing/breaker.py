@@ -1,23 +1,28 @@
 """Blocks and failures are final, so a site-wide change must pause the fleet before it burns the pool or the queue."""
 
-from datetime import timedelta
+from collections.abc import Sequence
 
 from django.conf import settings
-from django.db.models import Q
 
+from avito_parser.common.text import gettext_noop
 from avito_parser.fleet import database, pauses
-from avito_parser.fleet.models import Pause, Streak
+from avito_parser.fleet.models import Streak
+from avito_parser.fleet.pauses import allows_final_outcome
 from avito_parser.parsing.models import CatalogTask, Task
-from avito_parser.proxies.models import Proxy
+from avito_parser.proxies.health import check_proxy_losses
 
-_DAY = timedelta(days=1)
-_SHARE_OF_GOOD_PROXIES = 1 / 5
+__all__ = ["allows_final_outcome", "check_proxy_losses", "count_final_outcome", "count_good_page", "describe_loss"]
+
+_LOSSES = {
+    "price": gettext_noop("the page has lost its prices"),
+    "description": gettext_noop("the card has lost its description"),
+    "views_total": gettext_noop("the card has lost its views"),
+    "characteristics": gettext_noop("the card has lost its characteristics"),
+}
 
 
-def allows_final_outcome() -> bool:
-    """Final outcomes take turns from here to their commit, so that a crowd of workers cannot overshoot."""
-    database.lock("breaker")
-    return pauses.current_pause() is None
+def describe_loss(fields: Sequence[str]) -> str:
+    return "; ".join(_LOSSES[name] for name in fields)
 
 
 def count_final_outcome(task: Task, problem: str) -> None:
@@ -36,16 +41,6 @@ def count_good_page(task: Task) -> None:
         database.lock("breaker")
         streak.delete()
         pauses.lift(_queue(task))
-
-
-def check_proxy_losses() -> None:
-    """Losses that the operator has seen and resumed from do not count again."""
-    since = database.now() - _DAY
-    lost = Q(blocked_at__gt=max(since, pauses.last_lifted_at(Pause.PROXY_LOSSES) or since))
-    proven = Proxy.objects.filter(last_good_at__isnull=False)
-    count, out_of = proven.filter(lost).count(), proven.filter(lost | Q(blocked_at=None)).count()
-    if count >= max(settings.BREAKER_THRESHOLD, out_of * _SHARE_OF_GOOD_PROXIES):
-        pauses.pause(Pause.PROXY_LOSSES, f"{count} of {out_of} working proxies were blocked within a day")
 
 
 def _queue(task: Task) -> str:

@@ -16,6 +16,7 @@ from django.db.models.lookups import IsNull
 
 from avito_parser.articles.models import Article, State
 from avito_parser.parsing.addresses import card_url
+from avito_parser.parsing.breaker import describe_loss
 from avito_parser.parsing.models import Finding, Listing, ObjectTask, Snapshot, TaskStatus
 from avito_parser.parsing.pages.values import Card, Page, PageState
 from avito_parser.parsing.queue import finish
@@ -76,6 +77,10 @@ def _views_per_day(card: Card) -> float | None:
     return (card.views_total - views) / (age / timedelta(days=1))
 
 
+def _had_characteristics() -> bool:
+    return any(card.characteristics for card in Snapshot.objects.order_by("-id")[: 4 * settings.BREAKER_THRESHOLD])
+
+
 class CardJob:
     def __init__(self, task: ObjectTask, check: CardCheck) -> None:
         self.task = task
@@ -87,6 +92,10 @@ class CardJob:
 
     def expects(self, page: Page) -> bool:
         return page.card.id == self.task.listing_id if page.card else page.state is PageState.REMOVED
+
+    def suspects(self, page: Page) -> str:
+        # Not every category has characteristics, so they count as lost only where the cards before had them.
+        return describe_loss([name for name in page.lost if name != "characteristics" or _had_characteristics()])
 
     def save(self, page: Page) -> None:
         if page.card:

@@ -23,6 +23,9 @@ class Job(Protocol):
     def expects(self, page: Page) -> bool:
         """Whether this is a page that `save` can take."""
 
+    def suspects(self, page: Page) -> str:
+        """Why an expected page may yet be the sign of a change in the site, if it may."""
+
     def save(self, page: Page) -> None:
         """Store the page, and finish the task if it was the last."""
 

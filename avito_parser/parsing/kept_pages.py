@@ -1,9 +1,12 @@
 """The HTML and screenshots of pages that failed a task, kept within a size cap."""
 
+import logging
 from contextlib import suppress
 from pathlib import Path
 
 from django.conf import settings
+
+logger = logging.getLogger(__name__)
 
 _LARGEST_HTML = 10 * 2**20
 
@@ -13,12 +16,16 @@ def kept_path(task_label: str, suffix: str) -> Path:
 
 
 def keep_page(task_label: str, html: str, screenshot: bytes) -> None:
-    for suffix, content in (("html", html.encode(errors="replace")[:_LARGEST_HTML]), ("png", screenshot)):
-        path = kept_path(task_label, suffix)
-        path.parent.mkdir(mode=0o700, exist_ok=True)
-        if content:
-            path.write_bytes(content)
-    _drop_oldest(path.parent)
+    try:
+        for suffix, content in (("html", html.encode(errors="replace")[:_LARGEST_HTML]), ("png", screenshot)):
+            path = kept_path(task_label, suffix)
+            path.parent.mkdir(mode=0o700, exist_ok=True)
+            if content:
+                path.write_bytes(content)
+    except OSError as error:
+        logger.warning("The page of %s could not be kept: %s.", task_label, error.strerror)
+    else:
+        _drop_oldest(path.parent)
 
 
 def _drop_oldest(folder: Path) -> None:

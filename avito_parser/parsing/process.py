@@ -21,7 +21,7 @@ from avito_parser.parsing.worker import BrowserWorker
 _GRACE_SECONDS = 4
 
 
-def run_browser_worker(check_cards: CardCheck, display_name: str = "") -> None:
+def run_browser_worker(check_cards: CardCheck, display_name: str = "", probes_only: bool = False) -> None:
     find_handler = load_handler()
     # Every page passes through Playwright's Node process, which would otherwise let them pile up. A small heap
     # makes it tidy early.
@@ -38,6 +38,7 @@ def run_browser_worker(check_cards: CardCheck, display_name: str = "") -> None:
                     membership=membership,
                     find_handler=find_handler,
                     check_cards=check_cards,
+                    probes_only=probes_only,
                 )
             )
         )

@@ -7,7 +7,7 @@ from django.conf import settings
 
 from avito_parser.fleet import database
 from avito_parser.fleet.models import LONGEST_WAIT, UNTROUBLED, LeaseLost, Worker
-from avito_parser.parsing.models import CatalogTask, ObjectTask, Task, TaskStatus
+from avito_parser.parsing.models import CatalogTask, ObjectTask, Probe, Task, TaskStatus
 from avito_parser.proxies.pool import last_good_page_at
 
 # In the order in which they are tried at equal priority.
@@ -60,7 +60,7 @@ def _has_room(queue: type[CatalogTask | ObjectTask], limit: int | None) -> bool:
 
 
 def return_tasks(worker: Worker) -> None:
-    for queue in QUEUES:
+    for queue in (*QUEUES, Probe):
         queue.objects.filter(worker=worker).update(worker=None)
 
 

@@ -1,15 +1,24 @@
 """The search for one part number, page by page."""
 
-from collections.abc import Sequence
+import re
 
-from avito_parser.articles.models import State
+from avito_parser.articles.models import MEASURED_STATES, Article, State
+from avito_parser.common.part_numbers import normalize_number
+from avito_parser.common.text import gettext_noop
 from avito_parser.parsing.addresses import search_url
-from avito_parser.parsing.models import CatalogTask, Finding, Listing, TaskStatus
-from avito_parser.parsing.pages.prices import price_of_one
-from avito_parser.parsing.pages.values import Page, PageState, SearchResult
+from avito_parser.parsing.breaker import describe_loss
+from avito_parser.parsing.models import CatalogTask, Finding, TaskStatus
+from avito_parser.parsing.pages.values import Page, PageState
 from avito_parser.parsing.queue import TROUBLE_OVER, finish
+from avito_parser.parsing.sightings import store_results
 
 LAST_PAGE = 100
+_FULL_PAGE = 50
+# Half of the true results do not show the number, but never so many in a row.
+_BLIND_PAGES = 2
+# The count moves while a search is read, and may include a few adverts.
+_MAY_BE_MISSING, _SHARE_THAT_MAY_BE_MISSING = 5, 0.1
+_MERCEDES_LETTER = re.compile(r"^[AN](?=\d{10})")
 
 
 class SearchJob:
@@ -27,35 +36,51 @@ class SearchJob:
         doubtful = page.unsettled and self.task.checkpoint == 0
         return page.state is PageState.CATALOG or (page.state is PageState.EMPTY and not doubtful)
 
+    def suspects(self, page: Page) -> str:
+        if page.state is PageState.EMPTY and self.task.checkpoint == 0 and self._had_offers():
+            return gettext_noop("the search is empty, though the number had offers last time")
+        return describe_loss(page.lost)
+
     def save(self, page: Page) -> None:
+        task, suspicion = self.task, self.suspects(page)
         known = set(self._article.findings.values_list("listing_id", flat=True))
         new = [item for item in page.items if item.id not in known]
         # Listings shift while a search waits, so the page after a break may hold only known ones.
-        forgiven = self._just_resumed and not self.task.last_page_was_stale
+        forgiven = self._just_resumed and not task.last_page_was_stale
         self._just_resumed = False
-        self.task.write(checkpoint=self.task.checkpoint + 1, last_page_was_stale=not new, **TROUBLE_OVER)
-        self._store(new)
-        if not (page.has_next and (new or forgiven) and self.task.checkpoint < LAST_PAGE):
-            finish(self.task, TaskStatus.COMPLETED)
-            self._article.move_to(State.CATALOG_PARSED if known or new else State.NO_RESULTS)
+        blind = [*task.blind_pages, len(new)] if new and self._is_blind(page) else []
+        total = task.total if page.total is None else page.total
+        progress = {"checkpoint": task.checkpoint + 1, "last_page_was_stale": not new, "blind_pages": blind}
+        task.write(**progress, total=total, **TROUBLE_OVER)
+        store_results(self._article, new)
+        found = len(known) + len(new)
+        if len(blind) >= _BLIND_PAGES:
+            newest = self._article.findings.order_by("-id")[: sum(blind)]
+            Finding.objects.filter(pk__in=newest.values("id")).update(off_query=True)
+            self._end(found, gettext_noop("the site ignored the query, and gave listings without the number"))
+        elif not (page.has_next and (new or forgiven) and task.checkpoint < LAST_PAGE):
+            self._end(found, _describe_shortfall(found, total or 0) or suspicion)
 
     def fail(self, problem: str) -> None:
         finish(self.task, TaskStatus.FAILED, problem)
         self._article.move_to(State.FAILED, problem=problem)
 
-    def _store(self, items: Sequence[SearchResult]) -> None:
-        # Listings are always locked in the order of their ids, which rules out deadlocks.
-        listings = [Listing(id=i.id, title=i.title, price=i.price, seller=i.seller or "") for i in items]
-        Listing.objects.bulk_create(
-            sorted(listings, key=lambda listing: listing.id),
-            update_conflicts=True,
-            unique_fields=["id"],
-            update_fields=["title", "price", "seller"],
-        )
-        article = self._article
-        Finding.objects.bulk_create(
-            Finding.of(
-                item, article=article, batch_id=article.batch_id, piece_price=price_of_one(item.price, item.price_unit)
-            )
-            for item in items
-        )
+    def _end(self, found: int, problem: str) -> None:
+        finish(self.task, TaskStatus.COMPLETED, problem)
+        self._article.move_to(State.CATALOG_PARSED if found else State.NO_RESULTS, search_problem=problem)
+
+    def _is_blind(self, page: Page) -> bool:
+        number = _MERCEDES_LETTER.sub("", self._article.normalized)
+        texts = (f"{item.title} {item.snippet} {item.oem_number}" for item in page.items)
+        return len(page.items) >= _FULL_PAGE and not any(number in normalize_number(text) for text in texts)
+
+    def _had_offers(self) -> bool:
+        earlier = Article.objects.filter(normalized=self._article.normalized, state__in=MEASURED_STATES)
+        searched = earlier.filter(batch__measured_at=None, batch__cards_only=False).order_by("-id")
+        return searched.values_list("state", flat=True).first() == State.COMPLETED
+
+
+def _describe_shortfall(found: int, total: int) -> str:
+    if total - found <= max(_MAY_BE_MISSING, total * _SHARE_THAT_MAY_BE_MISSING):
+        return ""
+    return gettext_noop("the search gave only %s of the %s listings that it counted") % (found, total)

@@ -2,6 +2,7 @@
 
 import asyncio
 import logging
+import time
 from datetime import timedelta
 from functools import partial
 
@@ -9,8 +10,9 @@ from asgiref.sync import sync_to_async
 from django.conf import settings
 from playwright.async_api import Playwright
 
+from avito_parser.common import disk
 from avito_parser.fleet.membership import DATABASE_ERRORS, IDLE_SECONDS, Membership
-from avito_parser.fleet.models import LeaseLost, Worker
+from avito_parser.fleet.models import Leased, LeaseLost, Worker
 from avito_parser.fleet.pauses import current_pause
 from avito_parser.parsing.browser.display import Display
 from avito_parser.parsing.browser.session import LAUNCH_SECONDS, Session
@@ -18,14 +20,18 @@ from avito_parser.parsing.captcha import HandlerFinder, relay
 from avito_parser.parsing.cards import CardCheck
 from avito_parser.parsing.jobs import Job, claim_job
 from avito_parser.parsing.kept_pages import keep_page
-from avito_parser.parsing.models import TaskStatus
+from avito_parser.parsing.models import Probe, TaskStatus
 from avito_parser.parsing.outcomes import act_on
+from avito_parser.parsing.probing import claim_probe, note_visit, probe_url
 from avito_parser.parsing.queue import return_tasks
 from avito_parser.parsing.visits import Visit
+from avito_parser.proxies import modems
 from avito_parser.proxies.models import Proxy
 from avito_parser.proxies.pool import claim_proxy
 
 logger = logging.getLogger(__name__)
+
+_PROBE_LOOK_SECONDS = 3
 
 
 class BrowserWorker:
@@ -36,6 +42,7 @@ class BrowserWorker:
         membership: Membership,
         find_handler: HandlerFinder,
         check_cards: CardCheck,
+        probes_only: bool = False,
     ) -> None:
         self._playwright = playwright
         self._display = display
@@ -44,6 +51,9 @@ class BrowserWorker:
         self._check_cards = check_cards
         self._session: Session | None = None
         self._job: Job | None = None
+        self._probes_only = probes_only
+        self._probe: Probe | None = None
+        self._next_look_at = 0.0
 
     async def run(self, stopping: asyncio.Event) -> None:
         me: Worker | None = None
@@ -66,23 +76,47 @@ class BrowserWorker:
         session = self._session = self._session or await self._open_session(me)
         if not session:
             return False
-        job = self._job = self._job or await sync_to_async(claim_job)(me, self._check_cards)
-        if not job:
+        if session.proxy.wants_new_address:
+            # Its open connections would keep the old address.
+            await session.close()
+            busy = await modems.change_address(me, session.proxy)
+        elif await self._has_probe(me):
+            busy = await self._load_for_probe(me, session)
+        else:
+            busy = await self._load_for_job(me, session)
+        if not session.proxy.is_held:
+            await self._close_session()
+        return busy
+
+    async def _load_for_job(self, me: Worker, session: Session) -> bool:
+        if not (self._job or self._probes_only or disk.is_full()):
+            self._job = await sync_to_async(claim_job)(me, self._check_cards)
+        if not (job := self._job):
             await session.idle()
             return False
-        url = job.url
-        await session.get_ready()
-        await sync_to_async(_check_leases)(job, session.proxy)
-        visit = await session.visit(url)
+        visit = await _visit(session, job.url, job.task)
         await sync_to_async(_record)(me, visit, job, session.proxy)
-        logger.info("%s through %s: %s", url, session.proxy, visit.page.detail or visit.page.state)
         if job.task.outcome == TaskStatus.FAILED:
             keep_page(job.task.label, visit.html, await session.screenshot())
         if not job.task.is_held:
             self._job = None
-        if not session.proxy.is_held:
-            await self._close_session()
-        return True
+        return _may_hurry(visit)
+
+    async def _has_probe(self, me: Worker) -> bool:
+        if not (self._probe or self._job) and time.monotonic() > self._next_look_at:
+            self._next_look_at = time.monotonic() + _PROBE_LOOK_SECONDS
+            self._probe = await sync_to_async(claim_probe)(me)
+        return self._probe is not None
+
+    async def _load_for_probe(self, me: Worker, session: Session) -> bool:
+        probe = self._probe
+        assert probe
+        visit = await _visit(session, probe_url(probe), probe)
+        screenshot = await session.screenshot()
+        await sync_to_async(_record_probe)(me, visit, screenshot, probe, session.proxy)
+        if not probe.is_held:
+            self._probe = None
+        return _may_hurry(visit)
 
     async def _open_session(self, me: Worker) -> Session | None:
         if proxy := await sync_to_async(claim_proxy)(me):
@@ -96,14 +130,14 @@ class BrowserWorker:
             await session.close()
 
     async def _return_job(self, me: Worker) -> None:
-        if self._job:
+        if self._job or self._probe:
             await sync_to_async(return_tasks)(me)
-            self._job = None
+            self._job = self._probe = None
 
     async def _start_over(self) -> Worker:
         """Trust only the database about what is held: give any task back, and keep the browser if the proxy is ours."""
         me = await sync_to_async(self._membership.join)()
-        self._job = None
+        self._job = self._probe = None
         await sync_to_async(return_tasks)(me)
         await sync_to_async(relay.withdraw)(me)
         proxy = await Proxy.objects.filter(worker=me).afirst()
@@ -115,9 +149,28 @@ class BrowserWorker:
         return me
 
 
-def _check_leases(job: Job, proxy: Proxy) -> None:
-    job.task.check_lease()
-    proxy.check_lease()
+async def _visit(session: Session, url: str, held: Leased) -> Visit:
+    await session.get_ready()
+    await sync_to_async(_check_leases)(held, session.proxy)
+    visit = await session.visit(url)
+    logger.info("%s through %s: %s", url, session.proxy, visit.page.detail or visit.page.state)
+    return visit
+
+
+def _check_leases(*held: Leased) -> None:
+    for row in held:
+        row.check_lease()
+
+
+def _may_hurry(visit: Visit) -> bool:
+    """A modem that is away refuses connections as fast as they are made."""
+    return 0 < visit.status < 500
+
+
+def _record_probe(me: Worker, visit: Visit, screenshot: bytes, probe: Probe, proxy: Proxy) -> None:
+    with me.writing():
+        if label := note_visit(probe, visit, proxy):
+            keep_page(label, visit.html, screenshot)
 
 
 def _record(me: Worker, visit: Visit, job: Job, proxy: Proxy) -> None:
@@ -130,4 +183,4 @@ def _record(me: Worker, visit: Visit, job: Job, proxy: Proxy) -> None:
 def _longest_step() -> timedelta:
     """Every wait in a step has a limit of its own. This is their sum, for when one of those fails."""
     load = settings.PAGE_INTERVAL + settings.PAGE_TIMEOUT + settings.PAGE_SETTLE
-    return 4 * load + settings.CAPTCHA_TIMEOUT + timedelta(seconds=3 * LAUNCH_SECONDS)
+    return 4 * load + settings.CAPTCHA_TIMEOUT + timedelta(seconds=3 * LAUNCH_SECONDS + modems.LINK_SECONDS)

@@ -14,6 +14,23 @@ class ProxyStatus(models.TextChoices):
     BLOCKED = "blocked", _("blocked")
 
 
+class Sign(models.TextChoices):
+    """What came through a proxy."""
+
+    PAGE = "page"
+    # The site answered, but not with what was asked for.
+    ODD_PAGE = "odd_page"
+    SERVER_ERROR = "server_error"
+    FORBIDDEN = "forbidden"
+    IP_NOTICE = "ip_notice"
+    CAPTCHA = "captcha"
+    RATE_LIMIT = "rate_limit"
+    PASSWORD = "password"
+    # A timeout, a network error or a page cut short.
+    SILENCE = "silence"
+    LINK_FAILED = "link_failed"
+
+
 class ProxyQuerySet(models.QuerySet["Proxy"]):
     def usable(self) -> "ProxyQuerySet":
         return self.filter(blocked_at=None)
@@ -42,6 +59,15 @@ class Proxy(Leased):
     errors = models.PositiveBigIntegerField(_("errors"), default=0)
     # The session that has passed the site's walls. As secret as the password.
     cookies = models.JSONField(_("cookies"), default=list, blank=True)
+    # The refusal after which the next page is asked for without them.
+    cookies_doubted = models.CharField(blank=True, editable=False)
+    last_sign = models.CharField(blank=True, editable=False)
+    password_refused_at = models.DateTimeField(_("last refused the password"), null=True, blank=True)
+    # A mobile proxy's. As secret as the password.
+    change_link = models.CharField(_("change-IP link"), blank=True)
+    link_called_at = models.DateTimeField(_("address last changed"), null=True, blank=True)
+    wants_new_address = models.BooleanField(default=False, editable=False)
+    addresses_refused = models.PositiveIntegerField(default=0, editable=False)
     checked_at = models.DateTimeField(_("checked"), null=True, blank=True)
     check_result = models.CharField(_("result of the check"), blank=True)
 

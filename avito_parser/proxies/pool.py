@@ -1,7 +1,8 @@
 from datetime import datetime
 from typing import Any
 
-from django.db.models import F, Max
+from django.db.models import F, Max, Q
+from django.db.models.functions import Now
 
 from avito_parser.fleet import database
 from avito_parser.fleet.models import UNTROUBLED, Worker, lease, lock_next
@@ -9,14 +10,23 @@ from avito_parser.proxies.models import Proxy
 
 
 def claim_proxy(worker: Worker) -> Proxy | None:
-    """Untroubled proxies go first, and among them those that served a page last."""
+    """Untroubled proxies go first, and among them those that served a page last.
+
+    A modem has one address, so while one of its proxies is in use or rests, the others wait.
+    """
     order = (F("troubled_since").desc(nulls_first=True), F("last_good_at").desc(nulls_last=True), "id")
+    usable = Proxy.objects.usable()
+    busy = usable.filter(Q(worker__isnull=False) | Q(ready_at__gt=Now())).exclude(change_link="")
     with worker.writing():
-        return lease(lock_next(Proxy.objects.usable().order_by(*order)), worker)
+        database.lock("proxies")
+        return lease(lock_next(usable.exclude(change_link__in=busy.values("change_link")).order_by(*order)), worker)
 
 
-def record_visit(proxy: Proxy, *, good: bool, wall: bool, error: bool, cookies: list[Any] | None) -> None:
-    changes: dict[str, Any] = {"last_good_at": database.now(), **UNTROUBLED} if good else {}
+def record_visit(
+    proxy: Proxy, *, good: bool, wall: bool, error: bool, cookies: list[Any] | None, **changes: Any
+) -> None:
+    if good:
+        changes |= {"last_good_at": database.now(), **UNTROUBLED}
     if cookies is not None and cookies != proxy.cookies:
         changes["cookies"] = cookies
     proxy.write(pages=proxy.pages + good, walls=proxy.walls + wall, errors=proxy.errors + error, **changes)

@@ -18,6 +18,7 @@ class ProxyFault(Enum):
     HANG_UP = auto()
     FORBIDDEN = auto()
     BAD_GATEWAY = auto()
+    UNPAID = auto()
 
 
 class SandboxProxy(LocalServer):
@@ -41,7 +42,7 @@ class SandboxProxy(LocalServer):
         if target.hostname != "127.0.0.1" or target.port not in self._ports:
             self.refused.append(request.path)
             request.reply(502)
-        elif request.headers.get("Proxy-Authorization") != f"Basic {credentials}":
+        elif request.headers.get("Proxy-Authorization") != f"Basic {credentials}" or self.fault is ProxyFault.UNPAID:
             request.reply(407, headers={"Proxy-Authenticate": 'Basic realm="sandbox"'})
         elif self.fault is ProxyFault.HANG:
             self.hang(request)
@@ -62,7 +63,7 @@ class SandboxProxy(LocalServer):
             self._pipe(request.connection, upstream)
 
     def _pipe(self, client: socket.socket, upstream: socket.socket) -> None:
-        while not self.closing.is_set():
+        while not self.closing.is_set() and self.fault is not ProxyFault.UNPAID:
             for sender in select.select([client, upstream], [], [], 0.5)[0]:
                 if not (data := sender.recv(1 << 16)):
                     return

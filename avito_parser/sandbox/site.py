@@ -4,6 +4,7 @@ import re
 import secrets
 import ssl
 import time
+from collections import Counter
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from enum import Enum, auto
@@ -11,7 +12,7 @@ from urllib.parse import parse_qs, urlsplit
 
 from avito_parser.common.part_numbers import normalize_number
 from avito_parser.sandbox import ballast, markup, walls
-from avito_parser.sandbox.market import Market
+from avito_parser.sandbox.market import Ad, Market
 from avito_parser.sandbox.markup import document
 from avito_parser.sandbox.server import Handler, LocalServer, Script
 
@@ -35,6 +36,9 @@ class Behaviour(Enum):
     RETRY_AFTER = auto()
     FORBIDDEN = auto()
     FORBIDDEN_WITHOUT_BODY = auto()
+    # The session's cookie is refused from then on, and a browser without it is served.
+    SPENDS_SESSION = auto()
+    SPENDS_SESSION_WITH_NOTICE = auto()
     # Faults.
     SERVER_ERROR = auto()
     SERVER_ERROR_WITHOUT_BODY = auto()
@@ -44,12 +48,16 @@ class Behaviour(Enum):
     ENDLESS_SCRIPT = auto()
     REDESIGN = auto()
     ANOTHER_CARD = auto()
+    BARE_404 = auto()
+    IGNORES_QUERY = auto()
+    FINDS_NOTHING = auto()
 
 
 RETRY_AFTER_SECONDS = 5
 _B = Behaviour
 _FIXED_REPLIES: dict[Behaviour | None, tuple[int, str]] = {
     _B.GONE: (410, ""),
+    _B.BARE_404: (404, document("<h1>404 Not Found</h1>")),
     _B.PROOF_OF_WORK: (439, walls.PROOF_OF_WORK),
     _B.CAPTCHA: (429, walls.CAPTCHA),
     _B.IP_NOTICE: (429, walls.IP_NOTICE),
@@ -61,6 +69,12 @@ _FIXED_REPLIES: dict[Behaviour | None, tuple[int, str]] = {
     _B.SCRIPT_REDIRECT: (200, document("<script>location.replace(location.href)</script>")),
     _B.ENDLESS_SCRIPT: (200, document("<script>for (;;);</script>")),
 }
+_SPENDING: dict[Behaviour | None, Behaviour] = {
+    _B.SPENDS_SESSION: _B.FORBIDDEN,
+    _B.SPENDS_SESSION_WITH_NOTICE: _B.IP_NOTICE,
+}
+_UNRELATED = [Ad(8_000_000_000 + index, f"Коврики в салон, модель {index}", 1500) for index in range(500)]
+_FALSE_RESULTS: dict[Behaviour | None, list[Ad]] = {_B.IGNORES_QUERY: _UNRELATED, _B.FINDS_NOTHING: []}
 _CACHED = {"Cache-Control": "max-age=86400"}
 
 
@@ -72,6 +86,10 @@ class Hit:
     source: str
     behaviour: Behaviour | None
     at: float
+
+
+def _session_of(request: Handler) -> str:
+    return "".join(re.findall(r"\bsession=(\w+)", request.headers.get("Cookie", "")))
 
 
 class Site(LocalServer):
@@ -86,6 +104,11 @@ class Site(LocalServer):
         self.on_request: Callable[[Hashable], object] = lambda key: None
         self.delay = 0.0
         self.real_sized = False
+        self.gives_sessions = False
+        self.pages_per_address: int | None = None
+        self.renamed_markers: set[str] = set()
+        self._spent_sessions: dict[str, Behaviour] = {}
+        self._pages_served = Counter[str]()
         super().__init__(tls)
 
     def answer(self, request: Handler) -> None:
@@ -128,6 +151,7 @@ class Site(LocalServer):
         behaviour = self.script.take(source, key)
         if behaviour in (_B.CAPTCHA, _B.PROOF_OF_WORK) and self._has_pass(request):
             behaviour = None
+        behaviour = self._refusal(request, behaviour) or behaviour
         self.hits.append(Hit(key, source, behaviour, time.monotonic()))
         time.sleep(self.delay)
         status, html = _FIXED_REPLIES.get(behaviour) or self._page(key, behaviour)
@@ -141,7 +165,19 @@ class Site(LocalServer):
             request.wfile.write(body[: len(body) * 2 // 3])
         else:
             wait = {"Retry-After": str(RETRY_AFTER_SECONDS)} if behaviour is _B.RETRY_AFTER else {}
-            request.reply(status, html, {"Cache-Control": "no-store", **wait})
+            is_new = self.gives_sessions and status == 200 and not _session_of(request)
+            session = {"Set-Cookie": f"session={secrets.token_hex(8)}; Path=/; HttpOnly"} if is_new else {}
+            request.reply(status, html, {"Cache-Control": "no-store", **wait, **session})
+
+    def _refusal(self, request: Handler, behaviour: Behaviour | None) -> Behaviour | None:
+        """Of a session that is spent, or of an address that has had its pages."""
+        source, session = request.client_address[0], _session_of(request)
+        if behaviour in _SPENDING and session:
+            self._spent_sessions[session] = _SPENDING[behaviour]
+        if session in self._spent_sessions:
+            return self._spent_sessions[session]
+        self._pages_served[source] += 1
+        return _B.FORBIDDEN if self.pages_per_address and self._pages_served[source] > self.pages_per_address else None
 
     def _page(self, key: tuple[str, int] | int, behaviour: Behaviour | None) -> tuple[int, str]:
         if key in self.saved_pages:
@@ -151,6 +187,8 @@ class Site(LocalServer):
             return 404, markup.NOT_FOUND
         if behaviour is _B.REDESIGN:
             body = body.replace("data-marker", "data-role")
+        for name in self.renamed_markers:
+            body = body.replace(f'data-marker="{name}"', f'data-marker="{name}-v2"')
         wrappers = {_B.SKELETON: markup.skeleton, _B.STREAMED_AFTER_HTML: markup.streamed}
         html = wrappers[behaviour](body) if behaviour in wrappers else document(body)
         if self.real_sized:
@@ -159,7 +197,8 @@ class Site(LocalServer):
 
     def _search(self, number: str, page: int, behaviour: Behaviour | None) -> str:
         shown_page = 1 if behaviour is _B.REPEATS_FIRST_PAGE else page
-        return markup.search_body(self.market.search(number), shown_page, spill=behaviour is _B.RESULTS_AFTER_LIST)
+        found = _FALSE_RESULTS.get(behaviour, self.market.search(number))
+        return markup.search_body(found, shown_page, spill=behaviour is _B.RESULTS_AFTER_LIST)
 
     def _card(self, listing_id: int, behaviour: Behaviour | None) -> str | None:
         ad = self.market.ads.get(listing_id)

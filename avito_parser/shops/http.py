@@ -5,15 +5,10 @@ from functools import cache
 
 import httpx
 
+from avito_parser.common.http import BROWSER_HEADERS
 from avito_parser.proxies.models import Proxy
 
-BROWSER_HEADERS = {
-    "User-Agent": (
-        "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) Chrome/156.0.0.0 Safari/537.36"
-    ),
-    "Accept": "text/html,application/xhtml+xml,application/xml;q=0.9,*/*;q=0.8",
-    "Accept-Language": "ru-RU,ru;q=0.9,en;q=0.8",
-}
+__all__ = ["BROWSER_HEADERS", "proxy_for_httpx", "tls_context"]
 
 
 def proxy_for_httpx(proxy: Proxy | None) -> httpx.Proxy | None:

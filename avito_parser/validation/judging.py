@@ -20,6 +20,7 @@ from avito_parser.validation.verdicts import Results
 
 # By listing id.
 _Judgements = Mapping[int, Judgement]
+_OFF_QUERY = Judgement(False, "the site ignored the query", {"rule": "off_query"})
 
 
 class Reading(NamedTuple):
@@ -30,9 +31,10 @@ class Reading(NamedTuple):
 
 
 def read_search(article: Article, findings: Sequence[Finding]) -> Reading:
-    rulebook, offers = load_rulebook(), [offer_in_search(finding) for finding in findings]
+    rulebook, offers = load_rulebook(), [offer_in_search(finding) for finding in findings if not finding.off_query]
     sought = rulebook.learn(article.number, article.brand, article.name, offers)
-    return Reading(sought, {offer.id: rulebook.assess(offer, sought) for offer in offers})
+    unasked = {finding.listing_id: _OFF_QUERY for finding in findings if finding.off_query}
+    return Reading(sought, {offer.id: rulebook.assess(offer, sought) for offer in offers} | unasked)
 
 
 @dataclass

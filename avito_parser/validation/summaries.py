@@ -44,7 +44,7 @@ def summarize(article: Article) -> None:
         failed_cards=sum(row.card_failed for row in standing),
         old_prices=sum(row.price_is_old for row in standing),
         sellers=_count_sellers(market),
-        confidence=_confidence(priced, market) if article.sought else "",
+        confidence=_confidence(article, priced, market) if article.sought else "",
         lowest=priced[0].piece_price if priced else None,
         median=median(prices) if prices else None,
         highest=max(prices, default=None),
@@ -73,10 +73,10 @@ def _is_too_cheap_offer(row: Any) -> bool:
     return row.details.get("rule") in _PRICE_ALONE and not row.price_is_old
 
 
-def _confidence(priced: Sequence[Any], market: Sequence[Any]) -> Confidence:
+def _confidence(article: Article, priced: Sequence[Any], market: Sequence[Any]) -> Confidence:
     if not priced:
         return Confidence.NONE
-    is_checked = priced[0] is market[0] and priced[0].card_id
+    is_checked = priced[0] is market[0] and priced[0].card_id and not article.search_problem
     return Confidence.HIGH if is_checked and _count_sellers(market) >= ENOUGH_SELLERS else Confidence.LOW
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import IO, Any
 
 from django.conf import settings
+from django.utils import translation
 
 from avito_parser.articles.models import Article, Batch
 from avito_parser.common.json import to_json
@@ -62,10 +63,15 @@ def article_json(article: Article, listings: list[dict[str, Any]]) -> dict[str, 
         "ai_checked": article.ai_checked,
         "reference_price": article.reference_price,
         "floor_price": article.floor_price,
-        "problem": problem_of(row) or None,
+        "problem": _in_english(row) if problem_of(row) else None,
         "figures": _figures(row),
         "listings": listings,
     }
+
+
+@translation.override("en")
+def _in_english(row: Any) -> str:
+    return problem_of(row)
 
 
 def _figures(row: Any) -> dict[str, Any]:

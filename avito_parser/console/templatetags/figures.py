@@ -7,6 +7,7 @@ from django import template
 from django.utils.formats import number_format
 from django.utils.translation import gettext as _
 
+from avito_parser.console.problems import in_words
 from avito_parser.console.reasons import VERDICTS, caveats, explain, verdict_of
 from avito_parser.console.report import OUTCOMES, confidence_of, problem_of
 from avito_parser.parsing.addresses import card_url
@@ -14,6 +15,7 @@ from avito_parser.parsing.addresses import card_url
 register = template.Library()
 register.filter("card_url", card_url)
 register.filter("explain", explain)
+register.filter("in_words", in_words)
 register.filter("caveats", caveats)
 register.filter("verdict", verdict_of)
 register.filter("confidence", confidence_of)

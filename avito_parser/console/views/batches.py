@@ -9,7 +9,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from avito_parser.articles.models import OPEN_STATES, Article, Batch
+from avito_parser.articles.models import MEASURED_STATES, Article, Batch
 from avito_parser.console import remeasuring
 from avito_parser.console.batches import batches_with_openness, cancel, open_batches, set_priority
 from avito_parser.console.exports.records import listing_record
@@ -26,7 +26,7 @@ def batch_list(request: HttpRequest) -> HttpResponse:
     shown = Paginator(batches_with_openness().order_by("-id"), 25).get_page(request.GET.get("page"))
     articles = Article.objects.filter(batch__in=[batch.pk for batch in shown]).values("batch")
     counts = {
-        row["batch"]: row for row in articles.annotate(total=Count("*"), done=Count("id", ~Q(state__in=OPEN_STATES)))
+        row["batch"]: row for row in articles.annotate(total=Count("*"), done=Count("id", Q(state__in=MEASURED_STATES)))
     }
     return page(request, "batches", _("Batches"), shown=shown, rows=[(batch, counts.get(batch.pk)) for batch in shown])
 

@@ -1,6 +1,7 @@
 from typing import Any
 
 from django.conf import settings
+from django.core.paginator import Paginator
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
@@ -9,8 +10,10 @@ from django.views.decorators.http import require_POST
 from avito_parser.articles.models import Batch
 from avito_parser.console import overview
 from avito_parser.console.batches import open_batches
-from avito_parser.console.progress import why_nothing_moves
+from avito_parser.console.failures import describe_failures, failed_tasks
+from avito_parser.console.progress import awaits_a_good_page, disk_warning, has_open_work, why_nothing_moves
 from avito_parser.console.views.pages import allowed_to, fragment, page
+from avito_parser.console.waking import is_anything_resting, resume_and_wake
 from avito_parser.fleet import pauses
 from avito_parser.parsing.kept_pages import kept_path
 
@@ -28,7 +31,7 @@ def live(request: HttpRequest) -> HttpResponse:
 @allowed_to("fleet.add_pause")
 @require_POST
 def pause_or_resume(request: HttpRequest) -> HttpResponse:
-    (pauses.resume if "resume" in request.POST else pauses.pause_by_operator)()
+    (resume_and_wake if "resume" in request.POST else pauses.pause_by_operator)()
     return redirect("dashboard")
 
 
@@ -45,21 +48,35 @@ def kept_page(request: HttpRequest, label: str, kind: str) -> FileResponse:
 
 
 @allowed_to("articles.view_batch")
+def failures(request: HttpRequest) -> HttpResponse:
+    batch = _asked_batch(request)
+    shown = Paginator(failed_tasks(batch), 50).get_page(request.GET.get("page"))
+    return page(request, "failures", _("Failures"), batch=batch, shown=shown, failures=describe_failures(list(shown)))
+
+
+@allowed_to("articles.view_batch")
 def ai_help(request: HttpRequest) -> HttpResponse:
     return page(request, "ai_help", _("The AI check"))
 
 
+def _asked_batch(request: HttpRequest) -> Batch | None:
+    asked = request.GET.get("batch", "")
+    return Batch.objects.filter(pk=asked).first() if asked.isdecimal() and len(asked) < 10 else None
+
+
 def _figures(request: HttpRequest) -> dict[str, Any]:
     running = list(open_batches().order_by("-priority", "id")[:20])
-    asked = request.GET.get("batch", "")
-    batch = Batch.objects.filter(pk=asked).first() if asked.isdecimal() and len(asked) < 10 else None
-    batch = batch or next(iter(running), None) or Batch.objects.last()
+    batch = _asked_batch(request) or next(iter(running), None) or Batch.objects.last()
     return {
         "batch": batch,
         "running": running,
         "progress": batch and overview.batch_progress(batch),
         "verdicts": batch and overview.verdict_counts(batch),
         "holdup": why_nothing_moves(),
+        "awaits_a_page": awaits_a_good_page(),
+        "is_working": has_open_work(),
+        "is_resting": is_anything_resting(),
+        "disk_warning": disk_warning(),
         "pause": pauses.current_pause(),
         "first_steps": overview.first_steps(),
         "ai_off": bool(settings.GEMINI_API_KEY) and overview.is_judged_without_ai(batch),

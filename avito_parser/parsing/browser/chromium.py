@@ -62,7 +62,7 @@ def _is_snap(path: Path) -> bool:
 
 
 async def launch(playwright: Playwright, display: Display, proxy: "Proxy") -> BrowserContext:
-    """A new browser that goes through the proxy and holds the proxy's cookies."""
+    """A new browser that goes through the proxy and holds the proxy's cookies, unless they are in doubt."""
     display.ensure_running()
     # The browser runs other people's scripts, so it is given none of our secrets.
     inherited = {name: os.environ[name] for name in ("PATH", "HOME", "TMPDIR", "XAUTHORITY") if name in os.environ}
@@ -79,7 +79,7 @@ async def launch(playwright: Playwright, display: Display, proxy: "Proxy") -> Br
     )
     # Cookies that another version of Chromium refuses only cost a new session.
     with suppress(Error):
-        await context.add_cookies(proxy.cookies)
+        await context.add_cookies([] if proxy.cookies_doubted else proxy.cookies)
     return context
 
 

@@ -20,7 +20,7 @@ from avito_parser.parsing.browser.walls import try_to_pass, with_downloads
 from avito_parser.parsing.captcha import Handler
 from avito_parser.parsing.pages.values import PageState
 from avito_parser.parsing.visits import Visit
-from avito_parser.proxies.models import Proxy
+from avito_parser.proxies.models import Proxy, Sign
 
 LAUNCH_SECONDS = 60
 _PATIENCE_SECONDS = 5
@@ -47,6 +47,7 @@ class Session:
         self._find_handler = find_handler
         self._context: BrowserContext | None = None
         self._tab: Tab | None = None
+        self._doubted = False
         self._wear = 0.0
         self._litter = 0
         # The proxy's last holder may have used it a moment ago.
@@ -54,6 +55,10 @@ class Session:
 
     async def get_ready(self) -> None:
         """Have a tab open, and wait for the proxy's turn."""
+        # The browser starts with or without the proxy's cookies. Once a fresh session has worked, they are its own.
+        doubted, self._doubted = self._doubted, bool(self.proxy.cookies_doubted)
+        if doubted != self._doubted and self.proxy.last_sign != Sign.PAGE:
+            await self.close()
         if self._tab and self._tab.is_dead:
             await self._close_tab()
         if self._wear >= 1 or not self._tab:

@@ -101,6 +101,8 @@ class Finding(Sighting):
     # Copied from an earlier measurement, and not read again in this one.
     price_is_old = models.BooleanField(_("price was not read again"), default=False)
     shows_number = models.BooleanField(_("shows the number"), null=True, blank=True)
+    # From pages for which the site ignored the query.
+    off_query = models.BooleanField(_("not found by the number"), default=False)
     promoted = models.BooleanField(_("promoted"), default=False)
 
     # The verdict, which `validation.verdicts` derives from the results of the stages.

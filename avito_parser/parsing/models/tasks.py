@@ -1,5 +1,6 @@
 from datetime import timedelta
 
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models import Case, F, Q, Value, When
 from django.db.models.functions import Now
@@ -68,6 +69,9 @@ class CatalogTask(Task):
     article = models.OneToOneField(Article, models.CASCADE, related_name="search", verbose_name=_("part number"))
     checkpoint = models.PositiveIntegerField(_("last page done"), default=0)
     last_page_was_stale = models.BooleanField(_("last page brought nothing new"), default=False)
+    total = models.BigIntegerField(_("results by the site's count"), null=True, blank=True)
+    # The new listings on each of the latest pages that did not show the number.
+    blind_pages = ArrayField(models.PositiveIntegerField(), db_default=[], editable=False)
 
     class Meta:
         verbose_name = _("search task")

@@ -39,7 +39,7 @@ def read_catalog(tree: LexborHTMLParser, now: datetime) -> Page | None:
         return None
     shows_all = total is not None and 0 < total <= len(results)
     has_next = _pager_goes_on(tree) and not padded and not shows_all
-    return Page(PageState.CATALOG, items=tuple(results.values()), has_next=has_next)
+    return Page(PageState.CATALOG, items=tuple(results.values()), has_next=has_next, total=total)
 
 
 def _result_nodes(tree: LexborHTMLParser) -> tuple[list[LexborNode], bool]:

@@ -1,7 +1,6 @@
 """Requests to one shop: a session for each proxy, a pace, and rests for the proxies that it refuses."""
 
 import asyncio
-import random
 import time
 from dataclasses import dataclass
 from datetime import timedelta
@@ -12,7 +11,7 @@ from django.conf import settings
 from django.utils import timezone
 
 from avito_parser.common.http import retry_after
-from avito_parser.fleet.models import LONGEST_WAIT
+from avito_parser.proxies.health import is_refusal, rest_after
 from avito_parser.proxies.models import Proxy
 from avito_parser.shops.http import BROWSER_HEADERS, proxy_for_httpx, tls_context
 from avito_parser.shops.models import ShopRest
@@ -107,7 +106,7 @@ class ShopClient:
         except (httpx.HTTPError, httpx.InvalidURL, TimeoutError) as error:
             raise _Refused(f"a network error ({type(error).__name__})") from None
         status = response.status_code
-        if status in (403, 407, 429) or status >= 500:
+        if is_refusal(status):
             raise _Refused(f"status {status}", retry_after(response.headers.get("retry-after", "")))
         page = self._shop.read(html, str(response.url))
         if page.state in (ShopState.CAPTCHA, ShopState.BLOCKED):
@@ -131,8 +130,7 @@ class ShopClient:
 
     async def _rest(self, session: _Session, refusal: _Refused) -> None:
         session.refusals += 1
-        backoff = timedelta(seconds=2 ** min(session.refusals - 1, 20) * random.uniform(1, 1.5))
-        wait = max(refusal.wait, min(backoff, LONGEST_WAIT))
+        wait = rest_after(session.refusals, refusal.wait)
         session.ready_at = max(session.ready_at, time.monotonic() + wait.total_seconds())
         until = timezone.now() + timedelta(seconds=session.ready_at - time.monotonic())
         if not session.proxy or await Proxy.objects.filter(pk=session.proxy.pk).aexists():

@@ -1,11 +1,14 @@
 from typing import Any
 
 from avito_parser.common.commands import ProductCommand
-from avito_parser.fleet.pauses import resume
+from avito_parser.console.waking import resume_and_wake
 
 
 class Command(ProductCommand):
-    help = "Go on after a pause, the operator's or the breaker's."
+    help = "Go on after a pause, the operator's or the breaker's, and wake whatever rests."
 
     def handle(self, *args: Any, **options: Any) -> None:
-        self.tell("Resumed." if resume() else "The fleet was not paused.")
+        was_paused, woken = resume_and_wake()
+        self.tell("Resumed." if was_paused else "The fleet was not paused.")
+        if woken:
+            self.tell(f"Resting proxies and tasks woken: {woken}.")

@@ -14,8 +14,9 @@ class Command(ProductCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--display", default="", metavar=":N", help="the X display; by default a new Xvfb")
+        parser.add_argument("--probes-only", action="store_true", help="take no task of any batch")
 
     def handle(self, *args: Any, **options: Any) -> None:
         prepare_browser()
         with running_as():
-            run_browser_worker(check_cards, options["display"])
+            run_browser_worker(check_cards, options["display"], options["probes_only"])
