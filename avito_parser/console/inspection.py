@@ -70,9 +70,10 @@ def _unpacked(data: bytes) -> bytes:
 
 def _describe(page: Page) -> dict[str, Any]:
     if page.card:
-        return {"state": page.state, **asdict(page.card)}
+        return {"state": page.state, **asdict(page.card), "lost": page.lost}
     if page.items:
-        return {"state": page.state, "has_next": page.has_next, "items": [asdict(item) for item in page.items]}
+        summary = {"state": page.state, "has_next": page.has_next, "total": page.total, "lost": page.lost}
+        return {**summary, "items": [asdict(item) for item in page.items]}
     if page.state is PageState.BROKEN:
         return {"state": PageState.UNKNOWN, "detail": page.detail}
     return {"state": page.state}

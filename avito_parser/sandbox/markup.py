@@ -2,6 +2,7 @@
 
 import json
 import secrets
+import time
 import zlib
 from collections.abc import Sequence
 from html import escape
@@ -9,6 +10,7 @@ from html import escape
 from avito_parser.sandbox.market import Ad
 
 PAGE_SIZE = 50
+_DATE = '<p data-marker="item-date">2 дня назад</p>'
 _SUBSTITUTES = [Ad(9_000_000_000 + index, f"Похожая деталь {index}", 900) for index in range(5)]
 
 
@@ -44,7 +46,7 @@ def item(ad: Ad) -> str:
         f'<img src="/static/photo-{ad.id}.svg" loading="lazy" width="240" height="180" alt="">'
         f'<h2><a data-marker="item-title" href="/moskva/zapchasti/detal_{ad.id}">{escape(ad.title)}</a></h2>'
         f'<p data-marker="item-price"><meta itemprop="price" content="{ad.price or 0}">{_price_text(ad)}</p>'
-        f'<div data-marker="item-location">{ad.city}</div><p data-marker="item-date">2 дня назад</p>'
+        f'<div data-marker="item-location">{ad.city}</div>{_DATE}'
         f'<i data-marker="item-view/layout-icon"></i>{_seller_link(ad)}</div>'
     )
 
@@ -96,7 +98,7 @@ def card_body(ad: Ad, *, with_views: bool = True) -> str:
 
 
 def card_as_json(ad: Ad) -> str:
-    listing = {
+    listing: dict[str, object] = {
         "id": ad.id,
         "title": ad.title,
         "formattedPrice": {"value": ad.price},
@@ -105,15 +107,24 @@ def card_as_json(ad: Ad) -> str:
         "sortFormatedDate": "вчера в 13:55",
         "isActive": not ad.removed,
     }
-    facts = [{"title": "Состояние", "description": ad.condition}, {"title": "Вид товара", "description": "Запчасти"}]
+    listing["conditionParams"] = {"data": {"items": [{"title": "Состояние", "description": ad.condition}]}}
     card = {
         "item": listing,
         "seller": {"name": ad.seller},
         "viewStat": {"totalViews": ad.views},
-        "paramsBlock": {"items": facts},
+        "paramsBlock": {"items": [{"title": "Вид товара", "description": "Запчасти"}]},
     }
     data = json.dumps({"loaderData": {"catalog-or-main-or-item": {"buyerItem": card}}})
     return f"<script>window.__staticRouterHydrationData = JSON.parse({_script_string(data)});</script>"
+
+
+def dated_only_in_json(body: str, found: Sequence[Ad]) -> str:
+    stamp = (time.time() - 2 * 86400) * 1000
+    state = {
+        "loaderData": {"data": {"catalog": {"items": [{"id": ad.id, "sortTimeStamp": int(stamp)} for ad in found]}}}
+    }
+    script = f'<script type="mime/invalid" data-mfe-state="true">{escape(json.dumps(state))}</script>'
+    return body.replace(_DATE, "") + script
 
 
 def _script_string(text: str) -> str:
@@ -130,4 +141,5 @@ def streamed(body: str) -> str:
 
 
 NOT_FOUND = document("<h1>Объявление не\u00a0посмотреть</h1>", "Ошибка 404")
+NO_SUCH_PAGE = document("<h1>Такой страницы не\u00a0существует</h1>", "Ошибка 404. Страница не найдена")
 CLOSED_WARNING = '<p data-marker="item-view/closed-warning">Объявление снято</p>'

@@ -26,12 +26,23 @@ class Behaviour(Enum):
     REPEATS_FIRST_PAGE = auto()
     CARD_ONLY_IN_JSON = auto()
     CARD_WITHOUT_VIEWS = auto()
+    CONDITION_ONLY_IN_JSON = auto()
+    DATES_ONLY_IN_JSON = auto()
     # Listings that are gone.
     CLOSED = auto()
     GONE = auto()
-    # Walls. A browser that has passed the first two does not meet them.
+    # Walls that a browser with a pass does not meet.
+    BROWSER_CHECK = auto()
+    BROWSER_CHECK_AS_302 = auto()
     PROOF_OF_WORK = auto()
+    SLOW_PROOF_OF_WORK = auto()
     CAPTCHA = auto()
+    CAPTCHA_RELOADING_TWICE = auto()
+    # The form that follows the first of its two reloads.
+    CAPTCHA_SOLVED = auto()
+    # The check, a proof of work and the captcha that reloads twice. It takes several requests, so script it `always`.
+    CHAIN_OF_WALLS = auto()
+    # Walls for everybody.
     IP_NOTICE = auto()
     RETRY_AFTER = auto()
     FORBIDDEN = auto()
@@ -49,6 +60,7 @@ class Behaviour(Enum):
     REDESIGN = auto()
     ANOTHER_CARD = auto()
     BARE_404 = auto()
+    NO_SUCH_PAGE = auto()
     IGNORES_QUERY = auto()
     FINDS_NOTHING = auto()
 
@@ -60,6 +72,12 @@ _FIXED_REPLIES: dict[Behaviour | None, tuple[int, str]] = {
     _B.BARE_404: (404, document("<h1>404 Not Found</h1>")),
     _B.PROOF_OF_WORK: (439, walls.PROOF_OF_WORK),
     _B.CAPTCHA: (429, walls.CAPTCHA),
+    _B.CAPTCHA_RELOADING_TWICE: (429, walls.CAPTCHA_RELOADING_TWICE),
+    _B.CAPTCHA_SOLVED: (429, walls.CAPTCHA_SOLVED),
+    _B.BROWSER_CHECK: (429, walls.BROWSER_CHECK),
+    _B.BROWSER_CHECK_AS_302: (302, walls.BROWSER_CHECK),
+    _B.CHAIN_OF_WALLS: (439, walls.proof_of_work(0.7, "worked")),
+    _B.NO_SUCH_PAGE: (404, markup.NO_SUCH_PAGE),
     _B.IP_NOTICE: (429, walls.IP_NOTICE),
     _B.RETRY_AFTER: (429, walls.IP_NOTICE),
     _B.FORBIDDEN: (403, walls.IP_NOTICE),
@@ -69,6 +87,9 @@ _FIXED_REPLIES: dict[Behaviour | None, tuple[int, str]] = {
     _B.SCRIPT_REDIRECT: (200, document("<script>location.replace(location.href)</script>")),
     _B.ENDLESS_SCRIPT: (200, document("<script>for (;;);</script>")),
 }
+_CHECKS = (_B.BROWSER_CHECK, _B.BROWSER_CHECK_AS_302)
+_CAPTCHAS = (_B.CAPTCHA, _B.CAPTCHA_RELOADING_TWICE, _B.CAPTCHA_SOLVED)
+PASSABLE_WALLS = (*_CHECKS, _B.PROOF_OF_WORK, _B.SLOW_PROOF_OF_WORK, *_CAPTCHAS, _B.CHAIN_OF_WALLS)
 _SPENDING: dict[Behaviour | None, Behaviour] = {
     _B.SPENDS_SESSION: _B.FORBIDDEN,
     _B.SPENDS_SESSION_WITH_NOTICE: _B.IP_NOTICE,
@@ -107,6 +128,10 @@ class Site(LocalServer):
         self.gives_sessions = False
         self.pages_per_address: int | None = None
         self.renamed_markers: set[str] = set()
+        self.slow_proof_seconds = 25.0
+        # How many times the browser check's image is asked for before it gives its cookie.
+        self.check_rounds = 1
+        self._check_images = Counter[str]()
         self._spent_sessions: dict[str, Behaviour] = {}
         self._pages_served = Counter[str]()
         super().__init__(tls)
@@ -115,7 +140,9 @@ class Site(LocalServer):
         url = urlsplit(request.path)
         query = parse_qs(url.query)
         if url.path == "/pass":
-            self._give_pass(request)
+            self._give_pass(request, url.query or "pass")
+        elif url.path == walls.CHECK_IMAGE_PATH:
+            self._serve_check_image(request)
         elif "q" in query:
             self._serve(request, (normalize_number(query["q"][0]), int(query.get("p", ["1"])[0])))
         elif re.fullmatch(r"/\d+", url.path):
@@ -127,19 +154,29 @@ class Site(LocalServer):
         else:
             self._serve_asset(request, url.path)
 
-    def _give_pass(self, request: Handler) -> None:
+    def _give_pass(self, request: Handler, cookie: str) -> None:
         token = secrets.token_hex(8)
         self.passes.add((request.client_address[0], token))
-        request.reply(200, headers={"Set-Cookie": f"pass={token}; Path=/; HttpOnly"})
+        request.reply(200, headers={"Set-Cookie": f"{cookie}={token}; Path=/; HttpOnly"})
 
-    def _has_pass(self, request: Handler) -> bool:
-        tokens = re.findall(r"pass=(\w+)", request.headers.get("Cookie", ""))
-        return any((request.client_address[0], token) in self.passes for token in tokens)
+    def _passes_in(self, request: Handler, cookie: str) -> set[tuple[str, str]]:
+        tokens = re.findall(rf"\b{cookie}=(\w+)", request.headers.get("Cookie", ""))
+        return {(request.client_address[0], token) for token in tokens} & self.passes
+
+    def _serve_check_image(self, request: Handler) -> None:
+        source = request.client_address[0]
+        self._check_images[source] += 1
+        if self._check_images[source] % self.check_rounds:
+            request.reply(204)
+        else:
+            self._give_pass(request, "checked")
 
     def _serve_asset(self, request: Handler, path: str) -> None:
         self.assets.append(path)
         if path.endswith(".svg"):
             request.reply(200, walls.PICTURE, {"Content-Type": "image/svg+xml", **_CACHED})
+        elif path == walls.CHECK_SCRIPT_PATH:
+            request.reply(200, walls.CHECK_SCRIPT, {"Content-Type": "text/javascript"})
         elif path in ballast.SCRIPTS:
             request.reply(200, ballast.script(path), {"Content-Type": "text/javascript", **_CACHED})
         else:
@@ -148,9 +185,7 @@ class Site(LocalServer):
     def _serve(self, request: Handler, key: tuple[str, int] | int) -> None:
         source = request.client_address[0]
         self.on_request(key)
-        behaviour = self.script.take(source, key)
-        if behaviour in (_B.CAPTCHA, _B.PROOF_OF_WORK) and self._has_pass(request):
-            behaviour = None
+        behaviour = self._behaviour(request, key)
         behaviour = self._refusal(request, behaviour) or behaviour
         self.hits.append(Hit(key, source, behaviour, time.monotonic()))
         time.sleep(self.delay)
@@ -165,9 +200,25 @@ class Site(LocalServer):
             request.wfile.write(body[: len(body) * 2 // 3])
         else:
             wait = {"Retry-After": str(RETRY_AFTER_SECONDS)} if behaviour is _B.RETRY_AFTER else {}
+            server = {"Server": "QRATOR"} if behaviour in _CHECKS else {}
             is_new = self.gives_sessions and status == 200 and not _session_of(request)
             session = {"Set-Cookie": f"session={secrets.token_hex(8)}; Path=/; HttpOnly"} if is_new else {}
-            request.reply(status, html, {"Cache-Control": "no-store", **wait, **session})
+            request.reply(status, html, {"Cache-Control": "no-store", **wait, **session, **server})
+
+    def _behaviour(self, request: Handler, key: Hashable) -> Behaviour | None:
+        """What is scripted, less the walls that this browser has passed."""
+        if solved := self._passes_in(request, "solved"):
+            self.passes -= solved
+            return _B.CAPTCHA_SOLVED
+        behaviour = self.script.take(request.client_address[0], key)
+        if behaviour in PASSABLE_WALLS and self._passes_in(request, "pass"):
+            return None
+        checked = self._passes_in(request, "checked")
+        if behaviour is _B.CHAIN_OF_WALLS and not checked:
+            return _B.BROWSER_CHECK
+        if behaviour is _B.CHAIN_OF_WALLS and self._passes_in(request, "worked"):
+            return _B.CAPTCHA_RELOADING_TWICE
+        return None if behaviour in _CHECKS and checked else behaviour
 
     def _refusal(self, request: Handler, behaviour: Behaviour | None) -> Behaviour | None:
         """Of a session that is spent, or of an address that has had its pages."""
@@ -180,6 +231,8 @@ class Site(LocalServer):
         return _B.FORBIDDEN if self.pages_per_address and self._pages_served[source] > self.pages_per_address else None
 
     def _page(self, key: tuple[str, int] | int, behaviour: Behaviour | None) -> tuple[int, str]:
+        if behaviour is _B.SLOW_PROOF_OF_WORK:
+            return 439, walls.proof_of_work(self.slow_proof_seconds)
         if key in self.saved_pages:
             return 200, self.saved_pages[key]
         body = self._card(key, behaviour) if isinstance(key, int) else self._search(*key, behaviour)
@@ -198,7 +251,8 @@ class Site(LocalServer):
     def _search(self, number: str, page: int, behaviour: Behaviour | None) -> str:
         shown_page = 1 if behaviour is _B.REPEATS_FIRST_PAGE else page
         found = _FALSE_RESULTS.get(behaviour, self.market.search(number))
-        return markup.search_body(found, shown_page, spill=behaviour is _B.RESULTS_AFTER_LIST)
+        body = markup.search_body(found, shown_page, spill=behaviour is _B.RESULTS_AFTER_LIST)
+        return markup.dated_only_in_json(body, found) if behaviour is _B.DATES_ONLY_IN_JSON else body
 
     def _card(self, listing_id: int, behaviour: Behaviour | None) -> str | None:
         ad = self.market.ads.get(listing_id)
@@ -206,6 +260,8 @@ class Site(LocalServer):
             return markup.card_as_json(ad)
         if not ad or ad.removed:
             return None
+        if behaviour is _B.CONDITION_ONLY_IN_JSON:
+            return markup.card_body(replace(ad, condition="")) + markup.card_as_json(ad)
         shown = replace(ad, id=ad.id + 1) if behaviour is _B.ANOTHER_CARD else ad
         warning = markup.CLOSED_WARNING if behaviour is _B.CLOSED else ""
         return warning + markup.card_body(shown, with_views=behaviour is not _B.CARD_WITHOUT_VIEWS)

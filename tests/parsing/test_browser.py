@@ -10,6 +10,7 @@ import pytest
 from playwright.async_api import async_playwright
 
 from avito_parser.parsing.addresses import card_url, search_url
+from avito_parser.parsing.browser import loading
 from avito_parser.parsing.browser.display import Display
 from avito_parser.parsing.browser.session import Session
 from avito_parser.proxies.models import Proxy
@@ -22,6 +23,7 @@ SEARCHES = {
     None: "catalog",
     B.STREAMED_AFTER_HTML: "catalog",
     B.RESULTS_AFTER_LIST: "catalog",
+    B.DATES_ONLY_IN_JSON: "catalog",
     B.SKELETON: "catalog",
     B.SCRIPT_REDIRECT: "catalog",
     B.CAPTCHA: "captcha",
@@ -40,6 +42,7 @@ SEARCHES = {
 CARDS = {
     B.CARD_ONLY_IN_JSON: "card",
     B.CARD_WITHOUT_VIEWS: "card",
+    B.CONDITION_ONLY_IN_JSON: "card",
     B.CLOSED: "removed",
     B.GONE: "removed",
     B.CUT_WITHOUT_LENGTH: "broken",
@@ -56,10 +59,14 @@ def browse(sandbox, settings):
     settings.PAGE_INTERVAL, settings.PAGE_TIMEOUT, settings.PAGE_SETTLE = (timedelta(seconds=s) for s in (0, 5, 4))
     real = sandbox.proxies[0]
 
-    async def run(steps, display, password):
+    async def run(steps, display, password, handler):
         proxy = Proxy(scheme="http", host="127.0.0.1", port=real.server_port, username=real.username, password=password)
+
+        async def find_handler():
+            return handler
+
         async with async_playwright() as playwright:
-            session = Session(playwright, display, proxy)
+            session = Session(playwright, display, proxy, find_handler)
 
             async def visit(url):
                 await session.get_ready()
@@ -68,7 +75,7 @@ def browse(sandbox, settings):
             return await steps(visit)
 
     with tempfile.TemporaryDirectory() as scratch, closing(Display(Path(scratch))) as display:
-        yield lambda steps, password=real.password: asyncio.run(run(steps, display, password))
+        yield lambda steps, password=real.password, handler=None: asyncio.run(run(steps, display, password, handler))
 
 
 def test_each_behaviour_is_read_for_what_it_is_and_spoils_no_later_page(sandbox, browse):
@@ -89,7 +96,59 @@ def test_each_behaviour_is_read_for_what_it_is_and_spoils_no_later_page(sandbox,
     assert {behaviour: pages[True, behaviour].state for behaviour in CARDS} == CARDS
     assert {tuple(item.id for item in page.items) for page in pages.values()} == {(), tuple(ad.id for ad in ads)}
     assert pages[True, B.CARD_WITHOUT_VIEWS].card.views_total is None
+    assert pages[True, B.CONDITION_ONLY_IN_JSON].card.characteristics["Состояние"] == "Новое"
+    assert all(item.published_at for item in pages[False, B.DATES_ONLY_IN_JSON].items)
     assert asked_to_wait.retry_after == timedelta(seconds=RETRY_AFTER_SECONDS)
+
+
+def test_a_wall_that_clears_by_itself_ends_in_the_page_and_other_walls_do_not(sandbox, browse, settings, monkeypatch):
+    site, url = sandbox.site, card_url(sandbox.market.stock("1K0615301", good=1)[0].id)
+    site.slow_proof_seconds, site.check_rounds = 2.5, 2
+
+    async def meet(visit, behaviour):
+        site.passes.clear()
+        site.script.always(EVERYTHING, behaviour)
+        met = await visit(url)
+        return met.page.state, met.passed_a_wall
+
+    async def meet_all(visit):
+        assert await meet(visit, None) == ("card", False)
+        settings.PAGE_TIMEOUT, settings.PAGE_SETTLE = timedelta(seconds=2), timedelta(0)
+        for wall in (B.BROWSER_CHECK, B.BROWSER_CHECK_AS_302, B.SLOW_PROOF_OF_WORK):
+            assert await meet(visit, wall) == ("card", True), wall
+            again = await visit(url)
+            assert (again.page.state, again.passed_a_wall) == ("card", False), wall
+        assert not [path for path in site.assets if "photo" in path]
+        assert await meet(visit, B.BARE_404) == ("unknown", False)
+
+        monkeypatch.setattr(loading, "WALL_WAIT", timedelta(hours=1))
+        assert await asyncio.wait_for(meet(visit, B.IP_NOTICE), 60) == ("rate_limited", False)
+        monkeypatch.setattr(loading, "WALL_WAIT", timedelta(seconds=1.2))
+        site.check_rounds = 1000
+        assert await meet(visit, B.BROWSER_CHECK_AS_302) == ("rate_limited", False)
+
+    browse(meet_all)
+
+
+def test_a_chain_of_walls_is_passed_even_if_the_handler_says_at_once_that_it_failed(sandbox, browse, settings):
+    settings.PAGE_SETTLE = timedelta(0)
+    sandbox.site.script.always(EVERYTHING, B.CHAIN_OF_WALLS)
+
+    async def solve_and_deny_it(page):
+        await page.click("button[name=submit]")
+        await page.wait_for_function("puzzle.naturalWidth")
+        await page.mouse.move(50, 340)
+        await page.mouse.down()
+        await page.mouse.move(250, 340)
+        await page.mouse.up()
+        return False
+
+    met = browse(lambda visit: visit(search_url("1K0615301", 1)), handler=solve_and_deny_it)
+
+    assert (met.page.state, met.passed_a_wall) == ("empty", True)
+    assert "pass" in [cookie["name"] for cookie in met.cookies]
+    walls = [B.BROWSER_CHECK, B.CHAIN_OF_WALLS, B.CAPTCHA_RELOADING_TWICE, B.CAPTCHA_SOLVED, None]
+    assert list(dict.fromkeys(hit.behaviour for hit in sandbox.site.hits)) == walls
 
 
 def test_a_refused_password_is_told_from_other_proxy_faults(sandbox, browse):

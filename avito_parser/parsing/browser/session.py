@@ -74,10 +74,13 @@ class Session:
         visit = await self._load(tab, url)
         if visit.page.state is PageState.CAPTCHA and self._find_handler and (handler := await self._find_handler()):
             visit = await self._meet_captcha(tab, url, visit, handler)
+        # A passed wall may lead somewhere else than to the page that was asked for.
+        if visit.passed_a_wall and visit.page.state is PageState.UNKNOWN:
+            visit = replace(await self._load(tab, url), passed_a_wall=True)
         self._wear += max(len(visit.html) / _HTML_PER_TAB, 1 / _PAGES_PER_TAB)
         self._litter += len(visit.html)
-        # After a failed navigation the next one in the same tab fails too.
-        if visit.page.state is PageState.BROKEN or not visit.html:
+        # After a failed navigation the next one in the same tab fails too. A wall left open would go on reloading.
+        if visit.page.state is PageState.BROKEN or visit.page.is_clearing or not visit.html:
             await self._close_tab()
         return replace(visit, cookies=await self._site_cookies())
 
@@ -117,9 +120,6 @@ class Session:
             if visit.page.state is PageState.CAPTCHA:
                 visit = await try_to_pass(tab, with_downloads(handler, self._playwright, self.proxy), visit)
         self._last_request_at = tab.requested_at
-        # A passed captcha may lead somewhere else than to the page that was asked for.
-        if visit.passed_a_wall and visit.page.state is PageState.UNKNOWN:
-            return replace(await self._load(tab, url), passed_a_wall=True)
         return visit
 
     async def _site_cookies(self) -> list[Any] | None:

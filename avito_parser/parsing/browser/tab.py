@@ -6,13 +6,16 @@ import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from typing import Any, Self
+from urllib.parse import urlsplit
 
 from playwright.async_api import BrowserContext, CDPSession, Error, Page, Response
 
+from avito_parser.parsing.pages.state import WALL_STATUSES
 from avito_parser.proxies.models import Proxy
 
 _UNWANTED = ("Image", "Font", "Media")
-_CAPTCHA_STATUS = 429
+# The browser check gets its cookie with this image.
+_CHECK_IMAGE = "/web/1/u"
 
 
 class Tab:
@@ -21,11 +24,15 @@ class Tab:
     def __init__(self, page: Page, session: CDPSession, proxy: Proxy) -> None:
         self.page = page
         self.document: Response | None = None
-        # The latest good document as the server sent it.
+        # The latest good document or wall as the server sent it.
         self.sent: bytes | None = None
         self.requested_at = 0.0
         self.password_refused = False
         self.refused_images = False
+        # Whether any document since the last `navigate` came with a wall's status.
+        self.met_a_wall = False
+        self._at_a_wall = False
+        self._copying: asyncio.Task[None] | None = None
         self._shows_images = False
         self._crashed = False
         self._frame_id = ""
@@ -70,9 +77,15 @@ class Tab:
 
     async def navigate(self, url: str) -> None:
         self.document, self.sent, self.requested_at = None, None, time.monotonic()
-        self.password_refused = self.refused_images = False
+        self.password_refused = self.refused_images = self.met_a_wall = self._at_a_wall = False
         self._challenged.clear()
         await self.page.goto(url, wait_until="commit", timeout=0)
+
+    async def body_of(self, document: Response) -> bytes:
+        # Playwright gives no body for a 302, and none while a proof of work keeps the page busy.
+        if self._at_a_wall and self._copying:
+            await asyncio.shield(self._copying)
+        return self.sent or await document.body()
 
     def _note_crash(self, _page: Page) -> None:
         self._crashed = True
@@ -88,22 +101,32 @@ class Tab:
             self.requested_at = max(self.requested_at, time.monotonic() - max(age, 0))
 
     async def _filter(self, event: dict[str, Any]) -> None:
-        # A captcha needs its pictures, and usually announces itself by its status.
-        at_a_wall = self._shows_images or (self.document and self.document.status == _CAPTCHA_STATUS)
-        if event["resourceType"] in _UNWANTED and not at_a_wall:
+        if event["resourceType"] in _UNWANTED and not self._is_needed(event["request"]["url"]):
             self.refused_images = True
             await self._answer("Fetch.failRequest", event, errorReason="BlockedByClient")
         elif event["frameId"] == self._frame_id and "responseStatusCode" in event:
+            self._note_status(event)
+            self._copying = asyncio.create_task(self._take_body(event))
             # Chromium lets the page go on once it has the whole body, and need not wait until our copy has arrived.
-            await asyncio.gather(self._take_body(event), self._answer("Fetch.continueRequest", event))
+            await asyncio.gather(self._copying, self._answer("Fetch.continueRequest", event))
         else:
             await self._answer("Fetch.continueRequest", event)
 
+    def _is_needed(self, url: str) -> bool:
+        return self._shows_images or self._at_a_wall or urlsplit(url).path == _CHECK_IMAGE
+
+    def _note_status(self, event: dict[str, Any]) -> None:
+        """The page has not got it yet. By Playwright's own event, a wall may already have asked for its images."""
+        status = event["responseStatusCode"]
+        located = any(header["name"].lower() == "location" for header in event.get("responseHeaders", ()))
+        self._at_a_wall = status in WALL_STATUSES and not (located and status < 400)
+        self.met_a_wall |= self._at_a_wall
+        self.sent, self.refused_images = None, False
+
     async def _take_body(self, event: dict[str, Any]) -> None:
         """On its way to the page. Asked for later, it would wait until the page had been parsed and its scripts run."""
-        self.sent = None
         with suppress(Error):
-            if event["responseStatusCode"] == 200:
+            if event["responseStatusCode"] == 200 or self._at_a_wall:
                 taken = await self._session.send("Fetch.getResponseBody", {"requestId": event["requestId"]})
                 self.sent = base64.b64decode(taken["body"]) if taken["base64Encoded"] else taken["body"].encode()
 

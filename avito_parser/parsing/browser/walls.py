@@ -3,7 +3,6 @@
 import asyncio
 import logging
 from contextlib import suppress
-from dataclasses import replace
 from typing import Any, cast
 
 from django.conf import settings
@@ -13,7 +12,6 @@ from avito_parser.parsing.browser.chromium import open_requests
 from avito_parser.parsing.browser.loading import look_again
 from avito_parser.parsing.browser.tab import Tab
 from avito_parser.parsing.captcha import Handler
-from avito_parser.parsing.pages.values import PageState
 from avito_parser.parsing.visits import Visit
 from avito_parser.proxies.models import Proxy
 
@@ -54,7 +52,4 @@ async def try_to_pass(tab: Tab, handler: Handler, wall: Visit) -> Visit:
         logger.warning("The captcha handler ran out of time.")
     except Exception as error:  # noqa: BLE001 - a handler is somebody else's code, and must not take the worker down
         logger.warning("The captcha handler failed with %s.", type(error).__name__)
-    if not believed and tab.document is document:
-        return wall
-    visit = await look_again(tab, document, wall)
-    return replace(visit, passed_a_wall=visit.page.state is not PageState.CAPTCHA)
+    return await look_again(tab, document, wall, believed)

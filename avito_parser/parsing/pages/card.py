@@ -9,11 +9,23 @@ from avito_parser.parsing.pages.dates import read_date
 from avito_parser.parsing.pages.hydration import Data
 from avito_parser.parsing.pages.markup import attribute_at, first_integer, marker, paragraphs, text_at
 from avito_parser.parsing.pages.prices import read_price
-from avito_parser.parsing.pages.sellers import read_seller
+from avito_parser.parsing.pages.sellers import completed_seller, read_seller
 from avito_parser.parsing.pages.values import Card
 
 _PRICE = marker("item-view/item-price")
-_REMOVED_HEADINGS = ("Объявление не посмотреть", "Объявление снято с публикации", "Такой страницы не")
+_PRICE_BOX = marker("item-view/item-price-container")
+_DESCRIPTION = marker("item-view/item-description")
+_VIEWS = marker("item-view/total-views")
+_PARAMS = marker("item-view/item-params")
+# Each speaks of a listing. "Такой страницы не существует" does not: any wrong address gets it.
+_REMOVED_HEADINGS = ("Объявление не посмотреть", "Объявление снято с публикации")
+# Where a field stands in the markup, and where in the JSON.
+_PLACES = {
+    "price": (f"{_PRICE}, {_PRICE_BOX}", ["item.formattedPrice.value"]),
+    "description": (_DESCRIPTION, ["item.description"]),
+    "views_total": (_VIEWS, ["viewStat.totalViews"]),
+    "characteristics": (_PARAMS, ["paramsBlock.items", "item.conditionParams.data.items"]),
+}
 
 
 def is_removed(tree: LexborHTMLParser, data: Data) -> bool:
@@ -29,11 +41,9 @@ def read_card(tree: LexborHTMLParser, data: Data, now: datetime) -> Card | None:
     if not listing_id or not title:
         return None
     published = text_at(tree, marker("item-view/item-date")).lstrip("· ") or item["sortFormatedDate"].text
-    views = first_integer(text_at(tree, marker("item-view/total-views")))
+    views = first_integer(text_at(tree, _VIEWS))
     seller = read_seller(tree.css_first(marker("item-view/seller-info")) or LexborHTMLParser(""))
-    seller["seller"] = (
-        text_at(tree, marker("seller-info/name")) or seller["seller"] or data["seller"]["name"].text or None
-    )
+    seller["seller"] = text_at(tree, marker("seller-info/name")) or seller["seller"]
     return Card(
         id=listing_id,
         title=title,
@@ -42,17 +52,25 @@ def read_card(tree: LexborHTMLParser, data: Data, now: datetime) -> Card | None:
         published_text=published or None,
         published_at=read_date(published, now),
         views_total=first_integer(data["viewStat"]["totalViews"].text) if views is None else views,
-        characteristics=_characteristics(tree) or _listed_characteristics(data),
+        characteristics=_characteristics(tree, data),
         **read_price(
             attribute_at(tree, _PRICE, "content") or item["formattedPrice"]["value"].text,
-            text_at(tree, marker("item-view/item-price-container"), _PRICE),
+            text_at(tree, _PRICE_BOX, _PRICE),
         ),
-        **seller,
+        **completed_seller(seller, data),
+    )
+
+
+def lost_fields(tree: LexborHTMLParser, data: Data) -> tuple[str, ...]:
+    return tuple(
+        name
+        for name, (selector, paths) in _PLACES.items()
+        if not tree.css_first(selector) and not any(data.has_place(*path.split(".")) for path in paths)
     )
 
 
 def _description(tree: LexborHTMLParser, item: Data) -> str:
-    shown = paragraphs(tree.css_first(marker("item-view/item-description")))
+    shown = paragraphs(tree.css_first(_DESCRIPTION))
     return shown or paragraphs(LexborHTMLParser(item["description"].text).body)
 
 
@@ -61,11 +79,13 @@ def _address(tree: LexborHTMLParser) -> str:
     return paragraphs(tree.css_first('[itemprop="address"]')).partition("\n")[0]
 
 
-def _characteristics(tree: LexborHTMLParser) -> dict[str, str]:
-    pairs = (one_line(row.text()).partition(":") for row in tree.css(f"{marker('item-view/item-params')} li"))
-    return {name.strip(): value.strip() for name, colon, value in pairs if colon}
-
-
-def _listed_characteristics(data: Data) -> dict[str, str]:
-    rows = data["paramsBlock"]["items"].entries()
-    return {row["title"].text: row["description"].text for row in rows if row["title"].text}
+def _characteristics(tree: LexborHTMLParser, data: Data) -> dict[str, str]:
+    """The markup may show some and leave others, such as the condition, to the JSON."""
+    pairs = (one_line(row.text()).partition(":") for row in tree.css(f"{_PARAMS} li"))
+    found = {name.strip(): value.strip() for name, colon, value in pairs if colon}
+    for rows in (data["item"]["conditionParams"]["data"]["items"], data["paramsBlock"]["items"]):
+        for row in rows.entries():
+            name, value = row["title"].text.rstrip(": "), row["description"].text
+            if name and value and not found.get(name):
+                found[name] = value
+    return found

@@ -1,12 +1,14 @@
 """Search pages."""
 
 import re
-from datetime import datetime
+from dataclasses import replace
+from datetime import datetime, timedelta
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from avito_parser.common.text import tidy_lines
-from avito_parser.parsing.pages.dates import read_date
+from avito_parser.common.text import gettext_noop, one_line, tidy_lines
+from avito_parser.parsing.pages.dates import MOSCOW, read_date
+from avito_parser.parsing.pages.hydration import Data, search_items
 from avito_parser.parsing.pages.markup import attribute_at, first_integer, marker, text_at
 from avito_parser.parsing.pages.prices import read_price
 from avito_parser.parsing.pages.sellers import read_seller
@@ -24,6 +26,7 @@ _NOTHING_FOUND = re.compile(r"(по вашему запросу )?ничего �
 _TRAVEL_NOTES = re.compile(r",? ?(?:до |от |\d+–)\d+ мин\..*|·.*|Доставка .*")
 # So many results with no price markup at all mean a redesign, not shy sellers.
 _TOO_MANY_WITHOUT_PRICES = 5
+_FIRST_LISTING = datetime(2007, 1, 1, tzinfo=MOSCOW)
 
 
 def read_catalog(tree: LexborHTMLParser, now: datetime) -> Page | None:
@@ -39,7 +42,23 @@ def read_catalog(tree: LexborHTMLParser, now: datetime) -> Page | None:
         return None
     shows_all = total is not None and 0 < total <= len(results)
     has_next = _pager_goes_on(tree) and not padded and not shows_all
-    return Page(PageState.CATALOG, items=tuple(results.values()), has_next=has_next, total=total)
+    lost = () if _has_prices(nodes) else ("price",)
+    return Page(PageState.CATALOG, items=tuple(results.values()), has_next=has_next, total=total, lost=lost)
+
+
+def with_dates(page: Page, html: str, now: datetime) -> Page:
+    """The markup dates few results. No price is taken from the JSON, which holds the old one of a discounted item."""
+    if all(item.published_at for item in page.items):
+        return page
+    dates = {entry["id"].text: _moment(entry["sortTimeStamp"], now) for entry in search_items(html)}
+    items = (replace(item, published_at=item.published_at or dates.get(str(item.id))) for item in page.items)
+    return replace(page, items=tuple(items))
+
+
+def _moment(stamp: Data, now: datetime) -> datetime | None:
+    seconds = (first_integer(stamp.text) or 0) // 1000
+    is_sane = _FIRST_LISTING.timestamp() < seconds < (now + timedelta(days=1)).timestamp()
+    return datetime.fromtimestamp(seconds, MOSCOW) if is_sane else None
 
 
 def _result_nodes(tree: LexborHTMLParser) -> tuple[list[LexborNode], bool]:
@@ -61,8 +80,12 @@ def _result_nodes(tree: LexborHTMLParser) -> tuple[list[LexborNode], bool]:
 
 
 def _looks_redesigned(nodes: list[LexborNode], results: list[SearchResult]) -> bool:
-    priceless = not any(node.css_first(f"{_PRICE}, {marker('item-price')}") for node in nodes)
-    return not any(result.title for result in results) or (priceless and len(nodes) >= _TOO_MANY_WITHOUT_PRICES)
+    mostly_untitled = 2 * sum(bool(result.title) for result in results) < max(len(results), 1)
+    return mostly_untitled or (len(nodes) >= _TOO_MANY_WITHOUT_PRICES and not _has_prices(nodes))
+
+
+def _has_prices(nodes: list[LexborNode]) -> bool:
+    return any(node.css_first(f"{_PRICE}, {marker('item-price')}") for node in nodes)
 
 
 def _strays_from_the_list(tree: LexborHTMLParser, nodes: list[LexborNode], read: int, total: int | None) -> bool:
@@ -97,7 +120,7 @@ def _read_empty(tree: LexborHTMLParser, total: int | None, padded: bool) -> Page
         return Page(PageState.EMPTY)
     past_the_end = tree.css_first('[data-marker^="pagination-button"]') and not tree.css_first(_CURRENT_PAGE)
     if listing and (padded or past_the_end):
-        return Page(PageState.EMPTY, "the page counts results but shows none", unsettled=True)
+        return Page(PageState.EMPTY, gettext_noop("the page counts results but shows none"), unsettled=True)
     return None
 
 
@@ -126,6 +149,15 @@ def _read_result(node: LexborNode, now: datetime) -> SearchResult | None:
         published_text=published or None,
         published_at=read_date(published, now),
         promoted=bool(node.css_first('[class*="vas-icon"]')) or "Продвинуто" in text_at(node, '[class*="dateInfo"]'),
-        **read_price(attribute_at(node, _PRICE, "content"), text_at(node, marker("item-price"))),
+        **read_price(attribute_at(node, _PRICE, "content"), _shown_price(node)),
         **read_seller(node),
     )
+
+
+def _shown_price(node: LexborNode) -> str:
+    """Without its marker the text still stands beside the number, and a price for four must not pass for one."""
+    if shown := text_at(node, marker("item-price")):
+        return shown
+    stated = node.css_first(_PRICE)
+    beside = stated and stated.parent
+    return one_line(beside.text()) if beside and not beside.css_first("a") else ""

@@ -2,11 +2,14 @@ import re
 from typing import TypedDict
 
 from avito_parser.common.text import one_line
+from avito_parser.parsing.pages.hydration import Data
 from avito_parser.parsing.pages.markup import Scope, first_integer, marker, text_at
 
 _PROFILE_LINK = 'a[href*="/brands/"], a[href*="/user/"]'
 _PROFILE_ID = re.compile(r"/(?:brands|user)/([\w.-]+)")
 _RATING = re.compile(r"[0-5][.,][0-9]")
+# A score of 0 means that nobody has given one.
+_SCORE = re.compile(r"[1-5](\.[0-9]+)?")
 _REVIEWS = re.compile(r"\(?[\d ]+ отзыв\w*\)?|Нет отзывов")
 
 
@@ -28,8 +31,25 @@ def read_seller(scope: Scope) -> SellerFields:
         "seller": text_at(scope, marker("seller-info/name")) or next(names, None),
         "seller_id": next((profile[1] for profile in profiles if profile), None),
         "seller_rating": float(rating[0].replace(",", ".")) if rating else None,
-        "seller_reviews": 0 if reviews.startswith("Нет") else first_integer(reviews),
+        "seller_reviews": _count_reviews(reviews),
     }
+
+
+def completed_seller(shown: SellerFields, data: Data) -> SellerFields:
+    """With what only a card's JSON tells. A private seller is "Пользователь", and has no profile."""
+    profile = _PROFILE_ID.search(data["seller"]["shopUrl"].text)
+    score = _SCORE.fullmatch(data["rating"]["scoreFloat"].text.replace(",", "."))
+    reviews = shown["seller_reviews"]
+    return {
+        "seller": shown["seller"] or data["seller"]["name"].text or None,
+        "seller_id": shown["seller_id"] or (profile[1] if profile else None),
+        "seller_rating": shown["seller_rating"] or (float(score[0]) if score else None),
+        "seller_reviews": _count_reviews(data["rating"]["summary"].text) if reviews is None else reviews,
+    }
+
+
+def _count_reviews(summary: str) -> int | None:
+    return 0 if summary.startswith("Нет") else first_integer(summary)
 
 
 def _texts(scope: Scope) -> list[str]:

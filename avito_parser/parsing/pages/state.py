@@ -6,19 +6,27 @@ from datetime import UTC, datetime
 
 from selectolax.lexbor import LexborHTMLParser
 
-from avito_parser.parsing.pages.card import is_removed, read_card
-from avito_parser.parsing.pages.catalog import read_catalog
+from avito_parser.common.text import gettext_noop
+from avito_parser.parsing.pages.card import is_removed, lost_fields, read_card
+from avito_parser.parsing.pages.catalog import read_catalog, with_dates
 from avito_parser.parsing.pages.hydration import card_data
 from avito_parser.parsing.pages.markup import text_at
 from avito_parser.parsing.pages.values import Page, PageState
 
 PROXY_PASSWORD_REFUSED = 407
 PROOF_OF_WORK = 439
+# A redirect that leads nowhere, so that the browser shows its body.
+BROWSER_CHECK = 302
+WALL_STATUSES = (BROWSER_CHECK, 429, PROOF_OF_WORK)
 _WALL_TITLE = "Доступ ограничен"
 _CAPTCHA = 'form.js-firewall-form, #geetest_captcha, [class*="geetest_box"]'
+_CHECK_SIGNS = (
+    re.compile(r"""<meta\b[^>]*http-equiv=["']?refresh""", re.IGNORECASE),
+    re.compile(r"""<script\b[^>]*src=["']?(?:[^"'\s>]*/)?[0-9a-f]{20}\b""", re.IGNORECASE),
+)
 _OPENING = re.compile(r"<html[\s>]", re.IGNORECASE)
 _PLACEHOLDER = re.compile(r'<template id="B:(\w+)"')
-_CUT = Page(PageState.BROKEN, "the page was cut short")
+_CUT = Page(PageState.BROKEN, gettext_noop("the page was cut short"))
 
 
 def read_page(html: str, status: int = 200, now: datetime | None = None) -> Page:
@@ -28,15 +36,17 @@ def read_page(html: str, status: int = 200, now: datetime | None = None) -> Page
     # Nothing is concluded from a lack of results while the status tells of a fault.
     if content and (content.state in (PageState.CATALOG, PageState.CARD) or status < 400):
         return _CUT if is_cut(html) else content
-    if refusal := _read_refusal(tree, status):
+    if refusal := _read_refusal(html, tree, status):
         return refusal
-    if status in (404, 410):
-        return content or Page(PageState.REMOVED, f"status {status}")
+    if content and status in (404, 410):
+        return content
+    if status == 410:
+        return Page(PageState.REMOVED, gettext_noop("status %s") % status)
     if status < 400 and is_cut(html):
         return _CUT
     if status < 400 and _awaits_a_part(html):
         return replace(_CUT, unsettled=True)
-    return Page(PageState.UNKNOWN, f"an unknown page with status {status}", unsettled=True)
+    return Page(PageState.UNKNOWN, gettext_noop("an unknown page with status %s") % status, unsettled=True)
 
 
 def is_cut(html: str) -> bool:
@@ -62,25 +72,33 @@ def _has_open_divs(html: str) -> bool:
 
 def _read_content(html: str, tree: LexborHTMLParser, now: datetime) -> Page | None:
     if catalog := read_catalog(tree, now):
-        return catalog
+        return with_dates(catalog, html, now)
     data = card_data(html)
     if is_removed(tree, data):
-        return Page(PageState.REMOVED, "the listing is closed")
+        return Page(PageState.REMOVED, gettext_noop("the listing is closed"))
     card = read_card(tree, data, now)
-    return Page(PageState.CARD, card=card) if card else None
+    return Page(PageState.CARD, card=card, lost=lost_fields(tree, data)) if card else None
 
 
-def _read_refusal(tree: LexborHTMLParser, status: int) -> Page | None:
+def _read_refusal(html: str, tree: LexborHTMLParser, status: int) -> Page | None:
     if status == 403:
-        return Page(PageState.BLOCKED, "the site refused it (403)")
+        return Page(PageState.BLOCKED, gettext_noop("the site refused it (%s)") % status)
     if status == PROXY_PASSWORD_REFUSED:
-        return Page(PageState.BLOCKED, "the proxy refused the password (407)")
+        return Page(PageState.BLOCKED, gettext_noop("the proxy refused the password (%s)") % status)
     if tree.css_first(_CAPTCHA):
-        return Page(PageState.CAPTCHA, "a captcha", unsettled=status == PROOF_OF_WORK)
-    if status in (429, PROOF_OF_WORK) or any(
-        text_at(tree, tag).startswith(_WALL_TITLE) for tag in ("title", "h1", "h2")
-    ):
-        return Page(PageState.RATE_LIMITED, f"rate limited ({status})", unsettled=status == PROOF_OF_WORK)
+        return Page(PageState.CAPTCHA, gettext_noop("a captcha"), unsettled=status == PROOF_OF_WORK)
+    titled = any(text_at(tree, tag).startswith(_WALL_TITLE) for tag in ("title", "h1", "h2"))
+    clears = status == PROOF_OF_WORK or (not titled and _is_browser_check(html, tree, status))
+    if titled or clears or status in WALL_STATUSES:
+        return Page(PageState.RATE_LIMITED, gettext_noop("rate limited (%s)") % status, unsettled=clears)
     if status >= 500:
-        return Page(PageState.SERVER_ERROR, f"a server error ({status})")
+        return Page(PageState.SERVER_ERROR, gettext_noop("a server error (%s)") % status)
     return None
+
+
+def _is_browser_check(html: str, tree: LexborHTMLParser, status: int) -> bool:
+    """Under another status it takes both signs and no markers, or a redesigned page could pass for a wall."""
+    signs = (sign.search(html) for sign in _CHECK_SIGNS)
+    if status in WALL_STATUSES:
+        return status == BROWSER_CHECK or any(signs)
+    return not tree.css_first("[data-marker]") and all(signs)

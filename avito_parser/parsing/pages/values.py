@@ -65,3 +65,8 @@ class Page:
     lost: tuple[str, ...] = ()
     # The page's scripts may yet turn it into something else.
     unsettled: bool = False
+
+    @property
+    def is_clearing(self) -> bool:
+        """A wall that its own script may pass."""
+        return self.unsettled and self.state in (PageState.RATE_LIMITED, PageState.CAPTCHA)

@@ -1,10 +1,12 @@
+import json
 from datetime import datetime
+from html import escape
 
 import pytest
 
 from avito_parser.parsing.pages.dates import MOSCOW, read_date
 from avito_parser.parsing.pages.state import read_page
-from avito_parser.sandbox import markup
+from avito_parser.sandbox import markup, walls
 from avito_parser.sandbox.market import Ad
 
 ADS = [Ad(1000 + index, f"Деталь {index}", 2150, "Магазин", price_unit="за 2 шт.") for index in range(6)]
@@ -65,8 +67,19 @@ def test_a_page_cut_anywhere_is_never_empty_or_partial(wrap):
         SEARCH.replace("data-item-id", "data-id"),
         SEARCH.replace("extraTitle", "more"),
         markup.search_body([], 1).replace("extraTitle", "more"),
+        SEARCH.replace("item-title", "other"),
+        SEARCH.replace("item-title", "other", 7),
     ],
-    ids=["skeleton", "no markers", "few markers", "no ids", "no heading", "no heading and no results"],
+    ids=[
+        "skeleton",
+        "no markers",
+        "few markers",
+        "no ids",
+        "no heading",
+        "no heading and no results",
+        "no titles",
+        "few titles",
+    ],
 )
 def test_a_redesigned_page_is_unknown(body):
     assert read(body).state == "unknown"
@@ -78,6 +91,102 @@ def test_a_card_is_read_from_markup_or_from_json(draw):
     assert (card.id, card.title, card.price, card.seller) == (1000, "Деталь 0", 2150, "Магазин")
     assert (card.description, card.location, card.views_total) == (ADS[0].description, "Москва", 100)
     assert card.characteristics == {"Состояние": "Новое", "Вид товара": "Запчасти"}
+
+
+def card_json(**card):
+    data = json.dumps({"loaderData": {"catalog-or-main-or-item": {"buyerItem": card}}})
+    return f"<script>window.__staticRouterHydrationData = JSON.parse({json.dumps(data)});</script>"
+
+
+def test_a_cards_json_adds_to_its_markup_and_never_replaces_it():
+    rows = [{"title": "Состояние", "description": "Б/у"}, {"title": "Вид товара", "description": "Шины"}]
+    card = read(
+        markup.card_body(Ad(1, "Деталь", 100, condition=""))
+        + card_json(
+            item={"conditionParams": {"data": {"items": rows}}, "formattedPrice": {"value": 999}},
+            seller={"name": "Магазин", "shopUrl": "https://www.avito.ru/brands/i42?src=item"},
+            rating={"scoreFloat": 5, "summary": "1\u00a0204 отзыва"},
+        )
+    ).card
+    assert (card.price, card.characteristics) == (100, {"Состояние": "Б/у", "Вид товара": "Запчасти"})
+    assert (card.seller, card.seller_id, card.seller_rating, card.seller_reviews) == ("Магазин", "i42", 5, 1204)
+
+
+def test_a_private_seller_has_no_profile_and_no_score():
+    unrated = {"scoreFloat": 0, "summary": "Нет отзывов"}
+    card = read(card_json(item={"id": 1, "title": "Насос"}, seller={"name": "Пользователь"}, rating=unrated)).card
+    assert (card.seller, card.seller_id, card.seller_rating, card.seller_reviews) == ("Пользователь", None, None, 0)
+
+
+@pytest.mark.parametrize("path", [[], ["state"], ["loaderData"]], ids=str)
+@pytest.mark.parametrize(
+    "escaped", [escape, str, lambda text: text.replace('"', "&#34;")], ids=["&quot;", "no", "&#34;"]
+)
+def test_a_search_pages_json_dates_the_results_that_its_markup_does_not(path, escaped):
+    moment = datetime(2026, 1, 2, 3, 4, tzinfo=MOSCOW)
+    stamps = {1000: moment.timestamp() * 1000, 1001: int(moment.timestamp()) * 1000, 1002: 10**14, 1003: None, 77: 1}
+    items = [{"id": key, "sortTimeStamp": stamp, "title": 'Диск 16"'} for key, stamp in stamps.items()]
+    state = {"data": {"catalog": {"items": ["banner", *items]}}}
+    for key in path:
+        state = {key: state}
+    scripts = "".join(
+        f'<script type="mime/invalid" data-mfe-state="true">{text}</script>'
+        for text in ("{}", "{sortTimeStamp", escaped(json.dumps(state)))
+    )
+    dated, _, rest = SEARCH.partition("2 дня назад")
+    page = read(f"{dated}вчера{rest.replace('2 дня назад', '')}{scripts}")
+    assert [item.published_at for item in page.items] == [read_date("вчера", NOW), moment, *[None] * 4]
+
+
+def renamed(body, *names):
+    for name in names:
+        body = body.replace(f'{name}"', f'{name}-v2"')
+    return body
+
+
+CARD = markup.card_body(ADS[0])
+LOSSES = {
+    "nothing": (CARD, ()),
+    "empty places": (markup.card_body(Ad(1, "Деталь", None, description=""), with_views=False), ()),
+    "price": (renamed(CARD, "item-price", "item-price-container"), ("price",)),
+    "price still in its box": (renamed(CARD, "item-price"), ()),
+    "description": (renamed(CARD, "item-description"), ("description",)),
+    "views": (renamed(CARD, "total-views"), ("views_total",)),
+    "characteristics": (renamed(CARD, "item-params"), ("characteristics",)),
+    "still in the JSON": (renamed(CARD, "total-views", "item-params") + markup.card_as_json(ADS[0]), ()),
+    "empty in the JSON": (renamed(CARD, "total-views") + card_json(viewStat=None), ()),
+    "moved in the JSON": (renamed(CARD, "total-views") + card_json(viewStat={"all": 5}), ("views_total",)),
+    "results with no price given": (markup.search_body([Ad(1, "Деталь", None)], 1), ()),
+    "prices of results": (renamed(markup.search_body(ADS[:3], 1), "price"), ("price",)),
+}
+
+
+@pytest.mark.parametrize("case", LOSSES)
+def test_a_field_is_lost_only_when_the_page_has_no_place_for_it(case):
+    body, lost = LOSSES[case]
+    page = read(body)
+    assert page.state in ("card", "catalog")
+    assert page.lost == lost
+
+
+def test_a_price_keeps_its_unit_without_its_marker():
+    assert {(item.price, item.price_unit) for item in read(renamed(SEARCH, "item-price")).items} == {(2150, "за 2 шт.")}
+
+
+@pytest.mark.parametrize(
+    ("html", "status", "clears"),
+    [
+        *((walls.BROWSER_CHECK, status, True) for status in (429, 302, 200, 503)),
+        (walls.PROOF_OF_WORK, 439, True),
+        (walls.IP_NOTICE, 429, False),
+        (walls.IP_NOTICE.replace("<head>", '<head><meta http-equiv="refresh" content="60">'), 429, False),
+        ("Too Many Requests", 429, False),
+    ],
+    ids=lambda value: str(value)[:12],
+)
+def test_only_some_walls_clear_by_themselves(html, status, clears):
+    page = read_page(html, status)
+    assert (page.state, page.is_clearing) == ("rate_limited", clears)
 
 
 def test_views_that_are_not_shown_are_unknown():
@@ -95,7 +204,10 @@ def test_views_that_are_not_shown_are_unknown():
         ('<form class="js-firewall-form"></form>' + WALL, 429, "captcha"),
         (WALL, 200, "rate_limited"),
         (WALL, 403, "blocked"),
-        *(("", status, "removed") for status in (404, 410)),
+        ("", 410, "removed"),
+        ("", 404, "unknown"),
+        (markup.NOT_FOUND, 404, "removed"),
+        *((markup.NO_SUCH_PAGE, status, "unknown") for status in (200, 404)),
         *(("", status, "rate_limited") for status in (429, 439)),
         ("", 407, "blocked"),
         ("", 400, "unknown"),

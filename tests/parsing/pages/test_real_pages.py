@@ -33,6 +33,29 @@ def test_every_page_is_read_exactly(pages):
         assert_inspected_as(path, path)
 
 
+def test_no_page_has_lost_a_field_and_each_search_has_its_total(pages):
+    read = [read_page(html) for html in pages.values()]
+    assert {page.lost for page in read} == {()}
+    assert [page.total for page in read if page.items] == [1219, 420, 27, 882, 37895, 21217]
+
+
+def test_a_card_with_its_condition_kept_apart(samples):
+    name = "card_condition_kept_apart.html"
+    output = io.StringIO()
+    call_command("inspect_page", str(samples / "inputs" / name), stdout=output)
+    truth = json.loads((samples / "inputs/expected.json").read_text())[name]["page"]
+    assert json.loads(output.getvalue()).items() >= {**truth, "lost": []}.items()
+
+
+@pytest.mark.parametrize("name", ["item-title", "item-price"])
+def test_results_are_read_the_same_without_one_marker(pages, name):
+    def essentials(html):
+        return [(item.title, item.price, item.price_unit, item.price_is_from) for item in read_page(html).items]
+
+    for path, html in pages.items():
+        assert essentials(html.replace(f'"{name}"', '"renamed"')) == essentials(html), path.name
+
+
 def test_new_class_hashes_change_nothing(pages, tmp_path):
     def rehash(classes):
         return re.sub(r"(?<=[-_])\w{5}(?=[ \"])", lambda old: old[0][::-1], classes[0])
