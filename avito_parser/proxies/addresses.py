@@ -2,7 +2,7 @@
 
 import ipaddress
 import re
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from urllib.parse import unquote
 
 from django.utils.translation import gettext as _
@@ -10,8 +10,10 @@ from django.utils.translation import gettext as _
 from avito_parser.common.tables.report import BadValue
 
 DIRECT = "direct"
-_SCHEMES = {"http": "http", "https": "https", "socks5": "socks5", "socks5h": "socks5", "socks4": "socks4"}
-_SCHEME = re.compile(r"([A-Za-z0-9]+)://(.*)")
+_SCHEME_WORD = r"http ?\(s\)|http/s\b|https?|socks(?: ?4/5| ?5h?| ?4)?"
+# One protocol or several, as in "HTTP(S)/SOCKS5".
+SCHEME_WORDS = rf"(?i:(?:{_SCHEME_WORD})(?: ?[/,+&] ?(?:{_SCHEME_WORD})){{0,3}})"
+_SCHEME = re.compile(r"([A-Za-z0-9()]+)://(.*)")
 _PLACE = r"(?P<host>\[[0-9A-Fa-f:.]+\]|[A-Za-z0-9][A-Za-z0-9._-]{0,252}):(?P<port>[0-9]{1,6})"
 _USER = r"(?P<username>[^:\s]{1,255}):(?P<password>\S{0,255})"
 _URL_FORM = f"{_USER}@{_PLACE}/?"
@@ -42,7 +44,7 @@ def parse_address(text: str) -> Address:
     scheme, rest = url.groups() if url else ("http", text)
     matches = [match for form in _FORMS.values() if (match := form.fullmatch(rest))]
     if not matches:
-        raise NotAnAddress(_("write it as host:port, host:port:user:password, user:password@host:port or a URL"))
+        raise no_address()
     # With a password of digits, user:password reads as host:port too. The real host is an IP address, or has dots.
     best = max(matches, key=lambda match: (_is_ip_address(match["host"]), "." in match["host"]))
     parts = best.groupdict()
@@ -51,10 +53,18 @@ def parse_address(text: str) -> Address:
     return checked_address(scheme, **parts)
 
 
+def no_address() -> NotAnAddress:
+    return NotAnAddress(_("write it as host:port, host:port:user:password, user:password@host:port or a URL"))
+
+
+def with_parts(address: Address, **parts: str) -> Address:
+    """The address with those of the parts that are not empty."""
+    given = {name: value for name, value in parts.items() if value}
+    return checked_address(**{**asdict(address), "port": str(address.port), **given}) if address.host else address
+
+
 def checked_address(scheme: str, host: str, port: str, username: str = "", password: str = "") -> Address:
-    known_scheme = _SCHEMES.get(scheme.lower())
-    if not known_scheme:
-        raise BadValue(_("the kind of proxy must be http, https, socks4 or socks5"))
+    known_scheme = _known_scheme(scheme.lower())
     if not re.fullmatch(_PLACE, f"{host}:{port}") or not _is_host(host):
         raise BadValue(_("its host or port is not valid"))
     if not 0 < int(port) < 2**16:
@@ -68,6 +78,15 @@ def checked_address(scheme: str, host: str, port: str, username: str = "", passw
     if known_scheme.startswith("socks") and username:
         raise BadValue(_("Chromium cannot use SOCKS with a password: ask the seller for the HTTP port"))
     return Address(known_scheme, host.lower(), int(port), username, password)
+
+
+def _known_scheme(words: str) -> str:
+    """To a seller "HTTP(S)" is a plain proxy that carries https too. Of several kinds, only HTTP takes a password."""
+    if not re.fullmatch(SCHEME_WORDS, words):
+        raise BadValue(_("the kind of proxy must be http, https, socks4 or socks5"))
+    if "http" in words:
+        return "https" if words == "https" else "http"
+    return "socks4" if "4" in words and "5" not in words else "socks5"
 
 
 def _unescaped(value: str) -> str:

@@ -15,21 +15,32 @@ from urllib.parse import urlsplit
 from django.conf import settings
 from django.db.models.functions import Now
 
+from avito_parser.common.text import gettext_noop
 from avito_parser.proxies.models import Proxy
 
-OK = "ok"
+OK = gettext_noop("ok")
 AT_ONCE = 50
 _LONGEST_WAIT_SECONDS = 15
-_WRONG_KIND = "it does not answer as this kind of proxy"
+_WRONG_KIND = gettext_noop("it does not answer as this kind of proxy")
+_NO_SOCKS_TUNNEL = gettext_noop("it opens no tunnel to the site (SOCKS %s)")
 
 
 def check_proxies(proxies: Iterable[Proxy]) -> list[Proxy]:
     """Those that were tried, each with its `check_result`. Nothing else about a proxy changes."""
-    tried = [proxy for proxy in proxies if not proxy.blocked_at and not proxy.is_direct]
+    tried = [proxy for proxy in proxies if not why_skipped(proxy)]
     for proxy, result in zip(tried, asyncio.run(_check_all(tried)), strict=True):
         proxy.check_result = result
         Proxy.objects.filter(pk=proxy.pk).update(checked_at=Now(), check_result=result)
     return tried
+
+
+def why_skipped(proxy: Proxy, *, proven_too: bool = True) -> str:
+    """Empty for a proxy that is to be tried."""
+    if proxy.blocked_at:
+        return gettext_noop("it is blocked")
+    if proxy.is_direct:
+        return gettext_noop("it is this machine's own connection")
+    return "" if proven_too or not proxy.is_proven else "it has served pages: add --all to try it"
 
 
 async def _check_all(proxies: list[Proxy]) -> list[str]:
@@ -58,19 +69,19 @@ async def _check(proxy: Proxy, tls: ssl.SSLContext | None) -> str:
             finally:
                 writer.transport.abort()
     except TimeoutError:
-        return f"no answer within {seconds:g} s"
+        return gettext_noop("no answer within %s s") % f"{seconds:g}"
     except ssl.SSLCertVerificationError:
-        return "its certificate is not trusted"
+        return gettext_noop("its certificate is not trusted")
     except ssl.SSLError:
-        return "it does not speak TLS: try it as http"
+        return ": ".join([gettext_noop("it does not speak TLS"), gettext_noop("try it as http")])
     except (socket.gaierror, UnicodeError):
-        return "the host name is not found"
+        return gettext_noop("the host name is not found")
     except (asyncio.IncompleteReadError, ConnectionResetError):
-        return "it hung up"
+        return gettext_noop("it hung up")
     except asyncio.LimitOverrunError:
         return _WRONG_KIND
     except OSError:
-        return "it cannot be connected to"
+        return gettext_noop("it cannot be connected to")
 
 
 async def _ask_http(reader: StreamReader, writer: StreamWriter, host: str, port: int, proxy: Proxy) -> str:
@@ -84,9 +95,11 @@ async def _ask_http(reader: StreamReader, writer: StreamWriter, host: str, port:
     if not answer:
         return _WRONG_KIND
     status = int(answer[1])
+    if status == 407 and proxy.username:
+        return gettext_noop("it refuses the password (%s)") % status
     if status == 407:
-        return "it refuses the password (407)" if proxy.username else "it wants a password (407)"
-    return OK if 200 <= status < 300 else f"it opens no tunnel to the site ({status})"
+        return gettext_noop("it wants a password (%s)") % status
+    return OK if 200 <= status < 300 else gettext_noop("it opens no tunnel to the site (%s)") % status
 
 
 async def _ask_socks5(reader: StreamReader, writer: StreamWriter, host: str, port: int) -> str:
@@ -95,11 +108,11 @@ async def _ask_socks5(reader: StreamReader, writer: StreamWriter, host: str, por
     if version != 5:
         return _WRONG_KIND
     if method:
-        return "it wants a password, which Chromium cannot give to SOCKS"
+        return gettext_noop("it wants a password, which Chromium cannot give to SOCKS")
     name = host.encode("idna")
     writer.write(b"\x05\x01\x00\x03" + bytes([len(name)]) + name + port.to_bytes(2))  # connect, by name
     _version, code = await reader.readexactly(2)
-    return f"it opens no tunnel to the site (SOCKS {code})" if code else OK
+    return _NO_SOCKS_TUNNEL % code if code else OK
 
 
 async def _ask_socks4(reader: StreamReader, writer: StreamWriter, host: str, port: int) -> str:
@@ -109,4 +122,4 @@ async def _ask_socks4(reader: StreamReader, writer: StreamWriter, host: str, por
     version, code = await reader.readexactly(2)
     if version:
         return _WRONG_KIND
-    return OK if code == 90 else f"it opens no tunnel to the site (SOCKS {code})"
+    return OK if code == 90 else _NO_SOCKS_TUNNEL % code

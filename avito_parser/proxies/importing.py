@@ -1,105 +1,90 @@
 """Proxies out of an uploaded list or table."""
 
 import re
-from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, dataclass
+from functools import partial
 
 from django.db import transaction
 from django.utils.translation import gettext as _
 
-from avito_parser.common.tables.columns import Layout, read_records
+from avito_parser.common.tables.columns import read_records
 from avito_parser.common.tables.report import BadValue, ImportReport
 from avito_parser.common.tables.rows import Row
 from avito_parser.fleet import database
-from avito_parser.proxies.addresses import Address, NotAnAddress, checked_address, parse_address
+from avito_parser.proxies.addresses import Address
+from avito_parser.proxies.columns import LAYOUT, read_columns
+from avito_parser.proxies.lines import SEPARATORS, read_line
 from avito_parser.proxies.models import Proxy
 
-_LAYOUT = Layout(
-    {
-        "host": "host, хост, ip, proxy, proxies, прокси, address, адрес, server, сервер, url",
-        "port": "http port, порт http, port, порт",
-        "username": "username, user, login, логин, пользователь",
-        "password": "password, pass, пароль",
-        "scheme": "scheme, protocol, протокол",
-    }
-)
 _COMMENT = re.compile(r"\s#.*")
-_SEPARATORS = (";", ",", "|")
+_QUOTED_CELL = re.compile(r'(?:^|[;,|\t])"[^"]*"(?:[;,|\t]|$)')
+
+
+@dataclass(repr=False)
+class _Listed:
+    row: Row
+    link: str
 
 
 @transaction.atomic
 def import_proxies(data: bytes, *, replace: bool = False) -> ImportReport:
     """Add the file's proxies. `replace` drops the others, but remembers the blocked ones, so that they stay blocked."""
     report = ImportReport()
-    listed = _read_addresses(data, report)
+    listed = _read_proxies(data, report)
     database.lock(database.FLEET_LOCK)
     known = {Address(p.scheme, p.host, p.port, p.username, p.password): p for p in Proxy.objects.all()}
-    for address, row in listed.items():
+    for address, each in listed.items():
         if proxy := known.get(address):
-            reason = _("it is blocked, and stays so") if proxy.blocked_at else _("it is in the pool already")
-            report.note("skipped", row, reason, str(proxy))
-    report.added = len(Proxy.objects.bulk_create(Proxy(**asdict(each)) for each in listed if each not in known))
+            report.note("skipped", each.row, _meet_again(proxy, each.link), str(proxy))
+    new = (Proxy(**asdict(address), change_link=each.link) for address, each in listed.items() if address not in known)
+    report.added = len(Proxy.objects.bulk_create(new))
     if replace and listed:
         Proxy.objects.usable().filter(pk__in=[known[each].pk for each in known.keys() - listed.keys()]).delete()
     return report
 
 
-def _read_addresses(data: bytes, report: ImportReport) -> dict[Address, Row]:
-    listed: dict[Address, Row] = {}
-    records = [(row, values) for row, values in read_records(data, _LAYOUT, report) if row.filled[0][0] != "#"]
+def _meet_again(proxy: Proxy, link: str) -> str:
+    """A known proxy takes a new link, and nothing else. Returns what to tell the operator."""
+    reason = _("it is blocked, and stays so") if proxy.blocked_at else _("it is in the pool already")
+    if link in ("", proxy.change_link):
+        return reason
+    Proxy.objects.filter(pk=proxy.pk).update(change_link=link)
+    return "; ".join([reason, _("its change-IP link is updated")])
+
+
+def _read_proxies(data: bytes, report: ImportReport) -> dict[Address, _Listed]:
+    listed: dict[Address, _Listed] = {}
+    records = [(row, values) for row, values in read_records(data, LAYOUT, report) if row.filled[0][0] != "#"]
     # A separator that ends most lines is the file's. One that ends a few is their passwords'.
-    padded = sum(_typed(row).endswith(_SEPARATORS) for row, _values in records) > len(records) / 2
+    padded = sum(_typed(row).endswith(SEPARATORS) for row, _values in records) > len(records) / 2
     for row, values in records:
         try:
-            address = _address_in_columns(values) if len(values) > 1 else _address_in_line(row, padded, report)
+            address, link = _read_row(row, values, padded, report)
         except BadValue as error:
             report.note("refused", row, str(error))
             continue
-        if listed.setdefault(address, row) is not row:
-            report.note("skipped", row, _("it repeats line %d") % listed[address].line)
+        first = listed.setdefault(address, _Listed(row, link))
+        if first.row is not row:
+            first.link = first.link or link
+            report.note("skipped", row, _("it repeats line %d") % first.row.line)
     return listed
 
 
-def _address_in_columns(values: dict[str, str]) -> Address:
-    if values.get("port"):
-        port = re.sub(r"[.,]0+$", "", values["port"])
-        return checked_address(**{**values, "port": port, "scheme": values.get("scheme") or "http"})
-    whole = parse_address(values["host"])
-    if not (values.get("username") or values.get("scheme")) or not whole.host:
-        return whole
-    return checked_address(
-        **{**asdict(whole), "port": str(whole.port), **{k: v for k, v in values.items() if v and k != "host"}}
-    )
+def _read_row(row: Row, values: dict[str, str], padded: bool, report: ImportReport) -> tuple[Address, str]:
+    warn = partial(report.note, "warning", row)
+    if len(values) > 1:
+        address, link = read_columns(values, row.cells, warn)
+    else:
+        address, link = read_line(_typed(row), warn, padded and not row.source.endswith('"'))
+    if link and not address.host:
+        raise BadValue(_("direct cannot have a change-IP link"))
+    if padded and address.password and not link and _typed(row)[:-1].endswith(f":{address.password}"):
+        warn(_("the separator at its end is dropped: quote the line if it is the password's"))
+    return address, link
 
 
 def _typed(row: Row) -> str:
-    return _COMMENT.sub("", row.source).strip()
-
-
-def _address_in_line(row: Row, padded: bool, report: ImportReport) -> Address:
-    """The line as typed comes first, since a password may hold a comma or a semicolon."""
-    line = _typed(row)
-    bare = line.rstrip("".join(_SEPARATORS) + " ")
-    spaced = ":".join(bare.split()) if row.source else ":".join(row.text.split())
-    whole = [] if line.startswith('"') else [bare if padded else line, bare]
-    if address := _first_address(whole):
-        if len(row.cells) > 1 and any(mark in address.password for mark in _SEPARATORS):
-            report.note("warning", row, _("a separator is read as part of the password: remove it if it is not"))
-        elif address.password and bare != line and line.endswith(address.password + line[len(bare) :]):
-            report.note(
-                "warning", row, _("the separator at its end is dropped: quote the line if it is the password's")
-            )
-        return address
-    if address := _first_address([":".join(row.filled)]):
-        return address
-    if address := _first_address(row.filled):
-        report.note("warning", row, _("there is no header, so only the cell with the address is read"))
-        return address
-    return parse_address(spaced)
-
-
-def _first_address(readings: list[str]) -> Address | None:
-    for reading in readings:
-        with suppress(NotAnAddress):
-            return parse_address(reading)
-    return None
+    """The line as typed. Cells that a workbook or quotes have set apart are kept apart by tabs."""
+    if row.source and not _QUOTED_CELL.search(row.source):
+        return _COMMENT.sub("", row.source).strip()
+    return "\t".join(row.filled)

@@ -3,7 +3,9 @@ import threading
 from datetime import timedelta
 
 import pytest
+from django.core.management import call_command
 from django.urls import reverse
+from django.utils import timezone
 
 from avito_parser.proxies.checking import check_proxies
 from avito_parser.proxies.importing import import_proxies
@@ -53,3 +55,15 @@ def test_other_kinds(scheme, replies, expected):
         threading.Thread(target=answer, daemon=True).start()
         import_proxies(f"{scheme}://127.0.0.1:{server.getsockname()[1]}".encode())
         assert expected in check_proxies(Proxy.objects.all())[0].check_result
+
+
+def test_the_command_says_what_it_skipped_and_why(sandbox, capsys):
+    import_proxies("\n".join([sandbox.proxies[0].line, "127.0.0.1:9", "direct"]).encode())
+    Proxy.objects.filter(port=9).update(blocked_at=timezone.now())
+    Proxy.objects.update(last_good_at=timezone.now())
+    call_command("check_proxies")
+    reasons = [line.split("\tskipped: ")[1] for line in capsys.readouterr().out.splitlines()[:3]]
+    for reason, expected in zip(reasons, ["--all", "blocked", "own connection"], strict=True):
+        assert expected in reason
+    call_command("check_proxies", "--all")
+    assert "\tok\n" in capsys.readouterr().out

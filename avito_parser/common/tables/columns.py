@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import chain, groupby, islice
 
 from django.utils.translation import gettext as _
@@ -27,6 +27,10 @@ class Layout:
     headings: Mapping[str, str]
     # How much a value looks like a key, 0 if it is none. Used when there is no header.
     likeness: Callable[[str], float] | None = None
+    # Turns a row's cells into the words of `headings`, for headings too varied to list.
+    rename: Callable[[list[str]], list[str]] | None = None
+    # Values that may hold a separator without being quoted.
+    unsplit: re.Pattern[str] | None = None
 
     @property
     def key(self) -> str:
@@ -38,7 +42,7 @@ Record = tuple[Row, dict[str, str]]
 
 def read_records(data: bytes, layout: Layout, report: ImportReport) -> Iterator[Record]:
     """Each data row with its values by column name, on every sheet."""
-    for _sheet, rows in groupby(read_rows(data), key=lambda row: row.sheet):
+    for _sheet, rows in groupby(read_rows(data, layout.unsplit), key=lambda row: row.sheet):
         head = list(islice(rows, _HEAD_ROWS))
         if header := _find_header(head, layout):
             yield from _under_header(header, chain(head, rows), layout, report)  # noqa: B031
@@ -77,7 +81,8 @@ def _words(cell: str) -> str:
 
 
 def _named_columns(row: Row, layout: Layout) -> dict[str, int]:
-    words = dict(enumerate(map(_words, row.cells[:_KEY_COLUMNS])))
+    cells = row.cells[:_KEY_COLUMNS]
+    words = dict(enumerate(layout.rename(cells) if layout.rename else map(_words, cells)))
     free = {index: text for index, text in words.items() if text and not _ROW_COUNTER.search(text)}
     columns: dict[str, int] = {}
     for exact in (True, False):
@@ -107,11 +112,24 @@ def _under_header(header: Row, rows: Iterator[Row], layout: Layout, report: Impo
         elif _is_totals(row, columns[layout.key]):
             report.note("skipped", row, _("it is a row of totals"))
         else:
+            whole = _rejoined(row, len(header.cells), layout.unsplit)
             if row.source and len(columns) > 1 and any(row.cells[len(header.cells) :]):
                 report.note(
                     "warning", row, _("it has more cells than the header: quote a value that holds the separator")
                 )
-            yield row, {name: _cell(row, index) for name, index in columns.items()}
+            yield whole, {name: _cell(whole, index) for name, index in columns.items()}
+
+
+def _rejoined(row: Row, width: int, unsplit: re.Pattern[str] | None) -> Row:
+    """Cells beyond the header's width go back into the value that may hold the separator."""
+    cells, surplus = row.cells, len(row.cells) - width
+    if not unsplit or not row.source or surplus <= 0:
+        return row
+    at = next((index for index, cell in enumerate(cells) if unsplit.search(cell)), None)
+    if at is None or (separator := row.source.partition(cells[at])[2][:1]) not in (";", ","):
+        return row
+    joined = separator.join(cells[at : at + surplus + 1]).rstrip(separator)
+    return replace(row, cells=[*cells[:at], joined, *cells[at + surplus + 1 :]])
 
 
 def _without_header(head: list[Row], rows: Iterator[Row], layout: Layout, report: ImportReport) -> Iterator[Record]:

@@ -22,12 +22,14 @@ def split_lines(text: str) -> list[str]:
     return re.split(r"\r\r\n|\r\n|\r|\n", text)
 
 
-def delimited_rows(lines: Iterable[str]) -> Iterator[Row]:
+def delimited_rows(lines: Iterable[str], unsplit: re.Pattern[str] | None = None) -> Iterator[Row]:
+    """The marks within what `unsplit` matches say nothing about the separator."""
     # `tee` gives a look ahead, and keeps only the lines between its two ends.
     unread, ahead = tee(lines)
     first = next(ahead, "")
     declared = _DECLARED.fullmatch(first.strip(" \r"))
-    separator = declared[1] if declared else _find_separator(chain([first], ahead))
+    sample = (unsplit.sub("x", line) if unsplit else line for line in chain([first], ahead))
+    separator = declared[1] if declared else _find_separator(sample)
     number = 1 + _skip(unread, 1 if declared else 0)
     while (line := next(unread, None)) is not None:
         unread, ahead = tee(unread)

@@ -1,5 +1,6 @@
 """A file of any accepted kind, to its rows."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 
@@ -37,25 +38,25 @@ def check_size(size: int) -> None:
         raise OperatorError(_("The file is larger than %d MB. Split it.") % (MAX_FILE_BYTES >> 20))
 
 
-def read_rows(data: bytes) -> Iterator[Row]:
+def read_rows(data: bytes, unsplit: re.Pattern[str] | None = None) -> Iterator[Row]:
     """The rows that are not blank. The kind of file is told by its content, not by its name."""
     check_size(len(data))
     if data.startswith(_OLD_OR_LOCKED_EXCEL):
         raise OperatorError(_("This is an old xls workbook, or one with a password. Save it as plain xlsx or csv."))
-    rows = workbook_rows(data) if data.startswith(_ZIP) else _text_rows(data)
+    rows = workbook_rows(data) if data.startswith(_ZIP) else _text_rows(data, unsplit)
     for count, row in enumerate((row for row in rows if any(row.cells)), start=1):
         _check_length(count)
         yield row
 
 
-def _text_rows(data: bytes) -> Iterator[Row]:
+def _text_rows(data: bytes, unsplit: re.Pattern[str] | None) -> Iterator[Row]:
     encoding = detect_encoding(data)
     start = next(decode_in_pieces(data, encoding), "").rstrip(_PADDING)
     if "\x00" in start[:4096] or start[:100].lstrip().lower().startswith(_OTHER_DOCUMENTS):
         raise OperatorError(_("This is not a txt, csv or xlsx file."))
     # A quick pass first, so that a file past a limit is refused before any of it is used.
     _check_length(sum(1 for line in _lines(data, encoding) if line.strip(" \t;,")))
-    return delimited_rows(_lines(data, encoding))
+    return delimited_rows(_lines(data, encoding), unsplit)
 
 
 def _lines(data: bytes, encoding: str) -> Iterator[str]:

@@ -7,11 +7,14 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
 
 from avito_parser.console.admin.base import RecordAdmin
-from avito_parser.proxies.checking import AT_ONCE, OK, check_proxies
+from avito_parser.console.problems import in_words
+from avito_parser.proxies.checking import AT_ONCE, OK, check_proxies, why_skipped
 from avito_parser.proxies.models import Proxy, ProxyStatus
+from avito_parser.shops.models import ShopRest
 
 # The operator waits for the answer, at worst a minute.
 _MOST_TO_CHECK = 4 * AT_ONCE
+_MOST_NAMED = 20
 
 
 class StatusFilter(admin.SimpleListFilter):
@@ -27,15 +30,20 @@ class StatusFilter(admin.SimpleListFilter):
 
 @admin.register(Proxy)
 class ProxyAdmin(RecordAdmin):
-    list_display = ["__str__", "status", "pages", "walls", "errors", "last_good_at", "check_result", "problem"]
+    list_display = [
+        *("__str__", "status", "pages", "walls", "errors", "last_good_at"),
+        *("has_link", "link_called_at", "check_in_words", "problem_in_words"),
+    ]
     actions = ["check_chosen"]
     list_filter = [StatusFilter]
     search_fields = ["host", "=port"]
-    # Never the password or the cookies. The user name is left out too: sellers put keys in it.
+    # Never the password, the link or the cookies. The user name is left out too: sellers put keys in it.
     fields = [
-        *("scheme", "host", "port", "status", "ready_at", "blocked_at", "last_good_at", "problem"),
-        *("pages", "walls", "errors", "checked_at", "check_result"),
+        *("scheme", "host", "port", "status", "ready_at", "blocked_at", "last_good_at", "problem_in_words"),
+        *("pages", "walls", "errors", "has_link", "link_called_at", "checked_at", "check_in_words"),
     ]
+    delete_confirmation_template = "console/delete_proxy.html"
+    delete_selected_confirmation_template = "console/delete_proxies.html"
 
     def get_queryset(self, request: HttpRequest) -> QuerySet[Proxy]:
         return Proxy.objects.with_status()
@@ -48,8 +56,12 @@ class ProxyAdmin(RecordAdmin):
         return request.user.has_perm("proxies.add_proxy")
 
     def has_delete_permission(self, request: HttpRequest, obj: Proxy | None = None) -> bool:
-        # A blocked proxy that was forgotten could be imported again.
-        return request.user.has_perm("proxies.delete_proxy") and not (obj and obj.blocked_at)
+        return request.user.has_perm("proxies.delete_proxy")
+
+    def get_deleted_objects(self, objs: Any, request: HttpRequest) -> tuple[Any, Any, Any, Any]:
+        # Nobody may delete a shop's rest by itself, but it goes with its proxy.
+        shown, counts, lacking, protected = super().get_deleted_objects(objs, request)
+        return shown, counts, lacking - {ShopRest._meta.verbose_name}, protected
 
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         return redirect("upload_proxies")
@@ -63,6 +75,26 @@ class ProxyAdmin(RecordAdmin):
         results = [proxy.check_result for proxy in check_proxies(proxies)]
         counts = {"tried": len(results), "working": results.count(OK)}
         self.message_user(request, _("Proxies tried: %(tried)d. Working: %(working)d.") % counts)
+        self._name_skipped(request, proxies)
+
+    def _name_skipped(self, request: HttpRequest, proxies: QuerySet[Proxy]) -> None:
+        for reason in sorted(set(map(why_skipped, proxies)) - {""}):
+            names = [str(proxy) for proxy in proxies if why_skipped(proxy) == reason]
+            shown = ", ".join(names[:_MOST_NAMED]) + ("…" if names[_MOST_NAMED:] else "")
+            parts = {"count": len(names), "reason": in_words(reason), "names": shown}
+            self.message_user(request, _("Skipped %(count)d (%(reason)s): %(names)s") % parts, messages.WARNING)
+
+    @admin.display(description=_("change-IP link"), boolean=True)
+    def has_link(self, proxy: Proxy) -> bool:
+        return bool(proxy.change_link)
+
+    @admin.display(description=_("result of the check"), ordering="check_result")
+    def check_in_words(self, proxy: Proxy) -> str:
+        return in_words(proxy.check_result)
+
+    @admin.display(description=_("problem"), ordering="problem")
+    def problem_in_words(self, proxy: Proxy) -> str:
+        return in_words(proxy.problem)
 
     @admin.display(description=_("status"), ordering="status")
     def status(self, proxy: Any) -> Any:

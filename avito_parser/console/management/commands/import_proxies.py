@@ -8,7 +8,10 @@ from avito_parser.proxies.importing import import_proxies
 
 
 class Command(ImportCommand):
-    help = "Add proxies: host:port, host:port:user:pass, user:pass@host:port, URLs, or the word direct."
+    help = (
+        "Add proxies: host:port, host:port:user:pass, user:pass@host:port, URLs, or the word direct. "
+        "A change-IP link may follow each."
+    )
 
     def add_arguments(self, parser: CommandParser) -> None:
         super().add_arguments(parser)
