@@ -63,6 +63,7 @@ def seed(batches: dict[str, tuple[int, int]]) -> None:
     indexes = [(model, index) for model in tables for index in model._meta.indexes]
     with transaction.atomic(), connection.schema_editor() as editor:
         run_sql("SET LOCAL session_replication_role = replica; SET LOCAL maintenance_work_mem = '256MB'")
+        _keep_sharing_texts()
         for model, index in indexes:
             editor.remove_index(model, index)
         for name, (articles, listings) in batches.items():
@@ -70,6 +71,14 @@ def seed(batches: dict[str, tuple[int, int]]) -> None:
         for model, index in indexes:
             editor.add_index(model, index)
     run_sql("VACUUM ANALYZE")
+
+
+def _keep_sharing_texts() -> None:
+    """The replica's role, which spares a bulk load its checks, would switch these triggers off too."""
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT tgrelid::regclass, tgname FROM pg_trigger WHERE tgname LIKE 'pgtrigger_share%'")
+        for table, name in cursor.fetchall():
+            cursor.execute(f"ALTER TABLE {table} ENABLE ALWAYS TRIGGER {name}")
 
 
 def _seed_batch(name: str, articles: int, listings: int) -> None:
@@ -144,6 +153,7 @@ def _seed_batch(name: str, articles: int, listings: int) -> None:
         previous_median="avg(price)",
         views_per_day="mod(article_id, 200) / 10.0",
         cheapest_id=f"min(id) {passed}",
+        cheapest_listing=f"min(listing_id) {passed}",
         rejections="jsonb_build_object('used', count(*) FILTER (WHERE NOT passed))",
     )
 

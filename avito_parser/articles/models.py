@@ -70,6 +70,8 @@ class Batch(models.Model):
     measured_at = models.DateTimeField(_("measured"), null=True, blank=True)
     created_at = models.DateTimeField(_("created"), db_default=Now())
     cancelled_at = models.DateTimeField(_("cancelled"), null=True, blank=True)
+    # From then on it has its figures, and no listings.
+    pruned_at = models.DateTimeField(_("listings pruned"), null=True, blank=True)
     tokens_read = models.PositiveBigIntegerField(_("AI tokens in"), default=0)
     tokens_written = models.PositiveBigIntegerField(_("AI tokens out"), default=0)
 

@@ -1,11 +1,11 @@
 """Emptying chosen data. Workers may be running: they only lose their leases. Users and rules always stay."""
 
 from django.conf import settings
-from django.db import connection, transaction
+from django.db import transaction
 
 from avito_parser.articles.models import Article, Batch
 from avito_parser.fleet import database
-from avito_parser.parsing.models import Listing
+from avito_parser.parsing.models import Listing, TaskTally, ViewCount
 from avito_parser.proxies.models import Proxy
 from avito_parser.shops.search.jobs import cancel_jobs
 
@@ -14,9 +14,9 @@ from avito_parser.shops.search.jobs import cancel_jobs
 def clear_data(*, batches: bool, proxies: bool) -> None:
     database.lock(database.FLEET_LOCK)
     if batches:
-        # Tasks and results all hang on these two. Ids are not reused, so a late worker cannot hit a new row.
-        with connection.cursor() as cursor:
-            cursor.execute(f"TRUNCATE {Article._meta.db_table}, {Listing._meta.db_table} CASCADE")
+        # Tasks, texts and results all hang on these. Ids are not reused, so a late worker cannot hit a new row.
+        tables = ", ".join(model._meta.db_table for model in (Article, Listing, TaskTally, ViewCount))
+        database.execute(f"TRUNCATE {tables} CASCADE")
         # Truncating the batches would also empty the shop searches that belong to none.
         cancel_jobs(batch__isnull=False)
         Batch.objects.all().delete()

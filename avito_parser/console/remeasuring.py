@@ -13,9 +13,9 @@ from avito_parser.articles.models import Article, Batch, State
 from avito_parser.common import schedules
 from avito_parser.console.batches import give_last_tries, open_batches, queue_cards, queue_parts
 from avito_parser.console.copying import copy_for_cards, copy_for_judging
+from avito_parser.console.pruning import is_pruned, listing_ids
 from avito_parser.console.report import FLAWED, ReportFilter, report_rows
 from avito_parser.fleet import database
-from avito_parser.parsing.models import Finding
 from avito_parser.validation.models import Overruling
 
 _OPTIONS = ("priority", "card_limit", "cards_until_sure", "least_price", "shop_days")
@@ -32,7 +32,7 @@ def measure_chosen(old: Batch, action: str, filters: ReportFilter) -> Batch | No
 @transaction.atomic
 def measure_again(old: Batch, articles: QuerySet[Article] | None = None) -> Batch:
     """The whole batch, or these articles of it, from the search on."""
-    items = old.findings.filter(article=None) if articles is None else old.findings.none()
+    items = listing_ids(old) if articles is None else []
     return _queue(_successor(old, _("again")), old.articles.all() if articles is None else articles, items)
 
 
@@ -40,8 +40,8 @@ def measure_again(old: Batch, articles: QuerySet[Article] | None = None) -> Batc
 def retry_failed(old: Batch) -> Batch | None:
     """The part numbers whose search or cards failed or are in doubt, and the listing ids that gave no card, if any."""
     failed = old.articles.filter(Q(state=State.FAILED) | FLAWED)
-    unread = old.findings.filter(article=None, card=None, removed=False, awaits_card=False)
-    return _queue(_successor(old, _("failed, again")), failed, unread) if failed.exists() or unread.exists() else None
+    unread = listing_ids(old, only_unread=True)
+    return _queue(_successor(old, _("failed, again")), failed, unread) if failed.exists() or unread else None
 
 
 @transaction.atomic
@@ -49,7 +49,7 @@ def read_cards_again(old: Batch, articles: QuerySet[Article]) -> Batch | None:
     """Only the cards of these articles' listings, with no search: the cheap way to see demand."""
     vouched_for = Overruling.objects.filter(number=OuterRef("normalized"), passed=True)
     chosen = _as_they_are_now(articles.filter(Q(summary__passed__gt=0) | Q(Exists(vouched_for), summary__found__gt=0)))
-    if not chosen.exists():
+    if is_pruned(old) or not chosen.exists():
         return None
     batch = _successor(old, _("cards"), card_limit=old.card_limit or None, cards_only=True, shop_days=None)
     copy_for_cards(batch, chosen)
@@ -59,7 +59,7 @@ def read_cards_again(old: Batch, articles: QuerySet[Article]) -> Batch | None:
 @transaction.atomic
 def judge_again(old: Batch, articles: QuerySet[Article]) -> Batch | None:
     """These articles' stored listings by today's rules, with no page loaded."""
-    if not old.findings.filter(article__isnull=False).exists():
+    if is_pruned(old) or not old.findings.filter(article__isnull=False).exists():
         return None
     source = {"judges": old.judges or old, "measured_at": old.measured_at or old.created_at}
     batch = _successor(old, _("judged again"), cards_only=old.cards_only, **source)
@@ -86,10 +86,10 @@ def _successor(old: Batch, what: str, **changes: Any) -> Batch:
     )
 
 
-def _queue(batch: Batch, articles: QuerySet[Article], items: QuerySet[Finding]) -> Batch:
+def _queue(batch: Batch, articles: QuerySet[Article], items: list[int]) -> Batch:
     queue_parts(batch, map(Part._make, articles.order_by("id").values_list(*Part._fields).iterator()))
-    if listing_ids := list(items.order_by("id").values_list("listing", flat=True)):
-        queue_cards(batch, listing_ids)
+    if items:
+        queue_cards(batch, items)
     return batch
 
 

@@ -82,21 +82,17 @@ def report_rows(batch: Batch) -> QuerySet[Any]:
     }
     copied = (
         *("undecided", "failed_cards", "old_prices", "lowest", "median", "highest"),
-        *("views_per_day", "listings_with_views"),
+        *("views_per_day", "listings_with_views", "cheapest_listing", "cheapest_shows_number"),
+        *("unconfirmed_listing", "lowest_unconfirmed", "too_cheap_listing", "too_cheap_price"),
     )
     rows = with_outcomes(Article.objects.filter(batch=batch)).annotate(
         **counts,
         **{name: F(f"summary__{name}") for name in copied},
         confidence=_CONFIDENCE,
+        listings_pruned=Value(batch.pruned_at is not None),
         earlier_rules=Case(When(_EARLIER_RULES, True), default=False, output_field=BooleanField()),
         margin=F("summary__lowest") - Cast("cost", FloatField()),
         change=F("summary__median") / NullIf("summary__previous_median", 0.0) - 1,
-        cheapest_listing=F("summary__cheapest__listing_id"),
-        cheapest_shows_number=F("summary__cheapest__shows_number"),
-        unconfirmed_listing=F("summary__cheapest_unconfirmed__listing_id"),
-        lowest_unconfirmed=F("summary__cheapest_unconfirmed__piece_price"),
-        too_cheap_listing=F("summary__too_cheap__listing_id"),
-        too_cheap_price=F("summary__too_cheap__piece_price"),
     )
     return with_shop_prices(rows, batch)
 

@@ -6,13 +6,18 @@ from contextlib import contextmanager
 from datetime import datetime
 from typing import Any
 
-from django.db import connection, models
+from django.db import OperationalError, connection, models
 from django.db.models.functions import Cast
+from psycopg.errors import LockNotAvailable
 
 from avito_parser.common.chunks import chunked
 
 # Every worker's transaction holds this lock shared, so whoever holds it alone has the tables to itself.
 FLEET_LOCK = "fleet"
+
+
+class LockBusy(Exception):
+    """A lock did not come in time. The transaction that asked for it is lost."""
 
 
 def fetch_value(sql: str, *params: Any) -> Any:
@@ -22,14 +27,31 @@ def fetch_value(sql: str, *params: Any) -> Any:
     return row and row[0]
 
 
+def execute(sql: str, *params: Any) -> None:
+    with connection.cursor() as cursor:
+        cursor.execute(sql, params)
+
+
+def delete_rows(rows: models.QuerySet[Any]) -> None:
+    """In one statement. `delete` would load every row to look for what hangs on it, which here is the caller's job."""
+    rows._raw_delete(rows.db)
+
+
 def now() -> datetime:
     """Machines' clocks differ, so every lease and wait is timed by the database's."""
     return fetch_value("SELECT statement_timestamp()")
 
 
-def lock(name: str, *, shared: bool = False) -> None:
-    """Hold a named lock until the transaction ends."""
-    fetch_value(f"SELECT pg_advisory_xact_lock{'_shared' if shared else ''}(hashtext(%s))", name)
+def lock(name: str, *, shared: bool = False, within: float | None = None) -> None:
+    """Hold a named lock until the transaction ends. `within` is the most seconds to wait for it, and for any later."""
+    if within is not None:
+        fetch_value("SELECT set_config('lock_timeout', %s, true)", f"{within * 1000:.0f}")
+    try:
+        fetch_value(f"SELECT pg_advisory_xact_lock{'_shared' if shared else ''}(hashtext(%s))", name)
+    except OperationalError as error:
+        if within is not None and isinstance(error.__cause__, LockNotAvailable):
+            raise LockBusy(name) from error
+        raise
 
 
 @contextmanager

@@ -17,6 +17,7 @@ from avito_parser.launch.children import Child, local_workers
 from avito_parser.launch.jobs import has_jobs
 from avito_parser.launch.notifier import Notifier
 from avito_parser.launch.prepare import start_database
+from avito_parser.launch.pruner import Pruner
 
 logger = logging.getLogger(__name__)
 
@@ -29,8 +30,9 @@ _OUTAGE_SECONDS = 3
 
 def supervise(children: Sequence[Child], until_done: bool, runs_jobs: bool = False) -> int:
     """The exit status."""
-    started_at, notifier = database.now(), Notifier()
+    started_at, notifier, pruner = database.now(), Notifier(), Pruner()
     notifier.start()
+    pruner.start()
     try:
         while True:
             try:
@@ -38,6 +40,7 @@ def supervise(children: Sequence[Child], until_done: bool, runs_jobs: bool = Fal
                 may_end = until_done and not (runs_jobs and has_jobs(started_at))
                 if may_end and (status := _status_if_over(started_at)) is not None:
                     notifier.finish()
+                    pruner.finish()
                     return status
                 for child in children:
                     child.tend(beating)

@@ -17,11 +17,12 @@ from django.db.models.lookups import IsNull
 from avito_parser.articles.models import Article, State
 from avito_parser.parsing.addresses import card_url
 from avito_parser.parsing.breaker import describe_loss
-from avito_parser.parsing.models import Finding, Listing, ObjectTask, Snapshot, TaskStatus
+from avito_parser.parsing.models import Finding, Listing, ObjectTask, Snapshot, TaskStatus, ViewCount
 from avito_parser.parsing.pages.values import Card, Page, PageState
 from avito_parser.parsing.queue import finish
+from avito_parser.parsing.tallies import fold_earlier
 
-_LEAST_GAP_FOR_DEMAND = timedelta(hours=12)
+LEAST_GAP_FOR_DEMAND = timedelta(hours=12)
 
 # Given the findings whose wait for a card has just ended, inside that transaction and with their articles locked.
 CardCheck = Callable[[Sequence[Finding]], None]
@@ -68,9 +69,12 @@ def _with_articles_locked(finding_ids: Sequence[int]) -> list[Finding]:
 
 def _views_per_day(card: Card) -> float | None:
     """Since the latest reading that is old enough to tell."""
-    old_enough = Snapshot.objects.filter(listing=card.id, seen_at__lte=Now() - _LEAST_GAP_FOR_DEMAND)
-    earlier = old_enough.exclude(views_total=None).annotate(age=Now() - F("seen_at")).order_by("-seen_at")
-    views, age = earlier.values_list("views_total", "age").first() or (None, None)
+    old_enough = {"listing_id": card.id, "seen_at__lte": Now() - LEAST_GAP_FOR_DEMAND, "views_total__isnull": False}
+    stored, kept = (
+        rows.filter(**old_enough).annotate(age=Now() - F("seen_at")).values_list("views_total", "age")
+        for rows in (Snapshot.objects, ViewCount.objects)
+    )
+    views, age = stored.union(kept, all=True).order_by("age").first() or (None, None)
     # A counter that fell was reset, and says nothing.
     if views is None or age is None or card.views_total is None or card.views_total < views:
         return None
@@ -78,7 +82,8 @@ def _views_per_day(card: Card) -> float | None:
 
 
 def _had_characteristics() -> bool:
-    return any(card.characteristics for card in Snapshot.objects.order_by("-id")[: 4 * settings.BREAKER_THRESHOLD])
+    latest = Snapshot.objects.order_by("-id")[: 4 * settings.BREAKER_THRESHOLD]
+    return any(latest.values_list("characteristics", flat=True))
 
 
 class CardJob:
@@ -100,6 +105,7 @@ class CardJob:
     def save(self, page: Page) -> None:
         if page.card:
             self._finish(TaskStatus.COMPLETED)
+            fold_earlier(self.task)
             self._deliver(card=self._store(page.card))
         else:
             self._finish(TaskStatus.INVALID, page.detail)

@@ -62,6 +62,9 @@ def overrule(finding: Finding, passed: bool | None, author: str) -> None:
     said = {}
     if passed is not None:
         said[finding.listing_id] = Overruling.objects.create(**key, passed=passed, author=author).judgement
+    if not Finding.objects.filter(pk=finding.pk, batch__pruned_at=None).exists():
+        # Judged from the listings that are left, a pruned batch would lose its figures.
+        return
     if Summary.objects.filter(article=finding.article).exists():
         judge_cards([finding])
     else:

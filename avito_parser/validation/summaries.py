@@ -18,6 +18,7 @@ _PRICE_ALONE = ("low_price", "least_price")
 _FIGURES = [field.name for field in Summary._meta.fields if not field.primary_key]
 _COLUMNS = (
     *("id", "passed", "confirmed", "removed", "details", "piece_price", "price_is_old", "title"),
+    *("listing_id", "shows_number"),
     *("seller", "seller_id", "card_id", "card_failed", "card__seller", "card__seller_id", "card__views_per_day"),
 )
 
@@ -51,11 +52,9 @@ def summarize(article: Article) -> None:
         previous_median=_previous_median(article),
         views_per_day=sum(demand) if demand else None,
         listings_with_views=len(demand),
-        cheapest_id=priced[0].id if priced else None,
-        cheapest_unconfirmed_id=next((row.id for row in standing if _is_unconfirmed_offer(row)), None),
-        too_cheap_id=next((row.id for row in rejected if _is_too_cheap_offer(row)), None),
         rejections=Counter(row.details.get("rule", "") for row in rejected),
     )
+    _name_offers(summary, priced, standing, rejected)
     Summary.objects.bulk_create([summary], update_conflicts=True, unique_fields=["article"], update_fields=_FIGURES)
 
 
@@ -63,6 +62,18 @@ def measurements(normalized: str) -> QuerySet[Any]:
     """A number's summaries, newest first, each with its time `at`. One judged again stands in for the original."""
     at = Coalesce(F("article__batch__measured_at"), F("article__batch__created_at"))
     return Summary.objects.filter(article__normalized=normalized).annotate(at=at).order_by("-at", "-article_id")
+
+
+def _name_offers(summary: Summary, priced: Sequence[Any], standing: Sequence[Any], rejected: Sequence[Any]) -> None:
+    if row := next(iter(priced), None):
+        summary.cheapest_id, summary.cheapest_listing = row.id, row.listing_id
+        summary.cheapest_shows_number = row.shows_number
+    if row := next(filter(_is_unconfirmed_offer, standing), None):
+        summary.cheapest_unconfirmed_id, summary.unconfirmed_listing = row.id, row.listing_id
+        summary.lowest_unconfirmed = row.piece_price
+    if row := next(filter(_is_too_cheap_offer, rejected), None):
+        summary.too_cheap_id, summary.too_cheap_listing = row.id, row.listing_id
+        summary.too_cheap_price = row.piece_price
 
 
 def _is_unconfirmed_offer(row: Any) -> bool:

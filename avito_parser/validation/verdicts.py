@@ -64,7 +64,7 @@ class Results:
         if self._void:
             ValidationResult.objects.filter(pk__in=self._void).delete()
         ValidationResult.objects.bulk_create(
-            self._new, update_conflicts=True, unique_fields=["finding", "stage"], update_fields=_OF_RESULT
+            self._new, update_conflicts=True, unique_fields=["finding", "stage"], update_fields=[*_OF_RESULT, "grounds"]
         )
         for finding in self._findings:
             _give_verdict(finding, self._by_finding[finding.pk])

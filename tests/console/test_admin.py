@@ -3,14 +3,16 @@ from django.contrib import admin
 from django.urls import reverse
 
 from avito_parser.articles.models import Article
+from avito_parser.parsing.models import Finding, Snapshot
 from avito_parser.proxies.models import Proxy
+from avito_parser.validation.models import ValidationResult
 from tests.support.rows import add_proxies, measure, new_worker
 
-# A captcha on its way to the operator is no record.
+# A captcha on its way to the operator is no record, and a probe has a page of its own.
 OUR_MODELS = [
     model
     for model in apps.get_models()
-    if model.__module__.startswith("avito_parser") and "captchas" not in model.__module__
+    if model.__module__.startswith("avito_parser") and not model.__module__.endswith(("captchas", "probes"))
 ]
 
 
@@ -30,6 +32,18 @@ def test_every_model_is_listed_searchable_and_shows_no_secret(admin_client, clie
             assert page.status_code == 200, url
             assert "secret-word" not in page.text
             assert client.get(url).status_code == 302
+
+
+def test_words_are_found_in_shared_texts(admin_client, market):
+    market.stock("1K0615301", good=2, used=1)
+    measure(market, "1K0615301")
+    measure(market, "1K0615301")
+
+    def found(model, words):
+        return len(admin_client.get(list_url(model), {"q": words}).context["cl"].result_list)
+
+    assert [found(Finding, "фильтры"), found(Snapshot, "фильтр"), found(ValidationResult, "stop")] == [6, 2, 2]
+    assert found(Finding, "помпа") == 0
 
 
 def test_a_password_cannot_be_guessed_through_a_filter(admin_client):

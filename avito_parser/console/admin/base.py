@@ -5,7 +5,7 @@ from django.contrib import admin
 from django.contrib.postgres.search import SearchQuery, SearchVector
 from django.core.paginator import Paginator
 from django.db import connection, transaction
-from django.db.models import F, Max, Q, QuerySet
+from django.db.models import Exists, F, Max, OuterRef, Q, QuerySet
 from django.http import HttpRequest
 from django.utils.functional import cached_property
 from django.utils.translation import gettext_lazy as _
@@ -71,6 +71,8 @@ class LargeRecordAdmin(RecordAdmin):
     search_help_text = _("Whole words, an Avito id or a part number. The newest 1,000 matches are shown.")
     # An indexed expression, and the paths to the Avito id and to the article.
     search_words: SearchVector | None = None
+    # The pointer to the shared text that has those words, unless the row has them itself.
+    search_text = ""
     search_listing = ""
     search_article = ""
 
@@ -92,11 +94,19 @@ class LargeRecordAdmin(RecordAdmin):
     def searches(self, rows: QuerySet[Any], term: str) -> Iterator[QuerySet[Any]]:
         """Each is asked apart, because an OR across tables uses no index."""
         if self.search_words:
-            yield rows.alias(words=self.search_words).filter(words=SearchQuery(term, config="russian"))
+            yield self._with_words(rows, term)
         if self.search_listing and _is_id(term):
             yield rows.filter(**{self.search_listing: int(term)})
         if self.search_article and (number := normalize_number(term)):
             yield rows.filter(**{f"{self.search_article}__in": Article.objects.filter(normalized=number)})
+
+    def _with_words(self, rows: QuerySet[Any], term: str) -> QuerySet[Any]:
+        texts = rows.model._meta.get_field(self.search_text).related_model.objects if self.search_text else rows
+        matches = texts.alias(words=self.search_words).filter(words=SearchQuery(term, config="russian"))
+        if not self.search_text:
+            return matches
+        # The pointer has no index, so the way back from a text is through its listing.
+        return rows.filter(Exists(matches.filter(pk=OuterRef(self.search_text), listing=OuterRef(self.search_listing))))
 
 
 def _newest_ids(rows: QuerySet[Any]) -> QuerySet[Any, int]:

@@ -4,10 +4,19 @@ from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
 from avito_parser.console.admin.base import LargeRecordAdmin, RecentBatchFilter, RecordAdmin
-from avito_parser.parsing.models import Finding, Listing, Snapshot
-from avito_parser.parsing.models.listings import LISTING_WORDS
+from avito_parser.parsing.models import (
+    CardText,
+    Finding,
+    Grounds,
+    KeptIds,
+    Listing,
+    SearchText,
+    Snapshot,
+    TaskTally,
+    ViewCount,
+)
+from avito_parser.parsing.models.listings import LISTING_WORDS, REASON_WORDS
 from avito_parser.validation.models import Summary, ValidationResult
-from avito_parser.validation.models.results import REASON_WORDS
 from avito_parser.validation.stages import overrule
 
 
@@ -25,6 +34,7 @@ class FindingAdmin(LargeRecordAdmin):
     list_select_related = ["article"]
     search_fields = ["=listing__id", "article__number", "title", "seller"]
     search_words, search_listing, search_article = LISTING_WORDS, "listing", "article"
+    search_text = "text"
     actions = ["pass_listings", "reject_listings", "leave_to_rules"]
 
     def has_overrule_permission(self, request: HttpRequest) -> bool:
@@ -60,6 +70,7 @@ class SnapshotAdmin(LargeRecordAdmin):
     list_display = ["listing_id", "title", "price", "views_total", "seen_at"]
     search_fields = ["=listing__id", "title", "seller"]
     search_words, search_listing = LISTING_WORDS, "listing"
+    search_text = "text"
 
 
 @admin.register(ValidationResult)
@@ -69,3 +80,35 @@ class ValidationResultAdmin(LargeRecordAdmin):
     list_select_related = ["finding"]
     search_fields = ["=finding__listing__id", "reason"]
     search_words, search_listing, search_article = REASON_WORDS, "finding__listing", "finding__article"
+    search_text = "grounds"
+
+
+@admin.register(SearchText, CardText)
+class PageTextAdmin(LargeRecordAdmin):
+    list_display = ["listing_id", "title", "seller"]
+    search_fields = ["=listing__id", "title", "seller"]
+    search_words, search_listing = LISTING_WORDS, "listing"
+
+
+@admin.register(Grounds)
+class GroundsAdmin(LargeRecordAdmin):
+    list_display = ["listing_id", "reason", "details"]
+    search_fields = ["=listing__id", "reason"]
+    search_words, search_listing = REASON_WORDS, "listing"
+
+
+@admin.register(ViewCount)
+class ViewCountAdmin(LargeRecordAdmin):
+    list_display = ["listing_id", "views_total", "seen_at"]
+    search_fields = ["=listing_id"]
+    search_listing = "listing_id"
+
+
+@admin.register(KeptIds)
+class KeptIdsAdmin(RecordAdmin):
+    search_fields = ["batch__name"]
+
+
+@admin.register(TaskTally)
+class TaskTallyAdmin(RecordAdmin):
+    search_fields = ["outcome"]

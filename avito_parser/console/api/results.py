@@ -8,13 +8,12 @@ from django.conf import settings
 from avito_parser.articles.models import Batch
 from avito_parser.console.api.schemas import Paging
 from avito_parser.console.exports.document import article_json
-from avito_parser.console.exports.records import listing_record
+from avito_parser.console.exports.records import listing_record, shown_findings
 from avito_parser.console.report import report_rows
-from avito_parser.parsing.models import Finding
 
 
 def results_page(batch: Batch, paging: Paging) -> dict[str, Any]:
-    findings = Finding.objects.filter(batch=batch).select_related("card").order_by("id")
+    findings = shown_findings(batch).select_related("card").order_by("id")
     articles, items = list(report_rows(batch).order_by("id")[paging.rows]), findings.filter(article=None)
     listings = defaultdict(list)
     for finding in findings.filter(article__in=articles):
@@ -23,6 +22,7 @@ def results_page(batch: Batch, paging: Paging) -> dict[str, Any]:
     return {
         **paging.about(article_count or items.count()),
         "made_up": settings.DEMO,
+        "pruned_at": batch.pruned_at,
         "articles": [_article(row, listings[row.pk]) for row in articles],
         "items": [] if article_count else [listing_record(finding) for finding in items[paging.rows]],
     }

@@ -42,7 +42,7 @@ def write_json(file: IO[bytes], batch: Batch) -> None:
 
 def json_pieces(batch: Batch) -> Iterator[str]:
     about = {"id": batch.pk, "name": batch.name, "created_at": batch.created_at, "made_up": settings.DEMO}
-    about |= {"tokens_read": batch.tokens_read, "tokens_written": batch.tokens_written}
+    about |= {"tokens_read": batch.tokens_read, "tokens_written": batch.tokens_written, "pruned_at": batch.pruned_at}
     yield f'{{"batch": {to_json(about)},\n"articles": '
     yield from _array(article_json(article, listings) for article, listings in articles_with_listings(batch))
     yield ',\n"items": '
@@ -66,6 +66,7 @@ def article_json(article: Article, listings: list[dict[str, Any]]) -> dict[str, 
         "problem": _in_english(row) if problem_of(row) else None,
         "figures": _figures(row),
         "listings": listings,
+        "listings_pruned": row.listings_pruned,
     }
 
 

@@ -12,6 +12,7 @@ from avito_parser.common.chunks import chunked
 from avito_parser.console.report import report_rows
 from avito_parser.parsing.addresses import card_url
 from avito_parser.parsing.models import Finding, Snapshot
+from avito_parser.parsing.models.sharing import by_join
 
 Row = TypeVar("Row", bound=Model)
 Record = dict[str, Any]
@@ -61,7 +62,7 @@ def articles_with_figures(batch: Batch) -> Iterator[Any]:
 def articles_with_listings(batch: Batch) -> Iterator[tuple[Article, list[Record]]]:
     """The articles carry the report's figures."""
     for articles in chunked(articles_with_figures(batch), _ARTICLES_AT_ONCE):
-        ids = _finding_ids([article.pk for article in articles], Q())
+        ids = [] if batch.pruned_at else _finding_ids([article.pk for article in articles], Q())
         findings = _load([pk for pk, _ in ids])
         counts = Counter(article for _, article in ids)
         for article in articles:
@@ -70,6 +71,8 @@ def articles_with_listings(batch: Batch) -> Iterator[tuple[Article, list[Record]
 
 def batch_findings(batch: Batch, which: Q) -> Iterator[tuple[Any, Any]]:
     """Each after a few facts of its article, in the order of the upload. Listing ids have no articles."""
+    if batch.pruned_at:
+        return
     for ids in in_pages(batch.articles.all(), _ARTICLES_AT_ONCE):
         articles = report_rows(batch).filter(pk__in=ids).values_list(*_OF_ARTICLE, named=True)
         by_id = {article.id: article for article in articles}
@@ -82,8 +85,13 @@ def item_listings(batch: Batch) -> Iterator[Record]:
     return map(listing_record, _item_findings(batch, Q()))
 
 
+def shown_findings(batch: Batch) -> QuerySet[Finding]:
+    """Pruning takes many steps, and from the first no listing is shown: a part of them would mislead."""
+    return batch.findings.none() if batch.pruned_at else batch.findings.all()
+
+
 def _item_findings(batch: Batch, which: Q) -> Iterator[Any]:
-    for ids in in_pages(batch.findings.filter(which, article=None), _LISTINGS_AT_ONCE):
+    for ids in in_pages(shown_findings(batch).filter(which, article=None), _LISTINGS_AT_ONCE):
         yield from _load(ids)
 
 
@@ -94,7 +102,9 @@ def _finding_ids(article_ids: list[int], which: Q) -> list[tuple[int, int]]:
 
 def _load(ids: list[int]) -> Iterator[Any]:
     """A few at a time, because one article may have thousands."""
-    columns, split = [*_OF_FINDING, *(f"card__{name}" for name in _OF_CARD)], len(_OF_FINDING)
+    columns = [by_join(Finding, name) for name in _OF_FINDING]
+    columns += [by_join(Snapshot, name, "card__") for name in _OF_CARD]
+    split = len(_OF_FINDING)
     for some in chunked(ids, _LISTINGS_AT_ONCE):
         for row in Finding.objects.filter(pk__in=some).order_by("article_id", "id").values_list(*columns):
             yield _FindingRow._make((row[split] and _CardRow._make(row[split:]), *row[:split]))

@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from avito_parser.articles.models import Batch
 from avito_parser.common.tables.writing import Cell, Column, Sheet, write_workbook
 from avito_parser.console.exports.records import Record, articles_with_figures, batch_findings, listing_record
+from avito_parser.console.pruning import pruning_notice
 from avito_parser.console.reasons import caveats, explain
 from avito_parser.console.report import OUTCOMES, confidence_of, problem_of
 from avito_parser.parsing.addresses import card_url
@@ -24,24 +25,29 @@ _PASSED = Q(passed=True, removed=False)
 
 
 def write_report_workbook(file: IO[bytes], batch: Batch) -> None:
+    pruned = pruning_notice(batch)
     if batch.articles.exists():
         part: Layout = [(Column(_("Part number"), 20, _TEXT), itemgetter("number"))]
         sheets = [
             _sheet(_("Summary"), _summary(), articles_with_figures(batch)),
-            _sheet(_("Passed"), [*part, *_listing(), *_judged(), *_evidence()], _listings(batch, _PASSED)),
+            _sheet(_("Passed"), [*part, *_listing(), *_judged(), *_evidence()], _listings(batch, _PASSED), pruned),
             _sheet(
-                _("Rejected and undecided"), [*part, *_verdict(), *_listing(), *_judged()], _listings(batch, ~_PASSED)
+                _("Rejected and undecided"),
+                [*part, *_verdict(), *_listing(), *_judged()],
+                _listings(batch, ~_PASSED),
+                pruned,
             ),
         ]
     else:
         removed: Layout = [(Column(_("Removed")), _yes_or_no(itemgetter("removed")))]
-        sheets = [_sheet(_("Listings"), [*_listing(), *removed], _listings(batch, Q()))]
+        sheets = [_sheet(_("Listings"), [*_listing(), *removed], _listings(batch, Q()), pruned)]
     notes = batch.notes.order_by("id").iterator()
     write_workbook(file, [*sheets, _sheet(_("Refused input"), _notes(), notes)])
 
 
-def _sheet(name: str, layout: Layout, rows: Iterable[Any]) -> Sheet:
-    notice = _("Demo: these listings and prices are made up.") if settings.DEMO else ""
+def _sheet(name: str, layout: Layout, rows: Iterable[Any], notice: str = "") -> Sheet:
+    if settings.DEMO:
+        notice = " ".join([_("Demo: these listings and prices are made up."), notice]).strip()
     return Sheet(
         name, [column for column, _cell in layout], ([cell(row) for _column, cell in layout] for row in rows), notice
     )

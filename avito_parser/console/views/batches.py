@@ -12,9 +12,11 @@ from django.views.decorators.http import require_POST
 from avito_parser.articles.models import MEASURED_STATES, Article, Batch
 from avito_parser.console import remeasuring
 from avito_parser.console.batches import batches_with_openness, cancel, open_batches, set_priority
-from avito_parser.console.exports.records import listing_record
+from avito_parser.console.deleting import delete_batch
+from avito_parser.console.exports.records import listing_record, shown_findings
 from avito_parser.console.forms import PlanForm
 from avito_parser.console.overview import is_judged_without_ai
+from avito_parser.console.pruning import pruning_notice
 from avito_parser.console.report import ReportFilter, by_earlier_rules, report_rows
 from avito_parser.console.views.pages import allowed_to, page
 
@@ -36,7 +38,9 @@ def report(request: HttpRequest, batch_id: int) -> HttpResponse:
     batch, filters = get_object_or_404(Batch, pk=batch_id), ReportFilter(request.GET)
     has_numbers = batch.articles.exists()
     rows: Any = (
-        filters.apply(report_rows(batch)) if has_numbers else batch.findings.select_related("card").order_by("id")
+        filters.apply(report_rows(batch))
+        if has_numbers
+        else shown_findings(batch).select_related("card").order_by("id")
     )
     shown = _page_of(rows, request.GET.get("page"))
     return page(
@@ -55,6 +59,7 @@ def report(request: HttpRequest, batch_id: int) -> HttpResponse:
         earlier_rules=by_earlier_rules(batch).exists(),
         is_filtered=has_numbers and shown.paginator.count < batch.articles.count(),
         refused=batch.notes.filter(kind="refused").count(),
+        pruned=pruning_notice(batch),
         is_fullwidth="1",
     )
 
@@ -65,9 +70,23 @@ def _page_of(rows: QuerySet[Any], number: str | None) -> Page:
     return Page(list(rows.filter(pk__in=list(shown))), shown.number, shown.paginator)
 
 
+def act(request: HttpRequest, batch_id: int) -> HttpResponse:
+    """The report's buttons."""
+    return (_delete if request.POST.get("action") == "delete" else _change)(request, batch_id)
+
+
+@allowed_to("articles.delete_batch")
+def _delete(request: HttpRequest, batch_id: int) -> HttpResponse:
+    # After a double click the first request has deleted it, and this one's answer is the one that is shown.
+    if batch := Batch.objects.filter(pk=batch_id).first():
+        delete_batch(batch)
+    messages.success(request, _("The batch is deleted."))
+    return redirect("batches")
+
+
 @allowed_to("articles.add_batch")
 @require_POST
-def act(request: HttpRequest, batch_id: int) -> HttpResponse:
+def _change(request: HttpRequest, batch_id: int) -> HttpResponse:
     batch, action = get_object_or_404(Batch, pk=batch_id), request.POST.get("action", "")
     if action == "cancel":
         cancel(Batch.objects.filter(pk=batch.pk))

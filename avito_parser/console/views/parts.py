@@ -9,7 +9,8 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from avito_parser.articles.models import OPEN_STATES, Article, State
-from avito_parser.console.exports.records import listing_record
+from avito_parser.console.exports.records import listing_record, shown_findings
+from avito_parser.console.pruning import pruning_notice
 from avito_parser.console.report import report_rows
 from avito_parser.console.spread import price_spread
 from avito_parser.console.views.pages import allowed_to, page
@@ -24,8 +25,11 @@ _MEASUREMENTS_CHARTED = 200
 def part(request: HttpRequest, article_id: int) -> HttpResponse:
     batch = get_object_or_404(Article, pk=article_id).batch
     article = report_rows(batch).get(pk=article_id)
-    findings = article.findings.select_related("card").order_by(
-        F("passed").desc(nulls_last=True), "removed", F("confirmed").desc(), "piece_price", "id"
+    findings = (
+        shown_findings(batch)
+        .filter(article=article)
+        .select_related("card")
+        .order_by(F("passed").desc(nulls_last=True), "removed", F("confirmed").desc(), "piece_price", "id")
     )
     shown = Paginator(findings, 200).get_page(request.GET.get("page"))
     listings = [(finding, listing_record(finding)) for finding in shown]
@@ -37,7 +41,8 @@ def part(request: HttpRequest, article_id: int) -> HttpResponse:
         batch=batch,
         shown=shown,
         listings=listings,
-        spread=price_spread(article),
+        spread=None if batch.pruned_at else price_spread(article),
+        pruned=pruning_notice(batch),
         history=_history(article),
     )
 

@@ -9,10 +9,12 @@ from django.utils.translation import gettext_lazy as _
 
 from avito_parser.articles.models import Article, Batch
 from avito_parser.parsing.addresses import card_url
+from avito_parser.parsing.models.sharing import SharedJSON, SharedText, sharing, text_pointer
 from avito_parser.parsing.pages.values import Advert
 
-# What the admin searches. A query uses an index only if it repeats this expression.
+# What the admin searches. A query uses an index only if it repeats its expression.
 LISTING_WORDS = SearchVector("title", "seller", config="russian")
+REASON_WORDS = SearchVector("reason", config="russian")
 
 
 class Listing(models.Model):
@@ -34,19 +36,70 @@ class Listing(models.Model):
         return str(self.id)
 
 
+class Text(models.Model):
+    """Words that a listing's rows share. A row never changes: other words make another."""
+
+    listing = models.ForeignKey(Listing, models.CASCADE, related_name="+", verbose_name=_("listing"))
+
+    class Meta:
+        abstract = True
+
+    def __str__(self) -> str:
+        return str(self.listing_id)
+
+
+class _PageText(Text):
+    title = models.TextField(_("title"), blank=True)
+    seller = models.TextField(_("seller"), blank=True)
+    seller_id = models.TextField(_("seller's id"), blank=True)
+    location = models.TextField(_("location"), blank=True)
+
+    class Meta:
+        abstract = True
+
+
+class SearchText(_PageText):
+    snippet = models.TextField(_("snippet"), blank=True)
+    oem_number = models.TextField(_("number in the listing"), blank=True)
+
+    class Meta:
+        verbose_name = _("text in a search")
+        verbose_name_plural = _("texts in searches")
+        indexes = [GinIndex(LISTING_WORDS, name="search_text_words")]
+
+
+class CardText(_PageText):
+    description = models.TextField(_("description"), blank=True)
+    characteristics = models.JSONField(_("characteristics"), default=dict, blank=True)
+
+    class Meta:
+        verbose_name = _("text of a card")
+        verbose_name_plural = _("texts of cards")
+        indexes = [GinIndex(LISTING_WORDS, name="card_text_words")]
+
+
+class Grounds(Text):
+    reason = models.TextField(_("reason"), blank=True)
+    details = models.JSONField(_("details"), default=dict, blank=True)
+
+    class Meta:
+        verbose_name = verbose_name_plural = _("grounds of verdicts")
+        indexes = [GinIndex(REASON_WORDS, name="grounds_words")]
+
+
 class Sighting(models.Model):
     """A listing as one page showed it."""
 
     listing = models.ForeignKey(Listing, models.CASCADE, verbose_name=_("listing"))
-    title = models.TextField(_("title"), blank=True)
+    title = SharedText(_("title"))
     price = models.BigIntegerField(_("price"), null=True, blank=True)
     price_unit = models.TextField(_("price unit"), blank=True)
     price_is_from = models.BooleanField(_("price is “from”"), default=False)
-    seller = models.TextField(_("seller"), blank=True)
-    seller_id = models.TextField(_("seller's id"), blank=True)
+    seller = SharedText(_("seller"))
+    seller_id = SharedText(_("seller's id"))
     seller_rating = models.FloatField(_("seller's rating"), null=True, blank=True)
     seller_reviews = models.BigIntegerField(_("seller's reviews"), null=True, blank=True)
-    location = models.TextField(_("location"), blank=True)
+    location = SharedText(_("location"))
     published_text = models.TextField(_("date as shown"), blank=True)
     published_at = models.DateTimeField(_("published"), null=True, blank=True)
     seen_at = models.DateTimeField(_("seen"), db_default=Now())
@@ -70,21 +123,22 @@ class Sighting(models.Model):
 class Snapshot(Sighting):
     """One reading of a card."""
 
-    description = models.TextField(_("description"), blank=True)
+    text = text_pointer(CardText)
+    description = SharedText(_("description"))
     views_total = models.BigIntegerField(_("views"), null=True, blank=True)
     views_per_day = models.FloatField(_("views a day"), null=True, blank=True)
-    characteristics = models.JSONField(_("characteristics"), default=dict, blank=True)
+    characteristics = SharedJSON(_("characteristics"))
 
     class Meta:
         verbose_name = _("card reading")
         verbose_name_plural = _("card readings")
-        indexes = [GinIndex(LISTING_WORDS, name="snapshot_words")]
+        triggers = [sharing("text", CardText)]
 
 
 class Finding(Sighting):
     """A listing in one measurement: what was seen and judged then, so that an old report never changes."""
 
-    batch = models.ForeignKey(Batch, models.CASCADE, related_name="findings", verbose_name=_("batch"))
+    batch = models.ForeignKey(Batch, models.CASCADE, related_name="findings", db_index=False, verbose_name=_("batch"))
     # Empty in a batch of listing ids.
     article = models.ForeignKey(
         Article,
@@ -95,8 +149,9 @@ class Finding(Sighting):
         db_index=False,
         verbose_name=_("part number"),
     )
-    snippet = models.TextField(_("snippet"), blank=True)
-    oem_number = models.TextField(_("number in the listing"), blank=True)
+    text = text_pointer(SearchText)
+    snippet = SharedText(_("snippet"))
+    oem_number = SharedText(_("number in the listing"))
     piece_price = models.FloatField(_("price of one piece"), null=True, blank=True)
     # Copied from an earlier measurement, and not read again in this one.
     price_is_old = models.BooleanField(_("price was not read again"), default=False)
@@ -110,8 +165,9 @@ class Finding(Sighting):
     # Empty while undecided, and where the earlier rules judged, which asked for no evidence.
     confirmed = models.BooleanField(_("confirmed"), null=True, blank=True)
     rejected_by = models.CharField(_("rejected by"), blank=True)
-    reason = models.TextField(_("reason"), blank=True)
-    details = models.JSONField(_("details"), db_default={}, blank=True)
+    grounds = text_pointer(Grounds)
+    reason = SharedText(_("reason"), via="grounds")
+    details = SharedJSON(_("details"), via="grounds")
 
     awaits_card = models.BooleanField(_("awaits its card"), default=False)
     card = models.ForeignKey(Snapshot, models.SET_NULL, null=True, blank=True, verbose_name=_("card"))
@@ -127,8 +183,8 @@ class Finding(Sighting):
             models.Index(fields=["batch", "article"], condition=models.Q(awaits_card=True), name="finding_awaiting"),
             models.Index(fields=["id"], condition=models.Q(passed=None), name="finding_undecided"),
             models.Index(fields=["id"], condition=models.Q(removed=True), name="finding_removed"),
-            GinIndex(LISTING_WORDS, name="finding_words"),
         ]
+        triggers = [sharing("text", SearchText), sharing("grounds", Grounds)]
 
     @property
     def awaits_ai(self) -> bool:

@@ -1,14 +1,12 @@
-from django.contrib.postgres.indexes import GinIndex
-from django.contrib.postgres.search import SearchVector
 from django.db import models
 from django.db.models.functions import Now
 from django.utils.translation import gettext_lazy as _
 
-from avito_parser.parsing.models import Finding
+from avito_parser.parsing.models import Finding, Grounds, listings
+from avito_parser.parsing.models.sharing import SharedJSON, SharedText, sharing, text_pointer
 from avito_parser.validation.rules.values import Judgement
 
-# What the admin searches. A query uses the index only if it repeats this expression.
-REASON_WORDS = SearchVector("reason", config="russian")
+REASON_WORDS = listings.REASON_WORDS
 
 
 class Stage(models.TextChoices):
@@ -28,18 +26,18 @@ class ValidationResult(models.Model):
     stage = models.CharField(_("stage"), choices=Stage)
     passed = models.BooleanField(_("passed"), null=True)
     confirmed = models.BooleanField(_("confirmed"), null=True)
-    reason = models.TextField(_("reason"), blank=True)
-    details = models.JSONField(_("details"), default=dict, blank=True)
+    grounds = text_pointer(Grounds)
+    reason = SharedText(_("reason"), via="grounds")
+    details = SharedJSON(_("details"), via="grounds")
     created_at = models.DateTimeField(_("created"), db_default=Now())
 
     class Meta:
         verbose_name = _("check result")
         verbose_name_plural = _("check results")
         constraints = [models.UniqueConstraint(fields=["finding", "stage"], name="one_result_per_stage")]
-        indexes = [
-            models.Index(fields=["stage", "passed", "id"], name="result_by_stage"),
-            GinIndex(REASON_WORDS, name="result_words"),
-        ]
+        # Without the id its entries repeat, and PostgreSQL packs them six times tighter.
+        indexes = [models.Index(fields=["stage", "passed"], name="result_by_stage")]
+        triggers = [sharing("grounds", Grounds, "(SELECT listing_id FROM parsing_finding WHERE id = NEW.finding_id)")]
 
     def __str__(self) -> str:
         return f"{self.stage}: {self.reason or self.passed}"

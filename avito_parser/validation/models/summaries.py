@@ -15,7 +15,7 @@ class Confidence(models.TextChoices):
 
 
 def _pointer(verbose_name: Any) -> Any:
-    """One of the article's own findings, which go when it goes."""
+    """One of the article's own findings, which go when it goes. Empty once the batch is pruned."""
     options: dict[str, Any] = {"null": True, "related_name": "+", "db_index": False, "db_constraint": False}
     return models.ForeignKey(Finding, models.DO_NOTHING, verbose_name=verbose_name, **options)
 
@@ -47,6 +47,13 @@ class Summary(models.Model):
     cheapest = _pointer(_("cheapest offer"))
     cheapest_unconfirmed = _pointer(_("cheapest unconfirmed offer"))
     too_cheap = _pointer(_("cheapest offer rejected for its price alone"))
+    # What a report shows of those three. It is copied, because it outlives them.
+    cheapest_listing = models.BigIntegerField(_("cheapest offer"), null=True)
+    cheapest_shows_number = models.BooleanField(_("shows the number"), null=True)
+    unconfirmed_listing = models.BigIntegerField(_("cheapest unconfirmed offer"), null=True)
+    lowest_unconfirmed = models.FloatField(_("Cheapest unconfirmed, ₽"), null=True)
+    too_cheap_listing = models.BigIntegerField(_("cheapest offer rejected for its price alone"), null=True)
+    too_cheap_price = models.FloatField(_("Too cheap, ₽"), null=True)
     rejections = models.JSONField(_("rejections by rule"), default=dict)
 
     class Meta:

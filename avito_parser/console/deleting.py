@@ -1,0 +1,67 @@
+"""Deleting one batch. Other batches' reports stay as they are, and so does what demand is counted from."""
+
+from django.db import transaction
+from django.db.models.functions import Coalesce, Now
+
+from avito_parser.articles.models import Batch
+from avito_parser.common import schedules
+from avito_parser.console.batches import cancel
+from avito_parser.console.pruning import drop_listings
+from avito_parser.console.remeasuring import set_repeat
+from avito_parser.fleet import database
+from avito_parser.parsing.models import CatalogTask, TaskTally
+from avito_parser.shops.models import ShopJob, ShopOffer, ShopQuery
+from avito_parser.shops.search import jobs
+from avito_parser.validation.models import Summary
+
+_STEP_SECONDS = 2
+
+
+def delete_batch(batch: Batch) -> None:
+    """In steps, between which workers go on. If interrupted, the batch is left pruned, and can be deleted again."""
+    _close(batch)
+    for _step in drop_listings(batch, _STEP_SECONDS, patient=True):
+        pass
+    _delete_the_rest(batch.pk)
+
+
+@transaction.atomic
+def _close(batch: Batch) -> None:
+    chosen = Batch.objects.filter(pk=batch.pk)
+    cancel(chosen)
+    batch.articles.filter(awaits_validator=True).update(awaits_validator=False, worker=None)
+    set_repeat(batch, None)
+    chosen.update(pruned_at=Coalesce("pruned_at", Now()))
+
+
+@transaction.atomic
+def _delete_the_rest(batch_id: int) -> None:
+    database.lock(database.FLEET_LOCK)
+    if not (batch := Batch.objects.filter(pk=batch_id).first()):
+        return
+    _hand_over(batch, "first")
+    if heir := _hand_over(batch, "judges"):
+        # A batch that was judged again shows the shop prices of the one that it judged.
+        ShopJob.objects.filter(batch=batch).update(batch=heir)
+    for job in ShopJob.objects.filter(batch=batch):
+        _empty_shop_search(job)
+    for model in (Summary, CatalogTask):
+        database.delete_rows(model.objects.filter(article__batch=batch))
+    database.delete_rows(batch.articles.all())
+    batch.delete()
+    if not Batch.objects.exists():
+        TaskTally.objects.all().delete()
+
+
+def _hand_over(batch: Batch, link: str) -> Batch | None:
+    """Of the batches that point at this one, the oldest takes its place for the others."""
+    followers = Batch.objects.filter(**{link: batch})
+    if heir := followers.order_by("id").first():
+        followers.exclude(pk=heir.pk).update(**{link: heir})
+    return heir
+
+
+def _empty_shop_search(job: ShopJob) -> None:
+    schedules.set_repeat(jobs.repeat, job.pk, None)
+    database.delete_rows(ShopOffer.objects.filter(query__job=job))
+    database.delete_rows(ShopQuery.objects.filter(job=job))

@@ -1,0 +1,98 @@
+"""After KEEP_DETAILS a finished batch keeps its figures and loses its listings."""
+
+from collections.abc import Iterator
+from time import monotonic
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models.functions import Now
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from avito_parser.articles.models import Article, Batch
+from avito_parser.console.batches import open_batches
+from avito_parser.console.freeing import free_findings
+from avito_parser.fleet import database
+from avito_parser.parsing.models import Finding, KeptIds
+
+# Workers cannot save a page during a step.
+_STEP_SECONDS = 0.2
+_FEWEST_FINDINGS, _MOST_FINDINGS = 100, 20_000
+_UNREAD = Q(article=None, card=None, removed=False, awaits_card=False)
+
+
+def prune_due() -> Iterator[None]:
+    """Prune all that is due, a step at each turn. It may be dropped after any, and the next call carries on.
+
+    Raises `database.LockBusy` rather than keep the workers queueing behind it for a long transaction.
+    """
+    for batch_id in list(_due().values_list("id", flat=True)):
+        with transaction.atomic():
+            database.lock(database.FLEET_LOCK, within=_STEP_SECONDS)
+            _due(pk=batch_id).update(pruned_at=Now())
+    begun = Batch.objects.filter(Exists(Finding.objects.filter(batch=OuterRef("pk"))), pruned_at__isnull=False)
+    for batch in begun.order_by("id"):
+        yield from drop_listings(batch, _STEP_SECONDS, patient=False)
+
+
+def drop_listings(batch: Batch, step_seconds: float, patient: bool) -> Iterator[None]:
+    """Of a batch that is marked as pruned. A listing with a long history costs more, so the steps are sized by time."""
+    count = _FEWEST_FINDINGS
+    while True:
+        with transaction.atomic():
+            database.lock(database.FLEET_LOCK, within=None if patient else step_seconds)
+            started = monotonic()
+            if not _drop_first(batch, count):
+                return
+        fitting = int(count * min(2, step_seconds / (monotonic() - started)))
+        count = max(_FEWEST_FINDINGS, min(fitting, _MOST_FINDINGS))
+        yield
+
+
+def is_pruned(batch: Batch) -> bool:
+    """If not, it keeps its listings until this transaction ends."""
+    database.lock(database.FLEET_LOCK, shared=True)
+    return Batch.objects.filter(pk=batch.pk).exclude(pruned_at=None).exists()
+
+
+def listing_ids(batch: Batch, only_unread: bool = False) -> list[int]:
+    """What a batch of listing ids was asked for, pruned or not. Call inside a transaction."""
+    if batch.articles.exists():
+        return []
+    # Alone, because whoever queues these ids needs it so, and two who shared it first would deadlock.
+    database.lock(database.FLEET_LOCK)
+    kept = batch.kept_ids.order_by("id").values_list("unread" if only_unread else "ids", flat=True)
+    stored = batch.findings.filter(_UNREAD if only_unread else Q()).order_by("id").values_list("listing", flat=True)
+    return [*(listing_id for ids in kept for listing_id in ids), *stored]
+
+
+def pruning_notice(batch: Batch) -> str:
+    """Empty for a batch that has its listings."""
+    if not batch.pruned_at:
+        return ""
+    day = f"{timezone.localtime(batch.pruned_at):%d.%m.%Y}"
+    return _("This batch's listings were pruned on %s to save space. Its figures are as they were.") % day
+
+
+def _due(**which: int) -> QuerySet[Batch]:
+    if settings.KEEP_DETAILS is None:
+        return Batch.objects.none()
+    since = Now() - settings.KEEP_DETAILS
+    articles = Article.objects.filter(Q(state_changed_at__gt=since) | Q(awaits_validator=True), batch=OuterRef("pk"))
+    cards = Finding.objects.filter(batch=OuterRef("pk"), article=None, card__seen_at__gt=since)
+    old = Batch.objects.filter(pruned_at=None, created_at__lte=since, **which).exclude(cancelled_at__gt=since)
+    return old.filter(~Exists(open_batches().filter(pk=OuterRef("pk"))), ~Exists(articles), ~Exists(cards))
+
+
+def _drop_first(batch: Batch, count: int) -> bool:
+    """False if no finding is left."""
+    with database.in_index_order():
+        ids = list(batch.findings.order_by("id").values_list("id", flat=True)[:count])
+    if not ids:
+        return False
+    if not batch.articles.exists():
+        items = batch.findings.filter(pk__range=(ids[0], ids[-1])).order_by("id").values_list("listing", flat=True)
+        KeptIds.objects.create(batch=batch, ids=list(items), unread=list(items.filter(_UNREAD)))
+    free_findings(ids)
+    return True
