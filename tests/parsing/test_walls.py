@@ -94,6 +94,24 @@ def next_captcha(after=0):
     return watch_until(LiveCaptcha.objects.filter(pk__gt=after).first).pk
 
 
+def drag_the_slider(captcha):
+    moves = [("down", 60, 110), ("up", 60, 110), ("down", 50, 340), ("move", 250, 340), ("up", 250, 340)]
+    relay.add_events(captcha, [{"kind": kind, "x": x, "y": y, "wait": 200} for kind, x, y in moves])
+
+
+@pytest.mark.parametrize("handler", ["avito-library", "operator"])
+def test_a_captcha_that_reloads_twice_ends_in_the_page_and_its_session_is_kept(attached, sandbox, handler):
+    sandbox.site.script.always(EVERYTHING, Behaviour.CAPTCHA_RELOADING_TWICE)
+    import_proxies(sandbox.proxies[0].line.encode())
+    queue_cards(sandbox, 2)
+    attached.spawn("run_browser_worker", **STAND_IN, CAPTCHA_HANDLER=handler, PAGE_SETTLE="0.5")
+    if handler == "operator":
+        drag_the_slider(next_captcha())
+    watch_until(proxy_has(pages=2))
+    assert behaviours(sandbox) == [Behaviour.CAPTCHA_RELOADING_TWICE, Behaviour.CAPTCHA_SOLVED, None, None]
+    assert "pass" in [cookie["name"] for cookie in Proxy.objects.get(walls=1).cookies]
+
+
 def test_a_worker_waits_only_while_somebody_watches(attached, walled):
     import_proxies(walled.proxies[0].line.encode())
     queue_cards(walled, 1)
