@@ -84,9 +84,9 @@ class ProxyAdmin(RecordAdmin):
             parts = {"count": len(names), "reason": in_words(reason), "names": shown}
             self.message_user(request, _("Skipped %(count)d (%(reason)s): %(names)s") % parts, messages.WARNING)
 
-    @admin.display(description=_("change-IP link"), boolean=True)
-    def has_link(self, proxy: Proxy) -> bool:
-        return bool(proxy.change_link)
+    @admin.display(description=_("change-IP link"))
+    def has_link(self, proxy: Proxy) -> Any:
+        return _("yes") if proxy.change_link else None
 
     @admin.display(description=_("result of the check"), ordering="check_result")
     def check_in_words(self, proxy: Proxy) -> str:
