@@ -340,51 +340,6 @@ class Migration(migrations.Migration):
             grounds=("parsing_grounds", ["reason", "details"]),
         ),
         move_texts("parsing_snapshot", text=("parsing_cardtext", [*PAGE, "description", "characteristics"])),
-        pgtrigger.migrations.AddTrigger(
-            model_name="finding",
-            trigger=pgtrigger.compiler.Trigger(
-                name="share_text",
-                sql=pgtrigger.compiler.UpsertTriggerSql(
-                    declare="DECLARE known parsing_searchtext; listing bigint;",
-                    func="IF NEW.text_id IS NOT NULL THEN SELECT * INTO known FROM parsing_searchtext WHERE id = NEW.text_id; END IF; NEW.title := coalesce(NEW.title, known.title, ''); NEW.seller := coalesce(NEW.seller, known.seller, ''); NEW.seller_id := coalesce(NEW.seller_id, known.seller_id, ''); NEW.location := coalesce(NEW.location, known.location, ''); NEW.snippet := coalesce(NEW.snippet, known.snippet, ''); NEW.oem_number := coalesce(NEW.oem_number, known.oem_number, ''); NEW.text_id := NULL; IF (NEW.title, NEW.seller, NEW.seller_id, NEW.location, NEW.snippet, NEW.oem_number) = ('', '', '', '', '', '') THEN RETURN NEW; END IF; listing := NEW.listing_id; SELECT id INTO NEW.text_id FROM parsing_searchtext WHERE listing_id = listing AND (title, seller, seller_id, location, snippet, oem_number) = (NEW.title, NEW.seller, NEW.seller_id, NEW.location, NEW.snippet, NEW.oem_number) LIMIT 1; IF NOT FOUND THEN INSERT INTO parsing_searchtext (listing_id, title, seller, seller_id, location, snippet, oem_number) VALUES (listing, NEW.title, NEW.seller, NEW.seller_id, NEW.location, NEW.snippet, NEW.oem_number) RETURNING id INTO NEW.text_id; END IF; NEW.title := NULL; NEW.seller := NULL; NEW.seller_id := NULL; NEW.location := NULL; NEW.snippet := NULL; NEW.oem_number := NULL; RETURN NEW;",
-                    hash="68cbf6faecdb69a44357c0dcabe17d23c242f204",
-                    operation='INSERT OR UPDATE OF "title", "seller", "seller_id", "location", "snippet", "oem_number"',
-                    pgid="pgtrigger_share_text_fd45d",
-                    table="parsing_finding",
-                    when="BEFORE",
-                ),
-            ),
-        ),
-        pgtrigger.migrations.AddTrigger(
-            model_name="finding",
-            trigger=pgtrigger.compiler.Trigger(
-                name="share_grounds",
-                sql=pgtrigger.compiler.UpsertTriggerSql(
-                    declare="DECLARE known parsing_grounds; listing bigint;",
-                    func="IF NEW.grounds_id IS NOT NULL THEN SELECT * INTO known FROM parsing_grounds WHERE id = NEW.grounds_id; END IF; NEW.reason := coalesce(NEW.reason, known.reason, ''); NEW.details := coalesce(NEW.details, known.details, '{}'::jsonb); NEW.grounds_id := NULL; IF (NEW.reason, NEW.details) = ('', '{}'::jsonb) THEN RETURN NEW; END IF; listing := NEW.listing_id; SELECT id INTO NEW.grounds_id FROM parsing_grounds WHERE listing_id = listing AND (reason, details) = (NEW.reason, NEW.details) LIMIT 1; IF NOT FOUND THEN INSERT INTO parsing_grounds (listing_id, reason, details) VALUES (listing, NEW.reason, NEW.details) RETURNING id INTO NEW.grounds_id; END IF; NEW.reason := NULL; NEW.details := NULL; RETURN NEW;",
-                    hash="46aa0935ef9f33d912ffcd3c362bb7168929b446",
-                    operation='INSERT OR UPDATE OF "reason", "details"',
-                    pgid="pgtrigger_share_grounds_4f39f",
-                    table="parsing_finding",
-                    when="BEFORE",
-                ),
-            ),
-        ),
-        pgtrigger.migrations.AddTrigger(
-            model_name="snapshot",
-            trigger=pgtrigger.compiler.Trigger(
-                name="share_text",
-                sql=pgtrigger.compiler.UpsertTriggerSql(
-                    declare="DECLARE known parsing_cardtext; listing bigint;",
-                    func="IF NEW.text_id IS NOT NULL THEN SELECT * INTO known FROM parsing_cardtext WHERE id = NEW.text_id; END IF; NEW.title := coalesce(NEW.title, known.title, ''); NEW.seller := coalesce(NEW.seller, known.seller, ''); NEW.seller_id := coalesce(NEW.seller_id, known.seller_id, ''); NEW.location := coalesce(NEW.location, known.location, ''); NEW.description := coalesce(NEW.description, known.description, ''); NEW.characteristics := coalesce(NEW.characteristics, known.characteristics, '{}'::jsonb); NEW.text_id := NULL; IF (NEW.title, NEW.seller, NEW.seller_id, NEW.location, NEW.description, NEW.characteristics) = ('', '', '', '', '', '{}'::jsonb) THEN RETURN NEW; END IF; listing := NEW.listing_id; SELECT id INTO NEW.text_id FROM parsing_cardtext WHERE listing_id = listing AND (title, seller, seller_id, location, description, characteristics) = (NEW.title, NEW.seller, NEW.seller_id, NEW.location, NEW.description, NEW.characteristics) LIMIT 1; IF NOT FOUND THEN INSERT INTO parsing_cardtext (listing_id, title, seller, seller_id, location, description, characteristics) VALUES (listing, NEW.title, NEW.seller, NEW.seller_id, NEW.location, NEW.description, NEW.characteristics) RETURNING id INTO NEW.text_id; END IF; NEW.title := NULL; NEW.seller := NULL; NEW.seller_id := NULL; NEW.location := NULL; NEW.description := NULL; NEW.characteristics := NULL; RETURN NEW;",
-                    hash="720dd7f93f4a7bdec435a075f96e57d3260b8ad8",
-                    operation='INSERT OR UPDATE OF "title", "seller", "seller_id", "location", "description", "characteristics"',
-                    pgid="pgtrigger_share_text_96b47",
-                    table="parsing_snapshot",
-                    when="BEFORE",
-                ),
-            ),
-        ),
         migrations.AddIndex(
             model_name="cardtext",
             index=django.contrib.postgres.indexes.GinIndex(
@@ -402,6 +357,51 @@ class Migration(migrations.Migration):
             index=django.contrib.postgres.indexes.GinIndex(
                 django.contrib.postgres.search.SearchVector("title", "seller", config="russian"),
                 name="search_text_words",
+            ),
+        ),
+        pgtrigger.migrations.AddTrigger(
+            model_name="finding",
+            trigger=pgtrigger.compiler.Trigger(
+                name="share_text",
+                sql=pgtrigger.compiler.UpsertTriggerSql(
+                    declare="DECLARE known parsing_searchtext; listing bigint;",
+                    func="SET LOCAL enable_seqscan = off; IF NEW.text_id IS NOT NULL THEN SELECT * INTO known FROM parsing_searchtext WHERE id = NEW.text_id; END IF; NEW.title := coalesce(NEW.title, known.title, ''); NEW.seller := coalesce(NEW.seller, known.seller, ''); NEW.seller_id := coalesce(NEW.seller_id, known.seller_id, ''); NEW.location := coalesce(NEW.location, known.location, ''); NEW.snippet := coalesce(NEW.snippet, known.snippet, ''); NEW.oem_number := coalesce(NEW.oem_number, known.oem_number, ''); NEW.text_id := NULL; IF (NEW.title, NEW.seller, NEW.seller_id, NEW.location, NEW.snippet, NEW.oem_number) <> ('', '', '', '', '', '') THEN listing := NEW.listing_id; SELECT id INTO NEW.text_id FROM parsing_searchtext WHERE listing_id = listing AND (title, seller, seller_id, location, snippet, oem_number) = (NEW.title, NEW.seller, NEW.seller_id, NEW.location, NEW.snippet, NEW.oem_number) LIMIT 1; IF NOT FOUND THEN INSERT INTO parsing_searchtext (listing_id, title, seller, seller_id, location, snippet, oem_number) VALUES (listing, NEW.title, NEW.seller, NEW.seller_id, NEW.location, NEW.snippet, NEW.oem_number) RETURNING id INTO NEW.text_id; END IF; NEW.title := NULL; NEW.seller := NULL; NEW.seller_id := NULL; NEW.location := NULL; NEW.snippet := NULL; NEW.oem_number := NULL; END IF; SET LOCAL enable_seqscan TO DEFAULT; RETURN NEW;",
+                    hash="34764fbce7baf25e5909e4a81b49f73277b1cea3",
+                    operation='INSERT OR UPDATE OF "title", "seller", "seller_id", "location", "snippet", "oem_number"',
+                    pgid="pgtrigger_share_text_fd45d",
+                    table="parsing_finding",
+                    when="BEFORE",
+                ),
+            ),
+        ),
+        pgtrigger.migrations.AddTrigger(
+            model_name="finding",
+            trigger=pgtrigger.compiler.Trigger(
+                name="share_grounds",
+                sql=pgtrigger.compiler.UpsertTriggerSql(
+                    declare="DECLARE known parsing_grounds; listing bigint;",
+                    func="SET LOCAL enable_seqscan = off; IF NEW.grounds_id IS NOT NULL THEN SELECT * INTO known FROM parsing_grounds WHERE id = NEW.grounds_id; END IF; NEW.reason := coalesce(NEW.reason, known.reason, ''); NEW.details := coalesce(NEW.details, known.details, '{}'::jsonb); NEW.grounds_id := NULL; IF (NEW.reason, NEW.details) <> ('', '{}'::jsonb) THEN listing := NEW.listing_id; SELECT id INTO NEW.grounds_id FROM parsing_grounds WHERE listing_id = listing AND (reason, details) = (NEW.reason, NEW.details) LIMIT 1; IF NOT FOUND THEN INSERT INTO parsing_grounds (listing_id, reason, details) VALUES (listing, NEW.reason, NEW.details) RETURNING id INTO NEW.grounds_id; END IF; NEW.reason := NULL; NEW.details := NULL; END IF; SET LOCAL enable_seqscan TO DEFAULT; RETURN NEW;",
+                    hash="b64f27cacf208fdea2b0c7e9feb179b5ea52e620",
+                    operation='INSERT OR UPDATE OF "reason", "details"',
+                    pgid="pgtrigger_share_grounds_4f39f",
+                    table="parsing_finding",
+                    when="BEFORE",
+                ),
+            ),
+        ),
+        pgtrigger.migrations.AddTrigger(
+            model_name="snapshot",
+            trigger=pgtrigger.compiler.Trigger(
+                name="share_text",
+                sql=pgtrigger.compiler.UpsertTriggerSql(
+                    declare="DECLARE known parsing_cardtext; listing bigint;",
+                    func="SET LOCAL enable_seqscan = off; IF NEW.text_id IS NOT NULL THEN SELECT * INTO known FROM parsing_cardtext WHERE id = NEW.text_id; END IF; NEW.title := coalesce(NEW.title, known.title, ''); NEW.seller := coalesce(NEW.seller, known.seller, ''); NEW.seller_id := coalesce(NEW.seller_id, known.seller_id, ''); NEW.location := coalesce(NEW.location, known.location, ''); NEW.description := coalesce(NEW.description, known.description, ''); NEW.characteristics := coalesce(NEW.characteristics, known.characteristics, '{}'::jsonb); NEW.text_id := NULL; IF (NEW.title, NEW.seller, NEW.seller_id, NEW.location, NEW.description, NEW.characteristics) <> ('', '', '', '', '', '{}'::jsonb) THEN listing := NEW.listing_id; SELECT id INTO NEW.text_id FROM parsing_cardtext WHERE listing_id = listing AND (title, seller, seller_id, location, description, characteristics) = (NEW.title, NEW.seller, NEW.seller_id, NEW.location, NEW.description, NEW.characteristics) LIMIT 1; IF NOT FOUND THEN INSERT INTO parsing_cardtext (listing_id, title, seller, seller_id, location, description, characteristics) VALUES (listing, NEW.title, NEW.seller, NEW.seller_id, NEW.location, NEW.description, NEW.characteristics) RETURNING id INTO NEW.text_id; END IF; NEW.title := NULL; NEW.seller := NULL; NEW.seller_id := NULL; NEW.location := NULL; NEW.description := NULL; NEW.characteristics := NULL; END IF; SET LOCAL enable_seqscan TO DEFAULT; RETURN NEW;",
+                    hash="3af9f36f2d3027efefb7a60592c3f78868aada26",
+                    operation='INSERT OR UPDATE OF "title", "seller", "seller_id", "location", "description", "characteristics"',
+                    pgid="pgtrigger_share_text_96b47",
+                    table="parsing_snapshot",
+                    when="BEFORE",
+                ),
             ),
         ),
     ]

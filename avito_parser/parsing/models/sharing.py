@@ -13,21 +13,23 @@ from django.db import models
 from django.db.models.expressions import Col
 from django.db.models.functions import Coalesce
 
+# A connection keeps a trigger's plans, and one made while the table was empty would read all of it for every row.
 _SHARE = """
+    SET LOCAL enable_seqscan = off;
     IF NEW.{pointer} IS NOT NULL THEN
         SELECT * INTO known FROM {table} WHERE id = NEW.{pointer};
     END IF;
     {fill}
     NEW.{pointer} := NULL;
-    IF ({new}) = ({blanks}) THEN
-        RETURN NEW;
+    IF ({new}) <> ({blanks}) THEN
+        listing := {listing};
+        SELECT id INTO NEW.{pointer} FROM {table} WHERE listing_id = listing AND ({columns}) = ({new}) LIMIT 1;
+        IF NOT FOUND THEN
+            INSERT INTO {table} (listing_id, {columns}) VALUES (listing, {new}) RETURNING id INTO NEW.{pointer};
+        END IF;
+        {empty}
     END IF;
-    listing := {listing};
-    SELECT id INTO NEW.{pointer} FROM {table} WHERE listing_id = listing AND ({columns}) = ({new}) LIMIT 1;
-    IF NOT FOUND THEN
-        INSERT INTO {table} (listing_id, {columns}) VALUES (listing, {new}) RETURNING id INTO NEW.{pointer};
-    END IF;
-    {empty}
+    SET LOCAL enable_seqscan TO DEFAULT;
     RETURN NEW;
 """
 

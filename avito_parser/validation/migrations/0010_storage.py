@@ -121,8 +121,8 @@ class Migration(migrations.Migration):
                 name="share_grounds",
                 sql=pgtrigger.compiler.UpsertTriggerSql(
                     declare="DECLARE known parsing_grounds; listing bigint;",
-                    func="IF NEW.grounds_id IS NOT NULL THEN SELECT * INTO known FROM parsing_grounds WHERE id = NEW.grounds_id; END IF; NEW.reason := coalesce(NEW.reason, known.reason, ''); NEW.details := coalesce(NEW.details, known.details, '{}'::jsonb); NEW.grounds_id := NULL; IF (NEW.reason, NEW.details) = ('', '{}'::jsonb) THEN RETURN NEW; END IF; listing := (SELECT listing_id FROM parsing_finding WHERE id = NEW.finding_id); SELECT id INTO NEW.grounds_id FROM parsing_grounds WHERE listing_id = listing AND (reason, details) = (NEW.reason, NEW.details) LIMIT 1; IF NOT FOUND THEN INSERT INTO parsing_grounds (listing_id, reason, details) VALUES (listing, NEW.reason, NEW.details) RETURNING id INTO NEW.grounds_id; END IF; NEW.reason := NULL; NEW.details := NULL; RETURN NEW;",
-                    hash="565a417a13d0f7115947e62a4ac704596002c2c2",
+                    func="SET LOCAL enable_seqscan = off; IF NEW.grounds_id IS NOT NULL THEN SELECT * INTO known FROM parsing_grounds WHERE id = NEW.grounds_id; END IF; NEW.reason := coalesce(NEW.reason, known.reason, ''); NEW.details := coalesce(NEW.details, known.details, '{}'::jsonb); NEW.grounds_id := NULL; IF (NEW.reason, NEW.details) <> ('', '{}'::jsonb) THEN listing := (SELECT listing_id FROM parsing_finding WHERE id = NEW.finding_id); SELECT id INTO NEW.grounds_id FROM parsing_grounds WHERE listing_id = listing AND (reason, details) = (NEW.reason, NEW.details) LIMIT 1; IF NOT FOUND THEN INSERT INTO parsing_grounds (listing_id, reason, details) VALUES (listing, NEW.reason, NEW.details) RETURNING id INTO NEW.grounds_id; END IF; NEW.reason := NULL; NEW.details := NULL; END IF; SET LOCAL enable_seqscan TO DEFAULT; RETURN NEW;",
+                    hash="26cfff746b8d6bc3a65a04ce704afe277d833b6e",
                     operation='INSERT OR UPDATE OF "reason", "details"',
                     pgid="pgtrigger_share_grounds_8a6c7",
                     table="validation_validationresult",
