@@ -23,8 +23,9 @@ from benchmarks.seed import run_sql, throwaway_database
 
 MOST_BYTES = 1000
 _CASES = {
-    "every listing passes and has its card read": {"good": 25},
-    "two in five pass, the others are used or too cheap": {"good": 10, "used": 13, "cheap": 2},
+    "every listing passes and has its card read, AI on": ({"good": 25}, True),
+    "every listing passes and has its card read, AI off": ({"good": 25}, False),
+    "two in five pass, the others are used or too cheap, AI on": ({"good": 10, "used": 13, "cheap": 2}, True),
 }
 _PRICES_MOVED, _TEXTS_EDITED = 0.1, 0.01
 _SIZES = "SELECT relname, pg_total_relation_size(relid) FROM pg_stat_user_tables"
@@ -87,7 +88,7 @@ def _sizes() -> Counter[str]:
         return Counter(dict(cursor.fetchall()))
 
 
-def measure_case(kinds: dict[str, int], count: int, repeats: int) -> tuple[int, list[Counter[str]]]:
+def measure_case(kinds: dict[str, int], with_ai: bool, count: int, repeats: int) -> tuple[int, list[Counter[str]]]:
     """The number of listings, and the tables' sizes at the start and after each measurement."""
     with throwaway_database():
         from avito_parser.common.llm import LLM
@@ -101,7 +102,7 @@ def measure_case(kinds: dict[str, int], count: int, repeats: int) -> tuple[int, 
             settings.AI_BASE_URL, settings.GEMINI_API_KEY, settings.AI_PROXY = model.url, KEY, ""
             settings.CARD_MAX_AGE = timedelta(0)
             for _ in range(1 + repeats):
-                batch = measure(market, *numbers, llm=LLM())
+                batch = measure(market, *numbers, llm=LLM() if with_ai else None)
                 assert batch.findings.exclude(card=None).count() >= count * kinds["good"]
                 sizes.append(_sizes())
                 _let_a_day_pass(market)
@@ -110,11 +111,12 @@ def measure_case(kinds: dict[str, int], count: int, repeats: int) -> tuple[int, 
 
 def _report(name: str, listings: int, sizes: list[Counter[str]]) -> bool:
     each = [(after.total() - before.total()) // listings for before, after in pairwise(sizes)]
-    repeats = len(each) - 1
-    growth = Counter({table: size // (listings * repeats) for table, size in (sizes[-1] - sizes[1]).items()})
-    mean = sum(each[1:]) // repeats
+    # The first repeat also lays down the room in which all later ones keep their dead rows.
+    repeats = len(each) - 2
+    growth = Counter({table: size // (listings * repeats) for table, size in (sizes[-1] - sizes[2]).items()})
+    mean = sum(each[2:]) // repeats
     print(f"{listings:,} listings; {name}. Bytes a listing:")
-    print(f"  a repeat: {mean:,} (target: {MOST_BYTES:,}); one by one: {each[1:]}; the first measurement: {each[0]:,}")
+    print(f"  a later repeat: {mean:,} (target: {MOST_BYTES:,}); each measurement: {each}")
     print("  " + ", ".join(f"{table} {size}" for table, size in growth.most_common() if size))
     return mean <= MOST_BYTES
 
@@ -122,11 +124,11 @@ def _report(name: str, listings: int, sizes: list[Counter[str]]) -> bool:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--numbers", type=int, default=40)
-    parser.add_argument("--repeats", type=int, default=8)
+    parser.add_argument("--repeats", type=int, default=8, choices=range(2, 100), metavar="N")
     options = parser.parse_args()
     # Django is set up once in a process, so each database needs its own.
-    with ProcessPoolExecutor(2, get_context("spawn"), max_tasks_per_child=1) as processes:
-        runs = [processes.submit(measure_case, kinds, options.numbers, options.repeats) for kinds in _CASES.values()]
+    with ProcessPoolExecutor(len(_CASES), get_context("spawn"), max_tasks_per_child=1) as processes:
+        runs = [processes.submit(measure_case, *case, options.numbers, options.repeats) for case in _CASES.values()]
         met = [_report(name, *run.result()) for name, run in zip(_CASES, runs, strict=True)]
     sys.exit(0 if all(met) else "The target was missed.")
 

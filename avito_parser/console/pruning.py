@@ -87,12 +87,15 @@ def _due(**which: int) -> QuerySet[Batch]:
 
 def _drop_first(batch: Batch, count: int) -> bool:
     """False if no finding is left."""
+    # Asked for only a few rows of a large batch, PostgreSQL would look for them from the table's start.
+    database.execute("SET LOCAL enable_seqscan = off")
+    items = batch.findings.filter(article=None).order_by("id")
     with database.in_index_order():
-        ids = list(batch.findings.order_by("id").values_list("id", flat=True)[:count])
-    if not ids:
-        return False
-    if not batch.articles.exists():
-        items = batch.findings.filter(pk__range=(ids[0], ids[-1])).order_by("id").values_list("listing", flat=True)
-        KeptIds.objects.create(batch=batch, ids=list(items), unread=list(items.filter(_UNREAD)))
+        ids = list(items.values_list("id", flat=True)[:count])
+    if ids:
+        listings = items.filter(pk__lte=ids[-1]).values_list("listing", flat=True)
+        KeptIds.objects.create(batch=batch, ids=list(listings), unread=list(listings.filter(_UNREAD)))
+    else:
+        ids = list(batch.findings.values_list("id", flat=True)[:count])
     free_findings(ids)
-    return True
+    return bool(ids)

@@ -40,7 +40,7 @@ def report(request: HttpRequest, batch_id: int) -> HttpResponse:
     rows: Any = (
         filters.apply(report_rows(batch))
         if has_numbers
-        else shown_findings(batch).select_related("card").order_by("id")
+        else shown_findings(batch).filter(article=None).select_related("card").order_by("id")
     )
     shown = _page_of(rows, request.GET.get("page"))
     return page(

@@ -170,7 +170,10 @@ class Finding(Sighting):
     details = SharedJSON(_("details"), via="grounds")
 
     awaits_card = models.BooleanField(_("awaits its card"), default=False)
-    card = models.ForeignKey(Snapshot, models.SET_NULL, null=True, blank=True, verbose_name=_("card"))
+    # A card's users are found among the findings of its listing, which saves an index.
+    card = models.ForeignKey(
+        Snapshot, models.SET_NULL, null=True, blank=True, db_index=False, db_constraint=False, verbose_name=_("card")
+    )
     card_failed = models.BooleanField(_("its card could not be read"), default=False)
     removed = models.BooleanField(_("removed"), default=False)
 
@@ -179,7 +182,9 @@ class Finding(Sighting):
         verbose_name_plural = _("found listings")
         constraints = [models.UniqueConstraint(fields=["article", "listing"], name="finding_once_per_article")]
         indexes = [
-            models.Index(fields=["batch", "id"], name="finding_in_batch"),
+            # Without the id its entries repeat, and take a seventh of the room.
+            models.Index(fields=["batch"], name="finding_in_batch"),
+            models.Index(fields=["batch", "id"], condition=models.Q(article=None), name="finding_of_id_list"),
             models.Index(fields=["batch", "article"], condition=models.Q(awaits_card=True), name="finding_awaiting"),
             models.Index(fields=["id"], condition=models.Q(passed=None), name="finding_undecided"),
             models.Index(fields=["id"], condition=models.Q(removed=True), name="finding_removed"),
