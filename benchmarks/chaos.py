@@ -4,6 +4,7 @@ import argparse
 import sys
 import time
 from contextlib import closing
+from operator import ne
 
 from avito_parser.sandbox.world import Sandbox
 from tests.support.chaos import Chaos, calm_export, stock
@@ -12,11 +13,11 @@ from tests.support.installation import Installation
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rounds", type=int, default=12, help="each deals 17 faults")
+    parser.add_argument("--rounds", type=int, default=20, help="each deals 23 faults, of which most hit")
     parser.add_argument("--seed", type=int, default=1)
     options = parser.parse_args()
     with closing(Sandbox(proxies=12)) as sandbox:
-        numbers = stock(sandbox.market, options.rounds * 14)
+        numbers = stock(sandbox.market, options.rounds * 16)
         with closing(Installation(sandbox.settings, quiet=True)) as product:
             calm = calm_export(product, sandbox, numbers)
         sandbox.site.delay = 0.2
@@ -25,13 +26,14 @@ def main() -> None:
             after = Chaos(product, sandbox, options.seed, workers=3).run(numbers, options.rounds)
             minutes = (time.monotonic() - started) / 60
     harm = {
-        "part numbers that differ from the calm run": sum(after.export[number] != calm[number] for number in numbers),
+        "part numbers that differ from the calm run": sum(map(ne, after.export.pop("articles"), calm.pop("articles"))),
+        "other differences in the export": int(after.export != calm),
         "finished pages loaded again": len(after.finished_pages_loaded_again),
         "proxies blocked": after.blocked_proxies,
         "processes and folders left": len(after.processes_left) + len(after.folders_left),
     }
     print(f"{len(numbers)} part numbers, {len(sandbox.site.hits)} page requests, {minutes:.1f} minutes")
-    print(f"{after.faults.total()} faults: {dict(after.faults)}")
+    print(f"{after.faults.total()} faults that hit: {dict(after.faults)}")
     for name, count in {**harm, "pages lost in flight and loaded again": after.pages_in_flight_lost}.items():
         print(f"{name}: {count}")
     sys.exit(int(any(harm.values())))

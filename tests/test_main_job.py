@@ -32,7 +32,9 @@ def test_the_export_equals_the_truth(product, sandbox):
     log = product.finish(workers=3).stderr
 
     assert exported(product.export()) == truth(market, numbers)
-    assert product.status()["proxies"] == {"free": 3, "in_use": 0, "resting": 0, "blocked": 2}
+    # A wrong password blocks only at its second try, which the spare proxies make needless.
+    pool = product.status()["proxies"]
+    assert (pool["blocked"], pool["in_use"], pool["free"] + pool["resting"]) == (1, 0, 4)
     loads = Counter(hit.key for hit in sandbox.site.hits if not hit.behaviour)
     assert set(loads.values()) == {1}
     assert [key for key in loads if key in [("0986452041", page) for page in range(9)]][-1] == ("0986452041", 3)

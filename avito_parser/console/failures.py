@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
-from django.db.models import BigIntegerField, Exists, F, OuterRef, Q, QuerySet, Subquery, Value
+from django.db.models import BigIntegerField, Exists, F, OuterRef, QuerySet, Subquery, Value
 from django.utils.translation import gettext as _
 
 from avito_parser.articles.models import Batch
@@ -16,11 +16,10 @@ def failed_tasks(batch: Batch | None = None) -> QuerySet[Any]:
     waited = Finding.objects.filter(
         listing=OuterRef("listing"), card_failed=True, batch__created_at__lt=OuterRef("finished_at")
     )
-    searches, cards = (queue.objects.filter(outcome="failed") for queue in (CatalogTask, ObjectTask))
+    searches, cards = CatalogTask.objects.filter(outcome="failed"), ObjectTask.objects.filter(outcome="failed")
     if batch:
         waited = waited.filter(batch=batch)
-        later = Q(finished_at__gt=batch.created_at)
-        searches, cards = searches.filter(article__batch=batch), cards.filter(later, Exists(waited))
+        searches, cards = searches.filter(article__batch=batch), cards.filter(Exists(waited))
     newest = Subquery(waited.order_by("-batch").values("batch")[:1], output_field=BigIntegerField())
     return (
         searches.values_list("finished_at", "id", Value(True), F("article__batch"))

@@ -65,9 +65,10 @@ def batch_progress(batch: Batch) -> dict[str, Any]:
     done = total - sum(states[state] for state in OPEN_STATES)
     lost, flawed = states[State.FAILED] + states[State.CANCELLED], count_flawed(batch)
     if not total:
-        total = batch.findings.count()
+        pruned = batch.kept_ids.aggregate(asked=Sum("ids__len", default=0), failed=Sum("unread__len", default=0))
+        total = batch.findings.count() + pruned["asked"]
         done = total - batch.findings.filter(awaits_card=True).count()
-        lost = batch.findings.filter(awaits_card=False, card=None, removed=False).count()
+        lost = batch.findings.filter(awaits_card=False, card=None, removed=False).count() + pruned["failed"]
     return {
         "stages": [[(state, states[state]) for state in stage] for stage in (OPEN_STATES, _ENDS)]
         if any(states.values())
@@ -139,7 +140,7 @@ def workers_at_work() -> list[dict[str, Any]]:
 
 
 def recent_failures() -> list[dict[str, Any]]:
-    return describe_failures(failed_tasks()[:_SHOWN])
+    return describe_failures(list(failed_tasks()[:_SHOWN]))
 
 
 def _tasks(**conditions: Any) -> list[Task]:

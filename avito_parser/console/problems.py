@@ -13,6 +13,8 @@ _COMPOSED = (
     gettext_noop("%s of %s working proxies were blocked within a day"),
     gettext_noop("a worker crashed on it (%s)"),
     gettext_noop("the operator paused it"),
+    gettext_noop("; last: "),
+    gettext_noop("; the last: "),
 )
 
 
@@ -22,7 +24,5 @@ def in_words(problem: str) -> str:
 
 
 def _clause(text: str) -> str:
-    if text.endswith("last: "):
-        return f"; {gettext('the last time')}: "
     template = _VALUE.sub("%s", text)
     return gettext(template) % tuple(_VALUE.findall(text)) if text and "%" not in text else text

@@ -9,6 +9,7 @@ from avito_parser.articles.models import Article, State
 from avito_parser.fleet.models import Worker
 from avito_parser.fleet.pauses import current_pause
 from avito_parser.parsing.models import CatalogTask, ObjectTask, TaskStatus
+from avito_parser.parsing.tallies import with_folded
 from avito_parser.proxies.models import Proxy, ProxyStatus
 from avito_parser.validation.models import AIFault
 
@@ -19,7 +20,7 @@ def read_status() -> dict[str, Any]:
     return {
         "articles": count_by(Article.objects.all(), "state", State.values),
         "catalog_tasks": count_by(CatalogTask.objects.all(), "status", search_statuses),
-        "object_tasks": count_by(ObjectTask.objects.all(), "status", TaskStatus.values),
+        "object_tasks": with_folded(count_by(ObjectTask.objects.all(), "status", TaskStatus.values)),
         "proxies": count_by(Proxy.objects.with_status(), "status", ProxyStatus.values),
         "workers": [{**worker, "display": worker["display"] or None} for worker in workers],
         "ai_problem": AIFault.objects.values_list("message", flat=True).first(),

@@ -54,7 +54,7 @@ def _save(job: Job, page: Page) -> None:
 
 def _return_troubled(job: Job, problem: str, at_least: timedelta = timedelta(0)) -> None:
     if own_trouble(job.task) > settings.TROUBLE_LIMIT and breaker.allows_final_outcome():
-        job.fail(f"{gettext_noop('in trouble for too long while other tasks succeeded')}; last: {problem}")
+        job.fail(gettext_noop("in trouble for too long while other tasks succeeded") + f"; last: {problem}")
     else:
         count_trouble(job.task)
         job.task.postpone(problem, at_least)
@@ -81,4 +81,4 @@ def describe_unexpected(page: Page) -> str:
         return gettext_noop("the card of listing %s came instead") % page.card.id
     if page.state is PageState.UNKNOWN:
         return page.detail
-    return f"{gettext_noop('an unexpected page')}: {page.detail or page.state}"
+    return gettext_noop("an unexpected page") + f": {page.detail or page.state}"

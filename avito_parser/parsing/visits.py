@@ -2,7 +2,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
-from avito_parser.parsing.pages.state import PROOF_OF_WORK, PROXY_PASSWORD_REFUSED
+from avito_parser.parsing.pages.state import PROXY_PASSWORD_REFUSED
 from avito_parser.parsing.pages.values import Page, PageState
 from avito_parser.proxies.health import Answer
 from avito_parser.proxies.models import Sign
@@ -13,10 +13,6 @@ _SIGNS = {
     PageState.RATE_LIMITED: Sign.IP_NOTICE,
     PageState.SERVER_ERROR: Sign.SERVER_ERROR,
     PageState.BROKEN: Sign.SILENCE,
-}
-_SIGNS_BY_STATUS = {
-    (PageState.BLOCKED, PROXY_PASSWORD_REFUSED): Sign.PASSWORD,
-    (PageState.RATE_LIMITED, PROOF_OF_WORK): Sign.RATE_LIMIT,
 }
 
 
@@ -34,8 +30,12 @@ class Visit:
 
     def answer(self, is_wanted: bool) -> Answer:
         """As far as it concerns the proxy."""
-        state = self.page.state
-        sign = (
-            Sign.PAGE if is_wanted else _SIGNS_BY_STATUS.get((state, self.status)) or _SIGNS.get(state, Sign.ODD_PAGE)
-        )
+        sign = Sign.PAGE if is_wanted else self._trouble()
         return Answer(sign, self.page.detail, self.retry_after, self.cookies, self.passed_a_wall)
+
+    def _trouble(self) -> Sign:
+        if self.status == PROXY_PASSWORD_REFUSED:
+            return Sign.PASSWORD
+        sign = _SIGNS.get(self.page.state, Sign.ODD_PAGE)
+        # A check that did not clear says nothing against the cookies or the address.
+        return Sign.RATE_LIMIT if sign is Sign.IP_NOTICE and self.page.is_clearing else sign

@@ -15,6 +15,7 @@ from avito_parser.fleet.membership import DATABASE_ERRORS, IDLE_SECONDS, Members
 from avito_parser.fleet.models import Leased, LeaseLost, Worker
 from avito_parser.fleet.pauses import current_pause
 from avito_parser.parsing.browser.display import Display
+from avito_parser.parsing.browser.loading import longest_wall_wait
 from avito_parser.parsing.browser.session import LAUNCH_SECONDS, Session
 from avito_parser.parsing.captcha import HandlerFinder, relay
 from avito_parser.parsing.cards import CardCheck
@@ -182,5 +183,5 @@ def _record(me: Worker, visit: Visit, job: Job, proxy: Proxy) -> None:
 
 def _longest_step() -> timedelta:
     """Every wait in a step has a limit of its own. This is their sum, for when one of those fails."""
-    load = settings.PAGE_INTERVAL + settings.PAGE_TIMEOUT + settings.PAGE_SETTLE
+    load = settings.PAGE_INTERVAL + settings.PAGE_TIMEOUT + settings.PAGE_SETTLE + longest_wall_wait()
     return 4 * load + settings.CAPTCHA_TIMEOUT + timedelta(seconds=3 * LAUNCH_SECONDS + modems.LINK_SECONDS)

@@ -51,7 +51,7 @@ def judge_proxy(proxy: Proxy, answer: Answer, *, may_block: bool = True) -> Fate
             return Fate.TRIES_AGAIN
         case Sign.SERVER_ERROR if not answer.retry_after:
             return Fate.KEPT
-        case sign if sign in _REFUSALS and proxy.cookies and not doubted_after:
+        case sign if sign in _REFUSALS and (proxy.cookies or answer.cookies) and not doubted_after:
             proxy.write(cookies_doubted=sign)
             return _rest(proxy, answer) if answer.retry_after else Fate.TRIES_AGAIN
         case sign if sign in _REFUSALS and proxy.change_link:

@@ -65,7 +65,7 @@ class Proxy(Leased):
     password_refused_at = models.DateTimeField(_("last refused the password"), null=True, blank=True)
     # A mobile proxy's. As secret as the password.
     change_link = models.CharField(_("change-IP link"), blank=True)
-    link_called_at = models.DateTimeField(_("address last changed"), null=True, blank=True)
+    link_called_at = models.DateTimeField(_("link last called"), null=True, blank=True)
     wants_new_address = models.BooleanField(default=False, editable=False)
     addresses_refused = models.PositiveIntegerField(default=0, editable=False)
     checked_at = models.DateTimeField(_("checked"), null=True, blank=True)

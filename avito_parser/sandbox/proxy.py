@@ -4,6 +4,7 @@ import base64
 import secrets
 import select
 import socket
+from collections import Counter
 from collections.abc import Container
 from enum import Enum, auto
 from urllib.parse import urlsplit
@@ -27,6 +28,7 @@ class SandboxProxy(LocalServer):
         self.source = f"127.0.1.{index + 1}"
         self.username, self.password = f"user{index}", secrets.token_hex(6)
         self.fault: ProxyFault | None = None
+        self.faults_met = Counter[ProxyFault | None]()
         self.refused: list[str] = []
         self.bytes_received = 0
         self._ports = ports
@@ -39,6 +41,7 @@ class SandboxProxy(LocalServer):
     def answer(self, request: Handler) -> None:
         target = urlsplit(f"//{request.path}" if request.command == "CONNECT" else request.path)
         credentials = base64.b64encode(f"{self.username}:{self.password}".encode()).decode()
+        self.faults_met[self.fault] += 1
         if target.hostname != "127.0.0.1" or target.port not in self._ports:
             self.refused.append(request.path)
             request.reply(502)

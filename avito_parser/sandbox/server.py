@@ -19,6 +19,8 @@ class Script(Generic[Behaviour]):
         self._once: dict[Hashable, deque[Behaviour | None]] = defaultdict(deque)
         self._always: dict[Hashable, Behaviour | None] = {}
         self._lock = threading.Lock()
+        # How many of those given `once` a request has met.
+        self.taken = 0
 
     def once(self, key: Hashable, *behaviours: Behaviour | None) -> None:
         """The next requests for this key meet these, one each."""
@@ -31,6 +33,7 @@ class Script(Generic[Behaviour]):
         with self._lock:
             for key in (*keys, EVERYTHING):
                 if self._once.get(key):
+                    self.taken += 1
                     return self._once[key].popleft()
                 if self._always.get(key):
                     return self._always[key]

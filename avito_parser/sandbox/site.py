@@ -121,6 +121,8 @@ class Site(LocalServer):
         self.saved_pages: dict[Hashable, str] = {}
         self.passes: set[tuple[str, str]] = set()
         self.hits: list[Hit] = []
+        # Scripted behaviours that took effect.
+        self.faults_met = Counter[Behaviour | None]()
         self.assets: list[str] = []
         self.on_request: Callable[[Hashable], object] = lambda key: None
         self.delay = 0.0
@@ -186,7 +188,9 @@ class Site(LocalServer):
         source = request.client_address[0]
         self.on_request(key)
         behaviour = self._behaviour(request, key)
-        behaviour = self._refusal(request, behaviour) or behaviour
+        refusal = self._refusal(request, behaviour)
+        self.faults_met[behaviour] += (refusal == _SPENDING.get(behaviour)) if behaviour else 0
+        behaviour = refusal or behaviour
         self.hits.append(Hit(key, source, behaviour, time.monotonic()))
         time.sleep(self.delay)
         status, html = _FIXED_REPLIES.get(behaviour) or self._page(key, behaviour)

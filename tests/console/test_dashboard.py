@@ -1,17 +1,25 @@
+import re
 from datetime import timedelta
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db.models.functions import Now
 from django.urls import reverse
+from django.utils import timezone, translation
+from selectolax.lexbor import LexborHTMLParser
 
 from avito_parser.articles.models import Batch
-from avito_parser.console.progress import why_nothing_moves
+from avito_parser.common import disk
+from avito_parser.console.batches import cancel
+from avito_parser.console.notices import take_news
+from avito_parser.console.problems import in_words
+from avito_parser.console.progress import why_nothing_moves, why_work_cannot_go_on
+from avito_parser.console.remeasuring import repeat
 from avito_parser.parsing.kept_pages import keep_page
 from avito_parser.parsing.models import CatalogTask
 from avito_parser.proxies.models import Proxy
 from avito_parser.sandbox import markup
-from tests.support.rows import Hand, add_numbers, add_proxies, make_due, new_worker, visit_of
+from tests.support.rows import Hand, add_items, add_numbers, add_proxies, make_due, new_worker, visit_of
 
 
 @pytest.fixture(autouse=True)
@@ -78,3 +86,81 @@ def test_pasted_passwords_are_not_shown_again(admin_client):
 def test_the_pages_follow_the_browsers_language(admin_client):
     assert "Загрузить артикулы" in admin_client.get("/", headers={"Accept-Language": "ru"}).text
     assert "Upload part numbers" in admin_client.get("/", headers={"Accept-Language": "de"}).text
+
+
+def headline(client, **headers):
+    page = LexborHTMLParser(client.get("/", headers=headers).text)
+    return " ".join(page.css_first("#headline").text().split())
+
+
+@pytest.mark.parametrize(
+    ("visit", "words"),
+    [(visit_of(""), "do not answer"), (visit_of("", 429), "refuses the proxies"), (visit_of("", 503), "server errors")],
+)
+def test_work_goes_on_only_while_good_pages_come(market, admin_client, visit, words):
+    add_items(*(ad.id for ad in market.stock("1K0615301", good=4)))
+    add_proxies(2)
+    hand = Hand(market)
+    assert hand.take()
+    assert "Waiting for a page" in headline(admin_client)
+    hand.meet(visit)
+    make_due(Proxy)
+    assert words in headline(admin_client)
+    hand.meet(hand.true_page())
+    assert "Work is going on" in headline(admin_client)
+    Proxy.objects.update(last_good_at=Now() - timedelta(minutes=5))
+    assert "Work is going on" not in headline(admin_client)
+
+
+def test_a_batch_that_failed_or_was_cancelled_is_not_called_done(market, admin_client):
+    add_numbers("FAILS100", "EMPTY100")
+    add_proxies()
+    hand = Hand(market)
+    hand.meet(visit_of(markup.document("?")))
+    hand.read_all()
+    assert "ended with problems. Not measured: 1 of 2" in headline(admin_client)
+    add_numbers("WAITS100")
+    cancel(Batch.objects.all())
+    assert "cancelled. Not measured: 1 of 1" in headline(admin_client)
+    assert "0 / 1" in admin_client.get(reverse("batches")).text
+
+
+def test_every_failure_is_listed_in_the_readers_language_with_its_batch(db, admin_client, settings):
+    settings.BREAKER_THRESHOLD = 100
+    numbers, items = add_numbers(*(f"FAILS{index:03}" for index in range(52))), add_items(7)
+    add_proxies()
+    hand = Hand()
+    while hand.take():
+        hand.meet(visit_of(markup.document("?")))
+    pages = [admin_client.get(reverse("failures"), {"page": n}, headers={"Accept-Language": "ru"}) for n in (1, 2)]
+    assert [each["batch"] for page in pages for each in page.context["failures"]] == [items, *[numbers] * 52]
+    assert "незнакомая страница со статусом 200" in pages[1].text
+    assert len(admin_client.get(reverse("failures"), {"batch": items.pk}).context["failures"]) == 1
+
+
+def test_a_problem_is_translated_clause_by_clause_and_any_other_text_is_left_alone():
+    stored = "5 cards in a row were refused or unreadable; the last: a network error (ERR_TIMED_OUT)"
+    with translation.override("ru"):
+        assert not re.search("[a-z]", in_words(stored))
+        assert in_words("100% odd: %s 7; ") == "100% odd: %s 7; "
+    assert in_words(stored) == stored
+
+
+@pytest.mark.parametrize(("free", "words"), [(900, "only 900 MB free"), (10, "disk is full")])
+def test_a_disk_that_fills_up_is_named(admin_client, monkeypatch, free, words):
+    monkeypatch.setattr(disk, "free_megabytes", lambda: free)
+    assert words in admin_client.get("/").text
+    assert [words in message for message in take_news()] == [True]
+    assert bool(why_work_cannot_go_on(timezone.now())) == (free == 10)
+
+
+def test_one_task_left_in_trouble_does_not_hold_up_a_repeat(market):
+    batch = add_numbers("STUCK100", "EMPTY100")
+    add_proxies()
+    hand = Hand(market)
+    hand.meet(visit_of("", 503))
+    assert repeat(batch.pk).startswith("skipped")
+    hand.meet(hand.true_page())
+    assert repeat(batch.pk).startswith("queued")
+    hand.meet(visit_of("", 503))
+    assert list(batch.articles.order_by("id").values_list("state", flat=True)) == ["FAILED", "NO_RESULTS"]

@@ -57,6 +57,7 @@ def test_good_searches_do_not_hide_a_redesign_of_cards(hand):
     for index in range(5):
         hand.meet(UNKNOWN)
         if index < 4:
+            hand.market.stock(f"N{index:05}", good=1)
             add_numbers(f"N{index:05}")
             hand.meet(hand.true_page())
     assert "5 cards" in current_pause().reason
@@ -65,7 +66,7 @@ def test_good_searches_do_not_hide_a_redesign_of_cards(hand):
 def test_wrong_passwords_dead_proxies_and_removed_cards_neither_count_nor_reset(hand):
     for _ in range(5):
         assert current_pause() is None
-        for page in (visit_of("", 407), visit_of("", 407), visit_of(""), visit_of("", 404), UNKNOWN):
+        for page in (visit_of("", 407), visit_of("", 407), visit_of(""), visit_of(markup.NOT_FOUND, 404), UNKNOWN):
             hand.meet(page)
     assert current_pause()
 

@@ -26,7 +26,7 @@ def statuses(task):
     ("html", "status", "expected"),
     [
         (walls.IP_NOTICE, 403, ("processing", "blocked")),
-        ("", 407, ("processing", "blocked")),
+        ("", 407, ("pending", "resting")),
         (walls.CAPTCHA, 429, ("pending", "resting")),
         (walls.IP_NOTICE, 200, ("pending", "resting")),
         (walls.PROOF_OF_WORK, 439, ("pending", "resting")),
@@ -42,12 +42,12 @@ def test_a_page_decides_for_the_task_and_the_proxy(db, queue, html, status, expe
     assert statuses(Hand().meet(visit_of(html, status))) == expected
 
 
-def test_a_404_removes_a_listing_but_fails_a_search(db):
+def test_the_page_of_a_removed_listing_removes_it_but_fails_a_search(db):
     add_numbers("1K0615301")
     add_items(7000000001)
     add_proxies()
     hand = Hand()
-    assert [statuses(hand.meet(visit_of("", 404)))[0] for _ in range(2)] == ["failed", "invalid"]
+    assert [statuses(hand.meet(visit_of(markup.NOT_FOUND, 404)))[0] for _ in range(2)] == ["failed", "invalid"]
     assert Article.objects.get().state == "FAILED"
     assert Finding.objects.get().removed
 

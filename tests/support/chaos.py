@@ -7,17 +7,18 @@ import time
 from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field
+from itertools import chain, repeat
 
 import psutil
 import psycopg
 
 from avito_parser.launch.postgres import EmbeddedPostgres
 from avito_parser.sandbox.llm import LLMFault
+from avito_parser.sandbox.modem import SandboxModem
 from avito_parser.sandbox.proxy import ProxyFault
 from avito_parser.sandbox.server import EVERYTHING
-from avito_parser.sandbox.site import Behaviour
+from avito_parser.sandbox.site import PASSABLE_WALLS, Behaviour
 from tests.support.installation import wait_for
-from tests.support.truth import exported
 
 LEASE_SECONDS = 6
 SETTINGS = {
@@ -26,10 +27,14 @@ SETTINGS = {
     "PAGE_SETTLE": "3",
     "CAPTCHA_HANDLER": "none",
     "STALL_TIMEOUT": "400",
+    "IP_CHANGE_INTERVAL": "1",
 }
 _SITE_FAULTS = (
-    "SERVER_ERROR SERVER_ERROR_WITHOUT_BODY IP_NOTICE CAPTCHA PROOF_OF_WORK CUT CUT_WITHOUT_LENGTH ENDLESS_SCRIPT"
+    "SERVER_ERROR SERVER_ERROR_WITHOUT_BODY IP_NOTICE CAPTCHA PROOF_OF_WORK CUT CUT_WITHOUT_LENGTH ENDLESS_SCRIPT "
+    "BROWSER_CHECK SPENDS_SESSION SPENDS_SESSION_WITH_NOTICE"
 )
+# What depends on the clock, or on how many requests to the model were lost.
+_UNSTEADY = ("created_at", "published_at", "seen_at", "tokens_read", "tokens_written")
 _WAS_FINISHED = {
     int: "SELECT 1 FROM parsing_objecttask WHERE listing_id = %s AND outcome <> ''",
     tuple: "SELECT 1 FROM parsing_catalogtask JOIN articles_article a ON a.id = article_id"
@@ -55,12 +60,19 @@ def calm_export(product, sandbox, numbers):
     _submit(product, sandbox, numbers)
     product.finish(workers=2, timeout=1800)
     sandbox.site.hits.clear()
-    return exported(product.export())
+    return timeless(product.export())
 
 
-def _submit(product, sandbox, numbers):
+def timeless(value):
+    if isinstance(value, dict):
+        return {name: timeless(each) for name, each in value.items() if name not in _UNSTEADY}
+    return list(map(timeless, value)) if isinstance(value, list) else value
+
+
+def _submit(product, sandbox, numbers, modems=()):
     product.upload("import_articles", numbers)
-    product.upload("import_proxies", [sandbox.proxy_list])
+    links = (f"[{modem.link}]" if modem else "" for modem in chain(modems, repeat(None)))
+    product.upload("import_proxies", [proxy.line + link for proxy, link in zip(sandbox.proxies, links, strict=False)])
 
 
 @dataclass
@@ -80,8 +92,12 @@ class Chaos:
         self.pick = random.Random(seed)
         self.postgres = EmbeddedPostgres(product.data_dir)
         self.dealt = Counter()
+        # Every third proxy is an ordinary one, which a wrong decision would block.
+        self.modems = [SandboxModem([each]) if index % 3 < 2 else None for index, each in enumerate(sandbox.proxies)]
         self._loaded_again = []
+        self._refused = set()
         self._timers = []
+        # Each returns whether it hit. Those that wait in a server's script are counted there, at the end.
         self._kinds = {
             "kill a worker": lambda: self._signal("run_browser_worker", signal.SIGKILL),
             "kill a validator": lambda: self._signal("run_validator", signal.SIGKILL),
@@ -91,6 +107,9 @@ class Chaos:
             "freeze a worker past its lease": self._freeze,
             "restart PostgreSQL": self._restart_postgres,
             "hang a proxy": self._hang_proxy,
+            "let the account lapse": self._lapse,
+            "refuse a modem's address": self._refuse_address,
+            "break a change-IP link": lambda: self._refuse_address(link_fails=True),
             "fail the LLM": lambda: sandbox.llm.script.once(EVERYTHING, LLMFault.SERVER_ERROR),
             **{
                 f"serve {name.lower()}": lambda name=name: self._serve(Behaviour[name]) for name in _SITE_FAULTS.split()
@@ -99,17 +118,19 @@ class Chaos:
 
     def run(self, numbers, rounds):
         """Each round deals every kind of fault once, in a seeded order, while there is still work."""
-        _submit(self.product, self.sandbox, numbers)
+        _submit(self.product, self.sandbox, numbers, self.modems)
+        self.sandbox.site.gives_sessions = True
         self.sandbox.site.on_request = self._check_not_finished
         self._start()
         for _ in range(rounds):
             for kind in self.pick.sample(sorted(self._kinds), len(self._kinds)):
-                if self._wait_for_a_page():
-                    self._kinds[kind]()
+                if self._wait_for_a_page() and self._kinds[kind]():
                     self.dealt[kind] += 1
         assert self.supervisor.wait(1800) == 0
         for timer in self._timers:
             timer.join()
+        for modem in filter(None, self.modems):
+            modem.close()
         return self._aftermath()
 
     def _start(self):
@@ -142,30 +163,77 @@ class Chaos:
         victim = self.pick.choice(wait_for(victims, 200))
         with suppress(psutil.NoSuchProcess):
             victim.send_signal(number)
-        return victim
+            return victim
+        return None
 
     def _kill_supervisor(self):
         self.supervisor.kill()
-        self.supervisor.wait()
+        was_alive = self.supervisor.wait() == -signal.SIGKILL
         self._start()
+        return was_alive
 
     def _freeze(self):
-        victim = self._signal("run_browser_worker", signal.SIGSTOP)
-        self._later(LEASE_SECONDS + 3, victim.resume)
+        if victim := self._signal("run_browser_worker", signal.SIGSTOP):
+            self._later(LEASE_SECONDS + 3, victim.resume)
+        return victim
 
     def _restart_postgres(self):
         # The supervisor starts it again.
         if server := self.postgres.server():
             server.send_signal(self.pick.choice([signal.SIGINT, signal.SIGQUIT]))
+        return server
 
     def _hang_proxy(self):
-        proxy = next(each for each in self.sandbox.proxies if each.source == self.sandbox.site.hits[-1].source)
-        proxy.fault = ProxyFault.HANG
-        self._later(5, lambda: setattr(proxy, "fault", None))
+        return self._spoil(self._latest(self.sandbox.proxies), ProxyFault.HANG)
+
+    def _lapse(self):
+        return self._spoil(self.sandbox.proxies, ProxyFault.UNPAID)
+
+    def _spoil(self, proxies, fault):
+        """Until it has met a request, or for five seconds."""
+
+        def met():
+            return sum(proxy.faults_met[fault] for proxy in proxies)
+
+        before = met()
+        for proxy in proxies:
+            proxy.fault = fault
+        with suppress(AssertionError):
+            wait_for(lambda: met() > before, 5)
+        for proxy in proxies:
+            proxy.fault = None
+        return met() > before
+
+    def _refuse_address(self, link_fails=False):
+        modems = {proxy: modem for proxy, modem in zip(self.sandbox.proxies, self.modems, strict=True) if modem}
+        for proxy in self._latest(modems):
+            self.sandbox.site.script.always(proxy.source, Behaviour.FORBIDDEN)
+            self._refused.add(proxy.source)
+            if link_fails:
+                modems[proxy].script.once(EVERYTHING, (200, '{"status": "err", "message": "Try later"}'))
+
+    def _latest(self, proxies):
+        """Of these, the one that the site saw last, if it still has that address."""
+        by_source = {proxy.source: proxy for proxy in proxies}
+        return next(
+            ([by_source[hit.source]] for hit in reversed(self.sandbox.site.hits) if hit.source in by_source), []
+        )
+
+    def _met_in_scripts(self):
+        site = self.sandbox.site
+        forbidden = {hit.source for hit in site.hits if hit.behaviour is Behaviour.FORBIDDEN}
+        met = {
+            "fail the LLM": self.sandbox.llm.script.taken,
+            "break a change-IP link": sum(modem.script.taken for modem in self.modems if modem),
+            "refuse a modem's address": len(self._refused & forbidden),
+        }
+        return Counter(
+            {f"serve {name.lower()}": site.faults_met[Behaviour[name]] for name in _SITE_FAULTS.split()} | met
+        )
 
     def _serve(self, behaviour):
         # A browser that holds a pass would never see a wall.
-        if behaviour in (Behaviour.CAPTCHA, Behaviour.PROOF_OF_WORK):
+        if behaviour in PASSABLE_WALLS:
             self.sandbox.site.passes.clear()
         self.sandbox.site.script.once(EVERYTHING, behaviour)
 
@@ -183,11 +251,11 @@ class Chaos:
         left = self.product.processes()
         good_loads = Counter(hit.key for hit in self.sandbox.site.hits if not hit.behaviour)
         return Aftermath(
-            exported(self.product.export()),
+            timeless(self.product.export()),
             self.product.status()["proxies"]["blocked"],
             left,
             list(self.product.folder.glob("avito-worker-*")),
             self._loaded_again,
             good_loads.total() - len(good_loads),
-            self.dealt,
+            self.dealt + self._met_in_scripts(),
         )

@@ -32,7 +32,7 @@ class Migration(migrations.Migration):
         migrations.AddField(
             model_name="proxy",
             name="link_called_at",
-            field=models.DateTimeField(blank=True, null=True, verbose_name="address last changed"),
+            field=models.DateTimeField(blank=True, null=True, verbose_name="link last called"),
         ),
         migrations.AddField(
             model_name="proxy",

@@ -5,6 +5,7 @@ from django.core.management import CommandParser
 from avito_parser.common.commands import ProductCommand, whole_number
 from avito_parser.common.errors import OperatorError
 from avito_parser.console.batches import find_batch
+from avito_parser.console.pruning import pruning_notice
 from avito_parser.console.remeasuring import measure_chosen
 from avito_parser.console.report import ReportFilter
 
@@ -28,5 +29,7 @@ class Command(ProductCommand):
         old = find_batch(options["batch"])
         batch = measure_chosen(old, options["action"], ReportFilter.of_query(options["filter"]))
         if not batch:
-            raise OperatorError(f"Batch {old.pk} has nothing of that kind to measure again.")
+            raise OperatorError(
+                f"Batch {old.pk} has nothing of that kind to measure again. {pruning_notice(old)}".strip()
+            )
         self.tell(f"This is batch {batch.pk}, “{batch}”. It is worked on while `start` runs.")
