@@ -1,6 +1,7 @@
 """The baselines for the browser worker: Playwright alone, and avito-library's readers on top of it."""
 
 import asyncio
+import base64
 import importlib
 import tempfile
 import time
@@ -11,8 +12,10 @@ from pathlib import Path
 
 from playwright.async_api import Page, Response, async_playwright
 
-from avito_parser.parsing.browser.chromium import FLAGS, NOWHERE, fill_screen, find_chromium
+from avito_parser.parsing.browser.chromium import FLAGS, fill_screen, find_chromium
 from avito_parser.parsing.browser.display import Display
+from avito_parser.sandbox.proxy import SandboxProxy
+from avito_parser.sandbox.server import Handler
 
 Reader = Callable[[Page, Response | None], Awaitable[object]]
 
@@ -32,20 +35,30 @@ _CARD_FIELDS = [
 ]
 
 
-def seconds_per_page(urls: Sequence[str], warm_up: int, read: Reader | None = None) -> float:
-    """With the worker's flags and window, but spared its proxy and, more cheaply than it can be, the images."""
+class OpenProxy(SandboxProxy):
+    """It asks for no password: given one, Playwright turns its cache off, which would flatter the worker."""
+
+    def answer(self, request: Handler) -> None:
+        credentials = base64.b64encode(f"{self.username}:{self.password}".encode()).decode()
+        request.headers["Proxy-Authorization"] = f"Basic {credentials}"
+        super().answer(request)
+
+
+def seconds_per_page(proxy: OpenProxy, urls: Sequence[str], warm_up: int, read: Reader | None = None) -> float:
+    """With the worker's flags, window and kind of proxy, but spared the images more cheaply than it can be."""
     with tempfile.TemporaryDirectory() as scratch, closing(Display(Path(scratch))) as display:
-        return asyncio.run(_visit_all(display, urls, warm_up, read))
+        return asyncio.run(_visit_all(display, proxy, urls, warm_up, read))
 
 
-async def _visit_all(display: Display, urls: Sequence[str], warm_up: int, read: Reader | None) -> float:
+async def _visit_all(
+    display: Display, proxy: OpenProxy, urls: Sequence[str], warm_up: int, read: Reader | None
+) -> float:
     async with async_playwright() as playwright:
-        # Saved pages name outside hosts. Only loopback goes around the proxy, which does not exist.
         flags = [*FLAGS, "--blink-settings=imagesEnabled=false"]
         browser = await playwright.chromium.launch(
             executable_path=find_chromium(), headless=False, args=flags, env={**display.environment}
         )
-        page = await browser.new_page(proxy={"server": NOWHERE, "bypass": "127.0.0.1"}, no_viewport=True)
+        page = await browser.new_page(proxy={"server": f"127.0.0.1:{proxy.server_port}"}, no_viewport=True)
         await fill_screen(page)
         for index, url in enumerate(urls):
             if index == warm_up:

@@ -14,7 +14,7 @@ from statistics import mean, median
 
 from avito_parser.sandbox import ballast, markup
 from avito_parser.sandbox.world import Sandbox
-from benchmarks.bare import library_reader, seconds_per_page
+from benchmarks.bare import OpenProxy, library_reader, seconds_per_page
 from tests.support.installation import Installation, wait_for
 
 MOST_COST, MOST_TRAFFIC = 1.25, 1.2
@@ -72,14 +72,15 @@ def measure_worker(sandbox: Sandbox, kind: str, pages: dict[Hashable, str]) -> t
     return (timed[-1].at - timed[0].at) / (len(timed) - 1), (relayed[keys[-1]] - relayed[keys[_WARM_UP]]) / html_bytes
 
 
-def compare(sandbox: Sandbox, kind: str, pages: dict[Hashable, str], rounds: int) -> bool:
+def compare(sandbox: Sandbox, proxy: OpenProxy, kind: str, pages: dict[Hashable, str], rounds: int) -> bool:
     sandbox.site.saved_pages = pages
     urls = [f"{sandbox.site.url}/{key if kind == 'card' else f'search?q={key[0]}'}" for key in pages]
     # In turns, so that a machine whose speed drifts treats both alike.
-    bares, runs = [seconds_per_page(urls[:-1], _WARM_UP)], []
+    bares, runs = [seconds_per_page(proxy, urls[:-1], _WARM_UP)], []
+    assert proxy.bytes_received, "the bare browser went around its proxy"
     for _ in range(rounds):
         runs.append(measure_worker(sandbox, kind, pages))
-        bares.append(seconds_per_page(urls[:-1], _WARM_UP))
+        bares.append(seconds_per_page(proxy, urls[:-1], _WARM_UP))
     ratios = [seconds / mean(around) for (seconds, _), around in zip(runs, pairwise(bares), strict=True)]
     ours, cost, traffic = median(seconds for seconds, _ in runs), median(ratios), max(share for _, share in runs)
     print(
@@ -89,7 +90,7 @@ def compare(sandbox: Sandbox, kind: str, pages: dict[Hashable, str], rounds: int
     print(f"{kind}: {traffic:.3f} × the HTML through the proxy (target {MOST_TRAFFIC})", flush=True)
     met = cost <= MOST_COST and traffic <= MOST_TRAFFIC
     if reader := library_reader(kind):
-        theirs = seconds_per_page(urls[: _LIBRARY_PAGES + 1], 1, reader)
+        theirs = seconds_per_page(proxy, urls[: _LIBRARY_PAGES + 1], 1, reader)
         print(f"{kind}: avito-library {theirs:.2f} s a page: {theirs / ours:.1f} × ours (target {LEAST_LEAD[kind]})")
         met &= theirs / ours >= LEAST_LEAD[kind]
     return met
@@ -103,14 +104,14 @@ def main() -> None:
     options = parser.parse_args()
     os.environ["DJANGO_SETTINGS_MODULE"] = "avito_parser.settings"
     met = []
-    with closing(Sandbox(proxies=1)) as sandbox:
+    with closing(Sandbox(proxies=1)) as sandbox, closing(OpenProxy(1, sandbox.ports)) as proxy:
         for kind in LEAST_LEAD:
             pages = (
                 saved_pages(sandbox, options.samples, kind, options.pages)
                 if options.samples
                 else generated_pages(sandbox, kind, options.pages)
             )
-            met.append(compare(sandbox, kind, pages, options.rounds))
+            met.append(compare(sandbox, proxy, kind, pages, options.rounds))
     sys.exit(0 if all(met) else "A target was missed.")
 
 
