@@ -94,9 +94,12 @@ def _address(line: str, warn: Warn) -> Address:
     address = None if line.startswith('"') else _first_address([line, bare])
     if not address or any(mark in address.username for mark in SEPARATORS):
         return _address_in_fields(_fields(bare), warn)
-    if any(mark in address.password for mark in SEPARATORS):
-        if _SECOND_PROXY.search(address.password):
-            return _address_in_fields(_fields(bare), warn)
+    has_separator = any(mark in address.password for mark in SEPARATORS)
+    if has_separator and _SECOND_PROXY.search(address.password):
+        return _address_in_fields(_fields(bare), warn)
+    # What ends a line may as well be a further field, or a remark that was cut short.
+    last = address.password if line.endswith(address.password) else ""
+    if has_separator or any(mark in last for mark in ":{["):
         warn(_("a separator is read as part of the password: remove it if it is not"))
     return address
 

@@ -204,3 +204,9 @@ def test_a_known_proxy_takes_a_new_link_and_keeps_it():
 def test_a_port_survives_a_spreadsheet(port):
     import_proxies(f"host;port\n10.0.0.1;{port}".encode())
     assert Proxy.objects.get().port == 8000
+
+
+@pytest.mark.parametrize("tail", [":paid", "{cut short", "[cut", ";paid"])
+def test_nothing_joins_a_password_without_a_word(tail):
+    report = import_proxies(f"10.0.0.1:80:bob:pass{tail}\nbob:pass:x{{@10.0.0.2:80".encode())
+    assert report.count("warning") + report.count("refused") == 1
