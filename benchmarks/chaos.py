@@ -36,6 +36,8 @@ def main() -> None:
     print(f"{after.faults.total()} faults that hit: {dict(after.faults)}")
     for name, count in {**harm, "pages lost in flight and loaded again": after.pages_in_flight_lost}.items():
         print(f"{name}: {count}")
+    for key in after.finished_pages_loaded_again:
+        print(f"loaded again: {key}")
     sys.exit(int(any(harm.values())))
 
 
