@@ -1,0 +1,3 @@
+from avito_parser import released
+
+released.install()

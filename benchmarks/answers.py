@@ -107,7 +107,7 @@ def stock(market: Market, searches: Searches) -> Market:
 
 def answer(searches: Searches, **options: Any) -> tuple[Answers, float]:
     """Through the readers, the queues and the validator, with no browser. Also the pages that a part took."""
-    from avito_parser.console.report import report_rows
+    from avito_parser.reports.rows import report_rows
     from tests.support.rows import measure
 
     batch = measure(stock(Market(), searches), *searches, **options)

@@ -47,18 +47,17 @@ def queue_alone() -> Callable[[], None]:
 
 
 def whole_save() -> Callable[[], None]:
-    from avito_parser.parsing.jobs import claim_job
+    from avito_parser.crawler.jobs import claim_job
     from avito_parser.parsing.outcomes import act_on
     from avito_parser.parsing.pages.values import Card, Page, PageState
     from avito_parser.parsing.visits import Visit
     from avito_parser.proxies.models import Proxy
-    from avito_parser.validation.stages import check_cards
 
     worker = _new_worker()
     proxy = Proxy.objects.create(scheme="http", host="never-dialled.invalid", port=worker.pk, worker=worker)
 
     def do_task() -> None:
-        job: Any = claim_job(worker, check_cards)
+        job: Any = claim_job(worker)
         card = Card(id=job.task.listing_id, title="Фара левая", price=900, description="Новая. " * 40, views_total=9)
         with worker.writing():
             act_on(Visit(Page(PageState.CARD, card=card), 200), job, proxy)

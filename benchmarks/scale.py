@@ -37,7 +37,7 @@ class Cost(NamedTuple):
 
 
 def import_file(file: Path) -> None:
-    from avito_parser.console.batches import import_articles
+    from avito_parser.batches.submitting import import_articles
 
     assert not import_articles(file.read_bytes(), apps.get_model("articles.Batch")(name="imported")).notes
 
@@ -59,7 +59,7 @@ def open_report() -> None:
 
 
 def export(kind: str) -> None:
-    from avito_parser.console.exports import WRITERS
+    from avito_parser.reports.exports import WRITERS
 
     with tempfile.TemporaryFile() as file:
         WRITERS[kind](file, _finished_batch())

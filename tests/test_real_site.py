@@ -9,12 +9,12 @@ from django.core.management import call_command
 from django.urls import reverse
 
 from avito_parser.articles.models import Batch
-from avito_parser.console.batches import cancel, open_batches
-from avito_parser.console.exports.document import json_pieces
+from avito_parser.batches.submitting import cancel, open_batches
 from avito_parser.fleet.pauses import current_pause
 from avito_parser.parsing.models import Listing
 from avito_parser.proxies.importing import import_proxies
 from avito_parser.proxies.models import Proxy
+from avito_parser.reports.exports.document import json_pieces
 from avito_parser.sandbox.modem import SandboxModem
 from avito_parser.sandbox.proxy import ProxyFault
 from avito_parser.sandbox.server import EVERYTHING

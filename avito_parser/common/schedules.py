@@ -7,6 +7,8 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django_q.models import Schedule
 
+from avito_parser.jobs import path_of
+
 # django-q2 keeps the minutes in a small integer, which holds 22 days.
 REPEAT_DAYS = (1, 3, 7, 14)
 _MINUTES_A_DAY = 24 * 60
@@ -33,7 +35,3 @@ def set_repeat(job: Job, row_id: int, days: int | None) -> None:
 def repeat_days(job: Job, row_id: int) -> int | None:
     minutes = schedule_of(job, row_id).values_list("minutes", flat=True).first()
     return minutes and minutes // _MINUTES_A_DAY
-
-
-def path_of(job: Callable[..., object]) -> str:
-    return f"{job.__module__}.{job.__name__}"

@@ -3,6 +3,10 @@ from django.db import models
 from django.db.models.functions import Now
 from django.utils.translation import gettext_lazy as _
 
+from avito_parser.batches.models import Notice
+
+__all__ = ["Notice", "Token"]
+
 
 class Token(models.Model):
     """A key to the API, with its user's permissions. Only its digest is kept."""
@@ -18,17 +22,3 @@ class Token(models.Model):
 
     def __str__(self) -> str:
         return self.name or f"#{self.pk}"
-
-
-class Notice(models.Model):
-    """Something that needs no telling again. A trouble's row goes when the trouble does."""
-
-    key = models.CharField(_("event"), unique=True)
-    noted_at = models.DateTimeField(_("noted"), db_default=Now())
-
-    class Meta:
-        verbose_name = _("notice")
-        verbose_name_plural = _("notices")
-
-    def __str__(self) -> str:
-        return self.key

@@ -9,16 +9,15 @@ from django.db.models import Sum
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from avito_parser.articles.models import MEASURED_STATES, OPEN_STATES, Article, Batch, State
-from avito_parser.console.estimates import pages_per_minute, time_left, token_cost
-from avito_parser.console.failures import describe_failures, describe_task, failed_tasks
-from avito_parser.console.reasons import RULES
-from avito_parser.console.report import FLAWED, OUTCOMES, with_outcomes
-from avito_parser.console.status import count_by
+from avito_parser.articles.models import Article, Batch
+from avito_parser.batches.estimates import token_cost
+from avito_parser.batches.failures import describe_failures, describe_task, failed_tasks
+from avito_parser.batches.status import count_by
 from avito_parser.fleet import database
 from avito_parser.fleet.models import Worker
 from avito_parser.parsing.models import CatalogTask, ObjectTask, Task
 from avito_parser.proxies.models import Proxy, ProxyStatus
+from avito_parser.reports.reasons import RULES
 from avito_parser.validation.models import Summary
 
 _REJECTIONS = """
@@ -29,7 +28,6 @@ _REJECTIONS = """
     ) AS counted
 """
 _SHOWN = 6
-_ENDS = [state for state in State if state not in OPEN_STATES]
 
 
 def first_steps() -> list[tuple[str, str, str]]:
@@ -56,48 +54,6 @@ def first_steps() -> list[tuple[str, str, str]]:
         ),
     ]
     return [(sentence, button, reverse(route)) for missing, sentence, button, route in steps if missing]
-
-
-def batch_progress(batch: Batch) -> dict[str, Any]:
-    states = count_by(batch.articles.all(), "state", State.values)
-    total, pace = sum(states.values()), pages_per_minute()
-    outcomes = count_outcomes(batch)
-    done = total - sum(states[state] for state in OPEN_STATES)
-    lost, flawed = states[State.FAILED] + states[State.CANCELLED], count_flawed(batch)
-    if not total:
-        pruned = batch.kept_ids.aggregate(asked=Sum("ids__len", default=0), failed=Sum("unread__len", default=0))
-        total = batch.findings.count() + pruned["asked"]
-        done = total - batch.findings.filter(awaits_card=True).count()
-        lost = batch.findings.filter(awaits_card=False, card=None, removed=False).count() + pruned["failed"]
-    return {
-        "stages": [[(state, states[state]) for state in stage] for stage in (OPEN_STATES, _ENDS)]
-        if any(states.values())
-        else [],
-        "outcomes": outcomes,
-        "tiles": _tiles(outcomes),
-        "total": total,
-        "done": done,
-        # Of those that have ended: with no result, and with a failed card or a doubtful search.
-        "lost": lost,
-        "flawed": flawed,
-        "measured": done - lost,
-        "pace": pace,
-        "left": time_left(batch, states, pace),
-    }
-
-
-def count_flawed(batch: Batch) -> int:
-    return batch.articles.filter(FLAWED, state__in=MEASURED_STATES).count()
-
-
-def count_outcomes(batch: Batch) -> dict[str, int]:
-    return count_by(with_outcomes(batch.articles.all()), "outcome", OUTCOMES)
-
-
-def _tiles(outcomes: dict[str, int]) -> list[list[tuple[str, int]]]:
-    """The way through the work, and its ends. Only the earlier rules end a part as REJECTED."""
-    shown = [(name, count) for name, count in outcomes.items() if count or name != State.REJECTED]
-    return [shown[: len(OPEN_STATES)], shown[len(OPEN_STATES) :]] if any(outcomes.values()) else []
 
 
 def verdict_counts(batch: Batch) -> dict[str, Any]:

@@ -76,14 +76,6 @@ def in_index_order() -> Iterator[None]:
     fetch_value("SELECT set_config('enable_sort', NULL, true)")
 
 
-def fetch_in_index_order(sql: str, *params: Any) -> tuple[Any, ...] | None:
-    """A row as `in_index_order` would give it, in one round trip for three."""
-    with connection.cursor() as cursor:
-        cursor.execute(f"SET LOCAL enable_sort = off; {sql}; SET LOCAL enable_sort TO DEFAULT", params)
-        cursor.nextset()
-        return cursor.fetchone()
-
-
 def copy_rows(model: type[models.Model], names: Sequence[str], rows: Iterable[Sequence[Any]], **common: Any) -> None:
     """Insert rows of the named fields, several times faster than `bulk_create`. Other fields get their defaults."""
     fields = {field.name: field for field in model._meta.concrete_fields}

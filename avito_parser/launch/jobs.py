@@ -14,7 +14,7 @@ from django.utils import timezone
 from django_q.models import OrmQ, Schedule
 
 from avito_parser.common.processes import end_with_parent
-from avito_parser.common.schedules import path_of
+from avito_parser.jobs import path_of
 from avito_parser.shops.upkeep import tend_shops
 
 _FINISHING_SECONDS = 7

@@ -7,7 +7,7 @@ from time import monotonic
 from django.conf import settings
 from django.db import connection
 
-from avito_parser.console.notices import take_news
+from avito_parser.batches.notices import take_news
 
 logger = logging.getLogger(__name__)
 

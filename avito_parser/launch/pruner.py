@@ -6,7 +6,7 @@ import threading
 from django.conf import settings
 from django.db import DatabaseError, InterfaceError, connection
 
-from avito_parser.console.pruning import prune_due
+from avito_parser.batches.pruning import prune_due
 from avito_parser.fleet.database import LockBusy
 
 logger = logging.getLogger(__name__)

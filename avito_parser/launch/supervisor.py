@@ -8,9 +8,9 @@ from datetime import datetime
 
 from django.db import close_old_connections
 
+from avito_parser.batches.progress import has_open_work, why_work_cannot_go_on
 from avito_parser.common.errors import OperatorError
 from avito_parser.common.processes import end
-from avito_parser.console.progress import has_open_work, why_work_cannot_go_on
 from avito_parser.fleet import database
 from avito_parser.fleet.membership import DATABASE_ERRORS
 from avito_parser.launch.children import Child, local_workers

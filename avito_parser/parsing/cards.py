@@ -5,7 +5,7 @@ A query filters on `awaits_card` only with a batch and an article: otherwise, on
 the index of all who await any card.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from datetime import timedelta
 from typing import Any
 
@@ -15,17 +15,12 @@ from django.db.models.functions import Now
 from django.db.models.lookups import IsNull
 
 from avito_parser.articles.models import Article, State
-from avito_parser.parsing.addresses import card_url
-from avito_parser.parsing.breaker import describe_loss
 from avito_parser.parsing.models import Finding, Listing, ObjectTask, Snapshot, TaskStatus, ViewCount
-from avito_parser.parsing.pages.values import Card, Page, PageState
+from avito_parser.parsing.pages.values import Card, Page
 from avito_parser.parsing.queue import finish
 from avito_parser.parsing.tallies import fold_earlier
 
 LEAST_GAP_FOR_DEMAND = timedelta(hours=12)
-
-# Given the findings whose wait for a card has just ended, inside that transaction and with their articles locked.
-CardCheck = Callable[[Sequence[Finding]], None]
 
 
 def request_cards(findings: QuerySet[Finding], priority: int) -> None:
@@ -81,61 +76,43 @@ def _views_per_day(card: Card) -> float | None:
     return (card.views_total - views) / (age / timedelta(days=1))
 
 
-def _had_characteristics() -> bool:
-    latest = Snapshot.objects.order_by("-id")[: 4 * settings.BREAKER_THRESHOLD]
-    return any(latest.values_list("characteristics", flat=True))
+def save_card(task: ObjectTask, page: Page) -> list[Finding]:
+    """The searches' findings that waited for it, with their articles locked: they are now to be judged."""
+    if page.card:
+        _finish(task, TaskStatus.COMPLETED)
+        fold_earlier(task)
+        return _deliver(task, card=_store(page.card))
+    _finish(task, TaskStatus.INVALID, page.detail)
+    Listing.objects.filter(pk=task.listing_id).update(removed_at=Now())
+    return _deliver(task, removed=True)
 
 
-class CardJob:
-    def __init__(self, task: ObjectTask, check: CardCheck) -> None:
-        self.task = task
-        self._check = check
+def fail_card(task: ObjectTask, problem: str) -> list[Finding]:
+    """As `save_card`, for a card that will not come."""
+    _finish(task, TaskStatus.FAILED, problem)
+    return _deliver(task)
 
-    @property
-    def url(self) -> str:
-        return card_url(self.task.listing_id)
 
-    def expects(self, page: Page) -> bool:
-        return page.card.id == self.task.listing_id if page.card else page.state is PageState.REMOVED
+def _finish(task: ObjectTask, outcome: TaskStatus, problem: str = "") -> None:
+    _lock_listings([task.listing_id])
+    finish(task, outcome, problem)
 
-    def suspects(self, page: Page) -> str:
-        # Not every category has characteristics, so they count as lost only where the cards before had them.
-        return describe_loss([name for name in page.lost if name != "characteristics" or _had_characteristics()])
 
-    def save(self, page: Page) -> None:
-        if page.card:
-            self._finish(TaskStatus.COMPLETED)
-            fold_earlier(self.task)
-            self._deliver(card=self._store(page.card))
-        else:
-            self._finish(TaskStatus.INVALID, page.detail)
-            Listing.objects.filter(pk=self.task.listing_id).update(removed_at=Now())
-            self._deliver(removed=True)
+def _store(card: Card) -> Snapshot:
+    seller = {"seller": card.seller} if card.seller else {}
+    Listing.objects.filter(pk=card.id).update(title=card.title, price=card.price, removed_at=None, **seller)
+    snapshot = Snapshot.of(card, views_per_day=_views_per_day(card))
+    snapshot.save()
+    return snapshot
 
-    def fail(self, problem: str) -> None:
-        self._finish(TaskStatus.FAILED, problem)
-        self._deliver()
 
-    def _finish(self, outcome: TaskStatus, problem: str = "") -> None:
-        _lock_listings([self.task.listing_id])
-        finish(self.task, outcome, problem)
-
-    def _store(self, card: Card) -> Snapshot:
-        seller = {"seller": card.seller} if card.seller else {}
-        Listing.objects.filter(pk=card.id).update(title=card.title, price=card.price, removed_at=None, **seller)
-        snapshot = Snapshot.of(card, views_per_day=_views_per_day(card))
-        snapshot.save()
-        return snapshot
-
-    def _deliver(self, card: Snapshot | None = None, removed: bool = False) -> None:
-        rows = Finding.objects.filter(listing=self.task.listing_id).values_list("id", "article_id", "awaits_card")
-        waiting = {pk: article_id for pk, article_id, awaits_card in rows if awaits_card}
-        searched = _with_articles_locked([pk for pk, article_id in waiting.items() if article_id])
-        Finding.objects.filter(pk__in=waiting).update(
-            awaits_card=False, card=card, removed=removed, card_failed=not (card or removed)
-        )
-        for finding in searched:
-            finding.card = card
-        if searched:
-            self._check(searched)
-            complete_if_all_read([finding.article_id for finding in searched if finding.article_id])
+def _deliver(task: ObjectTask, card: Snapshot | None = None, removed: bool = False) -> list[Finding]:
+    rows = Finding.objects.filter(listing=task.listing_id).values_list("id", "article_id", "awaits_card")
+    waiting = {pk: article_id for pk, article_id, awaits_card in rows if awaits_card}
+    searched = _with_articles_locked([pk for pk, article_id in waiting.items() if article_id])
+    Finding.objects.filter(pk__in=waiting).update(
+        awaits_card=False, card=card, removed=removed, card_failed=not (card or removed)
+    )
+    for finding in searched:
+        finding.card = card
+    return searched

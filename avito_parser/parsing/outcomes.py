@@ -1,12 +1,13 @@
 """What each kind of page means for the task. `proxies.health` decides for the proxy."""
 
 from datetime import timedelta
+from typing import Protocol
 
 from django.conf import settings
 
 from avito_parser.common.text import gettext_noop
 from avito_parser.parsing import breaker
-from avito_parser.parsing.jobs import Job
+from avito_parser.parsing.models import Task
 from avito_parser.parsing.pages.values import Page, PageState
 from avito_parser.parsing.queue import count_trouble, own_trouble
 from avito_parser.parsing.visits import Visit
@@ -16,6 +17,28 @@ from avito_parser.proxies.models import Proxy, Sign
 _GOOD_PROXIES_A_TASK_MAY_COST = 3
 # With nothing else queued, new proxies cannot prove themselves, and the last task would use them all up.
 _PROXIES_A_TASK_MAY_COST = 4
+
+
+class Job(Protocol):
+    """What the browser worker needs of a task, whichever its kind."""
+
+    @property
+    def task(self) -> Task: ...
+
+    @property
+    def url(self) -> str:
+        """The next page to load."""
+
+    def expects(self, page: Page) -> bool:
+        """Whether this is a page that `save` can take."""
+
+    def suspects(self, page: Page) -> str:
+        """Why an expected page may yet be the sign of a change in the site, if it may."""
+
+    def save(self, page: Page) -> None:
+        """Store the page, and finish the task if it was the last."""
+
+    def fail(self, problem: str) -> None: ...
 
 
 def act_on(visit: Visit, job: Job, proxy: Proxy) -> None:

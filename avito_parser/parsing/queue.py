@@ -4,9 +4,10 @@ from datetime import timedelta
 from typing import Any
 
 from django.conf import settings
+from django.db.models import QuerySet
 
 from avito_parser.fleet import database
-from avito_parser.fleet.models import LONGEST_WAIT, UNTROUBLED, LeaseLost, Worker
+from avito_parser.fleet.models import LONGEST_WAIT, UNTROUBLED, Worker, lease, lock_next
 from avito_parser.parsing.models import CatalogTask, ObjectTask, Probe, Task, TaskStatus
 from avito_parser.proxies.pool import last_good_page_at
 
@@ -14,41 +15,17 @@ from avito_parser.proxies.pool import last_good_page_at
 QUEUES: list[type[CatalogTask | ObjectTask]] = [CatalogTask, ObjectTask]
 TROUBLE_OVER: dict[str, Any] = {**UNTROUBLED, "last_trouble_at": None, "own_trouble": timedelta(0)}
 
-# Claiming and finishing are written out, because building them through the ORM took half of their processor time.
-_CLAIM = """
-    WITH best_search AS (
-        SELECT id, priority FROM parsing_catalogtask
-        WHERE %s AND outcome = '' AND worker_id IS NULL AND ready_at <= statement_timestamp()
-        ORDER BY priority DESC, id LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED
-    ), better_card AS (
-        SELECT id FROM parsing_objecttask
-        WHERE %s AND outcome = '' AND worker_id IS NULL AND ready_at <= statement_timestamp()
-            AND priority > coalesce((SELECT priority FROM best_search), -32769)
-        ORDER BY priority DESC, id LIMIT 1 FOR NO KEY UPDATE SKIP LOCKED
-    ), search AS (
-        UPDATE parsing_catalogtask SET worker_id = %s
-        WHERE id = (SELECT id FROM best_search) AND NOT EXISTS (SELECT FROM better_card) RETURNING {}
-    ), card AS (
-        UPDATE parsing_objecttask SET worker_id = %s WHERE id = (SELECT id FROM better_card) RETURNING {}
-    )
-    SELECT * FROM search FULL JOIN card ON true
-""".format(*(", ".join(field.column for field in queue._meta.fields) for queue in QUEUES))
-_FINISH = """
-    UPDATE {}
-    SET worker_id = NULL, troubled_since = NULL, finished_at = statement_timestamp(), outcome = %s, problem = %s
-    WHERE id = %s AND worker_id = %s RETURNING finished_at
-"""
-
 
 def claim_task(worker: Worker) -> Task | None:
     """Call inside `worker.writing()`."""
-    rooms = list(map(_has_room, QUEUES, (settings.MAX_CATALOG_WORKERS, settings.MAX_OBJECT_WORKERS)))
-    row = database.fetch_in_index_order(_CLAIM, *rooms, worker.pk, worker.pk)
-    if not row:
-        return None
-    split = len(CatalogTask._meta.fields)
-    queue, values = (CatalogTask, row[:split]) if row[0] else (ObjectTask, row[split:])
-    return queue.from_db(worker._state.db, [field.attname for field in queue._meta.fields], values)
+    limits = (settings.MAX_CATALOG_WORKERS, settings.MAX_OBJECT_WORKERS)
+    queues = [queue for queue, limit in zip(QUEUES, limits, strict=True) if _has_room(queue, limit)]
+    best: Task | None = None
+    with database.in_index_order():
+        for queue in queues:
+            tasks: QuerySet[Any] = queue.objects.filter(outcome="").order_by("-priority", "id")
+            best = lock_next(tasks.filter(priority__gt=best.priority) if best else tasks) or best
+    return lease(best, worker)
 
 
 def _has_room(queue: type[CatalogTask | ObjectTask], limit: int | None) -> bool:
@@ -65,12 +42,7 @@ def return_tasks(worker: Worker) -> None:
 
 
 def finish(task: Task, outcome: TaskStatus, problem: str = "") -> None:
-    task.finished_at = database.fetch_value(
-        _FINISH.format(task._meta.db_table), outcome, problem, task.pk, task.worker_id
-    )
-    if not task.finished_at:
-        raise LeaseLost(f"the lease on {task} has ended")
-    task.worker, task.troubled_since, task.outcome, task.problem = None, None, outcome, problem
+    task.release(outcome=outcome, problem=problem, troubled_since=None, finished_at=database.now())
 
 
 def own_trouble(task: Task) -> timedelta:

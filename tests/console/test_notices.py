@@ -3,7 +3,7 @@ import threading
 from datetime import timedelta
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
-from avito_parser.console.notices import take_news
+from avito_parser.batches.notices import take_news
 from avito_parser.fleet.pauses import pause_by_operator, resume
 from avito_parser.launch.notifier import Notifier
 from tests.support.installation import free_port

@@ -5,9 +5,9 @@ from django.db.models import F
 from django.urls import reverse
 
 from avito_parser.articles.models import Batch
-from avito_parser.console.remeasuring import read_cards_again, repeat, repeat_days
-from avito_parser.console.report import report_rows
+from avito_parser.batches.remeasuring import read_cards_again, repeat, repeat_days
 from avito_parser.parsing.models import CatalogTask, ObjectTask, Snapshot
+from avito_parser.reports.rows import report_rows
 from avito_parser.sandbox import markup
 from avito_parser.validation.stages import overrule
 from tests.support.rows import Hand, add_items, add_numbers, add_proxies, measure, read_all, validate_all, visit_of

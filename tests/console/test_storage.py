@@ -16,12 +16,11 @@ from django_q.models import Schedule
 from openpyxl import load_workbook
 
 from avito_parser.articles.models import Article, Batch
+from avito_parser.batches import pruning, remeasuring
+from avito_parser.batches.deleting import delete_batch
 from avito_parser.common.errors import OperatorError
-from avito_parser.console import pruning, remeasuring
 from avito_parser.console.api.results import results_page
 from avito_parser.console.api.schemas import Paging
-from avito_parser.console.deleting import delete_batch
-from avito_parser.console.exports import WRITERS
 from avito_parser.fleet import database
 from avito_parser.parsing.models import (
     CardText,
@@ -34,6 +33,7 @@ from avito_parser.parsing.models import (
     ViewCount,
 )
 from avito_parser.parsing.tallies import with_folded
+from avito_parser.reports.exports import WRITERS
 from avito_parser.sandbox.market import Ad, Market
 from avito_parser.shops.models import ShopJob, ShopOffer, ShopQuery
 from avito_parser.validation.models import ValidationResult

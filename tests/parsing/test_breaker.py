@@ -3,7 +3,7 @@ from django.core.management import call_command
 from django.db.models.functions import Now
 
 from avito_parser.articles.models import Batch
-from avito_parser.console.status import read_status
+from avito_parser.batches.status import read_status
 from avito_parser.fleet.pauses import current_pause
 from avito_parser.parsing.models import ObjectTask
 from avito_parser.proxies.models import Proxy

@@ -7,11 +7,11 @@ from django.db import DatabaseError, connection, transaction
 from django.db.models.functions import Now
 
 from avito_parser.articles.models import Article, Batch, State
-from avito_parser.console.batches import cancel, import_articles
+from avito_parser.batches.submitting import cancel, import_articles
+from avito_parser.crawler.jobs import claim_job
 from avito_parser.fleet.database import fetch_value
 from avito_parser.fleet.membership import Membership
 from avito_parser.fleet.models import LeaseLost, Worker
-from avito_parser.parsing import jobs
 from avito_parser.parsing.models import CatalogTask, Finding, Listing, ObjectTask, Snapshot
 from avito_parser.parsing.outcomes import act_on
 from avito_parser.proxies.pool import claim_proxy
@@ -44,10 +44,6 @@ def race(*runners):
 
     with ThreadPoolExecutor(len(runners)) as pool:
         return list(pool.map(run, runners))
-
-
-def claim_job(worker):
-    return jobs.claim_job(worker, check_cards=list)
 
 
 def claim_all(claim):

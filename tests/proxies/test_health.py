@@ -7,7 +7,7 @@ from asgiref.sync import async_to_sync
 from django.core.management import call_command
 from django.db.models.functions import Now
 
-from avito_parser.console.progress import why_nothing_moves
+from avito_parser.batches.progress import why_nothing_moves
 from avito_parser.parsing.models import ObjectTask
 from avito_parser.proxies.models import Proxy
 from avito_parser.proxies.modems import change_address

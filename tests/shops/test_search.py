@@ -9,10 +9,10 @@ from django.db.models.functions import Now
 
 from avito_parser.articles.importing import Part
 from avito_parser.articles.models import Batch
-from avito_parser.console.batches import cancel, open_batches
-from avito_parser.console.report import report_rows
+from avito_parser.batches.submitting import cancel, open_batches
 from avito_parser.proxies.importing import import_proxies
 from avito_parser.proxies.models import Proxy
+from avito_parser.reports.rows import report_rows
 from avito_parser.sandbox.server import EVERYTHING
 from avito_parser.sandbox.shop import ShopFault, Stock
 from avito_parser.shops.models import ParsingSource, ShopJob, ShopOffer, ShopProduct

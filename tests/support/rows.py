@@ -5,9 +5,9 @@ from datetime import timedelta
 from django.db.models.functions import Now
 
 from avito_parser.articles.models import Batch
-from avito_parser.console.batches import import_articles, import_items
+from avito_parser.batches.submitting import import_articles, import_items
+from avito_parser.crawler.jobs import claim_job
 from avito_parser.fleet.models import Worker
-from avito_parser.parsing.jobs import claim_job
 from avito_parser.parsing.models import ObjectTask
 from avito_parser.parsing.outcomes import act_on
 from avito_parser.parsing.pages.state import read_page
@@ -16,7 +16,6 @@ from avito_parser.proxies.importing import import_proxies
 from avito_parser.proxies.models import Proxy
 from avito_parser.proxies.pool import claim_proxy
 from avito_parser.sandbox import markup
-from avito_parser.validation.stages import check_cards
 from avito_parser.validation.validator import validate_next
 
 
@@ -60,7 +59,7 @@ class Hand:
         if not (self.proxy and self.proxy.is_held):
             self.proxy = claim_proxy(self.worker)
         if not (self.job and self.job.task.is_held):
-            self.job = self.proxy and claim_job(self.worker, check_cards)
+            self.job = self.proxy and claim_job(self.worker)
         return self.proxy and self.job
 
     def meet(self, visit):

@@ -6,6 +6,8 @@ from datetime import timedelta
 from itertools import count
 from pathlib import Path
 
+from avito_parser.console.batches import cancel, import_articles
+from avito_parser.console.remeasuring import measure_again, read_cards_again, set_repeat
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import connection
@@ -15,9 +17,7 @@ import avito_parser
 from avito_parser.articles.models import OPEN_STATES, Article, Batch
 from avito_parser.common.llm import LLM
 from avito_parser.console.api.tokens import issue
-from avito_parser.console.batches import cancel, import_articles
 from avito_parser.console.models import Token
-from avito_parser.console.remeasuring import measure_again, read_cards_again, set_repeat
 from avito_parser.parsing.models import CatalogTask
 from avito_parser.proxies.importing import import_proxies
 from avito_parser.sandbox.llm import LLMFault

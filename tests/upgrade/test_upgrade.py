@@ -12,12 +12,12 @@ from django.urls import reverse
 from django_q.models import Schedule
 
 from avito_parser.articles.models import Article, Batch
-from avito_parser.console.batches import open_batches
-from avito_parser.console.exports.document import json_pieces
+from avito_parser.batches.submitting import open_batches
 from avito_parser.fleet.models import Worker
 from avito_parser.launch.prepare import pending_migrations
 from avito_parser.parsing.models import CatalogTask, Finding, ObjectTask, Snapshot
 from avito_parser.proxies.models import Proxy
+from avito_parser.reports.exports.document import json_pieces
 from avito_parser.validation.models import Brand, StopWord, ValidationResult
 from tests.support.rows import Hand, validate_all
 

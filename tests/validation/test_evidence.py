@@ -3,7 +3,7 @@ import random
 
 import pytest
 
-from avito_parser.console.reasons import explain
+from avito_parser.reports.reasons import explain
 from avito_parser.validation.rules.rulebook import Rulebook, built_in
 from avito_parser.validation.rules.sought import Sought
 from avito_parser.validation.rules.values import Offer

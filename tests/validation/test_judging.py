@@ -13,12 +13,12 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from avito_parser.articles.models import Batch
+from avito_parser.batches.progress import has_open_work
+from avito_parser.batches.remeasuring import judge_again, read_cards_again, retry_failed
+from avito_parser.batches.submitting import cancel
 from avito_parser.common.errors import OperatorError
-from avito_parser.console.batches import cancel
-from avito_parser.console.exports.document import json_pieces
-from avito_parser.console.progress import has_open_work
-from avito_parser.console.remeasuring import judge_again, read_cards_again, retry_failed
 from avito_parser.parsing.models import CatalogTask, Finding, ObjectTask, Snapshot
+from avito_parser.reports.exports.document import json_pieces
 from avito_parser.sandbox import markup
 from avito_parser.sandbox.market import VEILED_SIGN, Ad, Market
 from avito_parser.validation.models import StopWord

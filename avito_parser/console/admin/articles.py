@@ -7,10 +7,10 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
 
 from avito_parser.articles.models import Article, Batch, ImportNote
+from avito_parser.batches.remeasuring import retry_failed
+from avito_parser.batches.submitting import cancel
 from avito_parser.common.part_numbers import normalize_number
 from avito_parser.console.admin.base import RecentBatchFilter, RecordAdmin
-from avito_parser.console.batches import cancel
-from avito_parser.console.remeasuring import retry_failed
 
 
 @admin.register(Batch)

@@ -9,13 +9,13 @@ from django.utils.translation import gettext as _
 from ninja import Query, Router, Status
 
 from avito_parser.articles.models import Batch
+from avito_parser.batches.outcomes import batch_progress
+from avito_parser.batches.progress import why_nothing_moves
+from avito_parser.batches.submitting import batches_with_openness, cancel, import_articles
 from avito_parser.console.api.results import results_page
 from avito_parser.console.api.schemas import Batches, BatchIn, Created, Paging, Progress, Refusal, Results
 from avito_parser.console.api.submitting import as_table, notes_json
 from avito_parser.console.api.tokens import TokenAuth
-from avito_parser.console.batches import batches_with_openness, cancel, import_articles
-from avito_parser.console.overview import batch_progress
-from avito_parser.console.progress import why_nothing_moves
 
 router = Router(auth=TokenAuth("articles.view_batch"), tags=["batches"])
 

@@ -7,9 +7,9 @@ from django.conf import settings
 
 from avito_parser.articles.models import Batch
 from avito_parser.console.api.schemas import Paging
-from avito_parser.console.exports.document import article_json
-from avito_parser.console.exports.records import listing_record, shown_findings
-from avito_parser.console.report import report_rows
+from avito_parser.reports.exports.document import article_json
+from avito_parser.reports.exports.records import listing_record, shown_findings
+from avito_parser.reports.rows import report_rows
 
 
 def results_page(batch: Batch, paging: Paging) -> dict[str, Any]:

@@ -1,16 +1,30 @@
 """How figures are shown. An unknown is blank, never 0."""
 
+from collections.abc import Callable
 from datetime import timedelta
 from decimal import ROUND_HALF_UP, Decimal
+from functools import partial
+from typing import Any
 
 from django import template
 from django.utils.formats import number_format
 from django.utils.translation import gettext as _
 
-from avito_parser.console.problems import in_words
-from avito_parser.console.reasons import VERDICTS, caveats, explain, verdict_of
-from avito_parser.console.report import OUTCOMES, confidence_of, problem_of
+from avito_parser.batches.outcomes import OUTCOMES
+from avito_parser.batches.problems import in_words
 from avito_parser.parsing.addresses import card_url
+from avito_parser.reports.columns import (
+    CHANGE,
+    MONEY,
+    PLAIN,
+    TENTHS,
+    TEXT,
+    WHOLE,
+    ReportColumn,
+    confidence_of,
+    problem_of,
+)
+from avito_parser.reports.reasons import VERDICTS, caveats, explain, verdict_of
 
 register = template.Library()
 register.filter("card_url", card_url)
@@ -48,6 +62,23 @@ def tenths(value: float | None) -> str:
 @register.filter
 def percent(share: float | None, sign: str = "") -> str:
     return "" if share is None else f"{share:{sign if round(share, 2) else ''}z.0%}".replace("-", "−")
+
+
+@register.filter
+def figure(row: Any, column: ReportColumn) -> str:
+    shown: dict[str, Callable[[Any], str]] = {
+        WHOLE: whole,
+        MONEY: whole,
+        TENTHS: tenths,
+        CHANGE: partial(percent, sign="+"),
+    }
+    value = column.cell(row)
+    return "" if value is None else shown.get(column.format, str)(value)
+
+
+@register.filter
+def alignment(column: ReportColumn) -> str:
+    return "text" if column.format in (TEXT, PLAIN) else "figure"
 
 
 @register.filter

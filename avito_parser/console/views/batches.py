@@ -10,15 +10,17 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from avito_parser.articles.models import MEASURED_STATES, Article, Batch
-from avito_parser.console import remeasuring
-from avito_parser.console.batches import batches_with_openness, cancel, open_batches, set_priority
-from avito_parser.console.deleting import delete_batch
-from avito_parser.console.exports.records import listing_record, shown_findings
+from avito_parser.batches import remeasuring
+from avito_parser.batches.deleting import delete_batch
+from avito_parser.batches.pruning import pruning_notice
+from avito_parser.batches.submitting import batches_with_openness, cancel, open_batches, set_priority
 from avito_parser.console.forms import PlanForm
 from avito_parser.console.overview import is_judged_without_ai
-from avito_parser.console.pruning import pruning_notice
-from avito_parser.console.report import ReportFilter, by_earlier_rules, report_rows
 from avito_parser.console.views.pages import allowed_to, page
+from avito_parser.reports.columns import page_columns
+from avito_parser.reports.exports.records import listing_record, shown_findings
+from avito_parser.reports.filters import ReportFilter, measure_chosen
+from avito_parser.reports.rows import by_earlier_rules, report_rows
 
 _ROWS_ON_A_PAGE = 100
 
@@ -51,6 +53,7 @@ def report(request: HttpRequest, batch_id: int) -> HttpResponse:
         shown=shown,
         items=None if has_numbers else [listing_record(finding) for finding in shown],
         filters=filters,
+        columns=page_columns(batch),
         plan=PlanForm(
             initial={"name": batch.name, "priority": batch.priority, "repeat_days": remeasuring.repeat_days(batch)}
         ),
@@ -116,4 +119,4 @@ def _measure_again(request: HttpRequest, batch: Batch, action: str) -> Batch | N
         return remeasuring.retry_failed(batch)
     if action not in remeasuring.ACTIONS:
         raise Http404
-    return remeasuring.measure_chosen(batch, action, ReportFilter(request.GET))
+    return measure_chosen(batch, action, ReportFilter(request.GET))

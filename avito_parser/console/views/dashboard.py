@@ -8,12 +8,12 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from avito_parser.articles.models import Batch
+from avito_parser.batches.failures import describe_failures, failed_tasks
+from avito_parser.batches.progress import awaits_a_good_page, disk_warning, has_open_work, why_nothing_moves
+from avito_parser.batches.submitting import open_batches
+from avito_parser.batches.waking import is_anything_resting, resume_and_wake
 from avito_parser.console import overview
-from avito_parser.console.batches import open_batches
-from avito_parser.console.failures import describe_failures, failed_tasks
-from avito_parser.console.progress import awaits_a_good_page, disk_warning, has_open_work, why_nothing_moves
 from avito_parser.console.views.pages import allowed_to, fragment, page
-from avito_parser.console.waking import is_anything_resting, resume_and_wake
 from avito_parser.fleet import pauses
 from avito_parser.parsing.kept_pages import kept_path
 

@@ -4,8 +4,8 @@ from django.http import FileResponse, HttpRequest, StreamingHttpResponse
 from django.shortcuts import get_object_or_404
 
 from avito_parser.articles.models import Batch
-from avito_parser.console.exports import STREAMS, WRITERS
 from avito_parser.console.views.pages import allowed_to
+from avito_parser.reports.exports import STREAMS, WRITERS
 
 
 @allowed_to("articles.view_batch")

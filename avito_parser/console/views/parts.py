@@ -9,12 +9,12 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from avito_parser.articles.models import OPEN_STATES, Article, State
-from avito_parser.console.exports.records import listing_record, shown_findings
-from avito_parser.console.pruning import pruning_notice
-from avito_parser.console.report import report_rows
-from avito_parser.console.spread import price_spread
+from avito_parser.batches.pruning import pruning_notice
 from avito_parser.console.views.pages import allowed_to, page
 from avito_parser.parsing.models import Finding
+from avito_parser.reports.exports.records import listing_record, shown_findings
+from avito_parser.reports.rows import report_rows
+from avito_parser.reports.spread import price_spread
 from avito_parser.validation.stages import overrule
 from avito_parser.validation.summaries import measurements
 

@@ -5,9 +5,9 @@ from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
+from avito_parser.batches.probes import conclude, describe_visits, request_probe
+from avito_parser.batches.progress import why_no_browser_is_free
 from avito_parser.common.errors import OperatorError
-from avito_parser.console.probes import conclude, describe_visits, request_probe
-from avito_parser.console.progress import why_no_browser_is_free
 from avito_parser.console.views.pages import allowed_to, page
 from avito_parser.parsing.models import Probe
 from avito_parser.parsing.probing import has_succeeded

@@ -10,13 +10,13 @@ from django.views.decorators.http import require_POST
 
 from avito_parser.articles.importing import read_parts
 from avito_parser.articles.models import Batch
+from avito_parser.batches.estimates import estimate
+from avito_parser.batches.remeasuring import set_repeat
+from avito_parser.batches.submitting import import_articles, import_items
 from avito_parser.common.errors import OperatorError
 from avito_parser.common.tables.report import ImportReport
-from avito_parser.console.batches import import_articles, import_items
 from avito_parser.console.drafts import keep_draft, read_draft
-from avito_parser.console.estimates import estimate
 from avito_parser.console.forms import BatchSourceForm, NewBatchForm, SourceForm
-from avito_parser.console.remeasuring import set_repeat
 from avito_parser.console.views.pages import allowed_to, fragment, page
 from avito_parser.parsing.importing import read_listing_ids
 from avito_parser.proxies.importing import import_proxies

@@ -62,7 +62,7 @@ class ParsingSource(models.Model):
         is_due = ParsingSource.objects.filter(pk=self.pk, next_sync_at__lte=Now()).exists()
         if is_due and self.active and self.type != SourceType.EXTERNAL:
             # The queue is a table, so the job appears when this row does.
-            async_task("avito_parser.shops.sources.scheduling.run_next_source", save=False)
+            async_task("avito_parser.jobs.run_next_source", save=False)
 
     def clean(self) -> None:
         needed = ("product_selector", "title_selector", "price_selector") if self.type == SourceType.SELECTORS else ()

@@ -17,6 +17,7 @@ from django.db.models import QuerySet
 from django_q.tasks import async_task
 
 from avito_parser.fleet import database
+from avito_parser.jobs import path_of
 from avito_parser.proxies.models import Proxy
 from avito_parser.shops.models import QueryStatus, ShopOffer, ShopQuery, ShopRest
 from avito_parser.shops.pages.values import Offer
@@ -37,7 +38,7 @@ def pending_queries() -> QuerySet[ShopQuery]:
 
 def wake_runners() -> None:
     for name in pending_queries().values_list("shop", flat=True).distinct():
-        async_task(f"{__name__}.{answer_queries.__name__}", name, save=False)
+        async_task(path_of(answer_queries), name, save=False)
 
 
 def shop_proxies() -> list[Proxy | None]:

@@ -11,6 +11,7 @@ from django_q.tasks import async_task
 from avito_parser.common.errors import OperatorError
 from avito_parser.common.llm import LLM, LLMError, SafetyBlock, TooLarge, Unavailable
 from avito_parser.fleet import database
+from avito_parser.jobs import path_of
 from avito_parser.shops.models import Category, CategoryMap, MappedBy
 
 logger = logging.getLogger(__name__)
@@ -27,7 +28,7 @@ Copy the category exactly from "categories", or give null when none fits."""
 
 def queue_mapping() -> None:
     if _can_ask() and _waiting().exists():
-        async_task(f"{__name__}.{map_categories.__name__}", save=False)
+        async_task(path_of(map_categories), save=False)
 
 
 def reconsider_unmatched() -> None:

@@ -13,6 +13,7 @@ from django.utils.translation import gettext as _
 from django_q.tasks import async_task
 
 from avito_parser.fleet import database
+from avito_parser.jobs import path_of
 from avito_parser.shops.models import ParsingSource, SourceType
 from avito_parser.shops.sources.categories import queue_mapping
 from avito_parser.shops.sources.crawl import Crawl
@@ -31,7 +32,7 @@ def due_sources() -> QuerySet[ParsingSource]:
 def queue_due_sources() -> None:
     queue_mapping()
     if due_sources().exists():
-        async_task(f"{__name__}.{run_next_source.__name__}", save=False)
+        async_task(path_of(run_next_source), save=False)
 
 
 def run_next_source() -> None:

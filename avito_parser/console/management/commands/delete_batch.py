@@ -2,10 +2,10 @@ from typing import Any
 
 from django.core.management import CommandParser
 
+from avito_parser.batches.deleting import delete_batch
+from avito_parser.batches.submitting import find_batch
 from avito_parser.common.commands import ProductCommand, whole_number
-from avito_parser.console.batches import find_batch
 from avito_parser.console.confirming import confirm
-from avito_parser.console.deleting import delete_batch
 
 
 class Command(ProductCommand):

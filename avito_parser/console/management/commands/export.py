@@ -5,10 +5,10 @@ from django.conf import settings
 from django.core.management import CommandParser
 from django.utils import translation
 
+from avito_parser.batches.submitting import find_batch
 from avito_parser.common.commands import ProductCommand, whole_number
 from avito_parser.common.files import writing_whole
-from avito_parser.console.batches import find_batch
-from avito_parser.console.exports import WRITERS
+from avito_parser.reports.exports import WRITERS
 
 
 class Command(ProductCommand):

@@ -4,8 +4,8 @@ from typing import Any
 from django.core.management import CommandParser
 
 from avito_parser.articles.models import MOST_CARDS, MOST_SHOP_DAYS
+from avito_parser.batches.submitting import import_articles
 from avito_parser.common.tables.report import ImportReport
-from avito_parser.console.batches import import_articles
 from avito_parser.console.management.importing import BatchCommand
 
 _CARDS = {"all": (None, False), "sure": (None, True), "none": (0, False)}

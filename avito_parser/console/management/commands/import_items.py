@@ -1,7 +1,7 @@
 from typing import Any
 
+from avito_parser.batches.submitting import import_items
 from avito_parser.common.tables.report import ImportReport
-from avito_parser.console.batches import import_items
 from avito_parser.console.management.importing import BatchCommand
 
 

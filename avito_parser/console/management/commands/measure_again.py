@@ -2,12 +2,11 @@ from typing import Any
 
 from django.core.management import CommandParser
 
+from avito_parser.batches.pruning import pruning_notice
+from avito_parser.batches.submitting import find_batch
 from avito_parser.common.commands import ProductCommand, whole_number
 from avito_parser.common.errors import OperatorError
-from avito_parser.console.batches import find_batch
-from avito_parser.console.pruning import pruning_notice
-from avito_parser.console.remeasuring import measure_chosen
-from avito_parser.console.report import ReportFilter
+from avito_parser.reports.filters import ReportFilter, measure_chosen
 
 
 class Command(ProductCommand):

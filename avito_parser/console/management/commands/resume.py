@@ -1,7 +1,7 @@
 from typing import Any
 
+from avito_parser.batches.waking import resume_and_wake
 from avito_parser.common.commands import ProductCommand
-from avito_parser.console.waking import resume_and_wake
 
 
 class Command(ProductCommand):

@@ -2,9 +2,9 @@ from typing import Any
 
 from django.core.management import CommandParser
 
+from avito_parser.batches.remeasuring import retry_failed
+from avito_parser.batches.submitting import find_batch
 from avito_parser.common.commands import ProductCommand, whole_number
-from avito_parser.console.batches import find_batch
-from avito_parser.console.remeasuring import retry_failed
 
 
 class Command(ProductCommand):

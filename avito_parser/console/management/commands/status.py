@@ -4,9 +4,9 @@ from typing import Any
 from django.core.management import CommandParser
 from django.db import close_old_connections
 
+from avito_parser.batches.status import read_status
 from avito_parser.common.commands import ProductCommand
 from avito_parser.common.json import to_json
-from avito_parser.console.status import read_status
 
 _CLEAR_SCREEN = "\033[H\033[J"
 _TITLES = {"articles": "Part numbers", "catalog_tasks": "Searches", "object_tasks": "Cards", "proxies": "Proxies"}

@@ -6,10 +6,10 @@ from typing import Any
 from django.conf import settings
 from django.core.management import CommandParser
 
+from avito_parser.batches.probes import conclude, describe_visits, request_probe
 from avito_parser.common.commands import ProductCommand
 from avito_parser.common.errors import OperatorError
 from avito_parser.common.processes import end, spawn_dependent
-from avito_parser.console.probes import conclude, describe_visits, request_probe
 from avito_parser.fleet.models import Worker
 from avito_parser.launch.children import SELF
 from avito_parser.launch.prepare import prepare_browser

@@ -1,12 +1,13 @@
+from functools import partial
 from typing import Any
 
 from django.core.management import CommandParser
 
 from avito_parser.common.commands import ProductCommand
+from avito_parser.crawler.process import run_browser_worker
+from avito_parser.crawler.worker import BrowserWorker
 from avito_parser.launch.prepare import prepare_browser
 from avito_parser.launch.running import running_as
-from avito_parser.parsing.process import run_browser_worker
-from avito_parser.validation.stages import check_cards
 
 
 class Command(ProductCommand):
@@ -19,4 +20,4 @@ class Command(ProductCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         prepare_browser()
         with running_as():
-            run_browser_worker(check_cards, options["display"], options["probes_only"])
+            run_browser_worker(options["display"], partial(BrowserWorker, probes_only=options["probes_only"]))

@@ -9,19 +9,18 @@ from functools import partial
 
 from playwright.async_api import Playwright, async_playwright
 
+from avito_parser.crawler.worker import BrowserWorker
 from avito_parser.fleet.membership import Membership
 from avito_parser.fleet.models import Worker
 from avito_parser.parsing.browser.display import Display
 from avito_parser.parsing.browser.scratch import scratch_folder
 from avito_parser.parsing.captcha import load_handler
-from avito_parser.parsing.cards import CardCheck
-from avito_parser.parsing.worker import BrowserWorker
 
 # On a stop, the page in flight gets this long to arrive, so that it need not be paid for twice.
 _GRACE_SECONDS = 4
 
 
-def run_browser_worker(check_cards: CardCheck, display_name: str = "", probes_only: bool = False) -> None:
+def run_browser_worker(display_name: str = "", make_worker: Callable[..., BrowserWorker] = BrowserWorker) -> None:
     find_handler = load_handler()
     # Every page passes through Playwright's Node process, which would otherwise let them pile up. A small heap
     # makes it tidy early.
@@ -30,18 +29,8 @@ def run_browser_worker(check_cards: CardCheck, display_name: str = "", probes_on
         scratch = stack.enter_context(scratch_folder())
         display = stack.enter_context(closing(Display(scratch, display_name)))
         membership = stack.enter_context(Membership(Worker.Kind.BROWSER, display.name))
-        asyncio.run(
-            _work_until_signalled(
-                partial(
-                    BrowserWorker,
-                    display=display,
-                    membership=membership,
-                    find_handler=find_handler,
-                    check_cards=check_cards,
-                    probes_only=probes_only,
-                )
-            )
-        )
+        parts = {"display": display, "membership": membership, "find_handler": find_handler}
+        asyncio.run(_work_until_signalled(partial(make_worker, **parts)))
 
 
 async def _work_until_signalled(make_worker: Callable[[Playwright], BrowserWorker]) -> None:

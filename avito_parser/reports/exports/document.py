@@ -8,32 +8,9 @@ from django.utils import translation
 
 from avito_parser.articles.models import Article, Batch
 from avito_parser.common.json import to_json
-from avito_parser.console.exports.records import articles_with_listings, item_listings
-from avito_parser.console.report import problem_of, report_rows
-from avito_parser.parsing.addresses import card_url
-
-_FIGURES = (
-    "found",
-    "passed",
-    "confirmed",
-    "confidence",
-    "undecided",
-    "failed_cards",
-    "sellers",
-    "lowest",
-    "median",
-    "highest",
-    "lowest_unconfirmed",
-    "cheapest_shows_number",
-    "too_cheap_price",
-    "margin",
-    "shop_price",
-    "shop_name",
-    "shop_difference",
-    "change",
-    "views_per_day",
-    "listings_with_views",
-)
+from avito_parser.reports.columns import COLUMNS, problem_of
+from avito_parser.reports.exports.records import articles_with_listings, item_listings
+from avito_parser.reports.rows import report_rows
 
 
 def write_json(file: IO[bytes], batch: Batch) -> None:
@@ -64,7 +41,7 @@ def article_json(article: Article, listings: list[dict[str, Any]]) -> dict[str, 
         "reference_price": article.reference_price,
         "floor_price": article.floor_price,
         "problem": _in_english(row) if problem_of(row) else None,
-        "figures": _figures(row),
+        "figures": {column.name: column.figure(row) for column in COLUMNS if column.in_figures},
         "listings": listings,
         "listings_pruned": row.listings_pruned,
     }
@@ -73,15 +50,6 @@ def article_json(article: Article, listings: list[dict[str, Any]]) -> dict[str, 
 @translation.override("en")
 def _in_english(row: Any) -> str:
     return problem_of(row)
-
-
-def _figures(row: Any) -> dict[str, Any]:
-    return {
-        **{name: getattr(row, name) for name in _FIGURES},
-        "cheapest_url": row.cheapest_listing and card_url(row.cheapest_listing),
-        "unconfirmed_url": row.unconfirmed_listing and card_url(row.unconfirmed_listing),
-        "too_cheap_url": row.too_cheap_listing and card_url(row.too_cheap_listing),
-    }
 
 
 def _array(values: Iterable[Any]) -> Iterator[str]:

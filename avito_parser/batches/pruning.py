@@ -11,8 +11,8 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from avito_parser.articles.models import Article, Batch
-from avito_parser.console.batches import open_batches
-from avito_parser.console.freeing import free_findings
+from avito_parser.batches.freeing import free_findings
+from avito_parser.batches.submitting import open_batches
 from avito_parser.fleet import database
 from avito_parser.parsing.models import Finding, KeptIds
 

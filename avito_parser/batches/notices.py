@@ -10,12 +10,9 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 
 from avito_parser.articles.models import LONGEST_NAME, Batch
-from avito_parser.common import disk
-from avito_parser.common.text import one_line
-from avito_parser.console.batches import open_batches
-from avito_parser.console.models import Notice
-from avito_parser.console.overview import count_outcomes
-from avito_parser.console.progress import (
+from avito_parser.batches.models import Notice
+from avito_parser.batches.outcomes import OUTCOMES, count_outcomes
+from avito_parser.batches.progress import (
     describe_pause,
     disk_warning,
     has_open_tasks,
@@ -23,7 +20,9 @@ from avito_parser.console.progress import (
     is_stalled,
     why_nothing_moves,
 )
-from avito_parser.console.report import OUTCOMES
+from avito_parser.batches.submitting import open_batches
+from avito_parser.common import disk
+from avito_parser.common.text import one_line
 from avito_parser.fleet import database
 from avito_parser.fleet.pauses import current_pause
 from avito_parser.proxies.models import Proxy

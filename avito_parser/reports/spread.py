@@ -7,7 +7,7 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
 from avito_parser.articles.models import Article
-from avito_parser.console.reasons import VERDICTS, explain, verdict_of
+from avito_parser.reports.reasons import VERDICTS, explain, verdict_of
 
 _LONGEST_TEXT = 70
 

@@ -12,8 +12,8 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from avito_parser.articles.models import JUST_TAKEN, NEEDS_VALIDATOR, Article, Batch
+from avito_parser.batches.submitting import open_batches
 from avito_parser.common import disk
-from avito_parser.console.batches import open_batches
 from avito_parser.fleet import database
 from avito_parser.fleet.models import Pause, Worker
 from avito_parser.fleet.pauses import current_pause, last_lifted_at

@@ -10,23 +10,15 @@ from django.utils.translation import gettext as _
 
 from avito_parser.articles.importing import Part
 from avito_parser.articles.models import Article, Batch, State
+from avito_parser.batches.copying import copy_for_cards, copy_for_judging
+from avito_parser.batches.outcomes import FLAWED
+from avito_parser.batches.pruning import is_pruned, listing_ids
+from avito_parser.batches.submitting import give_last_tries, open_batches, queue_cards, queue_parts
 from avito_parser.common import schedules
-from avito_parser.console.batches import give_last_tries, open_batches, queue_cards, queue_parts
-from avito_parser.console.copying import copy_for_cards, copy_for_judging
-from avito_parser.console.pruning import is_pruned, listing_ids
-from avito_parser.console.report import FLAWED, ReportFilter, report_rows
 from avito_parser.fleet import database
 from avito_parser.validation.models import Overruling
 
 _OPTIONS = ("priority", "card_limit", "cards_until_sure", "least_price", "shop_days")
-
-
-def measure_chosen(old: Batch, action: str, filters: ReportFilter) -> Batch | None:
-    """One of ACTIONS, on the rows that the filter leaves. None if that is nothing."""
-    if action == "again" and not old.articles.exists():
-        return measure_again(old)
-    rows = filters.apply(report_rows(old))
-    return ACTIONS[action](old, rows) if rows.exists() else None
 
 
 @transaction.atomic

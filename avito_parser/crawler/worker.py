@@ -11,6 +11,7 @@ from django.conf import settings
 from playwright.async_api import Playwright
 
 from avito_parser.common import disk
+from avito_parser.crawler.jobs import claim_job
 from avito_parser.fleet.membership import DATABASE_ERRORS, IDLE_SECONDS, Membership
 from avito_parser.fleet.models import Leased, LeaseLost, Worker
 from avito_parser.fleet.pauses import current_pause
@@ -18,11 +19,9 @@ from avito_parser.parsing.browser.display import Display
 from avito_parser.parsing.browser.loading import longest_wall_wait
 from avito_parser.parsing.browser.session import LAUNCH_SECONDS, Session
 from avito_parser.parsing.captcha import HandlerFinder, relay
-from avito_parser.parsing.cards import CardCheck
-from avito_parser.parsing.jobs import Job, claim_job
 from avito_parser.parsing.kept_pages import keep_page
 from avito_parser.parsing.models import Probe, TaskStatus
-from avito_parser.parsing.outcomes import act_on
+from avito_parser.parsing.outcomes import Job, act_on
 from avito_parser.parsing.probing import claim_probe, note_visit, probe_url
 from avito_parser.parsing.queue import return_tasks
 from avito_parser.parsing.visits import Visit
@@ -42,14 +41,12 @@ class BrowserWorker:
         display: Display,
         membership: Membership,
         find_handler: HandlerFinder,
-        check_cards: CardCheck,
         probes_only: bool = False,
     ) -> None:
         self._playwright = playwright
         self._display = display
         self._membership = membership
         self._find_handler = find_handler
-        self._check_cards = check_cards
         self._session: Session | None = None
         self._job: Job | None = None
         self._probes_only = probes_only
@@ -91,7 +88,7 @@ class BrowserWorker:
 
     async def _load_for_job(self, me: Worker, session: Session) -> bool:
         if not (self._job or self._probes_only or disk.is_full()):
-            self._job = await sync_to_async(claim_job)(me, self._check_cards)
+            self._job = await self._claim(me)
         if not (job := self._job):
             await session.idle()
             return False
@@ -102,6 +99,9 @@ class BrowserWorker:
         if not job.task.is_held:
             self._job = None
         return _may_hurry(visit)
+
+    async def _claim(self, me: Worker) -> Job | None:
+        return await sync_to_async(claim_job)(me)
 
     async def _has_probe(self, me: Worker) -> bool:
         if not (self._probe or self._job) and time.monotonic() > self._next_look_at:

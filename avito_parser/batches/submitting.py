@@ -22,7 +22,6 @@ from avito_parser.articles.models import (
 )
 from avito_parser.common.chunks import chunked
 from avito_parser.common.errors import OperatorError
-from avito_parser.common.packed import PackedIndex
 from avito_parser.common.tables.report import ImportReport
 from avito_parser.common.text import one_line
 from avito_parser.fleet import database
@@ -41,7 +40,7 @@ def import_articles(data: bytes, batch: Batch, *, replace: bool = False, skip_pr
     """Save the batch with the file's numbers. If there are none to add, nothing changes and it stays unsaved."""
     report = ImportReport()
     measured = Article.objects.filter(state__in=MEASURED_STATES).values_list("normalized", flat=True).distinct()
-    parts = read_parts(data, report, PackedIndex(measured.iterator()) if skip_processed else ())
+    parts = read_parts(data, report, set(measured) if skip_processed else ())
     if first := next(parts, None):
         _save(batch)
         queue_parts(batch, chain([first], parts))

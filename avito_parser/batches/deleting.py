@@ -4,10 +4,10 @@ from django.db import transaction
 from django.db.models.functions import Coalesce, Now
 
 from avito_parser.articles.models import Batch
+from avito_parser.batches.pruning import drop_listings
+from avito_parser.batches.remeasuring import set_repeat
+from avito_parser.batches.submitting import cancel
 from avito_parser.common import schedules
-from avito_parser.console.batches import cancel
-from avito_parser.console.pruning import drop_listings
-from avito_parser.console.remeasuring import set_repeat
 from avito_parser.fleet import database
 from avito_parser.parsing.models import CatalogTask, TaskTally
 from avito_parser.shops.models import ShopJob, ShopOffer, ShopQuery

@@ -9,10 +9,11 @@ from django.db.models import Model, Q, QuerySet
 
 from avito_parser.articles.models import Article, Batch
 from avito_parser.common.chunks import chunked
-from avito_parser.console.report import report_rows
 from avito_parser.parsing.addresses import card_url
 from avito_parser.parsing.models import Finding, Snapshot
 from avito_parser.parsing.models.sharing import by_join
+from avito_parser.reports.columns import COLUMNS
+from avito_parser.reports.rows import report_rows
 
 Row = TypeVar("Row", bound=Model)
 Record = dict[str, Any]
@@ -20,7 +21,7 @@ Record = dict[str, Any]
 _ARTICLES_AT_ONCE, _LISTINGS_AT_ONCE = 1000, 2000
 _UNKNOWN = (None, "")
 
-_OF_ARTICLE = ("id", "number", "ai_checked", "confidence", "earlier_rules")
+ARTICLE_FACTS = [column.name for column in COLUMNS if column.in_csv]
 # What a search result may lack and the card may tell.
 _FROM_EITHER = ("title", "seller", "seller_id", "seller_rating", "seller_reviews", "location", "published_at")
 _FROM_CARD = (
@@ -74,7 +75,7 @@ def batch_findings(batch: Batch, which: Q) -> Iterator[tuple[Any, Any]]:
     if batch.pruned_at:
         return
     for ids in in_pages(batch.articles.all(), _ARTICLES_AT_ONCE):
-        articles = report_rows(batch).filter(pk__in=ids).values_list(*_OF_ARTICLE, named=True)
+        articles = report_rows(batch).filter(pk__in=ids).values_list("id", *ARTICLE_FACTS, named=True)
         by_id = {article.id: article for article in articles}
         for finding in _load([pk for pk, _ in _finding_ids(ids, which)]):
             yield by_id[finding.article_id], finding

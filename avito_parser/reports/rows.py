@@ -1,12 +1,25 @@
-"""The cheapest shop offer beside each row of a report."""
+"""The report: a row per part number."""
 
 from typing import Any
 
 from django.db.models import Case, CharField, F, FloatField, OuterRef, QuerySet, Subquery, Value, When
 from django.db.models.functions import Cast, Least
 
-from avito_parser.articles.models import Batch
+from avito_parser.articles.models import Article, Batch
+from avito_parser.batches.outcomes import with_outcomes
+from avito_parser.reports.columns import COLUMNS, EARLIER_RULES
 from avito_parser.shops.models import ShopOffer, ShopProduct
+
+
+def by_earlier_rules(batch: Batch) -> QuerySet[Article]:
+    return batch.articles.filter(EARLIER_RULES)
+
+
+def report_rows(batch: Batch) -> QuerySet[Any]:
+    """Articles with their figures."""
+    values = {column.name: column.value for column in COLUMNS if column.value is not None}
+    rows = with_outcomes(Article.objects.filter(batch=batch))
+    return with_shop_prices(rows.annotate(**values, listings_pruned=Value(batch.pruned_at is not None)), batch)
 
 
 def with_shop_prices(rows: QuerySet[Any], batch: Batch) -> QuerySet[Any]:

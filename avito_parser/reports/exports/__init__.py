@@ -4,9 +4,9 @@ from collections.abc import Callable, Iterator
 from typing import IO
 
 from avito_parser.articles.models import Batch
-from avito_parser.console.exports.document import json_pieces, write_json
-from avito_parser.console.exports.listings_csv import listings_csv_pieces, write_listings_csv
-from avito_parser.console.exports.workbook import write_report_workbook
+from avito_parser.reports.exports.document import json_pieces, write_json
+from avito_parser.reports.exports.listings_csv import listings_csv_pieces, write_listings_csv
+from avito_parser.reports.exports.workbook import write_report_workbook
 
 WRITERS: dict[str, Callable[[IO[bytes], Batch], None]] = {
     "json": write_json,

@@ -1,0 +1,1 @@
+"""What is done to batches, and how they are getting on."""

@@ -1,0 +1,78 @@
+"""How each part number of a batch has ended, or how far it has got."""
+
+from typing import Any
+
+from django.db.models import Case, F, Q, QuerySet, Sum, Value, When
+from django.utils.translation import gettext_lazy as _
+
+from avito_parser.articles.models import MEASURED_STATES, OPEN_STATES, Article, Batch, State
+from avito_parser.batches.estimates import pages_per_minute, time_left
+from avito_parser.batches.status import count_by
+
+# A state tells how far the work got. What is said of a judged part comes from its figures, which can change later.
+_NO_ORIGINAL, _UNDECIDED = "NO_ORIGINAL", "UNDECIDED"
+OUTCOMES = {
+    **{state.value: state.label for state in [*OPEN_STATES, State.COMPLETED]},
+    _NO_ORIGINAL: _("No original found"),
+    _UNDECIDED: _("Not fully checked"),
+    **{state.value: state.label for state in (State.REJECTED, State.NO_RESULTS, State.FAILED, State.CANCELLED)},
+}
+FLAWED = Q(summary__failed_cards__gt=0) | ~Q(search_problem="")
+_OUTCOME = Case(
+    When(~Q(search_problem=""), state=State.NO_RESULTS, then=Value(_UNDECIDED)),
+    When(~Q(state__in=[State.COMPLETED, State.REJECTED]), F("state")),
+    When(summary__lowest__isnull=False, then=Value(State.COMPLETED.value)),
+    When(summary__confirmed=None, then=F("state")),
+    When(
+        Q(summary__undecided=0, summary__failed_cards=0, summary__old_prices=0, search_problem=""), Value(_NO_ORIGINAL)
+    ),
+    default=Value(_UNDECIDED),
+)
+_ENDS = [state for state in State if state not in OPEN_STATES]
+
+
+def with_outcomes(articles: QuerySet[Article]) -> QuerySet[Any]:
+    """Each has `outcome`, one of OUTCOMES."""
+    return articles.annotate(outcome=_OUTCOME)
+
+
+def batch_progress(batch: Batch) -> dict[str, Any]:
+    states = count_by(batch.articles.all(), "state", State.values)
+    total, pace = sum(states.values()), pages_per_minute()
+    outcomes = count_outcomes(batch)
+    done = total - sum(states[state] for state in OPEN_STATES)
+    lost, flawed = states[State.FAILED] + states[State.CANCELLED], count_flawed(batch)
+    if not total:
+        pruned = batch.kept_ids.aggregate(asked=Sum("ids__len", default=0), failed=Sum("unread__len", default=0))
+        total = batch.findings.count() + pruned["asked"]
+        done = total - batch.findings.filter(awaits_card=True).count()
+        lost = batch.findings.filter(awaits_card=False, card=None, removed=False).count() + pruned["failed"]
+    return {
+        "stages": [[(state, states[state]) for state in stage] for stage in (OPEN_STATES, _ENDS)]
+        if any(states.values())
+        else [],
+        "outcomes": outcomes,
+        "tiles": _tiles(outcomes),
+        "total": total,
+        "done": done,
+        # Of those that have ended: with no result, and with a failed card or a doubtful search.
+        "lost": lost,
+        "flawed": flawed,
+        "measured": done - lost,
+        "pace": pace,
+        "left": time_left(batch, states, pace),
+    }
+
+
+def count_flawed(batch: Batch) -> int:
+    return batch.articles.filter(FLAWED, state__in=MEASURED_STATES).count()
+
+
+def count_outcomes(batch: Batch) -> dict[str, int]:
+    return count_by(with_outcomes(batch.articles.all()), "outcome", OUTCOMES)
+
+
+def _tiles(outcomes: dict[str, int]) -> list[list[tuple[str, int]]]:
+    """The way through the work, and its ends. Only the earlier rules end a part as REJECTED."""
+    shown = [(name, count) for name, count in outcomes.items() if count or name != State.REJECTED]
+    return [shown[: len(OPEN_STATES)], shown[len(OPEN_STATES) :]] if any(outcomes.values()) else []

@@ -1,0 +1,1 @@
+"""The browser worker, which joins reading pages to judging them."""

@@ -1,0 +1,1 @@
+"""What is told of a batch: its rows, its columns and its exports."""

@@ -1,0 +1,243 @@
+"""The report's columns, each declared once. The page, the workbook, the CSV, the JSON and the API follow from them."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import Any, NamedTuple
+
+from django import forms
+from django.db.models import BooleanField, Case, F, FloatField, IntegerField, Q, Value, When
+from django.db.models.functions import Cast, NullIf
+from django.utils.translation import gettext
+from django.utils.translation import gettext_lazy as _
+
+from avito_parser.articles.models import OPEN_STATES, Batch, State
+from avito_parser.batches.outcomes import OUTCOMES
+from avito_parser.batches.problems import in_words
+from avito_parser.common.tables.writing import Cell
+from avito_parser.parsing.addresses import card_url
+from avito_parser.validation.models import Confidence
+
+# Excel shows these with the reader's own separators.
+TEXT, WHOLE, MONEY, TENTHS, CHANGE = "@", "#,##0", "#,##0.00", "#,##0.0", "+0.0%;-0.0%;0.0%"
+PLAIN, LINK = "General", "link"
+EARLIER_RULES = Q(summary__found__isnull=False, summary__confirmed=None)
+_CONFIDENCE = Case(
+    When(state=State.NO_RESULTS, then=Value(Confidence.NONE.value)),
+    # An offer may yet be confirmed.
+    When(state__in=OPEN_STATES, summary__lowest=None, then=None),
+    default=NullIf("summary__confidence", Value("")),
+)
+
+
+class OnPage(NamedTuple):
+    place: int
+    heading: Any
+    hint: Any = ""
+    needs_shops: bool = False
+
+
+class Filter(NamedTuple):
+    name: str
+    lookup: str
+    field: forms.Field
+
+
+@dataclass(frozen=True)
+class ReportColumn:
+    # The row's attribute, and the name for sorting, in JSON and in the CSV.
+    name: str
+    # In the workbook, which leaves out a column without one.
+    heading: Any = ""
+    format: str = WHOLE
+    width: int = 14
+    # The expression that works it out, unless the row has it already.
+    value: Any = None
+    # For a column that is made of the row's other values, or said in words.
+    made: Callable[[Any], Cell] | None = None
+    page: OnPage | None = None
+    # One that is on the page is sortable anyway.
+    sortable: bool = False
+    filters: tuple[Filter, ...] = ()
+    in_figures: bool = True
+    in_csv: bool = False
+
+    def cell(self, row: Any) -> Cell:
+        return self.made(row) if self.made else getattr(row, self.name)
+
+    def figure(self, row: Any) -> Cell:
+        """As programs read it: never translated."""
+        return self.cell(row) if self.format == LINK else getattr(row, self.name)
+
+
+def confidence_of(row: Any) -> str:
+    if row.earlier_rules:
+        return gettext("earlier rules")
+    return str(Confidence(row.confidence).label) if row.confidence else ""
+
+
+def problem_of(row: Any) -> str:
+    """All that a row's figures suffer from."""
+    problems: list[Any] = [
+        in_words(row.problem),
+        in_words(row.search_problem),
+        row.failed_cards and gettext("cards that could not be read: %d") % row.failed_cards,
+        row.old_prices and row.state not in OPEN_STATES and gettext("prices not read again: %d") % row.old_prices,
+    ]
+    return "; ".join(filter(None, problems))
+
+
+def page_columns(batch: Batch) -> list[ReportColumn]:
+    shown = {
+        each.page.place: each
+        for each in COLUMNS
+        if each.page and not (each.page.needs_shops and batch.shop_days is None)
+    }
+    return [shown[place] for place in sorted(shown)]
+
+
+def _stored(name: str, *args: Any, **options: Any) -> ReportColumn:
+    return ReportColumn(name, *args, value=F(f"summary__{name}"), **options)
+
+
+def _count(name: str, heading: Any, width: int, **options: Any) -> ReportColumn:
+    """An empty search has 0 listings; a failed or unfinished one has unknown figures."""
+    value = Case(When(state=State.NO_RESULTS, then=0), default=F(f"summary__{name}"), output_field=IntegerField())
+    return ReportColumn(name, heading, WHOLE, width, value, **options)
+
+
+def _link(name: str, heading: Any, listing: str) -> ReportColumn:
+    return ReportColumn(name, heading, LINK, 33, made=lambda row: (id := getattr(row, listing)) and card_url(id))
+
+
+def _choice(name: str, label: Any, choices: Any) -> Filter:
+    return Filter(name, "exact", forms.ChoiceField(label=label, required=False, choices=[("", _("any")), *choices]))
+
+
+def _limit(name: str, label: Any, kind: type[forms.IntegerField] = forms.FloatField, least: int | None = 0) -> Filter:
+    return Filter(name, "lte" if name.endswith("_to") else "gte", kind(label=label, required=False, min_value=least))
+
+
+# In the workbook's order. People's formulas point at its columns, so a new one goes at the end.
+COLUMNS = (
+    ReportColumn(
+        "number", _("Part number"), TEXT, 20, page=OnPage(10, _("Part number")), in_figures=False, in_csv=True
+    ),
+    ReportColumn("brand", _("Brand"), TEXT, 16, in_figures=False),
+    ReportColumn("name", _("Name"), TEXT, 30, in_figures=False),
+    ReportColumn(
+        "outcome",
+        _("State"),
+        PLAIN,
+        18,
+        made=lambda row: str(OUTCOMES[row.outcome]),
+        page=OnPage(20, _("State")),
+        filters=(_choice("outcome", _("State"), OUTCOMES.items()),),
+        in_figures=False,
+    ),
+    ReportColumn(
+        "state",
+        sortable=True,
+        filters=(
+            Filter(
+                "state", "exact", forms.ChoiceField(required=False, widget=forms.HiddenInput, choices=State.choices)
+            ),
+        ),
+        in_figures=False,
+    ),
+    _count("found", _("Found"), 11, page=OnPage(30, _("Found"))),
+    _count("passed", _("Passed"), 11, sortable=True),
+    _stored("undecided", _("Undecided"), WHOLE, 12),
+    _count(
+        "sellers",
+        _("Sellers"),
+        12,
+        page=OnPage(50, _("Sellers")),
+        filters=(
+            _limit("sellers_from", _("Sellers at least"), forms.IntegerField),
+            _limit("sellers_to", _("Sellers at most"), forms.IntegerField),
+        ),
+    ),
+    _stored(
+        "lowest",
+        _("Lowest price, ₽"),
+        page=OnPage(60, _("Lowest")),
+        filters=(_limit("price_from", _("Lowest price from")),),
+    ),
+    _stored("median", _("Median price, ₽"), page=OnPage(80, _("Median"))),
+    _stored("highest", _("Highest price, ₽"), page=OnPage(90, _("Highest"))),
+    _link("cheapest_url", _("Cheapest offer"), "cheapest_listing"),
+    _stored("cheapest_shows_number", _("Shows the number"), PLAIN),
+    _stored(
+        "too_cheap_price",
+        _("Too cheap, ₽"),
+        page=OnPage(110, _("Too cheap"), _("The cheapest offer that was rejected for its price alone")),
+    ),
+    _link("too_cheap_url", _("Offer rejected for its price alone"), "too_cheap_listing"),
+    ReportColumn("cost", _("Your cost, ₽"), MONEY, in_figures=False),
+    ReportColumn(
+        "margin",
+        _("Margin, ₽"),
+        MONEY,
+        value=F("summary__lowest") - Cast("cost", FloatField()),
+        page=OnPage(140, _("Margin"), _("The lowest price less your cost")),
+        filters=(_limit("margin_from", _("Margin from"), least=None),),
+    ),
+    ReportColumn(
+        "change",
+        _("Change of the median"),
+        CHANGE,
+        value=F("summary__median") / NullIf("summary__previous_median", 0.0) - 1,
+        page=OnPage(150, _("Change"), _("Of the median, since the last measurement")),
+    ),
+    _stored(
+        "views_per_day",
+        _("Views a day"),
+        TENTHS,
+        page=OnPage(160, _("Views a day")),
+        filters=(_limit("views_from", _("Views a day from")),),
+    ),
+    _stored("listings_with_views", _("Listings behind the views")),
+    ReportColumn("shop_price", _("In shops, ₽"), MONEY, page=OnPage(120, _("In shops"), needs_shops=True)),
+    ReportColumn("shop_name", _("Shop"), TEXT),
+    ReportColumn(
+        "shop_difference", _("Avito less shops, ₽"), MONEY, page=OnPage(130, _("Avito less shops"), needs_shops=True)
+    ),
+    ReportColumn("ai_checked", _("Checked by AI"), PLAIN, in_figures=False, in_csv=True),
+    ReportColumn("problem", _("Problem"), TEXT, 40, made=problem_of, in_figures=False),
+    _count(
+        "confirmed",
+        _("Confirmed"),
+        13,
+        page=OnPage(40, _("Confirmed"), _("Something speaks for them. The figures are of these alone")),
+    ),
+    ReportColumn(
+        "confidence",
+        _("Confidence"),
+        PLAIN,
+        16,
+        _CONFIDENCE,
+        confidence_of,
+        OnPage(70, _("Confidence")),
+        filters=(_choice("confidence", _("Confidence"), Confidence.choices),),
+        in_csv=True,
+    ),
+    _stored(
+        "lowest_unconfirmed",
+        _("Cheapest unconfirmed, ₽"),
+        WHOLE,
+        16,
+        page=OnPage(100, _("Unconfirmed"), _("The cheapest offer with nothing against it and nothing for it")),
+    ),
+    _link("unconfirmed_url", _("Unconfirmed offer"), "unconfirmed_listing"),
+    ReportColumn(
+        "earlier_rules",
+        value=Case(When(EARLIER_RULES, True), default=False, output_field=BooleanField()),
+        in_figures=False,
+        in_csv=True,
+    ),
+    _stored("failed_cards"),
+    *(
+        _stored(name, in_figures=False)
+        for name in ("old_prices", "cheapest_listing", "unconfirmed_listing", "too_cheap_listing")
+    ),
+)

@@ -1,0 +1,125 @@
+"""The workbook, in the active language. Each sheet is a list of columns, each with the way to get its cell."""
+
+from collections.abc import Callable, Iterable, Iterator
+from operator import attrgetter, itemgetter
+from typing import IO, Any
+
+from django.conf import settings
+from django.db.models import Q
+from django.utils.translation import gettext as _
+
+from avito_parser.articles.models import Batch
+from avito_parser.batches.pruning import pruning_notice
+from avito_parser.common.tables.writing import Cell, Column, Sheet, write_workbook
+from avito_parser.reports.columns import (
+    COLUMNS,
+    LINK,
+    PLAIN,
+    TENTHS,
+    TEXT,
+    WHOLE,
+    ReportColumn,
+)
+from avito_parser.reports.exports.records import Record, articles_with_figures, batch_findings, listing_record
+from avito_parser.reports.reasons import caveats, explain
+
+Layout = list[tuple[Column, Callable[[Any], Cell]]]
+
+_DATE = "dd.mm.yyyy hh:mm"
+_PASSED = Q(passed=True, removed=False)
+
+
+def write_report_workbook(file: IO[bytes], batch: Batch) -> None:
+    pruned = pruning_notice(batch)
+    if batch.articles.exists():
+        part: Layout = [(Column(_("Part number"), 20, TEXT), itemgetter("number"))]
+        sheets = [
+            _sheet(_("Summary"), _summary(), articles_with_figures(batch)),
+            _sheet(_("Passed"), [*part, *_listing(), *_judged(), *_evidence()], _listings(batch, _PASSED), pruned),
+            _sheet(
+                _("Rejected and undecided"),
+                [*part, *_verdict(), *_listing(), *_judged()],
+                _listings(batch, ~_PASSED),
+                pruned,
+            ),
+        ]
+    else:
+        removed: Layout = [(Column(_("Removed")), _in_words(itemgetter("removed")))]
+        sheets = [_sheet(_("Listings"), [*_listing(), *removed], _listings(batch, Q()), pruned)]
+    notes = batch.notes.order_by("id").iterator()
+    write_workbook(file, [*sheets, _sheet(_("Refused input"), _notes(), notes)])
+
+
+def _sheet(name: str, layout: Layout, rows: Iterable[Any], notice: str = "") -> Sheet:
+    if settings.DEMO:
+        notice = " ".join([_("Demo: these listings and prices are made up."), notice]).strip()
+    return Sheet(
+        name, [column for column, _cell in layout], ([cell(row) for _column, cell in layout] for row in rows), notice
+    )
+
+
+def _listings(batch: Batch, which: Q) -> Iterator[Record]:
+    for article, finding in batch_findings(batch, which):
+        yield listing_record(finding) | {"number": article and article.number, "details": finding.details}
+
+
+def _summary() -> Layout:
+    return [(_heading(each), _in_words(each.cell)) for each in COLUMNS if each.heading]
+
+
+def _heading(column: ReportColumn) -> Column:
+    is_link = column.format == LINK
+    return Column(str(column.heading), column.width, PLAIN if is_link else column.format, is_link)
+
+
+def _listing() -> Layout:
+    return [
+        (Column(_("Title"), 50, TEXT), itemgetter("title")),
+        (Column(_("Price, ₽"), 12, WHOLE), itemgetter("price")),
+        (Column(_("Price unit"), 12, TEXT), itemgetter("price_unit")),
+        (Column(_("Seller"), 24, TEXT), itemgetter("seller")),
+        (Column(_("Location"), 24, TEXT), itemgetter("location")),
+        (Column(_("Published"), 17, _DATE), itemgetter("published_at")),
+        (Column(_("Views"), 12, WHOLE), lambda row: row["card"] and row["card"]["views_total"]),
+        (Column(_("Views a day"), 12, TENTHS), lambda row: row["card"] and row["card"]["views_per_day"]),
+        (Column(_("Link"), 33, links=True), itemgetter("url")),
+    ]
+
+
+def _judged() -> Layout:
+    return [
+        (Column(_("Price of one piece, ₽"), 12, WHOLE), itemgetter("piece_price")),
+        (Column(_("Shows the number")), _in_words(itemgetter("shows_number"))),
+    ]
+
+
+def _evidence() -> Layout:
+    return [
+        (Column(_("Confirmed"), 13), _in_words(itemgetter("confirmed"))),
+        (Column(_("Evidence or doubt"), 60, TEXT), lambda row: explain(row["reason"] or "", row["details"])),
+        (Column(_("Problem"), 30, TEXT), lambda row: "; ".join(caveats(row))),
+    ]
+
+
+def _verdict() -> Layout:
+    # A listing that passed is on this sheet only if it was then found removed.
+    words = {False: _("rejected"), None: _("undecided"), True: _("removed")}
+    return [
+        (Column(_("Verdict")), lambda row: words[row["passed"]]),
+        (Column(_("Reason"), 45, TEXT), lambda row: explain(row["reason"] or "", row["details"])),
+    ]
+
+
+def _notes() -> Layout:
+    return [
+        (Column(_("Line"), 10), attrgetter("line")),
+        (Column(_("Sheet"), 16, TEXT), attrgetter("sheet")),
+        (Column(_("Value"), 30, TEXT), attrgetter("value")),
+        (Column(_("Kind"), 16), lambda note: note.get_kind_display()),
+        (Column(_("Reason"), 80, TEXT), attrgetter("reason")),
+    ]
+
+
+def _in_words(value: Callable[[Any], Cell]) -> Callable[[Any], Cell]:
+    words = {True: _("yes"), False: _("no")}
+    return lambda row: words[cell] if isinstance(cell := value(row), bool) else cell
