@@ -8,7 +8,7 @@ import pytest
 from avito_parser.articles.models import Batch
 from avito_parser.parsing.models import ObjectTask
 from avito_parser.sandbox.market import Market
-from tests.support.rows import Hand, validate_all
+from tests.support.rows import Hand, add_proxies, validate_all
 from tests.upgrade.names import parameters
 
 RELEASES = sorted(Path(__file__).parent.glob("upgrade/releases/*/names.txt"))
@@ -48,6 +48,7 @@ def test_the_released_claim_still_calls_the_check_that_it_is_given(db):
     market, checked = Market(), []
     market.stock("5Q0615301", good=1)
     import_articles(b"5Q0615301", Batch(name="old"))
+    add_proxies()
     hand = Hand(market)
     hand.read_all()
     validate_all()

@@ -13,7 +13,7 @@ from avito_parser.articles.models import Article, Batch, State
 from avito_parser.batches.copying import copy_for_cards, copy_for_judging
 from avito_parser.batches.outcomes import FLAWED
 from avito_parser.batches.pruning import is_pruned, listing_ids
-from avito_parser.batches.submitting import give_last_tries, open_batches, queue_cards, queue_parts
+from avito_parser.batches.submitting import give_last_tries, open_batches, queue_cards, queue_parts, set_priority
 from avito_parser.common import schedules
 from avito_parser.fleet import database
 from avito_parser.validation.models import Overruling
@@ -83,6 +83,14 @@ def _queue(batch: Batch, articles: QuerySet[Article], items: list[int]) -> Batch
     if items:
         queue_cards(batch, items)
     return batch
+
+
+def set_plan(batch: Batch, name: str, priority: int, days: int | None) -> None:
+    Batch.objects.filter(pk=batch.pk).update(name=name)
+    if priority != batch.priority:
+        set_priority(batch, priority)
+    if days != repeat_days(batch):
+        set_repeat(batch, days)
 
 
 def set_repeat(batch: Batch, days: int | None) -> None:

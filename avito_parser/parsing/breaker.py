@@ -7,11 +7,7 @@ from django.conf import settings
 from avito_parser.common.text import gettext_noop
 from avito_parser.fleet import database, pauses
 from avito_parser.fleet.models import Streak
-from avito_parser.fleet.pauses import allows_final_outcome
 from avito_parser.parsing.models import CatalogTask, Task
-from avito_parser.proxies.health import check_proxy_losses
-
-__all__ = ["allows_final_outcome", "check_proxy_losses", "count_final_outcome", "count_good_page", "describe_loss"]
 
 _LOSSES = {
     "price": gettext_noop("the page has lost its prices"),

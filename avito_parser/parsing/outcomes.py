@@ -6,6 +6,7 @@ from typing import Protocol
 from django.conf import settings
 
 from avito_parser.common.text import gettext_noop
+from avito_parser.fleet.pauses import allows_final_outcome
 from avito_parser.parsing import breaker
 from avito_parser.parsing.models import Task
 from avito_parser.parsing.pages.values import Page, PageState
@@ -47,7 +48,7 @@ def act_on(visit: Visit, job: Job, proxy: Proxy) -> None:
     match answer.sign, judge_proxy(proxy, answer):
         case Sign.PAGE, _:
             _save(job, page)
-        case Sign.ODD_PAGE, _ if breaker.allows_final_outcome():
+        case Sign.ODD_PAGE, _ if allows_final_outcome():
             job.fail(describe_unexpected(page))
             breaker.count_final_outcome(job.task, job.task.problem)
         case Sign.ODD_PAGE, _:
@@ -68,7 +69,7 @@ def act_on(visit: Visit, job: Job, proxy: Proxy) -> None:
 
 def _save(job: Job, page: Page) -> None:
     if suspicion := job.suspects(page):
-        if breaker.allows_final_outcome():
+        if allows_final_outcome():
             breaker.count_final_outcome(job.task, suspicion)
     elif page.state in (PageState.CATALOG, PageState.CARD):
         breaker.count_good_page(job.task)
@@ -76,7 +77,7 @@ def _save(job: Job, page: Page) -> None:
 
 
 def _return_troubled(job: Job, problem: str, at_least: timedelta = timedelta(0)) -> None:
-    if own_trouble(job.task) > settings.TROUBLE_LIMIT and breaker.allows_final_outcome():
+    if own_trouble(job.task) > settings.TROUBLE_LIMIT and allows_final_outcome():
         job.fail(gettext_noop("in trouble for too long while other tasks succeeded") + f"; last: {problem}")
     else:
         count_trouble(job.task)

@@ -30,11 +30,13 @@ _HOMES: dict[str, tuple[str, ...]] = {
     "console.report": ("reports.rows", "reports.filters"),
     "console.shop_prices": ("reports.rows",),
     "fleet.database": ("released.plumbing",),
-    "parsing.breaker": ("proxies.health",),
+    "parsing.breaker": ("fleet.pauses", "proxies.health"),
     "parsing.cards": ("released.callbacks",),
     "parsing.jobs": ("released.callbacks",),
     "parsing.process": ("released.callbacks",),
     "parsing.worker": ("released.callbacks",),
+    "shops.http": ("common.http",),
+    "validation.models.results": ("parsing.models.listings",),
 }
 
 

@@ -95,8 +95,8 @@ def page_columns(batch: Batch) -> list[ReportColumn]:
     return [shown[place] for place in sorted(shown)]
 
 
-def _stored(name: str, *args: Any, **options: Any) -> ReportColumn:
-    return ReportColumn(name, *args, value=F(f"summary__{name}"), **options)
+def _stored(name: str, heading: Any = "", format: str = WHOLE, width: int = 14, **options: Any) -> ReportColumn:
+    return ReportColumn(name, heading, format, width, F(f"summary__{name}"), **options)
 
 
 def _count(name: str, heading: Any, width: int, **options: Any) -> ReportColumn:

@@ -1,6 +1,5 @@
 """Choosing and ordering a report's rows."""
 
-from copy import deepcopy
 from typing import Any, Self
 
 from django import forms
@@ -17,6 +16,7 @@ from avito_parser.reports.rows import report_rows
 
 SORTABLE = tuple(column.name for column in COLUMNS if column.sortable or column.page)
 _FILTERS = [(column.name, each) for column in COLUMNS for each in column.filters]
+_ColumnFilters: Any = type("ColumnFilters", (forms.Form,), {each.name: each.field for _column, each in _FILTERS})
 
 
 def matching_number(term: str) -> Q:
@@ -25,7 +25,7 @@ def matching_number(term: str) -> Q:
     return Q(brand__icontains=term) | Q(name__icontains=term) | (Q(normalized__contains=number) if number else Q())
 
 
-class ReportFilter(forms.Form):
+class ReportFilter(_ColumnFilters):
     q = forms.CharField(label=_("Number, brand or name"), required=False, max_length=100)
     sort = forms.ChoiceField(
         required=False,
@@ -33,10 +33,7 @@ class ReportFilter(forms.Form):
         choices=[(sign + name,) * 2 for name in SORTABLE for sign in ("", "-")],
     )
 
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self.fields |= {each.name: deepcopy(each.field) for _column, each in _FILTERS}
-        self.order_fields(["q", "outcome", "state", "confidence", "price_from", "sellers_from", "sellers_to"])
+    field_order = ["q", "outcome", "state", "confidence", "price_from", "sellers_from", "sellers_to"]
 
     @classmethod
     def of_query(cls, query: str) -> Self:

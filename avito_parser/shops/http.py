@@ -5,10 +5,7 @@ from functools import cache
 
 import httpx
 
-from avito_parser.common.http import BROWSER_HEADERS
 from avito_parser.proxies.models import Proxy
-
-__all__ = ["BROWSER_HEADERS", "proxy_for_httpx", "tls_context"]
 
 
 def proxy_for_httpx(proxy: Proxy | None) -> httpx.Proxy | None:

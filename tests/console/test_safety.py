@@ -1,10 +1,13 @@
 import re
 
+import pytest
 from django.contrib.admindocs.views import extract_views_from_urlpatterns, simplify_regex
-from django.contrib.auth.models import Group
-from django.urls import get_resolver
+from django.contrib.auth.models import Group, Permission
+from django.urls import get_resolver, reverse
 
 from avito_parser.console.roles import READ_ONLY
+from avito_parser.shops.search.runner import pending_queries
+from tests.support.rows import add_numbers
 
 
 def test_every_route_is_behind_a_login_or_a_token(client, db):
@@ -33,6 +36,29 @@ def test_the_read_only_role_sees_only_the_work(db):
     assert ("articles", "view_batch") in held
     assert all(name.startswith("view_") for _app, name in held)
     assert not {app for app, _name in held} & {"auth", "console", "sessions", "axes", "django_q", "admin"}
+
+
+@pytest.mark.parametrize("verb", ["add", "change"])
+@pytest.mark.parametrize("way", ["cancel", "save", "admin", "shops"])
+def test_only_who_may_change_a_batch_cancels_or_changes_it(client, django_user_model, verb, way):
+    batch = add_numbers("5Q0615301", shop_days=7)
+    user = django_user_model.objects.create_user("clerk", is_staff=True)
+    user.user_permissions.set(Permission.objects.filter(codename__regex=f"^(view|{verb})_(batch|shopjob)$"))
+    client.force_login(user)
+    report = client.get(reverse("report", args=[batch.pk])).text
+    url, data = {
+        "admin": (
+            reverse("admin:articles_batch_changelist"),
+            {"action": "cancel_batches", "_selected_action": batch.pk},
+        ),
+        "shops": (reverse("stop_shop_search", args=[batch.shop_job.pk]), {}),
+    }.get(way, (reverse("act", args=[batch.pk]), {"action": way, "name": "mine", "priority": 0}))
+
+    client.post(url, data)
+
+    batch.refresh_from_db()
+    changed = bool(batch.cancelled_at) or batch.name == "mine" or not pending_queries().exists()
+    assert changed == ('value="cancel"' in report) == ('value="save"' in report) == (verb == "change")
 
 
 def test_libraries_pages_are_hidden_and_errors_are_plain(admin_client):

@@ -23,10 +23,13 @@ class BatchAdmin(RecordAdmin):
     def has_add_permission(self, request: HttpRequest) -> bool:
         return request.user.has_perm("articles.add_batch")
 
+    def has_cancel_permission(self, request: HttpRequest) -> bool:
+        return request.user.has_perm("articles.change_batch")
+
     def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
         return redirect("upload")
 
-    @admin.action(description=_("Cancel open work"), permissions=["add"])
+    @admin.action(description=_("Cancel open work"), permissions=["cancel"])
     def cancel_batches(self, request: HttpRequest, batches: QuerySet[Batch]) -> None:
         self.message_user(request, _("Batches cancelled: %d.") % cancel(batches))
 

@@ -13,7 +13,7 @@ from avito_parser.articles.models import MEASURED_STATES, Article, Batch
 from avito_parser.batches import remeasuring
 from avito_parser.batches.deleting import delete_batch
 from avito_parser.batches.pruning import pruning_notice
-from avito_parser.batches.submitting import batches_with_openness, cancel, open_batches, set_priority
+from avito_parser.batches.submitting import batches_with_openness, cancel, open_batches
 from avito_parser.console.forms import PlanForm
 from avito_parser.console.overview import is_judged_without_ai
 from avito_parser.console.views.pages import allowed_to, page
@@ -75,7 +75,8 @@ def _page_of(rows: QuerySet[Any], number: str | None) -> Page:
 
 def act(request: HttpRequest, batch_id: int) -> HttpResponse:
     """The report's buttons."""
-    return (_delete if request.POST.get("action") == "delete" else _change)(request, batch_id)
+    action = request.POST.get("action", "")
+    return {"delete": _delete, "cancel": _cancel, "save": _save_plan}.get(action, _measure_again)(request, batch_id)
 
 
 @allowed_to("articles.delete_batch")
@@ -87,36 +88,38 @@ def _delete(request: HttpRequest, batch_id: int) -> HttpResponse:
     return redirect("batches")
 
 
+@allowed_to("articles.change_batch")
+def _cancel(request: HttpRequest, batch_id: int) -> HttpResponse:
+    cancel(Batch.objects.filter(pk=batch_id))
+    return _back(request, batch_id)
+
+
+@allowed_to("articles.change_batch")
+def _save_plan(request: HttpRequest, batch_id: int) -> HttpResponse:
+    batch, form = get_object_or_404(Batch, pk=batch_id), PlanForm(request.POST)
+    if form.is_valid():
+        remeasuring.set_plan(batch, *(form.cleaned_data[name] for name in ("name", "priority", "repeat_days")))
+    else:
+        messages.error(request, " ".join(str(error) for errors in form.errors.values() for error in errors))
+    return _back(request, batch_id)
+
+
 @allowed_to("articles.add_batch")
 @require_POST
-def _change(request: HttpRequest, batch_id: int) -> HttpResponse:
+def _measure_again(request: HttpRequest, batch_id: int) -> HttpResponse:
     batch, action = get_object_or_404(Batch, pk=batch_id), request.POST.get("action", "")
-    if action == "cancel":
-        cancel(Batch.objects.filter(pk=batch.pk))
-    elif action == "save":
-        _save_plan(request, batch)
-    elif new := _measure_again(request, batch, action):
-        return redirect(f"{reverse('dashboard')}?batch={new.pk}")
-    else:
-        messages.warning(request, _("There is nothing of that kind to measure again."))
-    return redirect(reverse("report", args=[batch.pk], query=request.GET))
-
-
-def _save_plan(request: HttpRequest, batch: Batch) -> None:
-    form = PlanForm(request.POST)
-    if not form.is_valid():
-        messages.error(request, " ".join(str(error) for errors in form.errors.values() for error in errors))
-        return
-    Batch.objects.filter(pk=batch.pk).update(name=form.cleaned_data["name"])
-    if form.cleaned_data["priority"] != batch.priority:
-        set_priority(batch, form.cleaned_data["priority"])
-    if form.cleaned_data["repeat_days"] != remeasuring.repeat_days(batch):
-        remeasuring.set_repeat(batch, form.cleaned_data["repeat_days"])
-
-
-def _measure_again(request: HttpRequest, batch: Batch, action: str) -> Batch | None:
-    if action == "failed":
-        return remeasuring.retry_failed(batch)
-    if action not in remeasuring.ACTIONS:
+    if action not in ("failed", *remeasuring.ACTIONS):
         raise Http404
-    return measure_chosen(batch, action, ReportFilter(request.GET))
+    new = (
+        remeasuring.retry_failed(batch)
+        if action == "failed"
+        else measure_chosen(batch, action, ReportFilter(request.GET))
+    )
+    if new:
+        return redirect(f"{reverse('dashboard')}?batch={new.pk}")
+    messages.warning(request, _("There is nothing of that kind to measure again."))
+    return _back(request, batch_id)
+
+
+def _back(request: HttpRequest, batch_id: int) -> HttpResponse:
+    return redirect(reverse("report", args=[batch_id], query=request.GET))

@@ -9,6 +9,7 @@ from django.views.decorators.http import require_POST
 
 from avito_parser.articles.models import Batch
 from avito_parser.batches.failures import describe_failures, failed_tasks
+from avito_parser.batches.outcomes import batch_progress
 from avito_parser.batches.progress import awaits_a_good_page, disk_warning, has_open_work, why_nothing_moves
 from avito_parser.batches.submitting import open_batches
 from avito_parser.batches.waking import is_anything_resting, resume_and_wake
@@ -70,7 +71,7 @@ def _figures(request: HttpRequest) -> dict[str, Any]:
     return {
         "batch": batch,
         "running": running,
-        "progress": batch and overview.batch_progress(batch),
+        "progress": batch and batch_progress(batch),
         "verdicts": batch and overview.verdict_counts(batch),
         "holdup": why_nothing_moves(),
         "awaits_a_page": awaits_a_good_page(),

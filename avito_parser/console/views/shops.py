@@ -52,7 +52,7 @@ def shop_search(request: HttpRequest, job_id: int) -> HttpResponse:
     )
 
 
-@allowed_to("shops.add_shopjob")
+@allowed_to("shops.change_shopjob")
 @require_POST
 def stop_shop_search(request: HttpRequest, job_id: int) -> HttpResponse:
     job = get_object_or_404(ShopJob, pk=job_id)

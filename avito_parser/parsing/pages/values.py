@@ -57,14 +57,14 @@ class Page:
     detail: str = ""
     items: tuple[SearchResult, ...] = ()
     has_next: bool = False
+    card: Card | None = None
+    # The page's scripts may yet turn it into something else.
+    unsettled: bool = False
     # How many results the search says that it has.
     total: int | None = None
-    card: Card | None = None
     # Fields that every such page has a place for, and this one has not: "price", and on a card also "description",
     # "views_total" and "characteristics". A place that is merely empty is no loss.
     lost: tuple[str, ...] = ()
-    # The page's scripts may yet turn it into something else.
-    unsettled: bool = False
 
     @property
     def is_clearing(self) -> bool:

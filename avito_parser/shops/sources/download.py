@@ -10,7 +10,8 @@ from typing import IO
 import httpx
 from django.utils.translation import gettext as _
 
-from avito_parser.shops.http import BROWSER_HEADERS, tls_context
+from avito_parser.common.http import BROWSER_HEADERS
+from avito_parser.shops.http import tls_context
 from avito_parser.shops.sources.addresses import SourceFailed, checked_addresses
 
 _MB = 2**20

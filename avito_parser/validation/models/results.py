@@ -2,11 +2,9 @@ from django.db import models
 from django.db.models.functions import Now
 from django.utils.translation import gettext_lazy as _
 
-from avito_parser.parsing.models import Finding, Grounds, listings
+from avito_parser.parsing.models import Finding, Grounds
 from avito_parser.parsing.models.sharing import SharedJSON, SharedText, sharing, text_pointer
 from avito_parser.validation.rules.values import Judgement
-
-REASON_WORDS = listings.REASON_WORDS
 
 
 class Stage(models.TextChoices):
