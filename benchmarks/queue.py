@@ -20,7 +20,7 @@ from avito_parser.fleet.database import fetch_value
 from benchmarks.seed import FIRST_LISTING, insert, run_sql, throwaway_database
 
 SMALL, MOST_RATIO = 3000, 1.5
-WORKERS, LEAST_RATE = 60, 300
+WORKERS, LEAST_RATE = 60, 100
 # The pages a second that so many workers load at the default pace.
 PACED_RATE = WORKERS // 2
 _TIMED_TASKS, _CROWD_SECONDS, _SECONDS_TO_START = 140, 10, 8

@@ -26,6 +26,8 @@ from benchmarks.console import signed_in_client
 from benchmarks.seed import FIRST_LISTING, insert, new_processes, run_sql, seed, throwaway_database
 
 MOST_TIME_RATIO, MOST_MEMORY_RATIO = 12, 1.25
+# An import remembers every number, to name repeats by line.
+MOST_IMPORT_MB = 300
 # Validating every number would take hours, so one in so many is.
 _NUMBERS_PER_VALIDATED, _LISTINGS_OF_EACH = 200, 10
 _FORMATS = ["csv", "json", "xlsx"]
@@ -134,12 +136,13 @@ def main() -> None:
     for name, cost in large.items():
         base = small[name]
         slower, bigger = cost.seconds / base.seconds, cost.megabytes / base.megabytes
+        most = MOST_IMPORT_MB if name == "import" else base.megabytes * MOST_MEMORY_RATIO
         print(
             f"{name}: {cost.seconds:.1f} s beside {base.seconds:.1f}, {slower:.1f} × (target: "
             f"{MOST_TIME_RATIO}); peak {cost.megabytes:.0f} MB beside {base.megabytes:.0f}, {bigger:.2f} × (target: "
-            f"{MOST_MEMORY_RATIO})"
+            f"{most:.0f} MB)"
         )
-        met &= slower <= MOST_TIME_RATIO and bigger <= MOST_MEMORY_RATIO
+        met &= slower <= MOST_TIME_RATIO and cost.megabytes <= most
     sys.exit(0 if met else "A target was missed.")
 
 
