@@ -1,16 +1,17 @@
 """The search for one part number, page by page."""
 
 import re
+from collections.abc import Sequence
 
 from avito_parser.articles.models import MEASURED_STATES, Article, State
 from avito_parser.common.part_numbers import normalize_number
 from avito_parser.common.text import gettext_noop
 from avito_parser.parsing.addresses import search_url
 from avito_parser.parsing.breaker import describe_loss
-from avito_parser.parsing.models import CatalogTask, Finding, TaskStatus
-from avito_parser.parsing.pages.values import Page, PageState
+from avito_parser.parsing.models import CatalogTask, Finding, Listing, TaskStatus
+from avito_parser.parsing.pages.prices import price_of_one
+from avito_parser.parsing.pages.values import Page, PageState, SearchResult
 from avito_parser.parsing.queue import TROUBLE_OVER, finish
-from avito_parser.parsing.sightings import store_results
 
 LAST_PAGE = 100
 _FULL_PAGE = 50
@@ -52,7 +53,7 @@ class SearchJob:
         total = task.total if page.total is None else page.total
         progress = {"checkpoint": task.checkpoint + 1, "last_page_was_stale": not new, "blind_pages": blind}
         task.write(**progress, total=total, **TROUBLE_OVER)
-        store_results(self._article, new)
+        _store_results(self._article, new)
         found = len(known) + len(new)
         if len(blind) >= _BLIND_PAGES:
             newest = self._article.findings.order_by("-id")[: sum(blind)]
@@ -84,3 +85,20 @@ def _describe_shortfall(found: int, total: int) -> str:
     if total - found <= max(_MAY_BE_MISSING, total * _SHARE_THAT_MAY_BE_MISSING):
         return ""
     return gettext_noop("the search gave only %s of the %s listings that it counted") % (found, total)
+
+
+def _store_results(article: Article, items: Sequence[SearchResult]) -> None:
+    # Listings are always locked in the order of their ids, which rules out deadlocks.
+    listings = [Listing(id=i.id, title=i.title, price=i.price, seller=i.seller or "") for i in items]
+    Listing.objects.bulk_create(
+        sorted(listings, key=lambda listing: listing.id),
+        update_conflicts=True,
+        unique_fields=["id"],
+        update_fields=["title", "price", "seller"],
+    )
+    Finding.objects.bulk_create(
+        Finding.of(
+            item, article=article, batch_id=article.batch_id, piece_price=price_of_one(item.price, item.price_unit)
+        )
+        for item in items
+    )

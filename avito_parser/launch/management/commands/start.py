@@ -10,9 +10,8 @@ from avito_parser.common.commands import ProductCommand, whole_number
 from avito_parser.common.llm import require_key
 from avito_parser.fleet import database
 from avito_parser.launch.children import Child
-from avito_parser.launch.first_admin import create_first_admin
 from avito_parser.launch.jobs import has_jobs
-from avito_parser.launch.prepare import prepare_browser, prepare_database
+from avito_parser.launch.prepare import create_first_admin, prepare_browser, prepare_database
 from avito_parser.launch.running import running_as
 from avito_parser.launch.supervisor import supervise
 from avito_parser.launch.web import answers, listen, local_host
