@@ -1,4 +1,5 @@
 import csv
+import io
 import json
 
 import openpyxl
@@ -31,6 +32,26 @@ def test_site_text_and_part_numbers_stay_text(market, export):
     text = export("csv").read_text()
     assert text.startswith("\ufeff")
     assert next(csv.DictReader(text[1:].splitlines()))["title"] == f"'{FORMULA}"
+
+
+def csv_of(text):
+    return "".join(writing.csv_pieces(writing.Sheet("", [writing.Column("id"), writing.Column("title")], [[1, text]])))
+
+
+@pytest.mark.parametrize("formula", ["=1+1", "+1+1", "-1+1", "@SUM(1)", "- СУММ(1)", "- cmd|x!A1"])
+def test_no_way_of_splitting_a_csv_finds_a_formula(formula):
+    for start in ("", "x;", "x\t", "x\n", "x\r", "x\r\n", 'x";', "x,y;", ";;", "x;\t"):
+        for padding in ("", "  ", "\xa0", '"', ' "" '):
+            for delimiter in ",;\t":
+                rows = csv.reader(io.StringIO(csv_of(start + padding + formula), newline=""), delimiter=delimiter)
+                assert not [cell for row in rows for cell in row if cell.lstrip(' \xa0"').startswith(tuple("=+-@"))]
+
+
+@pytest.mark.parametrize(
+    "text", ["Диск; новый", "11320-30032", "2+2=4, a@b.ru", '"Bosch" - оригинал', "Есть:\n- диск, 2 шт.\n- колодки", ""]
+)
+def test_ordinary_text_is_not_changed_in_a_csv(text):
+    assert list(csv.reader(io.StringIO(csv_of(text), newline="")))[1] == ["1", text]
 
 
 def test_the_newest_batch_is_exported_unless_told_and_in_any_state(market, export):

@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
@@ -16,7 +17,11 @@ Cell = str | int | float | Decimal | bool | datetime | None
 SHEET_ROWS = 1_048_576
 SHEET_LINKS = 65_530
 _CSV_PIECE = 2**16
-_FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
+_PADDING = r'(?:[^\S\t\r\n]|")*+'
+# A dash before nothing but words, as in a description's list, can call nothing.
+_LIST_ITEM = r" *+- ++[^\W\d][\w .,%-]*+(?:[;\r\n]|\Z)"
+# Russian Excel splits on ";" and so misses our quotes: a cell may begin after any ";", tab or line break.
+_BEFORE_FORMULA = re.compile(rf"\A(?=[\t\r]|{_PADDING}[=+@-])|(?<=[;\t\r\n])(?!{_LIST_ITEM})(?={_PADDING}[=+@-])")
 
 
 @dataclass(frozen=True)
@@ -59,7 +64,7 @@ def csv_pieces(sheet: Sheet) -> Iterator[str]:
 
 def _csv_cell(value: Cell) -> Cell:
     if isinstance(value, str):
-        return f"'{value}" if value.startswith(_FORMULA_STARTS) else value
+        return _BEFORE_FORMULA.sub("'", value)
     return timezone.localtime(value).isoformat(timespec="seconds") if isinstance(value, datetime) else value
 
 
