@@ -1,3 +1,4 @@
+import json
 import re
 
 import pytest
@@ -5,10 +6,15 @@ from django.contrib.auth.models import Group, User
 from django.test import Client
 
 from avito_parser.articles.models import Article
+from avito_parser.console.api.ingest import IngestItem
+from avito_parser.console.api.schemas import BatchIn, PartIn
 from avito_parser.console.api.tokens import issue
 from avito_parser.console.models import Token
 from avito_parser.console.roles import READ_ONLY
+from avito_parser.shops.models import ParsingSource
 from tests.support.rows import measure
+
+INGEST = "/internal/ingest-batch"
 
 
 def client_of(user, scheme="Bearer"):
@@ -42,6 +48,62 @@ def test_bad_requests_make_nothing(api, settings):
     settings.DATA_UPLOAD_MAX_MEMORY_SIZE = 100
     assert post(api, numbers=["1K0615301"] * 100).status_code == 413
     assert not Article.objects.exists()
+
+
+@pytest.mark.parametrize(("url", "field"), [("/api/batches", "numbers"), ("/parser/jobs", "codes"), (INGEST, "items")])
+def test_a_large_wrong_request_gets_a_short_answer(api, url, field):
+    answer = api.post(url, {field: [{"x" * 5000: 1}, *[5] * 3000]}, "application/json")
+    errors = answer.json()["detail"]
+    assert (answer.status_code, len(errors)) == (422, 100)
+    assert {"loc", "type", "msg"} <= errors[0].keys()
+    assert "x" * 101 not in answer.text
+
+
+def test_a_refusal_has_few_notes_but_a_batch_has_them_all(api):
+    assert [note["index"] for note in post(api, numbers=["!"] * 300).json()["notes"]] == list(range(100))
+    assert len(post(api, numbers=["1K0615301", *["!"] * 300]).json()["notes"]) == 300
+
+
+def test_a_code_that_is_too_long_is_named(api):
+    answer = api.post("/parser/jobs", {"codes": ["1K0615301", "1" * 1200]}, "application/json")
+    assert (answer.status_code, answer.json()["detail"][0]["loc"][2:4]) == (422, ["codes", 1])
+
+
+ODD_TEXTS = ["1" * 1200, "9" * 1000, "ﬃ" * 200, "a\0b", "\0", "\ud800", '"\t\n', "1e999999999", "1e-999999999", "NaN"]
+ODD_NUMBERS = [10**30, -(10**30), 10**400, 1e308, float("inf"), float("nan")]
+
+
+@pytest.mark.parametrize("odd", [*ODD_TEXTS, *ODD_NUMBERS, None, [], {"\0\ud800": 1}], ids=lambda odd: ascii(odd)[:14])
+def test_odd_values_get_json_in_every_field(api, odd):
+    source = ParsingSource.objects.create(name="Sent", url="http://127.0.0.1/").pk
+    parts = [odd, *({"number": "1K0615301", name: odd} for name in PartIn.model_fields)]
+    items = [odd, *({"title": "Диск", name: odd} for name in IngestItem.model_fields)]
+    bodies = {
+        "/api/batches": [
+            *({"numbers": [part]} for part in parts),
+            *({"numbers": ["1K0615301"], name: odd} for name in BatchIn.model_fields),
+        ],
+        "/parser/jobs": [*({"codes": [part]} for part in parts), {"codes": ["1K0615301"], "includeAnalogs": odd}],
+        INGEST: [
+            *({"source_id": source, "items": [item]} for item in items),
+            {"source_id": odd, "items": [{"title": "Диск"}]},
+        ],
+    }
+    for url, some in bodies.items():
+        for body in (odd, *some):
+            answer = api.post(url, json.dumps(body), "application/json")
+            assert answer.status_code < 500
+            assert answer.json()
+
+
+def test_huge_numbers_in_an_address_or_a_body_get_json(api):
+    huge = 10**400
+    paths = ["/api/batches/%d", "/api/batches/%d/results", "/parser/jobs/%d", "/parser/jobs/%d/events"]
+    answers = [api.get(path % huge) for path in (*paths, "/parser/jobs/%d/result.xlsx", "/api/batches?offset=%d")]
+    answers.append(api.post(f"/api/batches/{huge}/cancel"))
+    answers += [api.post("/parser/jobs", body, "application/json") for body in ("9" * 5000, "[" * 5000)]
+    assert [answer.status_code for answer in answers] == [404] * 5 + [422, 404, 400, 400]
+    assert all(answer.json()["detail"] for answer in answers)
 
 
 def test_results_are_paged(api, market):

@@ -12,6 +12,7 @@ from avito_parser.articles.models import Batch
 from avito_parser.batches.outcomes import batch_progress
 from avito_parser.batches.progress import why_nothing_moves
 from avito_parser.batches.submitting import batches_with_openness, cancel, import_articles
+from avito_parser.common.text import one_line
 from avito_parser.console.api.results import results_page
 from avito_parser.console.api.schemas import Batches, BatchIn, Created, Paging, Progress, Refusal, Results
 from avito_parser.console.api.submitting import as_table, notes_json
@@ -19,10 +20,12 @@ from avito_parser.console.api.tokens import TokenAuth
 
 router = Router(auth=TokenAuth("articles.view_batch"), tags=["batches"])
 
+_MOST_REFUSAL_NOTES = 100
+
 
 @router.post("", response={201: Created, 400: Refusal}, auth=TokenAuth("articles.add_batch"))
 def create_batch(request: HttpRequest, given: BatchIn) -> Any:
-    name = given.name.strip() or f"API {timezone.localtime():%d.%m.%Y %H:%M}"
+    name = one_line(given.name) or f"API {timezone.localtime():%d.%m.%Y %H:%M}"
     batch = Batch(
         name=name,
         priority=given.priority,
@@ -33,7 +36,8 @@ def create_batch(request: HttpRequest, given: BatchIn) -> Any:
     )
     report = import_articles(as_table(given.numbers), batch)
     if not report.added:
-        return Status(400, {"detail": _("None of the numbers can be used."), "notes": notes_json(report)})
+        notes = notes_json(report)[:_MOST_REFUSAL_NOTES]
+        return Status(400, {"detail": _("None of the numbers can be used."), "notes": notes})
     described = _describe(batches_with_openness().get(pk=batch.pk))
     return Status(201, described | {"added": report.added, "notes": notes_json(report)})
 

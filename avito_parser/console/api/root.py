@@ -7,13 +7,16 @@ from django.core.exceptions import RequestDataTooBig
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils.translation import gettext as _
 from ninja import NinjaAPI, Router, Swagger
-from ninja.errors import AuthenticationError
+from ninja.errors import AuthenticationError, ValidationError
 from ninja.renderers import BaseRenderer
 
 from avito_parser.common.errors import OperatorError
 from avito_parser.common.json import to_json
 from avito_parser.console.api import batches, ingest, shop_jobs
 from avito_parser.console.api.tokens import TokenAuth
+
+_MOST_ERRORS = 100
+_LONGEST_FIELD_NAME = 100
 
 
 class ExportRenderer(BaseRenderer):
@@ -37,6 +40,7 @@ def _mount(namespace: str, prefix: str, router: Router) -> NinjaAPI:
     api.add_exception_handler(AuthenticationError, _no_token)
     api.add_exception_handler(RequestDataTooBig, _too_large)
     api.add_exception_handler(OperatorError, _refused)
+    api.add_exception_handler(ValidationError, _invalid)
     return api
 
 
@@ -52,6 +56,15 @@ def _too_large(request: HttpRequest, error: Any) -> HttpResponse:
 
 def _refused(request: HttpRequest, error: Any) -> HttpResponse:
     return _error(400, str(error))
+
+
+def _invalid(request: HttpRequest, error: Any) -> HttpResponse:
+    # An unknown field's name is the sender's own text, of any length.
+    errors = [
+        each | {"loc": [step[:_LONGEST_FIELD_NAME] if isinstance(step, str) else step for step in each["loc"]]}
+        for each in error.errors[:_MOST_ERRORS]
+    ]
+    return api.create_response(request, {"detail": errors}, status=422)
 
 
 def _error(status: int, detail: str) -> HttpResponse:
