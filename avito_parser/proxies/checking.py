@@ -14,6 +14,8 @@ from urllib.parse import urlsplit
 
 from django.conf import settings
 from django.db.models.functions import Now
+from python_socks import ProxyConnectionError, ProxyError, ProxyType
+from python_socks.async_.asyncio import Proxy as Socks
 
 from avito_parser.common.text import gettext_noop
 from avito_parser.proxies.models import Proxy
@@ -22,7 +24,7 @@ OK = gettext_noop("ok")
 AT_ONCE = 50
 _LONGEST_WAIT_SECONDS = 15
 _WRONG_KIND = gettext_noop("it does not answer as this kind of proxy")
-_NO_SOCKS_TUNNEL = gettext_noop("it opens no tunnel to the site (SOCKS %s)")
+_HUNG_UP = gettext_noop("it hung up")
 
 
 def check_proxies(proxies: Iterable[Proxy]) -> list[Proxy]:
@@ -59,12 +61,10 @@ async def _check(proxy: Proxy, tls: ssl.SSLContext | None) -> str:
     host, port = site.hostname or "", site.port or (443 if site.scheme == "https" else 80)
     try:
         async with asyncio.timeout(seconds):
+            if proxy.scheme.startswith("socks"):
+                return await _ask_socks(host, port, proxy)
             reader, writer = await asyncio.open_connection(proxy.host.strip("[]"), proxy.port, ssl=tls)
             try:
-                if proxy.scheme == "socks5":
-                    return await _ask_socks5(reader, writer, host, port)
-                if proxy.scheme == "socks4":
-                    return await _ask_socks4(reader, writer, host, port)
                 return await _ask_http(reader, writer, host, port, proxy)
             finally:
                 writer.transport.abort()
@@ -77,7 +77,7 @@ async def _check(proxy: Proxy, tls: ssl.SSLContext | None) -> str:
     except (socket.gaierror, UnicodeError):
         return gettext_noop("the host name is not found")
     except (asyncio.IncompleteReadError, ConnectionResetError):
-        return gettext_noop("it hung up")
+        return _HUNG_UP
     except asyncio.LimitOverrunError:
         return _WRONG_KIND
     except OSError:
@@ -102,24 +102,17 @@ async def _ask_http(reader: StreamReader, writer: StreamWriter, host: str, port:
     return OK if 200 <= status < 300 else gettext_noop("it opens no tunnel to the site (%s)") % status
 
 
-async def _ask_socks5(reader: StreamReader, writer: StreamWriter, host: str, port: int) -> str:
-    writer.write(b"\x05\x01\x00")  # version 5, offering one way in: no password
-    version, method = await reader.readexactly(2)
-    if version != 5:
-        return _WRONG_KIND
-    if method:
-        return gettext_noop("it wants a password, which Chromium cannot give to SOCKS")
-    name = host.encode("idna")
-    writer.write(b"\x05\x01\x00\x03" + bytes([len(name)]) + name + port.to_bytes(2))  # connect, by name
-    _version, code = await reader.readexactly(2)
-    return _NO_SOCKS_TUNNEL % code if code else OK
-
-
-async def _ask_socks4(reader: StreamReader, writer: StreamWriter, host: str, port: int) -> str:
-    # SOCKS4 takes only an address, so the name is looked up here, as Chromium does.
-    address = await asyncio.to_thread(socket.gethostbyname, host)
-    writer.write(b"\x04\x01" + port.to_bytes(2) + socket.inet_aton(address) + b"\x00")
-    version, code = await reader.readexactly(2)
-    if version:
-        return _WRONG_KIND
-    return OK if code == 90 else _NO_SOCKS_TUNNEL % code
+async def _ask_socks(host: str, port: int, proxy: Proxy) -> str:
+    # As with Chromium, no password is offered, and for SOCKS4 the site's name is looked up here.
+    socks = Socks(ProxyType[proxy.scheme.upper()], proxy.host.strip("[]"), proxy.port)
+    try:
+        (await socks.connect(host, port)).close()
+    except ProxyConnectionError as error:
+        raise error.__cause__ or error from None
+    except ProxyError as error:
+        if error.error_code:
+            return gettext_noop("it opens no tunnel to the site (SOCKS %s)") % int(error.error_code)
+        if "authentication method" in str(error):
+            return gettext_noop("it wants a password, which Chromium cannot give to SOCKS")
+        return _HUNG_UP if "closed" in str(error) else _WRONG_KIND
+    return OK

@@ -1,6 +1,7 @@
 import socket
 import threading
 from datetime import timedelta
+from unittest.mock import Mock
 
 import pytest
 from django.core.management import call_command
@@ -37,9 +38,16 @@ def test_each_fault_is_named_and_nothing_is_blocked(sandbox, admin_client):
 @pytest.mark.parametrize(
     ("scheme", "replies", "expected"),
     [
-        ("socks5", [b"\x05\x00", b"\x05\x00"], "ok"),
+        ("socks5", [b"\x05\x00", b"\x05\x00\x00\x01" + bytes(6)], "ok"),
+        ("socks5", [b"\x05\x00", b"\x05\x05\x00\x01" + bytes(6)], "(SOCKS 5)"),
+        ("socks5", [b"\x05\x02"], "password"),
+        ("socks5", [b""], "hung up"),
+        ("socks5", [b"HTTP/1.1 400 Bad\r\n\r\n"], "this kind"),
         ("socks5", [b"\x05\xff"], "password"),
-        ("socks4", [b"\x00\x5a"], "ok"),
+        ("socks4", [b"\x00\x5a" + bytes(6)], "ok"),
+        ("socks4", [b"\x00\x5b" + bytes(6)], "(SOCKS 91)"),
+        ("socks4", [b""], "hung up"),
+        ("socks4", [b"HTTP/1.1 400 Bad\r\n\r\n"], "this kind"),
         ("https", [b"HTTP/1.1 400 Bad\r\n\r\n"], "TLS"),
         ("http", [b"SSH-2.0\r\n"], "this kind"),
     ],
@@ -55,6 +63,19 @@ def test_other_kinds(scheme, replies, expected):
         threading.Thread(target=answer, daemon=True).start()
         import_proxies(f"{scheme}://127.0.0.1:{server.getsockname()[1]}".encode())
         assert expected in check_proxies(Proxy.objects.all())[0].check_result
+
+
+def test_a_socks_proxy_that_is_silent_gone_or_unknown(monkeypatch):
+    def result():
+        return check_proxies(Proxy.objects.all())[0].check_result
+
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        import_proxies(f"socks5://127.0.0.1:{server.getsockname()[1]}".encode())
+        assert result() == "no answer within 2 s"
+    assert result() == "it cannot be connected to"
+    Proxy.objects.update(host="proxy.invalid")
+    monkeypatch.setattr(socket, "getaddrinfo", Mock(side_effect=socket.gaierror))
+    assert result() == "the host name is not found"
 
 
 def test_the_command_says_what_it_skipped_and_why(sandbox, capsys):
