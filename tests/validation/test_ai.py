@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 
 from avito_parser.articles.models import Article, Batch
-from avito_parser.common.llm import LLM, LLMError, Unavailable
+from avito_parser.common.llm import LLM, LLMError, Unavailable, _answer
 from avito_parser.parsing.models import Finding
 from avito_parser.sandbox.llm import KEY, TOKENS_IN, TOKENS_OUT, UNSAFE_WORD, LLMFault
 from avito_parser.sandbox.server import EVERYTHING
@@ -62,6 +62,17 @@ def test_an_odd_reply_does_not_delay_the_verdicts(market, sandbox, llm, fault):
 @pytest.mark.parametrize("reply", [{}, {"passed_ids": "1"}, {"passed_ids": [True, [1]], "rejected": [None, {}]}])
 def test_a_reply_of_another_shape_decides_nothing(reply):
     assert read_reply(reply, {1}) == {}
+
+
+def test_a_cut_reply_decides_nothing_even_if_it_claims_to_be_whole():
+    def answer(content):
+        return _answer({"choices": [{"finish_reason": "stop", "message": {"content": content}}]})
+
+    whole = 'Here: {"rejected": [{"id": 3, "reason": "б/у ]}"}], "passed_ids": [1, 12]}'
+    assert answer(f"{whole} Ask {{more}}.")["passed_ids"] == [1, 12]
+    for length in range(len(whole)):
+        with pytest.raises(LLMError):
+            answer(whole[:length])
 
 
 def test_only_the_listing_left_out_is_asked_about_again(market, sandbox, llm):
