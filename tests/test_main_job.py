@@ -3,7 +3,6 @@
 import gzip
 import json
 from collections import Counter
-from itertools import pairwise
 
 import pytest
 
@@ -88,8 +87,11 @@ def test_a_proxys_pages_keep_their_interval(attached, sandbox):
 
     attached.finish("--no-ai", workers=2, PAGE_INTERVAL="1.5")
 
-    # The site sees a card's request only after its redirect, which a busy machine delays.
-    assert min(later.at - earlier.at for earlier, later in pairwise(sandbox.site.hits)) > 1
+    # A request that arrives late shortens the gap to the next one. But it was sent after the one before it was
+    # answered, so a whole interval lies between its two neighbours, however slow the machine.
+    hits = sandbox.site.hits
+    assert len(hits) == 6
+    assert min(later.at - earlier.at for earlier, later in zip(hits, hits[2:], strict=False)) >= 1.5
 
 
 def test_the_machines_own_connection_is_used_only_when_asked_and_is_never_blocked(attached, sandbox):

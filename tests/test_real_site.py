@@ -50,6 +50,7 @@ def test_one_mobile_proxy_finishes_where_every_address_is_soon_refused(attached,
 
     assert exported(attached.export()) == truth(sandbox.market, [NUMBER])
     assert len({hit.source for hit in sandbox.site.hits}) == len(modem.calls) + 1 == 3
+    # The interval counts from the modem's answer, which follows its note of the call: delays only widen a gap.
     assert min(later - earlier for earlier, later in pairwise(modem.calls)) >= 4
     proxy = Proxy.objects.get(blocked_at=None)
     pages = ["/", reverse("admin:proxies_proxy_changelist"), reverse("admin:proxies_proxy_change", args=[proxy.pk])]

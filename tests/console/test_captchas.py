@@ -1,7 +1,7 @@
 """The dashboard's side of a live captcha, and the replay of what it sends."""
 
 import asyncio
-import time
+from types import SimpleNamespace
 from unittest.mock import AsyncMock, call
 
 import pytest
@@ -78,12 +78,15 @@ def test_only_a_user_who_may_act_counts(client, captcha, django_user_model, admi
     assert LiveCaptcha.objects.exists()
 
 
-def test_events_are_replayed_in_order_and_in_time():
-    page, moved_at = AsyncMock(), []
-    page.mouse.move.side_effect = lambda x, y: moved_at.append(time.monotonic())
+def test_events_are_replayed_in_order_and_in_time(monkeypatch):
+    page, moved_at, waits = AsyncMock(), [], []
+    clock = SimpleNamespace(monotonic=lambda: 1000 + sum(waits))
+    monkeypatch.setattr("avito_parser.parsing.captcha.replay.time", clock)
+    monkeypatch.setattr(asyncio, "sleep", AsyncMock(side_effect=waits.append))
+    page.mouse.move.side_effect = lambda x, y: moved_at.append(clock.monotonic())
     replay = Replay(page)
     asyncio.run(replay.play([DOWN, DOWN | {"kind": "move", "x": 50, "wait": 600}, KEY, KEY | {"key": "Enter"}]))
     asyncio.run(replay.let_go())
     drag = [call.mouse.move(10, 20.5), call.mouse.down(), call.mouse.move(50, 20.5)]
     assert page.mock_calls == [*drag, call.keyboard.type("ж"), call.keyboard.press("Enter"), call.mouse.up()]
-    assert moved_at[1] - moved_at[0] == pytest.approx(0.6, abs=0.25)
+    assert moved_at[1] - moved_at[0] == pytest.approx(0.6)

@@ -1,7 +1,7 @@
 import gzip
-import time
 from contextlib import closing
 from datetime import timedelta
+from types import SimpleNamespace
 
 import pytest
 from django_q.models import OrmQ
@@ -70,11 +70,13 @@ def test_a_silent_shop_times_out(catalog):
     assert "in time" in crawl.problem
 
 
-def test_the_crawl_delay_is_kept(catalog):
+def test_the_crawl_delay_is_kept(catalog, monkeypatch):
+    waits = []
+    clock = SimpleNamespace(monotonic=lambda: 1000 + sum(waits), sleep=waits.append)
+    monkeypatch.setattr("avito_parser.shops.sources.visitor.time", clock)
     catalog.replies["/robots.txt"] = (200, "User-agent: *\nCrawl-delay: 0.2", {})
-    started = time.monotonic()
     assert len(list(Crawl(source_at(catalog)))) == 12
-    assert time.monotonic() - started >= 0.8
+    assert waits == pytest.approx([0] + [0.2] * (len(catalog.hits) - 1))
 
 
 def test_loopback_is_refused_before_any_request(catalog, settings):
