@@ -19,7 +19,7 @@ from avito_parser.articles.models import Article, Batch
 from avito_parser.batches import pruning, remeasuring
 from avito_parser.batches.deleting import delete_batch
 from avito_parser.common.errors import OperatorError
-from avito_parser.console.api.results import results_page
+from avito_parser.console.api.batches import results_page
 from avito_parser.console.api.schemas import Paging
 from avito_parser.fleet import database
 from avito_parser.parsing.models import (

@@ -61,21 +61,22 @@ def test_the_card_of_another_listing_fails_the_task(market):
 
 
 @pytest.mark.parametrize(("in_trouble", "wait"), [(0, 2), (60, 60), (90_000, 900)])
-def test_trouble_waits_about_as_long_as_it_has_lasted(db, in_trouble, wait):
+def test_trouble_waits_about_as_long_as_it_has_lasted(db, monkeypatch, in_trouble, wait):
     add_items(7)
     add_proxies()
-    ObjectTask.objects.update(troubled_since=timezone.now() - timedelta(seconds=in_trouble))
-    task = Hand().meet(visit_of("", 500))
-    assert (task.ready_at - task.troubled_since).total_seconds() == pytest.approx(in_trouble + wait, abs=5)
-    assert task.ready_at > task.last_trouble_at + timedelta(seconds=wait - 0.1)
+    now = timezone.now()
+    monkeypatch.setattr("avito_parser.fleet.database.now", lambda: now)
+    ObjectTask.objects.update(troubled_since=now - timedelta(seconds=in_trouble))
+    assert Hand().meet(visit_of("", 500)).ready_at == now + timedelta(seconds=wait)
 
 
 @pytest.mark.parametrize("status", [429, 503])
 def test_retry_after_is_obeyed(db, status):
     add_items(7)
     add_proxies()
+    before = timezone.now()
     Hand().meet(visit_of("", status, retry_after=timedelta(hours=1)))
-    assert Proxy.objects.get().ready_at > timezone.now() + timedelta(minutes=59)
+    assert Proxy.objects.get().ready_at >= before + timedelta(hours=1)
 
 
 @pytest.mark.parametrize(("others_succeed", "outcome"), [(True, "failed"), (False, "")])

@@ -1,7 +1,9 @@
 """/api/batches"""
 
+from collections import defaultdict
 from typing import Any
 
+from django.conf import settings
 from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
@@ -13,10 +15,12 @@ from avito_parser.batches.outcomes import batch_progress
 from avito_parser.batches.progress import why_nothing_moves
 from avito_parser.batches.submitting import batches_with_openness, cancel, import_articles
 from avito_parser.common.text import one_line
-from avito_parser.console.api.results import results_page
 from avito_parser.console.api.schemas import Batches, BatchIn, Created, Paging, Progress, Refusal, Results
 from avito_parser.console.api.submitting import as_table, notes_json
 from avito_parser.console.api.tokens import TokenAuth
+from avito_parser.reports.exports.document import article_json
+from avito_parser.reports.exports.records import listing_record, shown_findings
+from avito_parser.reports.rows import report_rows
 
 router = Router(auth=TokenAuth("articles.view_batch"), tags=["batches"])
 
@@ -81,3 +85,27 @@ def _describe(batch: Any) -> dict[str, Any]:
     status = "open" if batch.is_open else "cancelled" if batch.cancelled_at else "finished"
     names = ("id", "name", "priority", "card_limit", "cards_until_sure", "least_price", "shop_days", "created_at")
     return {name: getattr(batch, name) for name in names} | {"status": status}
+
+
+def results_page(batch: Batch, paging: Paging) -> dict[str, Any]:
+    findings = shown_findings(batch).select_related("card").order_by("id")
+    articles, items = list(report_rows(batch).order_by("id")[paging.rows]), findings.filter(article=None)
+    listings = defaultdict(list)
+    for finding in findings.filter(article__in=articles):
+        listings[finding.article_id].append(listing_record(finding))
+    article_count = batch.articles.count()
+    return {
+        **paging.about(article_count or items.count()),
+        "made_up": settings.DEMO,
+        "pruned_at": batch.pruned_at,
+        "articles": [_article(row, listings[row.pk]) for row in articles],
+        "items": [] if article_count else [listing_record(finding) for finding in items[paging.rows]],
+    }
+
+
+def _article(row: Any, listings: list[dict[str, Any]]) -> dict[str, Any]:
+    article = article_json(row, listings)
+    article["figures"] |= {
+        name: getattr(row, name) for name in ("cheapest_listing", "unconfirmed_listing", "too_cheap_listing")
+    }
+    return article

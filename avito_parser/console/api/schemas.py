@@ -57,7 +57,7 @@ class BatchOut(BaseModel):
     status: Literal["open", "finished", "cancelled"]
     priority: int
     card_limit: int | None
-    cards_until_sure: bool
+    cards_until_sure: bool = False
     least_price: int | None
     shop_days: int | None
     created_at: datetime
@@ -67,7 +67,7 @@ class Progress(BatchOut):
     total: int
     done: int
     states: dict[str, int]
-    outcomes: dict[str, int]
+    outcomes: dict[str, int] = {}
     pages_per_minute: float
     seconds_left: int | None
     waiting_because: str | None
