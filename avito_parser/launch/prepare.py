@@ -1,11 +1,9 @@
 """Setting up whatever is missing. When nothing is, this costs a few queries."""
 
 import fcntl
-import secrets
 import sys
 
 from django.conf import settings
-from django.contrib.auth.models import User
 from django.core.exceptions import ImproperlyConfigured
 from django.core.management import call_command
 from django.db import ProgrammingError, connection
@@ -87,12 +85,3 @@ def _migrate() -> None:
         call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
     finally:
         connection.close()
-
-
-def create_first_admin() -> str | None:
-    """The new admin's password, if there was no admin yet."""
-    if User.objects.filter(is_superuser=True).exists() or User.objects.filter(username="admin").exists():
-        return None
-    password = secrets.token_urlsafe(12)
-    User.objects.create_superuser("admin", password=password)
-    return password

@@ -31,7 +31,7 @@ _HOMES: dict[str, tuple[str, ...]] = {
     "console.report": ("reports.rows", "reports.filters"),
     "console.shop_prices": ("reports.rows",),
     "fleet.database": ("released.plumbing",),
-    "launch.first_admin": ("launch.prepare",),
+    "launch.first_admin": ("launch.management.commands.start",),
     "parsing.breaker": ("fleet.pauses", "proxies.health"),
     "parsing.cards": ("released.callbacks",),
     "parsing.jobs": ("released.callbacks",),

@@ -1,9 +1,11 @@
 import os
+import secrets
 import sys
 from functools import partial
 from typing import Any
 
 from django.conf import settings
+from django.contrib.auth.models import User
 from django.core.management import CommandParser
 
 from avito_parser.common.commands import ProductCommand, whole_number
@@ -11,7 +13,7 @@ from avito_parser.common.llm import require_key
 from avito_parser.fleet import database
 from avito_parser.launch.children import Child
 from avito_parser.launch.jobs import has_jobs
-from avito_parser.launch.prepare import create_first_admin, prepare_browser, prepare_database
+from avito_parser.launch.prepare import prepare_browser, prepare_database
 from avito_parser.launch.running import running_as
 from avito_parser.launch.supervisor import supervise
 from avito_parser.launch.web import answers, listen, local_host
@@ -77,3 +79,12 @@ def _needs_jobs(no_web: bool, until_done: bool) -> bool:
     if pending_queries().exists() or due_sources().exists():
         return True
     return not no_web and (not until_done or has_jobs(database.now()))
+
+
+def create_first_admin() -> str | None:
+    """The new admin's password, if there was no admin yet."""
+    if User.objects.filter(is_superuser=True).exists() or User.objects.filter(username="admin").exists():
+        return None
+    password = secrets.token_urlsafe(12)
+    User.objects.create_superuser("admin", password=password)
+    return password
