@@ -7,6 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from avito_parser.articles.models import LONGEST_NAME, MOST_CARDS, MOST_PRICE, MOST_PRIORITY, MOST_SHOP_DAYS, Batch
 from avito_parser.common.schedules import REPEAT_DAYS
+from avito_parser.common.tables._recoding import ENCODINGS, recode
 from avito_parser.common.tables.reading import check_size
 from avito_parser.common.text import one_line
 
@@ -19,9 +20,16 @@ def repeat_field() -> forms.TypedChoiceField:
 
 class SourceForm(forms.Form):
     file = forms.FileField(label=_("A file: xlsx, csv or txt"), required=False)
+    encoding = forms.ChoiceField(
+        label=_("The file's encoding"),
+        required=False,
+        choices=[("", _("detect it")), *((name, name) for name in ENCODINGS)],
+    )
     text = forms.CharField(
         label=_("Or paste them here, one on a line"), required=False, strip=False, widget=forms.Textarea({"rows": 7})
     )
+
+    read_as = ""
 
     def clean(self) -> dict[str, Any]:
         if not self.errors and bool(self.cleaned_data["file"]) == bool(self.cleaned_data["text"].strip()):
@@ -35,7 +43,8 @@ class SourceForm(forms.Form):
     def read(self) -> bytes:
         if file := self.cleaned_data["file"]:
             check_size(file.size)
-            return file.read()
+            data, self.read_as = recode(file.read(), self.cleaned_data["encoding"])
+            return data
         return self.cleaned_data["text"].encode()
 
 
@@ -56,6 +65,7 @@ class PlanForm(forms.Form):
 class NewBatchForm(PlanForm):
     draft = forms.CharField(widget=forms.HiddenInput)
     ids = forms.BooleanField(required=False, widget=forms.HiddenInput)
+    read_as = forms.CharField(required=False, widget=forms.HiddenInput)
     cards = forms.ChoiceField(
         label=_("Cards to read: they give views and the full text, and are about nine pages in ten"),
         choices=[

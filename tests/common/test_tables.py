@@ -27,6 +27,16 @@ def test_a_table_reads_the_same_however_it_was_saved(encoding, separator, end):
     assert cells(end.join(map(separator.join, TABLE)).encode(encoding)) == TABLE
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-32", "cp1251"])
+@pytest.mark.parametrize("text", ["", "Артикул", "OC90;НАСОС\r\n", "OC90;1\u00a0450", "u:p$#%^&*!"])
+def test_a_few_letters_are_enough_in_the_usual_encodings(text, encoding):
+    assert decoding.decode(text.encode(encoding)) == text
+
+
+def test_one_cyrillic_letter_in_a_number_stays_utf8():
+    assert decoding.detect_encoding("2108-1003020Б\n".encode() * 40) == "utf-8"
+
+
 def test_lines_keep_their_numbers_past_blank_rows_and_cells_of_several_lines():
     assert [row.line for row in read_rows(b'a;b\n\n;\n1;"x\ny"\n2;z')] == [1, 4, 6]
 

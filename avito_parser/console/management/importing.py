@@ -6,6 +6,7 @@ from django.core.management import CommandParser
 from avito_parser.articles.models import MOST_PRIORITY, Batch
 from avito_parser.common.commands import ProductCommand
 from avito_parser.common.errors import OperatorError
+from avito_parser.common.tables._recoding import ENCODINGS, recode
 from avito_parser.common.tables.reading import read_file
 from avito_parser.common.tables.report import ImportReport
 
@@ -13,9 +14,13 @@ from avito_parser.common.tables.report import ImportReport
 class ImportCommand(ProductCommand):
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("file", type=Path, metavar="FILE", help="txt, csv or xlsx")
+        parser.add_argument("--encoding", type=str.lower, choices=ENCODINGS, help="by default it is guessed")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        report = self.take(read_file(options["file"]), options)
+        data, encoding = recode(read_file(options["file"]), options.get("encoding"))
+        if encoding:
+            self.tell(f"Reading the file as {encoding}.")
+        report = self.take(data, options)
         for note in report.notes:
             self.stdout.write(str(note))
         self.stdout.write(report.summary)

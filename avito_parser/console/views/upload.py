@@ -31,7 +31,7 @@ def upload_batch(request: HttpRequest) -> HttpResponse:
         try:
             data = form.read()
             chosen = {"name": form.name(), "ids": form.cleaned_data["ids"], "draft": keep_draft(data)}
-            return _preview(request, data, NewBatchForm(initial=chosen), chosen["ids"])
+            return _preview(request, data, NewBatchForm(initial={**chosen, "read_as": form.read_as}), chosen["ids"])
         except OperatorError as error:
             form.add_error(None, str(error))
     return page(request, "upload", _("New batch"), form=form)
@@ -94,5 +94,11 @@ def upload_proxies(request: HttpRequest) -> HttpResponse:
             form.add_error(None, str(error))
     # An empty form, since what was pasted holds passwords.
     return page(
-        request, "upload_proxies", _("Add proxies"), form=SourceForm(), problems=list(problems.values()), report=report
+        request,
+        "upload_proxies",
+        _("Add proxies"),
+        form=SourceForm(),
+        problems=list(problems.values()),
+        report=report,
+        read_as=form.read_as,
     )

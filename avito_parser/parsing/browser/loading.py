@@ -11,7 +11,6 @@ from django.conf import settings
 from playwright.async_api import Error, Response
 
 from avito_parser.common.http import retry_after
-from avito_parser.common.tables.decoding import decode
 from avito_parser.common.text import gettext_noop
 from avito_parser.parsing.browser.tab import Tab, drawn_html
 from avito_parser.parsing.pages.state import PROOF_OF_WORK, PROXY_PASSWORD_REFUSED, WALL_STATUSES, read_page
@@ -151,7 +150,7 @@ async def _read_as_sent(tab: Tab, document: Response | None) -> Visit:
     if document is None:
         return _broken(gettext_noop("no document came"))
     try:
-        visit = _visit(document, _text_of(await tab.body_of(document)))
+        visit = _visit(document, (await tab.body_of(document)).decode(errors="replace"))
     except Error:
         visit = _without_body(document)
     # A wall that has already given way is not the last word.
@@ -167,13 +166,6 @@ def _without_body(document: Response) -> Visit:
     if failure and "ERR_ABORTED" not in failure:
         return _broken(gettext_noop("the page was cut short (net::%s)") % failure.removeprefix("net::"))
     return Visit(Page(PageState.BROKEN, gettext_noop("the page left before it was read"), unsettled=True))
-
-
-def _text_of(body: bytes) -> str:
-    try:
-        return body.decode()
-    except UnicodeDecodeError:
-        return decode(body)
 
 
 async def _arrived(tab: Tab) -> Response | None:

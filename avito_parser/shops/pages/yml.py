@@ -38,8 +38,11 @@ def _texts(file: IO[bytes]) -> Iterator[str]:
     chunk = b""
     while len(chunk) < _CHUNK and (more := file.read(_CHUNK)):
         chunk += more
-    decoder = codecs.getincrementaldecoder(encoding_of(chunk))(errors="replace")
-    yield decoder.decode(chunk).lstrip()
+    try:
+        decoder = codecs.getincrementaldecoder(encoding_of(chunk))(errors="replace")
+    except LookupError as error:
+        raise UnreadableSource("The feed declares an encoding that cannot be read.") from error
+    yield decoder.decode(chunk).removeprefix("\ufeff").lstrip()
     while chunk := file.read(_CHUNK):
         yield decoder.decode(chunk)
 

@@ -59,6 +59,13 @@ def test_encodings():
     assert decode_html("Zubehör".encode("cp1252")) == "Zubehör"
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "cp1251"])
+def test_a_feed_reads_the_same_however_it_was_saved(encoding):
+    label = "windows-1251" if encoding == "cp1251" else encoding.removesuffix("-sig")
+    feed = f'\n<?xml version="1.0" encoding="{label}"?><yml_catalog><offer><name>Фильтр</name></offer></yml_catalog>'
+    assert [product.title for product in read_feed(io.BytesIO(feed.encode(encoding)))] == ["Фильтр"]
+
+
 def test_json_ld():
     blocks = (
         "{broken",
