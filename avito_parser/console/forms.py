@@ -7,8 +7,7 @@ from django.utils.translation import gettext_lazy as _
 
 from avito_parser.articles.models import LONGEST_NAME, MOST_CARDS, MOST_PRICE, MOST_PRIORITY, MOST_SHOP_DAYS, Batch
 from avito_parser.common.schedules import REPEAT_DAYS
-from avito_parser.common.tables._recoding import ENCODINGS, recode
-from avito_parser.common.tables.reading import check_size
+from avito_parser.common.tables.reading import ENCODINGS, check_size, recode
 from avito_parser.common.text import one_line
 
 

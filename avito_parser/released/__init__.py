@@ -24,6 +24,7 @@ _HOMES: dict[str, tuple[str, ...]] = {
     **{f"console.{name}": (f"batches.{name}",) for name in _TO_BATCHES},
     **{f"console.{name}": (f"reports.{name}",) for name in _TO_REPORTS},
     "common.packed": ("released.plumbing",),
+    "common.tables.decoding": ("released.decoding",),
     "console.api.results": ("console.api.batches",),
     "console.batches": ("batches.submitting",),
     "console.overview": ("batches.outcomes",),

@@ -33,6 +33,12 @@ def test_a_few_letters_are_enough_in_the_usual_encodings(text, encoding):
     assert decoding.decode(text.encode(encoding)) == text
 
 
+@pytest.mark.parametrize("encoding", ["cp1251", "cp866", "koi8-r"])
+def test_a_heading_is_enough_above_many_numbers(encoding):
+    text = "Каталожный номер;Бренд\r\n" + "5Q0615301;VAG\r\n" * 500
+    assert decoding.decode(text.encode(encoding)) == text
+
+
 def test_one_cyrillic_letter_in_a_number_stays_utf8():
     assert decoding.detect_encoding("2108-1003020Б\n".encode() * 40) == "utf-8"
 

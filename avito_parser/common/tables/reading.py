@@ -12,6 +12,7 @@ from avito_parser.common.tables.delimited import delimited_rows, split_lines
 from avito_parser.common.tables.rows import Row
 from avito_parser.common.tables.workbook import workbook_rows
 
+ENCODINGS = ("utf-8", "cp1251", "cp866", "koi8-r", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 MAX_FILE_BYTES = 30 * 2**20
 MAX_ROWS = 500_000
 MAX_LINE_CHARACTERS = 1_000_000
@@ -36,6 +37,15 @@ def read_file(path: Path) -> bytes:
 def check_size(size: int) -> None:
     if size > MAX_FILE_BYTES:
         raise OperatorError(_("The file is larger than %d MB. Split it.") % (MAX_FILE_BYTES >> 20))
+
+
+def recode(data: bytes, chosen: str | None) -> tuple[bytes, str]:
+    """The bytes to import, and the name of the file's encoding. A workbook has none."""
+    if data.startswith((_ZIP, _OLD_OR_LOCKED_EXCEL)):
+        return data, ""
+    if chosen:
+        return data.decode(chosen, errors="replace").removeprefix("\ufeff").encode("utf-8-sig"), chosen
+    return data, detect_encoding(data).removesuffix("-sig")
 
 
 def read_rows(data: bytes, unsplit: re.Pattern[str] | None = None) -> Iterator[Row]:

@@ -6,8 +6,7 @@ from django.core.management import CommandParser
 from avito_parser.articles.models import MOST_PRIORITY, Batch
 from avito_parser.common.commands import ProductCommand
 from avito_parser.common.errors import OperatorError
-from avito_parser.common.tables._recoding import ENCODINGS, recode
-from avito_parser.common.tables.reading import read_file
+from avito_parser.common.tables.reading import ENCODINGS, read_file, recode
 from avito_parser.common.tables.report import ImportReport
 
 
