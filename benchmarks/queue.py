@@ -90,22 +90,31 @@ def load(rows: int, open_share: float) -> None:
         insert("parsing.Finding", head, listing_id=listing, batch_id=batch, awaits_card="true")
 
 
+def _seconds(action: Callable[[], object]) -> float:
+    started = time.perf_counter()
+    action()
+    return time.perf_counter() - started
+
+
 def median_milliseconds(do_task: Callable[[], None]) -> float:
-    times = []
-    for _ in range(_TIMED_TASKS):
-        started = time.perf_counter()
-        do_task()
-        times.append(time.perf_counter() - started)
-    return median(times) * 1000
+    return median(_seconds(do_task) for _ in range(_TIMED_TASKS)) * 1000
+
+
+def cost_in_reads(do_task: Callable[[], None]) -> float:
+    """Against reads of a table of one row, made in turn with the tasks, so that the machine's drift cancels out."""
+    workers = apps.get_model("fleet.Worker").objects
+    return median(
+        _seconds(do_task) / _seconds(lambda: [workers.first() for _ in range(10)]) * 10 for _ in range(_TIMED_TASKS)
+    )
 
 
 def measure_costs(rows: int) -> dict[str, float]:
     do_task, costs = whole_save(), {}
     for name, open_share in _OPEN_SHARES.items():
         load(rows, open_share)
-        costs[f"{name}, just loaded"] = median_milliseconds(do_task)
+        costs[f"{name}, just loaded"] = cost_in_reads(do_task)
         run_sql(f"ANALYZE {', '.join(_TABLES)}")
-        costs[f"{name}, analysed"] = median_milliseconds(do_task)
+        costs[f"{name}, analysed"] = cost_in_reads(do_task)
     return costs
 
 
@@ -113,7 +122,7 @@ def compare_sizes(rows: int) -> bool:
     small, large = measure_costs(SMALL), measure_costs(rows)
     for case, cost in large.items():
         print(
-            f"{case}: {cost:.1f} ms with {rows:,} rows, {small[case]:.1f} ms with {SMALL:,}: "
+            f"{case}: {cost:.1f} plain reads with {rows:,} rows, {small[case]:.1f} with {SMALL:,}: "
             f"{cost / small[case]:.2f} × (target: at most {MOST_RATIO})",
             flush=True,
         )

@@ -114,12 +114,14 @@ def test_a_wall_that_clears_by_itself_ends_in_the_page_and_other_walls_do_not(sa
     async def meet_all(visit):
         assert await meet(visit, None) == ("card", False)
         settings.PAGE_TIMEOUT, settings.PAGE_SETTLE = timedelta(seconds=2), timedelta(0)
+        assert await meet(visit, B.BARE_404) == ("unknown", False)
         for wall in (B.BROWSER_CHECK, B.BROWSER_CHECK_AS_302, B.SLOW_PROOF_OF_WORK):
             assert await meet(visit, wall) == ("card", True), wall
             again = await visit(url)
             assert (again.page.state, again.passed_a_wall) == ("card", False), wall
+            # A card that is left straight for a wall may get a late image through, as if it were the wall's.
+            assert await meet(visit, B.BARE_404) == ("unknown", False)
         assert not [path for path in site.assets if "photo" in path]
-        assert await meet(visit, B.BARE_404) == ("unknown", False)
 
         monkeypatch.setattr(loading, "WALL_WAIT", timedelta(hours=1))
         assert await asyncio.wait_for(meet(visit, B.IP_NOTICE), 60) == ("rate_limited", False)
