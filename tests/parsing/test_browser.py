@@ -14,6 +14,7 @@ from avito_parser.parsing.browser import loading
 from avito_parser.parsing.browser.display import Display
 from avito_parser.parsing.browser.session import Session
 from avito_parser.proxies.models import Proxy
+from avito_parser.sandbox import walls
 from avito_parser.sandbox.proxy import ProxyFault
 from avito_parser.sandbox.server import EVERYTHING
 from avito_parser.sandbox.site import RETRY_AFTER_SECONDS, Behaviour
@@ -167,3 +168,22 @@ def test_a_refused_password_is_told_from_other_proxy_faults(sandbox, browse):
     # Over http a proxy's own error cannot be told from the site's.
     in_between = ["broken", "broken"] if url.startswith("https") else ["server_error", "blocked"]
     assert browse(meet_faults) == ["broken", *in_between, "empty"]
+
+
+def test_a_page_that_a_wall_led_to_does_not_cut_off_the_next_load(sandbox, browse, monkeypatch):
+    """Its HTML is read on its way to the tab, which is here too busy to show it at once."""
+    stall = "addEventListener('pagehide', () => { for (const end = Date.now() + 900; Date.now() < end;); });"
+    wall = walls.proof_of_work(0.05).replace("<script>", f"<script>{stall}")
+    monkeypatch.setattr(walls, "proof_of_work", lambda seconds: wall)
+    sandbox.market.stock("1K0615301", good=1)
+
+    async def meet_both(visit):
+        pages = []
+        for behaviour in [B.SLOW_PROOF_OF_WORK, B.IP_NOTICE] * 4:
+            sandbox.site.script.once(EVERYTHING, behaviour)
+            pages.append((await visit(search_url("1K0615301", 1))).page)
+        return pages
+
+    pages = browse(meet_both)
+
+    assert [page.state for page in pages] == ["catalog", "rate_limited"] * 4, [page.detail for page in pages]

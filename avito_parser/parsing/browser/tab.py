@@ -8,7 +8,7 @@ from contextlib import contextmanager, suppress
 from typing import Any, Self
 from urllib.parse import urlsplit
 
-from playwright.async_api import BrowserContext, CDPSession, Error, Page, Response
+from playwright.async_api import BrowserContext, CDPSession, Error, Frame, Page, Response
 
 from avito_parser.parsing.pages.state import WALL_STATUSES
 from avito_parser.proxies.models import Proxy
@@ -16,6 +16,7 @@ from avito_parser.proxies.models import Proxy
 _UNWANTED = ("Image", "Font", "Media")
 # The browser check gets its cookie with this image.
 _CHECK_IMAGE = "/web/1/u"
+_SHOWING_SECONDS = 5
 
 
 class Tab:
@@ -33,6 +34,8 @@ class Tab:
         self.met_a_wall = False
         self._at_a_wall = False
         self._copying: asyncio.Task[None] | None = None
+        self._is_shown = asyncio.Event()
+        self._is_shown.set()
         self._shows_images = False
         self._crashed = False
         self._frame_id = ""
@@ -45,6 +48,7 @@ class Tab:
         page = await context.new_page()
         tab = cls(page, await context.new_cdp_session(page), proxy)
         page.on("response", tab._note_document)
+        page.on("framenavigated", tab._note_shown)
         page.on("popup", _close_popup)
         page.on("crash", tab._note_crash)
         tab._session.on("Fetch.requestPaused", tab._filter)
@@ -76,6 +80,9 @@ class Tab:
         await self._session.send("HeapProfiler.collectGarbage")
 
     async def navigate(self, url: str) -> None:
+        # The last document was read on its way here. Shown only now, it would cut this navigation off.
+        with suppress(TimeoutError):
+            await asyncio.wait_for(self._is_shown.wait(), _SHOWING_SECONDS)
         self.document, self.sent, self.requested_at = None, None, time.monotonic()
         self.password_refused = self.refused_images = self.met_a_wall = self._at_a_wall = False
         self._challenged.clear()
@@ -86,6 +93,10 @@ class Tab:
         if self._at_a_wall and self._copying:
             await asyncio.shield(self._copying)
         return self.sent or await document.body()
+
+    def _note_shown(self, frame: Frame) -> None:
+        if not frame.parent_frame:
+            self._is_shown.set()
 
     def _note_crash(self, _page: Page) -> None:
         self._crashed = True
@@ -122,6 +133,7 @@ class Tab:
         self._at_a_wall = status in WALL_STATUSES and not (located and status < 400)
         self.met_a_wall |= self._at_a_wall
         self.sent, self.refused_images = None, False
+        self._is_shown.clear()
 
     async def _take_body(self, event: dict[str, Any]) -> None:
         """On its way to the page. Asked for later, it would wait until the page had been parsed and its scripts run."""
