@@ -9,10 +9,9 @@ from django.test.utils import CaptureQueriesContext
 
 from avito_parser.articles.models import Batch
 from avito_parser.batches import remeasuring
-from avito_parser.batches.clearing import clear_data
-from avito_parser.batches.deleting import delete_batch
+from avito_parser.batches.deleting import clear_data, delete_batch
+from avito_parser.batches.progress import resume_and_wake
 from avito_parser.batches.submitting import cancel, set_priority
-from avito_parser.batches.waking import resume_and_wake
 from avito_parser.parsing.models import ObjectTask
 from avito_parser.validation.stages import overrule
 from tests.support.rows import Hand, add_numbers, measure, read_all, validate_all, visit_of

@@ -8,8 +8,7 @@ from typing import NamedTuple
 from django.utils.translation import gettext as _
 
 from avito_parser.common.part_numbers import normalize_number
-from avito_parser.common.tables.columns import Layout
-from avito_parser.common.tables.distinct import distinct_records
+from avito_parser.common.tables.columns import Layout, distinct_records
 from avito_parser.common.tables.report import BadValue, ImportReport
 from avito_parser.common.tables.rows import Row
 from avito_parser.common.tables.values import parse_money, refuse_if_ruined

@@ -1,17 +1,20 @@
 """Deleting one batch. Other batches' reports stay as they are, and so does what demand is counted from."""
 
+from django.conf import settings
 from django.db import transaction
 from django.db.models.functions import Coalesce, Now
 
-from avito_parser.articles.models import Batch
+from avito_parser.articles.models import Article, Batch
 from avito_parser.batches.pruning import drop_listings
 from avito_parser.batches.remeasuring import set_repeat
 from avito_parser.batches.submitting import cancel
 from avito_parser.common import schedules
 from avito_parser.fleet import database
-from avito_parser.parsing.models import CatalogTask, TaskTally
+from avito_parser.parsing.models import CatalogTask, Listing, TaskTally, ViewCount
+from avito_parser.proxies.models import Proxy
 from avito_parser.shops.models import ShopJob, ShopOffer, ShopQuery
 from avito_parser.shops.search import jobs
+from avito_parser.shops.search.jobs import cancel_jobs
 from avito_parser.validation.models import Summary
 
 _STEP_SECONDS = 2
@@ -65,3 +68,25 @@ def _empty_shop_search(job: ShopJob) -> None:
     schedules.set_repeat(jobs.repeat, job.pk, None)
     database.delete_rows(ShopOffer.objects.filter(query__job=job))
     database.delete_rows(ShopQuery.objects.filter(job=job))
+
+
+@transaction.atomic
+def clear_data(*, batches: bool, proxies: bool) -> None:
+    database.lock(database.FLEET_LOCK)
+    if batches:
+        # Tasks, texts and results all hang on these. Ids are not reused, so a late worker cannot hit a new row.
+        tables = ", ".join(model._meta.db_table for model in (Article, Listing, TaskTally, ViewCount))
+        database.execute(f"TRUNCATE {tables} CASCADE")
+        # Truncating the batches would also empty the shop searches that belong to none.
+        cancel_jobs(batch__isnull=False)
+        Batch.objects.all().delete()
+    if proxies:
+        # A blocked proxy that was forgotten could be imported again.
+        Proxy.objects.usable().delete()
+
+
+def clear_kept_pages() -> None:
+    # The folder stays, since a worker may be about to write in it.
+    for path in settings.DATA_DIR.glob("kept/*"):
+        if path.is_file():
+            path.unlink(missing_ok=True)

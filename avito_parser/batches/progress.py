@@ -5,7 +5,8 @@ from datetime import UTC, datetime, timedelta
 from typing import Any
 
 from django.conf import settings
-from django.db.models import Max, Q
+from django.db import transaction
+from django.db.models import Max, Q, QuerySet
 from django.db.models.functions import Now
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -14,13 +15,14 @@ from django.utils.translation import gettext_lazy
 from avito_parser.articles.models import JUST_TAKEN, NEEDS_VALIDATOR, Article, Batch
 from avito_parser.batches.submitting import open_batches
 from avito_parser.common import disk
-from avito_parser.fleet import database
+from avito_parser.fleet import database, pauses
 from avito_parser.fleet.models import Pause, Worker
 from avito_parser.fleet.pauses import current_pause, last_lifted_at
 from avito_parser.parsing.captcha import relay
 from avito_parser.parsing.queue import QUEUES
 from avito_parser.proxies.models import Proxy, Sign
 from avito_parser.proxies.pool import last_good_page_at
+from avito_parser.shops.models import ShopRest
 from avito_parser.shops.search.runner import pending_queries, shop_proxies
 from avito_parser.validation.models import AIFault
 
@@ -185,3 +187,21 @@ def _stalled() -> str:
 
 def _clock(moment: datetime) -> str:
     return f"{timezone.localtime(moment):%H:%M:%S}"
+
+
+@transaction.atomic
+def resume_and_wake() -> tuple[bool, int]:
+    """Whether the fleet was paused, and how many proxies, tasks and part numbers were resting."""
+    database.lock(database.FLEET_LOCK)
+    AIFault.objects.update(retry_at=Now())
+    ShopRest.objects.update(until=Now())
+    return pauses.resume(), sum(rows.update(ready_at=Now()) for rows in _resting())
+
+
+def _resting() -> list[QuerySet]:
+    waiting = [Proxy.objects.usable(), Article.objects.filter(NEEDS_VALIDATOR)]
+    return [rows.filter(ready_at__gt=Now()) for rows in (*waiting, *(q.objects.filter(outcome="") for q in QUEUES))]
+
+
+def is_anything_resting() -> bool:
+    return any(rows.exists() for rows in _resting())

@@ -8,8 +8,8 @@ from django.db.models import Count, QuerySet
 from avito_parser.articles.models import Article, State
 from avito_parser.fleet.models import Worker
 from avito_parser.fleet.pauses import current_pause
+from avito_parser.parsing.cards import with_folded
 from avito_parser.parsing.models import CatalogTask, ObjectTask, TaskStatus
-from avito_parser.parsing.tallies import with_folded
 from avito_parser.proxies.models import Proxy, ProxyStatus
 from avito_parser.validation.models import AIFault
 

@@ -1,6 +1,6 @@
 from django.urls import path, re_path
 
-from avito_parser.console.views import batches, captchas, dashboard, downloads, parts, probes, rules, shops, upload
+from avito_parser.console.views import batches, captchas, dashboard, parts, rules, shops, upload
 
 urlpatterns = [
     path("", dashboard.dashboard, name="dashboard"),
@@ -11,8 +11,8 @@ urlpatterns = [
     path("captchas/<int:captcha_id>/events/", captchas.events, name="captcha_events"),
     path("captchas/<int:captcha_id>/skip/", captchas.skip, name="captcha_skip"),
     path("failures/", dashboard.failures, name="failures"),
-    path("probe/", probes.probe, name="probe"),
-    path("probe/<int:probe_id>/", probes.probe, name="probe"),
+    path("probe/", dashboard.probe, name="probe"),
+    path("probe/<int:probe_id>/", dashboard.probe, name="probe"),
     path("ai/", dashboard.ai_help, name="ai_help"),
     re_path(r"^kept/(?P<label>[a-z]+-[0-9-]{1,24})\.(?P<kind>png|html)$", dashboard.kept_page, name="kept"),
     path("upload/", upload.upload_batch, name="upload"),
@@ -22,7 +22,7 @@ urlpatterns = [
     path("batches/", batches.batch_list, name="batches"),
     path("batches/<int:batch_id>/", batches.report, name="report"),
     path("batches/<int:batch_id>/act/", batches.act, name="act"),
-    re_path(r"^batches/(?P<batch_id>[0-9]{1,18})/export\.(?P<kind>json|csv|xlsx)$", downloads.export, name="export"),
+    re_path(r"^batches/(?P<batch_id>[0-9]{1,18})/export\.(?P<kind>json|csv|xlsx)$", batches.export, name="export"),
     path("parts/<int:article_id>/", parts.part, name="part"),
     path("listings/<int:finding_id>/overrule/", parts.overrule_listing, name="overrule"),
     path("parser/", shops.shop_searches, name="shop_searches"),

@@ -1,6 +1,6 @@
 """Taking the next task, and the way from a saved card to its judging."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 from django.conf import settings
 
@@ -28,8 +28,8 @@ def claim_job(worker: Worker) -> Job | None:
 
 
 class CardJob:
-    def __init__(self, task: ObjectTask) -> None:
-        self.task = task
+    def __init__(self, task: ObjectTask, check: Callable[[Sequence[Finding]], None] = check_cards) -> None:
+        self.task, self._check = task, check
 
     @property
     def url(self) -> str:
@@ -50,7 +50,7 @@ class CardJob:
 
     def _judge(self, findings: Sequence[Finding]) -> None:
         if findings:
-            check_cards(findings)
+            self._check(findings)
             complete_if_all_read([finding.article_id for finding in findings if finding.article_id])
 
 

@@ -16,7 +16,7 @@ from avito_parser.fleet.membership import DATABASE_ERRORS, IDLE_SECONDS, Members
 from avito_parser.fleet.models import Leased, LeaseLost, Worker
 from avito_parser.fleet.pauses import current_pause
 from avito_parser.parsing.browser.display import Display
-from avito_parser.parsing.browser.loading import longest_wall_wait
+from avito_parser.parsing.browser.loading import longest_load
 from avito_parser.parsing.browser.session import LAUNCH_SECONDS, Session
 from avito_parser.parsing.captcha import HandlerFinder, relay
 from avito_parser.parsing.kept_pages import keep_page
@@ -98,7 +98,7 @@ class BrowserWorker:
             keep_page(job.task.label, visit.html, await session.screenshot())
         if not job.task.is_held:
             self._job = None
-        return _may_hurry(visit)
+        return visit.was_answered
 
     async def _claim(self, me: Worker) -> Job | None:
         return await sync_to_async(claim_job)(me)
@@ -117,7 +117,7 @@ class BrowserWorker:
         await sync_to_async(_record_probe)(me, visit, screenshot, probe, session.proxy)
         if not probe.is_held:
             self._probe = None
-        return _may_hurry(visit)
+        return visit.was_answered
 
     async def _open_session(self, me: Worker) -> Session | None:
         if proxy := await sync_to_async(claim_proxy)(me):
@@ -163,11 +163,6 @@ def _check_leases(*held: Leased) -> None:
         row.check_lease()
 
 
-def _may_hurry(visit: Visit) -> bool:
-    """A modem that is away refuses connections as fast as they are made."""
-    return 0 < visit.status < 500
-
-
 def _record_probe(me: Worker, visit: Visit, screenshot: bytes, probe: Probe, proxy: Proxy) -> None:
     with me.writing():
         if label := note_visit(probe, visit, proxy):
@@ -183,5 +178,5 @@ def _record(me: Worker, visit: Visit, job: Job, proxy: Proxy) -> None:
 
 def _longest_step() -> timedelta:
     """Every wait in a step has a limit of its own. This is their sum, for when one of those fails."""
-    load = settings.PAGE_INTERVAL + settings.PAGE_TIMEOUT + settings.PAGE_SETTLE + longest_wall_wait()
+    load = settings.PAGE_INTERVAL + longest_load()
     return 4 * load + settings.CAPTCHA_TIMEOUT + timedelta(seconds=3 * LAUNCH_SECONDS + modems.LINK_SECONDS)

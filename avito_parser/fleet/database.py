@@ -80,9 +80,7 @@ def copy_rows(model: type[models.Model], names: Sequence[str], rows: Iterable[Se
     """Insert rows of the named fields, several times faster than `bulk_create`. Other fields get their defaults."""
     fields = {field.name: field for field in model._meta.concrete_fields}
     for name, field in fields.items():
-        if name not in names and not (
-            field.primary_key or field.generated or field.db_default is not models.NOT_PROVIDED
-        ):
+        if name not in names and _needs_a_value(field):
             common.setdefault(name, field.get_db_prep_save(field.get_default(), connection))
     columns = ", ".join(f'"{fields[name].column}"' for name in [*names, *common])
     # In chunks, because nothing else may use the connection during a COPY, and the rows may come from a query.
@@ -92,13 +90,17 @@ def copy_rows(model: type[models.Model], names: Sequence[str], rows: Iterable[Se
                 copy.write_row([*row, *common.values()])
 
 
+def _needs_a_value(field: Any) -> bool:
+    return not (field.primary_key or field.generated or field.db_default is not models.NOT_PROVIDED)
+
+
 def insert_copies(rows: models.QuerySet[Any], names: Sequence[str], **changes: Any) -> None:
     """Copy the rows' named fields into new rows, inside the database. `changes` are values or expressions."""
     table = rows.model._meta
     fields = {field.attname: field for field in table.concrete_fields}
     values = {name: models.F(name) for name in names} | changes
     for name, field in fields.items():
-        if not (field.primary_key or field.generated or field.db_default is not models.NOT_PROVIDED):
+        if _needs_a_value(field):
             values.setdefault(name, field.get_default())
     expressions = [
         value if hasattr(value, "resolve_expression") else Cast(models.Value(value, fields[name]), fields[name])

@@ -1,20 +1,26 @@
 """The database as one file in pg_dump's custom format, and back."""
 
+import os
 import re
+import shutil
+import subprocess
 import tempfile
 from pathlib import Path
+from typing import IO
 
 from django.apps import apps
 from django.conf import settings
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
+from psycopg.conninfo import make_conninfo
 
 from avito_parser.common.errors import OperatorError
 from avito_parser.common.files import writing_whole
-from avito_parser.fleet.database import FLEET_LOCK
+from avito_parser.fleet.database import FLEET_LOCK, fetch_value
 from avito_parser.fleet.models import Worker
-from avito_parser.launch.postgres_clients import database_argument, run_client
+from avito_parser.launch.postgres import find_programs
 from avito_parser.launch.prepare import prepare_database
+from avito_parser.launch.programs import install_line
 
 _IN_EVERY_BACKUP = {"django_migrations", "articles_batch", "proxies_proxy", "fleet_worker"}
 _WORKERS_ALIVE = "Workers are running. End them on every machine with `stop`, then restore."
@@ -96,3 +102,39 @@ def _is_ours(table: str) -> bool:
 
 def _quoted(name: str) -> str:
     return '"' + name.replace('"', '""') + '"'
+
+
+def database_argument() -> str:
+    """All of the connection but its secrets, since anyone can read a command line."""
+    given = connection.settings_dict
+    place = {"dbname": given["NAME"], "user": given["USER"], "host": given["HOST"], "port": given["PORT"]}
+    parts = {name: value for name, value in (place | given["OPTIONS"]).items() if value and "password" not in name}
+    return f"--dbname={make_conninfo(**parts)}"
+
+
+def run_client(name: str, *arguments: str | Path, failure: str, output: IO[bytes] | None = None) -> str:
+    """What it printed, unless that goes to `output`."""
+    given = connection.settings_dict
+    password = given["OPTIONS"].get("password") or given["PASSWORD"]
+    done = subprocess.run(
+        [_find(name), "--no-password", *arguments],
+        env={**os.environ, **({"PGPASSWORD": str(password)} if password else {})},
+        stdin=subprocess.DEVNULL,
+        stdout=output or subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        errors="replace",
+    )
+    if done.returncode:
+        raise OperatorError(f"{failure}\n{done.stderr.strip()}")
+    return done.stdout or ""
+
+
+def _find(name: str) -> str:
+    """The server's own version if it is here: an older one refuses it, and a newer one writes SQL that it may not."""
+    major = str(int(fetch_value("SHOW server_version_num")) // 10_000)
+    for folder in (find_programs(settings.POSTGRES_BIN, major), f"/usr/lib/postgresql/{major}/bin"):
+        if folder and (found := shutil.which(name, path=folder)):
+            return found
+    if found := shutil.which(name):
+        return found
+    raise OperatorError(f"{name} is not installed. Run: {install_line([f'postgresql-client-{major}'])}")

@@ -1,7 +1,9 @@
 """Setting up whatever is missing. When nothing is, this costs a few queries."""
 
 import fcntl
+import os
 import sys
+from typing import NoReturn
 
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
@@ -12,6 +14,7 @@ from django.db.migrations.executor import MigrationExecutor
 
 from avito_parser.common.errors import OperatorError
 from avito_parser.common.files import open_private
+from avito_parser.environment import CHECKOUT
 from avito_parser.fleet.database import fetch_value
 from avito_parser.launch.postgres import EmbeddedPostgres
 from avito_parser.launch.programs import install, missing_browser_packages
@@ -85,3 +88,16 @@ def _migrate() -> None:
         call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
     finally:
         connection.close()
+
+
+def become(module: str, arguments: list[str]) -> NoReturn:
+    """Turn into the tests or the benchmarks, which make databases of their own."""
+    if CHECKOUT is None:
+        raise OperatorError(
+            "The tests and benchmarks are not part of the package. Run them with `./run` in a checkout."
+        )
+    prepare_postgres_programs()
+    prepare_browser()
+    os.chdir(CHECKOUT)
+    del os.environ["DJANGO_SETTINGS_MODULE"]
+    os.execv(sys.executable, [sys.executable, "-m", module, *arguments])

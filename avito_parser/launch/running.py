@@ -1,10 +1,12 @@
 """Which processes run on a data folder. Each holds a lock on a file, which the system frees however it ends."""
 
 import fcntl
+import logging
 import os
 import signal
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from logging.handlers import WatchedFileHandler
 from pathlib import Path
 
 import psutil
@@ -12,8 +14,8 @@ from django.conf import settings
 
 from avito_parser.common.errors import OperatorError
 from avito_parser.common.processes import wait_until_gone
-from avito_parser.launch.logs import log_to_file
 
+FILE_BYTES = 20 * 2**20
 _PATIENCE_SECONDS = 20
 
 
@@ -75,3 +77,24 @@ def stop_processes(data_dir: Path) -> int:
         with suppress(psutil.NoSuchProcess):
             process.kill()
     return len(processes)
+
+
+class SharedRotatingHandler(WatchedFileHandler):
+    """Whichever process finds the file full moves it aside. The others notice, and open the new one."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        # A full disk, or another process that got there first, is no reason to stop working.
+        with suppress(OSError):
+            super().emit(record)
+            path = Path(self.baseFilename)
+            if path.stat().st_size > FILE_BYTES:
+                path.replace(path.with_suffix(".old.log"))
+
+
+def log_to_file() -> None:
+    folder = settings.DATA_DIR / "logs"
+    folder.mkdir(mode=0o700, exist_ok=True)
+    handler = SharedRotatingHandler(folder / "avito-parser.log", encoding="utf-8", errors="replace")
+    root = logging.getLogger()
+    handler.setFormatter(root.handlers[0].formatter)
+    root.addHandler(handler)

@@ -1,24 +1,33 @@
 """Keeping the web server, the workers and the embedded database running."""
 
 import logging
+import threading
 import time
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
 
-from django.db import close_old_connections
+from django.conf import settings
+from django.db import DatabaseError, InterfaceError, close_old_connections, connection
 
 from avito_parser.batches.progress import has_open_work, why_work_cannot_go_on
+from avito_parser.batches.pruning import prune_due
 from avito_parser.common.errors import OperatorError
 from avito_parser.common.processes import end
 from avito_parser.fleet import database
+from avito_parser.fleet.database import LockBusy
 from avito_parser.fleet.membership import DATABASE_ERRORS
 from avito_parser.launch.children import Child, local_workers
 from avito_parser.launch.jobs import has_jobs
 from avito_parser.launch.notifier import Notifier
 from avito_parser.launch.prepare import start_database
-from avito_parser.launch.pruner import Pruner
 
+logger = logging.getLogger(__name__)
+
+_LOOK_SECONDS = 60
+_BUSY_SECONDS = 2
+# Left to the workers after each step.
+_REST_SECONDS = 0.8
 logger = logging.getLogger(__name__)
 
 CANNOT_GO_ON = 3
@@ -80,3 +89,38 @@ def _stop(children: Sequence[Child]) -> None:
     with suppress(*DATABASE_ERRORS):
         close_old_connections()
         local_workers().filter(pid__in=[process.pid for process in processes]).dismiss()
+
+
+class Pruner:
+    def __init__(self) -> None:
+        self._work_is_over = threading.Event()
+        self._thread = threading.Thread(target=self._watch, daemon=True)
+
+    def start(self) -> None:
+        if settings.KEEP_DETAILS is not None:
+            self._thread.start()
+
+    def finish(self) -> None:
+        """Prune all that is due by now, with no rests."""
+        self._work_is_over.set()
+        if self._thread.is_alive():
+            self._thread.join()
+
+    def _watch(self) -> None:
+        is_last = False
+        while not is_last:
+            is_last = self._work_is_over.is_set()
+            self._work_is_over.wait(self._prune())
+
+    def _prune(self) -> float:
+        """How long to wait for the next look."""
+        try:
+            for _step in prune_due():
+                self._work_is_over.wait(_REST_SECONDS)
+        except LockBusy:
+            return _BUSY_SECONDS
+        except (DatabaseError, InterfaceError) as error:
+            logger.warning("Pruning will be tried again: %s", error)
+        finally:
+            connection.close()
+        return _LOOK_SECONDS

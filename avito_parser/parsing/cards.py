@@ -10,16 +10,23 @@ from datetime import timedelta
 from typing import Any
 
 from django.conf import settings
-from django.db.models import Exists, F, OuterRef, QuerySet, Subquery
+from django.db.models import Exists, F, OuterRef, QuerySet, Subquery, Sum
 from django.db.models.functions import Now
 from django.db.models.lookups import IsNull
 
 from avito_parser.articles.models import Article, State
-from avito_parser.parsing.models import Finding, Listing, ObjectTask, Snapshot, TaskStatus, ViewCount
+from avito_parser.fleet import database
+from avito_parser.parsing.models import Finding, Listing, ObjectTask, Snapshot, TaskStatus, TaskTally, ViewCount
 from avito_parser.parsing.pages.values import Card, Page
 from avito_parser.parsing.queue import finish
-from avito_parser.parsing.tallies import fold_earlier
 
+# Takes the condition on the tasks.
+FOLD_TASKS = """
+    WITH gone AS (DELETE FROM parsing_objecttask WHERE {} RETURNING outcome)
+    INSERT INTO parsing_tasktally (connection, outcome, total)
+    SELECT pg_backend_pid(), outcome, count(*) FROM gone GROUP BY outcome
+    ON CONFLICT (connection, outcome) DO UPDATE SET total = parsing_tasktally.total + excluded.total
+"""
 LEAST_GAP_FOR_DEMAND = timedelta(hours=12)
 
 
@@ -116,3 +123,16 @@ def _deliver(task: ObjectTask, card: Snapshot | None = None, removed: bool = Fal
     for finding in searched:
         finding.card = card
     return searched
+
+
+def fold_earlier(task: ObjectTask) -> None:
+    """A listing's earlier completed tasks tell nothing that its readings do not. Call with the listing locked."""
+    database.execute(
+        FOLD_TASKS.format("listing_id = %s AND outcome = 'completed' AND id < %s"), task.listing_id, task.pk
+    )
+
+
+def with_folded(counts: dict[str, int]) -> dict[str, int]:
+    """Given the card tasks' rows by status, all the card tasks by status."""
+    folded = dict(TaskTally.objects.values_list("outcome").annotate(Sum("total")))
+    return {status: count + int(folded.get(status, 0)) for status, count in counts.items()}

@@ -5,8 +5,7 @@ import re
 from django.conf import settings
 from django.utils.translation import gettext as _
 
-from avito_parser.common.tables.columns import Layout
-from avito_parser.common.tables.distinct import distinct_records
+from avito_parser.common.tables.columns import Layout, distinct_records
 from avito_parser.common.tables.report import BadValue, ImportReport
 from avito_parser.common.tables.values import refuse_if_ruined
 

@@ -51,8 +51,7 @@ def note_visit(probe: Probe, visit: Visit, proxy: Proxy) -> str:
     page = visit.page
     is_wanted = bool(page.card) if probe.listing_id else page.state in (PageState.CATALOG, PageState.EMPTY)
     answer = visit.answer(is_wanted=is_wanted)
-    if judge_proxy(proxy, answer, may_block=False) is Fate.TRIES_AGAIN and not 0 < visit.status < 500:
-        # The modem is away.
+    if judge_proxy(proxy, answer, may_block=False) is Fate.TRIES_AGAIN and not visit.was_answered:
         return ""
     described = _describe(probe, visit, answer.sign) | {"proxy": str(proxy)}
     probe.write(visits=[*probe.visits, described])

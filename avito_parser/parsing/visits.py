@@ -28,6 +28,11 @@ class Visit:
     cookies: list[Any] | None = None
     passed_a_wall: bool = False
 
+    @property
+    def was_answered(self) -> bool:
+        """A modem that is away refuses connections as fast as they are made."""
+        return 0 < self.status < 500
+
     def answer(self, is_wanted: bool) -> Answer:
         """As far as it concerns the proxy."""
         sign = Sign.PAGE if is_wanted else self._trouble()

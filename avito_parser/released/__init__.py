@@ -9,7 +9,7 @@ from types import ModuleType
 from typing import Any
 
 _ROOT = "avito_parser."
-_TO_BATCHES = ("clearing", "estimates", "notices", "progress", "status")
+_TO_BATCHES = ("estimates", "notices", "progress", "status")
 _TO_REPORTS = (
     "reasons",
     "spread",
@@ -24,21 +24,37 @@ _HOMES: dict[str, tuple[str, ...]] = {
     **{f"console.{name}": (f"batches.{name}",) for name in _TO_BATCHES},
     **{f"console.{name}": (f"reports.{name}",) for name in _TO_REPORTS},
     "common.packed": ("released.plumbing",),
-    "common.tables.decoding": ("released.decoding",),
+    "common.tables.decoding": ("released.plumbing",),
+    "common.tables.distinct": ("common.tables.columns",),
+    "console.admin.sources": ("console.admin.shops",),
     "console.api.results": ("console.api.batches",),
+    "console.api.submitting": ("console.api.schemas",),
     "console.batches": ("batches.submitting",),
+    "console.clearing": ("batches.deleting",),
+    "console.confirming": ("common.commands",),
     "console.overview": ("batches.outcomes",),
     "console.remeasuring": ("batches.remeasuring",),
     "console.report": ("reports.rows", "reports.filters"),
     "console.shop_prices": ("reports.rows",),
+    "console.views.downloads": ("console.views.batches",),
     "fleet.database": ("released.plumbing",),
+    "launch.checkout": ("launch.prepare",),
     "launch.first_admin": ("launch.management.commands.start",),
+    "launch.logs": ("launch.running",),
+    "launch.postgres_clients": ("launch.backups",),
+    "launch.postgres_programs": ("launch.postgres",),
     "parsing.breaker": ("fleet.pauses", "proxies.health"),
-    "parsing.cards": ("released.callbacks",),
-    "parsing.jobs": ("released.callbacks",),
+    "parsing.browser.walls": ("parsing.browser.session",),
+    "parsing.captcha.events": ("parsing.captcha.relay",),
+    "parsing.captcha.replay": ("parsing.captcha.by_hand",),
+    "parsing.cards": ("released.callbacks", "crawler.jobs"),
+    "parsing.jobs": ("released.callbacks", "crawler.jobs"),
     "parsing.process": ("released.callbacks",),
     "parsing.worker": ("released.callbacks",),
     "shops.http": ("common.http",),
+    "shops.sources.addresses": ("shops.sources.visitor",),
+    "shops.sources.download": ("shops.sources.visitor",),
+    "validation.conclusion": ("validation.stages",),
     "validation.models.results": ("parsing.models.listings",),
 }
 

@@ -11,27 +11,15 @@ from avito_parser.fleet.membership import Membership
 from avito_parser.fleet.models import Worker
 from avito_parser.parsing.browser.display import Display
 from avito_parser.parsing.captcha import HandlerFinder
-from avito_parser.parsing.cards import complete_if_all_read
-from avito_parser.parsing.models import Finding, ObjectTask
+from avito_parser.parsing.models import Finding
 from avito_parser.parsing.outcomes import Job
 
 CardCheck = Callable[[Sequence[Finding]], None]
 
 
-class CardJob(jobs.CardJob):
-    def __init__(self, task: ObjectTask, check: CardCheck) -> None:
-        super().__init__(task)
-        self._check = check
-
-    def _judge(self, findings: Sequence[Finding]) -> None:
-        if findings:
-            self._check(findings)
-            complete_if_all_read([finding.article_id for finding in findings if finding.article_id])
-
-
 def claim_job(worker: Worker, check_cards: CardCheck) -> Job | None:
     job = jobs.claim_job(worker)
-    return CardJob(job.task, check_cards) if isinstance(job, jobs.CardJob) else job
+    return jobs.CardJob(job.task, check_cards) if isinstance(job, jobs.CardJob) else job
 
 
 class BrowserWorker(worker.BrowserWorker):

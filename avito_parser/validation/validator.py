@@ -17,11 +17,10 @@ from avito_parser.fleet.models import UNTROUBLED, LeaseLost, Worker, lease, lock
 from avito_parser.parsing.models import Finding
 from avito_parser.validation import ai_state
 from avito_parser.validation.ai import Inquiry
-from avito_parser.validation.conclusion import send_for_cards
 from avito_parser.validation.judging import judge
 from avito_parser.validation.models import AIFault, Stage
 from avito_parser.validation.rules.brands import Origin
-from avito_parser.validation.stages import SearchCheck
+from avito_parser.validation.stages import SearchCheck, send_for_cards
 from avito_parser.validation.stored_rules import offer_in_search
 from avito_parser.validation.verdicts import record
 

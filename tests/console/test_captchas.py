@@ -12,8 +12,8 @@ from django.urls import reverse
 
 from avito_parser.fleet.models import Worker
 from avito_parser.parsing.captcha import relay
-from avito_parser.parsing.captcha.events import MOST_EVENTS
-from avito_parser.parsing.captcha.replay import Replay
+from avito_parser.parsing.captcha.by_hand import Replay
+from avito_parser.parsing.captcha.relay import MOST_EVENTS
 from avito_parser.parsing.models import LiveCaptcha
 from tests.support.rows import new_worker
 
@@ -81,7 +81,7 @@ def test_only_a_user_who_may_act_counts(client, captcha, django_user_model, admi
 def test_events_are_replayed_in_order_and_in_time(monkeypatch):
     page, moved_at, waits = AsyncMock(), [], []
     clock = SimpleNamespace(monotonic=lambda: 1000 + sum(waits))
-    monkeypatch.setattr("avito_parser.parsing.captcha.replay.time", clock)
+    monkeypatch.setattr("avito_parser.parsing.captcha.by_hand.time", clock)
     monkeypatch.setattr(asyncio, "sleep", AsyncMock(side_effect=waits.append))
     page.mouse.move.side_effect = lambda x, y: moved_at.append(clock.monotonic())
     replay = Replay(page)

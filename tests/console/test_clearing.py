@@ -2,7 +2,7 @@ import pytest
 
 from avito_parser.articles.importing import Part
 from avito_parser.articles.models import Batch
-from avito_parser.batches.clearing import clear_data
+from avito_parser.batches.deleting import clear_data
 from avito_parser.fleet.models import LeaseLost
 from avito_parser.parsing.models import Listing
 from avito_parser.proxies.models import Proxy

@@ -22,6 +22,7 @@ from avito_parser.common.errors import OperatorError
 from avito_parser.console.api.batches import results_page
 from avito_parser.console.api.schemas import Paging
 from avito_parser.fleet import database
+from avito_parser.parsing.cards import with_folded
 from avito_parser.parsing.models import (
     CardText,
     Finding,
@@ -32,7 +33,6 @@ from avito_parser.parsing.models import (
     Snapshot,
     ViewCount,
 )
-from avito_parser.parsing.tallies import with_folded
 from avito_parser.reports.exports import WRITERS
 from avito_parser.sandbox.market import Ad, Market
 from avito_parser.shops.models import ShopJob, ShopOffer, ShopQuery

@@ -6,8 +6,7 @@ from django.db.migrations.recorder import MigrationRecorder
 from avito_parser.articles.models import Batch
 from avito_parser.common.errors import OperatorError
 from avito_parser.fleet.models import Worker
-from avito_parser.launch.backups import backup, restore
-from avito_parser.launch.postgres_clients import database_argument, run_client
+from avito_parser.launch.backups import backup, database_argument, restore, run_client
 from avito_parser.launch.prepare import pending_migrations
 from avito_parser.proxies.models import Proxy
 from tests.support.rows import Hand, add_numbers, measure

@@ -8,9 +8,9 @@ from django_q.models import OrmQ
 
 from avito_parser.sandbox.catalog import SandboxCatalog, catalog_page
 from avito_parser.shops.models import Category, ParsingSource, ShopProduct
-from avito_parser.shops.sources.addresses import is_public
 from avito_parser.shops.sources.crawl import Crawl
 from avito_parser.shops.sources.scheduling import due_sources, run_next_source
+from avito_parser.shops.sources.visitor import is_public
 from tests.support.installation import free_port, wait_for
 
 PAGE_2 = "/catalog?page=2"

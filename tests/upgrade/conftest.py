@@ -10,7 +10,7 @@ from django.contrib.contenttypes.models import ContentType
 from django.db import connection
 
 from avito_parser.common.llm import LLM
-from avito_parser.launch.postgres_clients import database_argument, run_client
+from avito_parser.launch.backups import database_argument, run_client
 from avito_parser.launch.prepare import embedded_postgres
 from avito_parser.sandbox.llm import KEY, SandboxLLM
 from avito_parser.sandbox.market import Ad, Market

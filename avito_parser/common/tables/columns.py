@@ -4,13 +4,15 @@ import re
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from itertools import chain, groupby, islice
+from typing import TypeVar
 
 from django.utils.translation import gettext as _
 
 from avito_parser.common.tables.reading import read_rows
-from avito_parser.common.tables.report import ImportReport
+from avito_parser.common.tables.report import BadValue, ImportReport
 from avito_parser.common.tables.rows import Row
 
+Key = TypeVar("Key", str, int)
 _HEAD_ROWS = 40
 _KEY_COLUMNS = 100
 _DATA = re.compile(r"\d\D?\d\D?\d")
@@ -173,3 +175,22 @@ def _is_totals(row: Row, key_column: int) -> bool:
 
 def _cell(row: Row, index: int) -> str:
     return row.cells[index] if index < len(row.cells) else ""
+
+
+def distinct_records(
+    data: bytes, layout: Layout, report: ImportReport, read_key: Callable[[str], Key]
+) -> Iterator[tuple[Key, Record]]:
+    """A row whose key raises BadValue is refused, and one that repeats a key is skipped."""
+    first_lines: dict[Key, int] = {}
+    for row, values in read_records(data, layout, report):
+        typed = values[layout.key]
+        try:
+            key = read_key(typed)
+        except BadValue as error:
+            report.note("refused", row, str(error), typed or row.text)
+            continue
+        if first_line := first_lines.get(key):
+            report.note("skipped", row, _("it repeats line %d") % first_line, typed)
+        else:
+            first_lines[key] = row.line
+            yield key, (row, values)

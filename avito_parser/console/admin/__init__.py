@@ -1,3 +1,1 @@
-from avito_parser.console.admin import access, articles, listings, proxies, rules, shops, sources, work
-
-__all__ = ["access", "articles", "listings", "proxies", "rules", "shops", "sources", "work"]
+from avito_parser.console.admin import access, articles, listings, proxies, rules, shops, work

@@ -15,8 +15,17 @@ from avito_parser.batches.outcomes import batch_progress
 from avito_parser.batches.progress import why_nothing_moves
 from avito_parser.batches.submitting import batches_with_openness, cancel, import_articles
 from avito_parser.common.text import one_line
-from avito_parser.console.api.schemas import Batches, BatchIn, Created, Paging, Progress, Refusal, Results
-from avito_parser.console.api.submitting import as_table, notes_json
+from avito_parser.console.api.schemas import (
+    Batches,
+    BatchIn,
+    Created,
+    Paging,
+    Progress,
+    Refusal,
+    Results,
+    as_table,
+    notes_json,
+)
 from avito_parser.console.api.tokens import TokenAuth
 from avito_parser.reports.exports.document import article_json
 from avito_parser.reports.exports.records import listing_record, shown_findings

@@ -1,5 +1,8 @@
 """What the API takes and gives."""
 
+import csv
+import io
+from collections.abc import Sequence
 from datetime import datetime
 from typing import Annotated, Any, Literal, Self
 
@@ -7,7 +10,10 @@ from ninja import Schema
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from avito_parser.articles.models import LONGEST_NAME, MOST_CARDS, MOST_PRICE, MOST_PRIORITY, MOST_SHOP_DAYS
+from avito_parser.common.tables.report import ImportReport
+from avito_parser.common.text import one_line
 
+_FIRST_LINE = 2
 MAX_NUMBERS = 100_000
 Text = Annotated[str, Field(max_length=1000)]
 
@@ -104,3 +110,22 @@ class Results(Page):
     made_up: bool
     articles: list[dict[str, Any]] = Field(description="As in the JSON export, with the report's `figures`.")
     items: list[dict[str, Any]] = Field(description="The listings of a batch of listing ids.")
+
+
+def as_table(numbers: Sequence[str | PartIn]) -> bytes:
+    table = io.StringIO()
+    writer = csv.writer(table, delimiter="\t")
+    # The last column keeps an empty number from passing for a blank line.
+    writer.writerow(["number", "brand", "name", "cost", "row"])
+    for given in numbers:
+        part = PartIn(number=given) if isinstance(given, str) else given
+        cost = f"{part.cost:.2f}" if isinstance(part.cost, float) else part.cost
+        writer.writerow([*(one_line(cell or "") for cell in (part.number, part.brand, part.name, cost)), "-"])
+    return table.getvalue().encode("utf-8-sig", errors="replace")
+
+
+def notes_json(report: ImportReport) -> list[dict[str, Any]]:
+    return [
+        {"index": note.line - _FIRST_LINE} | {name: getattr(note, name) for name in ("kind", "line", "value", "reason")}
+        for note in report.notes
+    ]

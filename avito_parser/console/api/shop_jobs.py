@@ -14,8 +14,7 @@ from avito_parser.articles.importing import read_parts
 from avito_parser.common.errors import OperatorError
 from avito_parser.common.json import to_json
 from avito_parser.common.tables.report import ImportReport
-from avito_parser.console.api.schemas import MAX_NUMBERS, PartIn, Text
-from avito_parser.console.api.submitting import as_table, notes_json
+from avito_parser.console.api.schemas import MAX_NUMBERS, PartIn, Text, as_table, notes_json
 from avito_parser.console.api.tokens import token_or_login
 from avito_parser.shops.models import ShopJob
 from avito_parser.shops.search import jobs

@@ -64,16 +64,18 @@ def percent(share: float | None, sign: str = "") -> str:
     return "" if share is None else f"{share:{sign if round(share, 2) else ''}z.0%}".replace("-", "−")
 
 
+_SHOWN: dict[str, Callable[[Any], str]] = {
+    WHOLE: whole,
+    MONEY: whole,
+    TENTHS: tenths,
+    CHANGE: partial(percent, sign="+"),
+}
+
+
 @register.filter
 def figure(row: Any, column: ReportColumn) -> str:
-    shown: dict[str, Callable[[Any], str]] = {
-        WHOLE: whole,
-        MONEY: whole,
-        TENTHS: tenths,
-        CHANGE: partial(percent, sign="+"),
-    }
     value = column.cell(row)
-    return "" if value is None else shown.get(column.format, str)(value)
+    return "" if value is None else _SHOWN.get(column.format, str)(value)
 
 
 @register.filter

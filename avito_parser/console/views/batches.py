@@ -1,9 +1,10 @@
+import tempfile
 from typing import Any
 
 from django.contrib import messages
 from django.core.paginator import Page, Paginator
 from django.db.models import Count, Q, QuerySet
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.utils.translation import gettext as _
@@ -18,6 +19,7 @@ from avito_parser.console.forms import PlanForm
 from avito_parser.console.overview import is_judged_without_ai
 from avito_parser.console.views.pages import allowed_to, page
 from avito_parser.reports.columns import page_columns
+from avito_parser.reports.exports import STREAMS, WRITERS
 from avito_parser.reports.exports.records import listing_record, shown_findings
 from avito_parser.reports.filters import ReportFilter, measure_chosen
 from avito_parser.reports.rows import by_earlier_rules, report_rows
@@ -123,3 +125,17 @@ def _measure_again(request: HttpRequest, batch_id: int) -> HttpResponse:
 
 def _back(request: HttpRequest, batch_id: int) -> HttpResponse:
     return redirect(reverse("report", args=[batch_id], query=request.GET))
+
+
+@allowed_to("articles.view_batch")
+def export(request: HttpRequest, batch_id: str, kind: str) -> StreamingHttpResponse:
+    batch = get_object_or_404(Batch, pk=batch_id)
+    name = f"batch-{batch.pk}.{kind}"
+    if kind in STREAMS:
+        pieces, content_type = STREAMS[kind]
+        headers = {"Content-Disposition": f'attachment; filename="{name}"'}
+        return StreamingHttpResponse(pieces(batch), content_type=content_type, headers=headers)
+    file = tempfile.TemporaryFile()  # noqa: SIM115 - the response closes it
+    WRITERS[kind](file, batch)
+    file.seek(0)
+    return FileResponse(file, as_attachment=True, filename=name)

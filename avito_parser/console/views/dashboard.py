@@ -1,22 +1,36 @@
 from typing import Any
 
+from django import forms
 from django.conf import settings
+from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
-from django.shortcuts import redirect
+from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
 from avito_parser.articles.models import Batch
 from avito_parser.batches.failures import describe_failures, failed_tasks
 from avito_parser.batches.outcomes import batch_progress
-from avito_parser.batches.progress import awaits_a_good_page, disk_warning, has_open_work, why_nothing_moves
+from avito_parser.batches.probes import conclude, describe_visits, request_probe
+from avito_parser.batches.progress import (
+    awaits_a_good_page,
+    disk_warning,
+    has_open_work,
+    is_anything_resting,
+    resume_and_wake,
+    why_no_browser_is_free,
+    why_nothing_moves,
+)
 from avito_parser.batches.submitting import open_batches
-from avito_parser.batches.waking import is_anything_resting, resume_and_wake
+from avito_parser.common.errors import OperatorError
 from avito_parser.console import overview
 from avito_parser.console.views.pages import allowed_to, fragment, page
 from avito_parser.fleet import pauses
 from avito_parser.parsing.kept_pages import kept_path
+from avito_parser.parsing.models import Probe
+from avito_parser.parsing.probing import has_succeeded
 
 
 @allowed_to("articles.view_batch")
@@ -86,3 +100,26 @@ def _figures(request: HttpRequest) -> dict[str, Any]:
         "failures": overview.recent_failures(),
         "demo": settings.DEMO,
     }
+
+
+class ProbeForm(forms.Form):
+    number = forms.CharField(label=gettext_lazy("A part number that is surely on sale"), max_length=100)
+
+
+@allowed_to("articles.view_batch")
+def probe(request: HttpRequest, probe_id: int | None = None) -> HttpResponse:
+    form = ProbeForm(request.POST or None)
+    if form.is_valid():
+        if not request.user.has_perm("articles.add_batch"):
+            raise PermissionDenied
+        try:
+            return redirect("probe", request_probe(form.cleaned_data["number"]).pk)
+        except OperatorError as error:
+            form.add_error(None, str(error))
+    shown = get_object_or_404(Probe, pk=probe_id) if probe_id else Probe.objects.last()
+    told = shown and {
+        "visits": describe_visits(shown),
+        "succeeded": has_succeeded(shown),
+        "conclusion": conclude(shown) if shown.finished_at else why_no_browser_is_free(),
+    }
+    return page(request, "probe", _("Probe the site"), form=form, probe=shown, **(told or {}))

@@ -1,3 +1,5 @@
+from functools import cached_property
+
 from django import forms
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
@@ -25,14 +27,15 @@ class TrialForm(forms.Form):
     reviews = forms.IntegerField(label=gettext_lazy("Seller's reviews"), required=False, min_value=0)
 
     def objections(self) -> list[Judgement]:
-        rulebook, offer, sought = self._case()
+        rulebook, offer, sought = self._case
         return list(rulebook.all_objections(offer, sought) if sought else rulebook.objections(offer, None, Origin()))
 
     def verdict(self) -> Judgement | None:
         """There is no evidence without a number."""
-        rulebook, offer, sought = self._case()
+        rulebook, offer, sought = self._case
         return rulebook.assess(offer, sought) if sought else None
 
+    @cached_property
     def _case(self) -> tuple[Rulebook, Offer, Sought | None]:
         values, rulebook = self.cleaned_data, load_rulebook()
         offer = Offer(

@@ -32,9 +32,9 @@ _NOT_THROUGH = (*_WALLS, PageState.BLOCKED, PageState.BROKEN)
 _SAYS_NOTHING_NEW = (PageState.RATE_LIMITED, PageState.UNKNOWN, PageState.BROKEN)
 
 
-def longest_wall_wait() -> timedelta:
-    """What a chain of walls may add to PAGE_TIMEOUT and PAGE_SETTLE, in one load or in the look after a captcha."""
-    return 2 * WALL_WAIT + 2 * _SECOND_RELOAD_WAIT
+def longest_load() -> timedelta:
+    """With a whole chain of walls. The look after a captcha may take as long."""
+    return settings.PAGE_TIMEOUT + settings.PAGE_SETTLE + 2 * WALL_WAIT + 2 * _SECOND_RELOAD_WAIT
 
 
 async def load(tab: Tab, url: str) -> Visit:
@@ -49,9 +49,8 @@ async def look_again(tab: Tab, document: Response | None, wall: Visit, believed:
 
 async def _guarded(tab: Tab, reading: Awaitable[Visit]) -> Visit:
     """Never hangs, and never raises for the site's, the proxy's or the browser's faults."""
-    longest = settings.PAGE_TIMEOUT + settings.PAGE_SETTLE + longest_wall_wait()
     try:
-        async with asyncio.timeout(longest.total_seconds()):
+        async with asyncio.timeout(longest_load().total_seconds()):
             return await reading
     except TimeoutError:
         return _broken(gettext_noop("the page timed out"))

@@ -1,27 +1,28 @@
 """The Chromium that serves one proxy."""
 
 import asyncio
+import logging
 import time
 from collections.abc import Awaitable, Callable
 from contextlib import suppress
 from dataclasses import replace
-from typing import Any
+from typing import Any, cast
 from urllib.parse import urlsplit
 
 from django.conf import settings
-from playwright.async_api import BrowserContext, Error, Playwright
+from playwright.async_api import APIRequestContext, BrowserContext, Error, Page, Playwright
 
 from avito_parser.common.errors import OperatorError
-from avito_parser.parsing.browser.chromium import fill_screen, kill_browsers, launch
+from avito_parser.parsing.browser.chromium import fill_screen, kill_browsers, launch, open_requests
 from avito_parser.parsing.browser.display import Display
-from avito_parser.parsing.browser.loading import load
+from avito_parser.parsing.browser.loading import load, look_again
 from avito_parser.parsing.browser.tab import Tab
-from avito_parser.parsing.browser.walls import try_to_pass, with_downloads
 from avito_parser.parsing.captcha import Handler
 from avito_parser.parsing.pages.values import PageState
 from avito_parser.parsing.visits import Visit
 from avito_parser.proxies.models import Proxy, Sign
 
+logger = logging.getLogger(__name__)
 LAUNCH_SECONDS = 60
 _PATIENCE_SECONDS = 5
 # A tab's memory grows with what it has shown, and some of it only a new tab gives back.
@@ -172,3 +173,40 @@ async def _closes(tab: Tab) -> bool:
     except (Error, TimeoutError):
         return False
     return True
+
+
+class _HandlersPage:
+    """The page, but with another `request`: a solver downloads the puzzle's pictures through it."""
+
+    def __init__(self, page: Page, request: APIRequestContext) -> None:
+        self._page = page
+        self.request = request
+
+    def __getattr__(self, name: str) -> Any:
+        return getattr(self._page, name)
+
+
+def with_downloads(handler: Handler, playwright: Playwright, proxy: Proxy) -> Handler:
+    """The same handler, able to download through the proxy."""
+
+    async def handle(page: Page) -> bool:
+        request = await open_requests(playwright, page, proxy)
+        try:
+            return await handler(cast(Page, _HandlersPage(page, request)))
+        finally:
+            with suppress(Error):
+                await request.dispose()
+
+    return handle
+
+
+async def try_to_pass(tab: Tab, handler: Handler, wall: Visit) -> Visit:
+    document, believed = tab.document, False
+    try:
+        async with asyncio.timeout(settings.CAPTCHA_TIMEOUT.total_seconds()):
+            believed = await handler(tab.page)
+    except TimeoutError:
+        logger.warning("The captcha handler ran out of time.")
+    except Exception as error:  # noqa: BLE001 - a handler is somebody else's code, and must not take the worker down
+        logger.warning("The captcha handler failed with %s.", type(error).__name__)
+    return await look_again(tab, document, wall, believed)

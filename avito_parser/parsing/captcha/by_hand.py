@@ -1,7 +1,9 @@
 """The handler that shows a captcha to whoever watches the dashboard."""
 
 import asyncio
+import time
 from collections.abc import Awaitable, Callable
+from contextlib import suppress
 from functools import partial
 
 from asgiref.sync import sync_to_async
@@ -10,13 +12,47 @@ from playwright.async_api import Error, Page
 from avito_parser.fleet.models import Worker
 from avito_parser.parsing.browser.tab import drawn_html
 from avito_parser.parsing.captcha import relay
-from avito_parser.parsing.captcha.replay import Replay
+from avito_parser.parsing.captcha.relay import NAMED_KEYS, Event
 from avito_parser.parsing.pages.state import read_page
 from avito_parser.parsing.pages.values import PageState
 
+# Events come in bunches. Playing this far behind the operator keeps the gaps between bunches out of a drag.
+_LAG_SECONDS = 0.3
+_RELEASE_SECONDS = 1
 _FRAME_SECONDS = 0.15
 _POLL_SECONDS = 0.05
 _SCREENSHOT_MS = 3000
+
+
+class Replay:
+    def __init__(self, page: Page) -> None:
+        self._page = page
+        self._due = 0.0
+        self._pressed = False
+
+    async def play(self, events: list[Event]) -> None:
+        if events and (start := time.monotonic() - events[0]["wait"] / 1000) > self._due + _LAG_SECONDS:
+            self._due = start + _LAG_SECONDS
+        for event in events:
+            self._due += event["wait"] / 1000
+            await asyncio.sleep(self._due - time.monotonic())
+            await self._perform(event)
+
+    async def let_go(self) -> None:
+        """The operator may have left in the middle of a drag."""
+        if self._pressed:
+            with suppress(Error, TimeoutError):
+                await asyncio.wait_for(self._page.mouse.up(), _RELEASE_SECONDS)
+
+    async def _perform(self, event: Event) -> None:
+        keyboard, mouse = self._page.keyboard, self._page.mouse
+        if event["kind"] == "key":
+            await (keyboard.press(event["key"]) if event["key"] in NAMED_KEYS else keyboard.type(event["key"]))
+            return
+        await mouse.move(event["x"], event["y"])
+        if event["kind"] != "move":
+            self._pressed = event["kind"] == "down"
+            await (mouse.down() if self._pressed else mouse.up())
 
 
 async def find_operator(worker: Worker) -> Callable[[Page], Awaitable[bool]] | None:

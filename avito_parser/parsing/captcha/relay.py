@@ -1,18 +1,30 @@
 """The rows through which a worker and a dashboard share a captcha. Times are by the database's clock."""
 
 from datetime import timedelta
-from typing import Any
+from typing import Any, NotRequired, TypedDict
 
 from django.db import transaction
 from django.db.models import F, QuerySet
 from django.db.models.functions import Now
 
 from avito_parser.fleet.models import Worker
-from avito_parser.parsing.captcha.events import MOST_EVENTS, Event, read_events
 from avito_parser.parsing.models import LiveCaptcha, Watch
 
+LONGEST_WAIT_MS = 2000
+MOST_EVENTS = 2000
+NAMED_KEYS = ("Backspace", "Delete", "Enter", "ArrowLeft", "ArrowRight")
 # A visible dashboard reports every second.
 _WATCH_LASTS = timedelta(seconds=5)
+
+
+class Event(TypedDict):
+    # "move", "down" and "up" have a position in the worker's window, and "key" has a key.
+    kind: str
+    # Milliseconds since the event before.
+    wait: float
+    x: NotRequired[float]
+    y: NotRequired[float]
+    key: NotRequired[str]
 
 
 def note_watcher() -> None:
@@ -61,3 +73,27 @@ def take_events(worker: Worker) -> list[Event] | None:
         if events:
             row.update(events=[])
     return events if is_watched() else None
+
+
+def read_events(posted: Any, width: int, height: int) -> list[Event]:
+    """Raises ValueError unless every one can be played in a window of this size."""
+    if not isinstance(posted, list) or len(posted) > MOST_EVENTS:
+        raise ValueError("not a short list of events")
+    return [_read_event(each, width, height) for each in posted]
+
+
+def _read_event(posted: Any, width: int, height: int) -> Event:
+    if not isinstance(posted, dict):
+        raise ValueError("not an event")
+    kind, key, wait = posted.get("kind"), posted.get("key"), _number(posted.get("wait"), LONGEST_WAIT_MS)
+    if kind in ("move", "down", "up"):
+        return Event(kind=kind, wait=wait, x=_number(posted.get("x"), width), y=_number(posted.get("y"), height))
+    if kind == "key" and isinstance(key, str) and (key in NAMED_KEYS or (len(key) == 1 and key.isprintable())):
+        return Event(kind=kind, wait=wait, key=key)
+    raise ValueError("an unknown event")
+
+
+def _number(value: Any, most: int) -> float:
+    if type(value) not in (int, float) or not 0 <= value <= most:
+        raise ValueError("a number out of range")
+    return float(value)

@@ -9,19 +9,3 @@ from avito_parser.shops.models.sources import (
     SourceType,
     Strategy,
 )
-
-__all__ = [
-    "Category",
-    "CategoryMap",
-    "MappedBy",
-    "ParsingSource",
-    "ProductPrice",
-    "QueryStatus",
-    "ShopJob",
-    "ShopOffer",
-    "ShopProduct",
-    "ShopQuery",
-    "ShopRest",
-    "SourceType",
-    "Strategy",
-]

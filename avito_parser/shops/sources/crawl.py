@@ -12,8 +12,7 @@ from avito_parser.common.text import one_line
 from avito_parser.shops.models import ParsingSource, SourceType, Strategy
 from avito_parser.shops.pages import documents, schema_org, selectors, yml
 from avito_parser.shops.pages.values import Product, ProductPage, Selectors, UnreadableSource
-from avito_parser.shops.sources.addresses import SourceFailed
-from avito_parser.shops.sources.visitor import Visitor
+from avito_parser.shops.sources.visitor import SourceFailed, Visitor
 
 # Within the hour that a background job is given.
 _RUN_SECONDS = 45 * 60

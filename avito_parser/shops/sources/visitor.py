@@ -1,8 +1,14 @@
 """A polite visit to one host: its robots.txt, its pace and its redirects."""
 
+import asyncio
+import gzip
+import socket
 import time
+import zlib
 from http.cookiejar import CookieJar
 from io import BytesIO
+from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
+from tempfile import TemporaryFile
 from typing import IO, NamedTuple
 
 import httpx
@@ -10,12 +16,19 @@ from django.conf import settings
 from django.utils.translation import gettext as _
 from protego import Protego
 
-from avito_parser.shops.sources.addresses import SourceFailed, on_same_host
-from avito_parser.shops.sources.download import download
+from avito_parser.common.http import BROWSER_HEADERS
+from avito_parser.shops.http import tls_context
 
+_NAT64 = ip_network("64:ff9b::/96")
+_MB = 2**20
+_CONNECT_SECONDS = 10
 ROBOT_NAME = "avito-parser"
 _MOST_REDIRECTS = 8
 _PAGE_MB = 20
+
+
+class SourceFailed(Exception):
+    """Its text is for the operator."""
 
 
 class Reply(NamedTuple):
@@ -78,3 +91,93 @@ class Visitor:
 
 def _bad_status(reply: Reply) -> SourceFailed:
     return SourceFailed(_("%(url)s answered with status %(status)d.") % {"url": reply.url, "status": reply.status})
+
+
+def download(url: httpx.URL, into: IO[bytes], cookies: CookieJar, most_mb: int, seconds: float) -> httpx.Response:
+    """Only a successful reply's body is written. Redirects are not followed."""
+    with TemporaryFile() as raw:
+        try:
+            response = asyncio.run(asyncio.wait_for(_get(url, raw, cookies, most_mb), seconds))
+            _unpack(raw, into, most_mb)
+        except TimeoutError:
+            raise SourceFailed(_("%(url)s did not answer in time.") % {"url": url}) from None
+        except (httpx.HTTPError, httpx.InvalidURL, gzip.BadGzipFile, EOFError, zlib.error) as error:
+            raise SourceFailed(
+                _("%(url)s could not be read (%(error)s).") % {"url": url, "error": type(error).__name__}
+            ) from None
+    return response
+
+
+async def _get(url: httpx.URL, into: IO[bytes], cookies: CookieJar, most_mb: int) -> httpx.Response:
+    headers = {**BROWSER_HEADERS, "Host": url.netloc.decode(), "Accept-Encoding": "gzip"}
+    timeout = httpx.Timeout(None, connect=_CONNECT_SECONDS)
+    async with httpx.AsyncClient(
+        headers=headers, cookies=cookies, verify=tls_context(), trust_env=False, timeout=timeout
+    ) as client:
+        response = await _open(client, url)
+        if response.is_success:
+            # Raw, because httpx would inflate a chunk whole, however large it came out.
+            async for chunk in response.aiter_raw():
+                _write(into, chunk, most_mb)
+        await response.aclose()
+    return response
+
+
+async def _open(client: httpx.AsyncClient, url: httpx.URL) -> httpx.Response:
+    *others, last = [
+        client.build_request("GET", url.copy_with(host=address), extensions={"sni_hostname": url.raw_host.decode()})
+        for address in await checked_addresses(url)
+    ]
+    for request in others:
+        try:
+            return await client.send(request, stream=True)
+        except (httpx.ConnectError, httpx.ConnectTimeout):
+            continue
+    return await client.send(last, stream=True)
+
+
+def _unpack(raw: IO[bytes], into: IO[bytes], most_mb: int) -> None:
+    """Told by its first bytes, so that a feed kept as a .gz file is read too."""
+    raw.seek(0)
+    is_packed = raw.read(2) == b"\x1f\x8b"
+    raw.seek(0)
+    content = gzip.GzipFile(fileobj=raw, mode="rb") if is_packed else raw
+    while chunk := content.read(_MB):
+        _write(into, chunk, most_mb)
+    into.seek(0)
+
+
+def _write(file: IO[bytes], chunk: bytes, most_mb: int) -> None:
+    if file.tell() + len(chunk) > most_mb * _MB:
+        raise SourceFailed(_("The reply is larger than %(size)d MB.") % {"size": most_mb})
+    file.write(chunk)
+
+
+def is_public(text: str) -> bool:
+    address = ip_address(text)
+    if isinstance(address, IPv6Address):
+        inner = IPv4Address(address.packed[-4:]) if address in _NAT64 else address.ipv4_mapped or address.sixtofour
+        if not inner and address.is_site_local:
+            return False
+        address = inner or address
+    return address.is_global and not (address.is_multicast or address.is_reserved)
+
+
+def on_same_host(url: httpx.URL, home: httpx.URL) -> bool:
+    """Shops redirect between http and https, and to or from "www.", so those count as the same."""
+    same_name = url.host.removeprefix("www.") == home.host.removeprefix("www.")
+    return url.scheme in ("http", "https") and same_name and url.port in (home.port, None)
+
+
+async def checked_addresses(url: httpx.URL) -> list[str]:
+    """Connect to these and not to the name, which may resolve differently a moment later."""
+    try:
+        found = await asyncio.get_running_loop().getaddrinfo(url.raw_host, None, type=socket.SOCK_STREAM)
+    except OSError:
+        raise SourceFailed(_("The host %(host)s is not found.") % {"host": url.host}) from None
+    addresses = list(dict.fromkeys(str(each[4][0]) for each in found))
+    if not (settings.ALLOW_PRIVATE_SOURCES or all(map(is_public, addresses))):
+        raise SourceFailed(
+            _("%(host)s is a private address. Set ALLOW_PRIVATE_SOURCES=on to read it.") % {"host": url.host}
+        )
+    return addresses

@@ -2,10 +2,9 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from avito_parser.batches.clearing import clear_data, clear_kept_pages
-from avito_parser.common.commands import ProductCommand
+from avito_parser.batches.deleting import clear_data, clear_kept_pages
+from avito_parser.common.commands import ProductCommand, confirm
 from avito_parser.common.errors import OperatorError
-from avito_parser.console.confirming import confirm
 
 _CHOICES = {
     "batches": "all batches, with their listings and results",

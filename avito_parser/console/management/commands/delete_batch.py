@@ -4,8 +4,7 @@ from django.core.management import CommandParser
 
 from avito_parser.batches.deleting import delete_batch
 from avito_parser.batches.submitting import find_batch
-from avito_parser.common.commands import ProductCommand, whole_number
-from avito_parser.console.confirming import confirm
+from avito_parser.common.commands import ProductCommand, confirm, whole_number
 
 
 class Command(ProductCommand):

@@ -1,6 +1,6 @@
 from typing import Any
 
-from avito_parser.batches.waking import resume_and_wake
+from avito_parser.batches.progress import resume_and_wake
 from avito_parser.common.commands import ProductCommand
 
 

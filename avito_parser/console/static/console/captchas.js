@@ -3,7 +3,7 @@ const IDLE_MS = 1000;
 const FRAME_MS = 150;
 const MOVE_MS = 20;
 const PATIENCE_MS = 10000;
-// The server's limits, from parsing/captcha/events.py.
+// The server's limits, from parsing/captcha/relay.py.
 const LONGEST_WAIT_MS = 2000;
 const NAMED_KEYS = ["Backspace", "Delete", "Enter", "ArrowLeft", "ArrowRight"];
 

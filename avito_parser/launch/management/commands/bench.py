@@ -1,5 +1,5 @@
 from avito_parser.common.commands import ProductCommand
-from avito_parser.launch.checkout import become
+from avito_parser.launch.prepare import become
 
 
 class Command(ProductCommand):

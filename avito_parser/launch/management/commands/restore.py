@@ -3,8 +3,7 @@ from typing import Any
 
 from django.core.management import CommandParser
 
-from avito_parser.common.commands import ProductCommand
-from avito_parser.console.confirming import confirm
+from avito_parser.common.commands import ProductCommand, confirm
 from avito_parser.launch.backups import check_restorable, restore
 
 
