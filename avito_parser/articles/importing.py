@@ -1,27 +1,37 @@
-"""Part numbers out of an uploaded table."""
+"""Parts out of an uploaded price list."""
 
 import re
 from collections.abc import Container, Iterator
+from dataclasses import replace
 from decimal import Decimal
+from itertools import chain, groupby, islice
 from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
-from avito_parser.common.part_numbers import normalize_number
-from avito_parser.common.tables.columns import Layout, distinct_records
+from avito_parser.articles.headings import FOREIGN_MONEY
+from avito_parser.articles.numbers import LONGEST_NUMBER, SHORTEST_NUMBER, check_number, likeness
+from avito_parser.articles.tables import HEAD_ROWS, Chooser, Table
+from avito_parser.common.brands import brand_key
+from avito_parser.common.tables.columns import is_totals
+from avito_parser.common.tables.reading import read_rows
 from avito_parser.common.tables.report import BadValue, ImportReport
 from avito_parser.common.tables.rows import Row
-from avito_parser.common.tables.values import parse_money, refuse_if_ruined
+from avito_parser.common.tables.values import decimal_mark_of, kopecks, parse_money
 
-SHORTEST_NUMBER, LONGEST_NUMBER = 3, 40
+__all__ = [
+    "LONGEST_NUMBER",
+    "PART_FIELDS",
+    "SHORTEST_NUMBER",
+    "Line",
+    "Part",
+    "PriceList",
+    "check_number",
+    "read_parts",
+]
 _LONGEST_TEXT = 300
-_FOREIGN_CHARACTER = re.compile(r"[^0-9A-Za-zА-Яа-яЁё ./_+*#()\u2010-\u2015-]")
-_WORDS = re.compile(r"^[A-Za-z]{4,} |[А-Яа-яЁё]{4,}| [A-Za-z][a-z]{3,}\b")
-_DATE_OR_PHONE = re.compile(
-    r"(?:[^\d]* )?[0-3]?\d[./][01]?\d[./]20\d\d(?: ?г\.?)?|20\d\d-[01]\d-[0-3]\d|\+7[\d ()-]{10,}"
-)
-_CODE_WITHOUT_DIGITS = re.compile(r"[A-Z-]+")
-_AMOUNT_OR_DATE = re.compile(r"[1-9]\d{0,5}|[\d ]+\.\d\d?|\d\d?[./]\d\d?[./]\d{2,4}|\d{4}-\d\d-\d\d|[1-9]\d{0,2} \d{3}")
+_MOST_MONEY = 10**10
+_STOCK = re.compile(r"(?:[>≥]=?|более|больше|от)? ?(\d[\d ]{0,8})(?:[.,]\d+)? ?(?:\+|шт\.?|pcs|компл\.?)?", re.I)
 
 
 class Part(NamedTuple):
@@ -32,63 +42,125 @@ class Part(NamedTuple):
     cost: Decimal | None = None
 
 
+# An article's fields that come from the upload.
+PART_FIELDS = (*Part._fields, "own_price", "stock")
+
+
+class Line(NamedTuple):
+    row: Row
+    # For a repeat, the part that it repeats.
+    part: Part | None = None
+    is_new: bool = False
+    own_price: Decimal | None = None
+    stock: int | None = None
+    is_header: bool = False
+
+
 def read_parts(data: bytes, report: ImportReport, measured: Container[str] = ()) -> Iterator[Part]:
-    """The usable rows, each number once. Every other row is noted in the report."""
-    for normalized, (row, values) in distinct_records(data, _LAYOUT, report, check_number):
-        number = values["number"]
-        if normalized in measured:
-            report.note("skipped", row, _("it was measured in an earlier batch"), number)
-        else:
-            report.added += 1
-            brand, name = (values.get(column, "")[:_LONGEST_TEXT] for column in ("brand", "name"))
-            yield Part(number, normalized, brand, name, _cost(row, values.get("cost", ""), report))
+    """The usable rows, each part once. Every other row is noted in the report."""
+    return PriceList(report, measured).parts(data)
 
 
-def check_number(number: str) -> str:
-    """The normalised number, or BadValue."""
-    if not number:
-        raise BadValue(_("the row has no part number"))
-    refuse_if_ruined(number)
-    if foreign := _FOREIGN_CHARACTER.search(number):
-        raise BadValue(_("a part number cannot hold “%s”") % foreign[0])
-    if _WORDS.search(number) or not (re.search(r"\d", number) or _CODE_WITHOUT_DIGITS.fullmatch(number)):
-        raise BadValue(_("it reads as words, not a part number; a brand or a name needs its own column"))
-    if _DATE_OR_PHONE.fullmatch(number):
-        raise BadValue(_("it reads as a date or a phone number; if it is a part number, type it without separators"))
-    normalized = normalize_number(number)
-    if len(normalized) < SHORTEST_NUMBER or len(number) > LONGEST_NUMBER:
-        raise BadValue(_("a part number has 3 to 40 characters"))
-    return normalized
+class PriceList:
+    """`measured` holds what to leave out: normalised numbers, or pairs of one and a brand's key."""
 
+    def __init__(self, report: ImportReport, measured: Container[object] = (), choose: Chooser | None = None) -> None:
+        self.tables: list[Table] = []
+        self.report, self._measured, self._choose = report, measured, choose or (lambda _table: {})
+        # By number, then by brand: where it first stood, and the brand as typed there.
+        self._seen: dict[str, dict[str, tuple[int, str]]] = {}
+        self._decimal_marks: dict[str, str] = {}
 
-def _cost(row: Row, value: str, report: ImportReport) -> Decimal | None:
-    if not value.strip("-–— "):
-        return None
-    try:
-        return parse_money(value)
-    except BadValue as error:
-        report.note("warning", row, _("the cost is left out, because %s") % error, value)
-        return None
+    def parts(self, data: bytes) -> Iterator[Part]:
+        return (line.part for line in self.lines(data) if line.part and line.is_new)
 
+    def lines(self, data: bytes) -> Iterator[Line]:
+        """Every row that is not blank, in order. One that holds several numbers becomes a row for each."""
+        for _sheet, group in groupby(read_rows(data), key=lambda row: row.sheet):
+            head = list(islice(group, HEAD_ROWS))
+            rows = chain(head, group)  # noqa: B031
+            if table := self._understand(head):
+                yield from (line for row in rows for line in self._read(row, table))
+            else:
+                yield from map(Line, rows)
 
-def _likeness(value: str) -> float:
-    try:
-        check_number(value)
-    except BadValue:
-        return 0
-    return 1 if re.search(r"\d.*\d.*\d", value) and not _AMOUNT_OR_DATE.fullmatch(value) else 0.3
+    def _understand(self, head: list[Row]) -> Table | None:
+        note = self.report.note
+        if head[0].hidden:
+            note("skipped", head[0], _("the whole sheet, which is hidden"))
+            return None
+        table = Table(head, self._choose)
+        self.tables.append(table)
+        columns, top = table.columns, (table.header or head)[0]
+        if top.sheet and not table.reads_as_a_list and table.choice.get("number") is None:
+            columns.taken.clear()
+            note("skipped", top, _("the whole sheet, which has no header and does not read as a list"))
+            return None
+        if "number" not in columns.taken and (table.header or table.choice or not table.is_one_column):
+            note("skipped" if top.sheet else "refused", top, _("the whole sheet, since no column holds part numbers"))
+            return None
+        if not (table.header or table.choice or table.is_one_column or table.is_one_line):
+            columns.doubts.insert(0, _("there is no header, so the columns are told by their values"))
+        if columns.doubts and not table.is_one_line:
+            note("warning", top, "; ".join(columns.doubts))
+        self._decimal_marks = {role: decimal_mark_of(columns.sample(role)) for role in ("cost", "own_price")}
+        return table
 
+    def _read(self, row: Row, table: Table) -> list[Line]:
+        column, header = table.columns.taken.get("number", 0), table.header
+        if any(row.cells == each.cells for each in header):
+            return [Line(row, is_header=row.line == header[0].line)]
+        if header and row.line < header[0].line:
+            return self._skip(row, _("it stands above the header"))
+        if is_totals(row, column):
+            return self._skip(row, _("it is a row of totals"))
+        filled = row.filled
+        if (table.is_one_column and len(filled) == 1) or (table.is_one_line and all(map(likeness, filled))):
+            return [self._part(replace(row, values=[each]) if filled[1:] else row, each, {}, None) for each in filled]
+        is_words = len(filled) == 1 and not filled[0].isdecimal() and not re.search(r"\d", row.cell(column))
+        if is_words and len(table.headings) > 2:
+            return self._skip(row, _("it is a title, with no part number"), row.text)
+        if row.source and header and len(table.columns.taken) > 1 and any(row.cells[len(header[-1].cells) :]):
+            reason = _("it has more cells than the header: quote a value that holds the separator")
+            self.report.note("warning", row, reason)
+        return [self._part(row, row.cell(column), table.columns.taken, table.columns.currency)]
 
-_LAYOUT = Layout(
-    {
-        "number": (
-            "артикул, артикулы, article, articles, articul, artikul, part number, part numbers, partnumber, part no, "
-            "каталожный номер, номер детали, номер запчасти, партномер, oem, оем, oe, mpn, pn, p n, арт, "
-            "кат номер, номер, номера, number, numbers, sku, код, code, part"
-        ),
-        "brand": "бренд, брэнд, brand, производитель, изготовитель, manufacturer, maker, марка, make, фирма",
-        "name": "наименование, название, name, title, номенклатура, товар, деталь, описание, description",
-        "cost": ("себестоимость, cost, закупочная цена, цена закупки, закупка, purchase price, цена, price, стоимость"),
-    },
-    _likeness,
-)
+    def _skip(self, row: Row, reason: str, value: str = "") -> list[Line]:
+        self.report.note("skipped", row, reason, value)
+        return [Line(row)]
+
+    def _part(self, row: Row, number: str, columns: dict[str, int], currency: int | None) -> Line:
+        try:
+            normalized = check_number(number)
+        except BadValue as error:
+            self.report.note("refused", row, str(error), number or row.text)
+            return Line(row)
+        brand, name = (row.cell(columns.get(role))[:_LONGEST_TEXT] for role in ("brand", "name"))
+        key, brands = brand_key(brand), self._seen.setdefault(normalized, {})
+        # With no brand, a row can only be taken for the part that was met before.
+        if first := brands.get(key) or (not key and next(iter(brands.values()), None)):
+            self.report.note("skipped", row, _("it repeats line %d") % first[0], number)
+            return Line(row, Part(number, normalized, first[1]))
+        brands[key] = row.line, brand
+        if normalized in self._measured or (normalized, key) in self._measured:
+            return self._skip(row, _("it was measured in an earlier batch"), number)[0]
+        self.report.added += 1
+        cost, own_price = (self._money(row, role, columns, row.cell(currency)) for role in ("cost", "own_price"))
+        stock = _STOCK.fullmatch(row.cell(columns.get("stock")))
+        part = Part(number, normalized, brand, name, cost)
+        return Line(row, part, True, own_price, int(stock[1].replace(" ", "")) if stock else None)
+
+    def _money(self, row: Row, role: str, columns: dict[str, int], currency: str) -> Decimal | None:
+        """0 is what accounting programs write for a price that they do not know."""
+        if not (text := row.cell(columns.get(role))).strip("-–— "):
+            return None
+        try:
+            if FOREIGN_MONEY.search(f"{text} {currency}"):
+                raise BadValue(_("it is not an amount in roubles"))
+            figure = row.figure(columns[role])
+            is_plain = figure is not None and 0 <= figure < _MOST_MONEY
+            return (kopecks(figure or 0) if is_plain else parse_money(text, self._decimal_marks[role])) or None
+        except BadValue as error:
+            reason = _("the cost is left out, because %s") if role == "cost" else _("the price is left out, because %s")
+            self.report.note("warning", row, reason % error, f"{text} {currency}".strip())
+            return None

@@ -6,6 +6,7 @@ from django.db import models
 from django.db.models.functions import Now
 from django.utils.translation import gettext_lazy as _
 
+from avito_parser.common.brands import brand_key
 from avito_parser.fleet.models import Leased, held_index
 
 
@@ -107,13 +108,55 @@ class ImportNote(models.Model):
         return f"{self.line}: {self.reason}"
 
 
+class UploadRow(models.Model):
+    """A row of the upload as the file had it, so that the list can be handed back. Ids give the order."""
+
+    batch = models.ForeignKey(Batch, models.CASCADE, related_name="upload", db_index=False)
+    sheet = models.CharField(blank=True)
+    line = models.PositiveIntegerField()
+    cells = models.JSONField()
+    is_header = models.BooleanField(default=False)
+    # Of the article that the row stands for, if any.
+    normalized = models.CharField(blank=True)
+    brand = models.CharField(blank=True)
+
+    class Meta:
+        default_permissions = ()
+        indexes = [models.Index(fields=["batch", "id"], name="upload_row_in_batch")]
+
+    def __str__(self) -> str:
+        return f"{self.sheet} {self.line}"
+
+
+class ColumnChoice(models.Model):
+    """The columns that the dealer chose, for the next file with the same headings."""
+
+    signature = models.CharField(primary_key=True)
+    headings = models.CharField(_("headings"))
+    # By role, from 0.
+    columns = models.JSONField(_("columns"))
+
+    class Meta:
+        verbose_name = _("choice of columns")
+        verbose_name_plural = _("choices of columns")
+
+    def __str__(self) -> str:
+        return self.headings
+
+
 class ArticleQuerySet(models.QuerySet["Article"]):
     def move_to(self, state: State, **changes: Any) -> int:
         return self.update(state=state, state_changed_at=Now(), **changes)
 
+    def of_part(self, normalized: str, brand: str) -> "ArticleQuerySet":
+        """In every batch, however its brand was spelt there."""
+        same = self.filter(normalized=normalized)
+        spellings = same.values_list("brand", flat=True).distinct()
+        return same.filter(brand__in=[each for each in spellings if brand_key(each) == brand_key(brand)])
+
 
 class Article(Leased):
-    """One part number in one batch. The lease is a validator's."""
+    """One part number, under one brand, in one batch. The lease is a validator's."""
 
     batch = models.ForeignKey(Batch, models.CASCADE, related_name="articles", verbose_name=_("batch"), db_index=False)
     number = models.CharField(_("part number"))
@@ -121,6 +164,8 @@ class Article(Leased):
     brand = models.CharField(_("brand"), blank=True)
     name = models.CharField(_("name"), blank=True)
     cost = models.DecimalField(_("cost"), max_digits=14, decimal_places=2, null=True, blank=True)
+    own_price = models.DecimalField(_("own price"), max_digits=14, decimal_places=2, null=True, blank=True)
+    stock = models.PositiveIntegerField(_("stock"), null=True, blank=True)
     # The batch's, copied so that one index orders the validators' queue.
     priority = models.SmallIntegerField(_("priority"), default=0)
     state = models.CharField(_("state"), choices=State, default=State.NEW)
@@ -141,7 +186,7 @@ class Article(Leased):
     class Meta:
         verbose_name = _("part number")
         verbose_name_plural = _("part numbers")
-        constraints = [models.UniqueConstraint(fields=["normalized", "batch"], name="article_once_per_batch")]
+        constraints = [models.UniqueConstraint(fields=["normalized", "batch", "brand"], name="article_once_per_brand")]
         indexes = [
             held_index(),
             models.Index(fields=["batch", "id"], name="article_in_batch"),

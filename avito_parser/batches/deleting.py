@@ -4,7 +4,7 @@ from django.conf import settings
 from django.db import transaction
 from django.db.models.functions import Coalesce, Now
 
-from avito_parser.articles.models import Article, Batch
+from avito_parser.articles.models import Article, Batch, UploadRow
 from avito_parser.batches.pruning import drop_listings
 from avito_parser.batches.remeasuring import set_repeat
 from avito_parser.batches.submitting import cancel
@@ -42,7 +42,9 @@ def _delete_the_rest(batch_id: int) -> None:
     database.lock(database.FLEET_LOCK)
     if not (batch := Batch.objects.filter(pk=batch_id).first()):
         return
-    _hand_over(batch, "first")
+    if heir := _hand_over(batch, "first"):
+        batch.upload.update(batch=heir)
+    database.delete_rows(batch.upload.all())
     if heir := _hand_over(batch, "judges"):
         # A batch that was judged again shows the shop prices of the one that it judged.
         ShopJob.objects.filter(batch=batch).update(batch=heir)
@@ -75,7 +77,7 @@ def clear_data(*, batches: bool, proxies: bool) -> None:
     database.lock(database.FLEET_LOCK)
     if batches:
         # Tasks, texts and results all hang on these. Ids are not reused, so a late worker cannot hit a new row.
-        tables = ", ".join(model._meta.db_table for model in (Article, Listing, TaskTally, ViewCount))
+        tables = ", ".join(model._meta.db_table for model in (Article, Listing, TaskTally, UploadRow, ViewCount))
         database.execute(f"TRUNCATE {tables} CASCADE")
         # Truncating the batches would also empty the shop searches that belong to none.
         cancel_jobs(batch__isnull=False)

@@ -8,32 +8,18 @@ from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Subquery, T
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from avito_parser.articles.importing import Part
+from avito_parser.articles.importing import PART_FIELDS
 from avito_parser.articles.models import Article, Batch, State
 from avito_parser.batches.outcomes import FLAWED
 from avito_parser.batches.pruning import is_pruned, listing_ids
-from avito_parser.batches.submitting import give_last_tries, open_batches, queue_cards, queue_parts, set_priority
+from avito_parser.batches.submitting import give_last_tries, open_batches, queue_cards, queue_searches, set_priority
 from avito_parser.common import schedules
 from avito_parser.fleet import database
 from avito_parser.fleet.database import insert_copies
 from avito_parser.parsing.models import CatalogTask, Finding, TaskStatus
+from avito_parser.parsing.searches import PRICE_FIELDS, SEEN_IN_SEARCH
 from avito_parser.validation.models import Overruling, Stage, ValidationResult
 
-_PRICE = ("price", "price_unit", "price_is_from", "piece_price", "seen_at")
-_SEEN_IN_SEARCH = (
-    *(
-        "listing_id",
-        "title",
-        "snippet",
-        "oem_number",
-        "off_query",
-        "promoted",
-        "location",
-        "published_text",
-        "published_at",
-    ),
-    *("seller", "seller_id", "seller_rating", "seller_reviews", *_PRICE),
-)
 _SEEN_ON_CARD = ("card_id", "card_failed", "removed", "price_is_old")
 _SEARCHED = Q(
     Exists(Finding.objects.filter(article=OuterRef("pk"))),
@@ -100,7 +86,9 @@ def _successor(old: Batch, what: str, **changes: Any) -> Batch:
 
 
 def _queue(batch: Batch, articles: QuerySet[Article], items: list[int]) -> Batch:
-    queue_parts(batch, map(Part._make, articles.order_by("id").values_list(*Part._fields).iterator()))
+    rows = (articles if articles.ordered else articles.order_by("id")).values_list(*PART_FIELDS).iterator()
+    database.copy_rows(Article, PART_FIELDS, rows, batch=batch.pk, priority=batch.priority)
+    queue_searches(batch)
     if items:
         queue_cards(batch, items)
     return batch
@@ -144,8 +132,12 @@ def copy_for_judging(batch: Batch, articles: QuerySet[Article]) -> None:
     _copy_articles(
         batch, articles, state=state, problem=Case(When(ended, F("problem")), default=Value("", TextField()))
     )
-    searched = batch.articles.filter(state=State.CATALOG_PARSED).values("normalized")
-    _copy_findings(batch, Finding.objects.filter(article__in=articles.filter(normalized__in=searched)), *_SEEN_ON_CARD)
+    searched = batch.articles.filter(state=State.CATALOG_PARSED, **_same_part(""))
+    _copy_findings(batch, Finding.objects.filter(article__in=articles.filter(Exists(searched))), *_SEEN_ON_CARD)
+
+
+def _same_part(path: str, own_path: str = "") -> dict[str, OuterRef]:
+    return {own_path + name: OuterRef(path + name) for name in ("normalized", "brand")}
 
 
 def copy_for_cards(batch: Batch, articles: QuerySet[Article]) -> None:
@@ -155,23 +147,23 @@ def copy_for_cards(batch: Batch, articles: QuerySet[Article]) -> None:
     # A card that is not loaded again may be older than a search that another batch has made since.
     newer = Finding.objects.filter(listing=OuterRef("listing"), seen_at__gt=OuterRef("seen_at"), article__isnull=False)
     newest = newer.order_by("-seen_at", "-id")[:1]
-    batch.findings.filter(Exists(newer)).update(**{name: Subquery(newest.values(name)) for name in _PRICE})
+    batch.findings.filter(Exists(newer)).update(**{name: Subquery(newest.values(name)) for name in PRICE_FIELDS})
 
 
 def _copy_articles(batch: Batch, articles: QuerySet[Article], **changes: Any) -> None:
     insert_copies(
-        articles, (*Part._fields, "ai_checked", "search_problem"), batch_id=batch.pk, priority=batch.priority, **changes
+        articles, (*PART_FIELDS, "ai_checked", "search_problem"), batch_id=batch.pk, priority=batch.priority, **changes
     )
 
 
 def _copy_findings(batch: Batch, findings: QuerySet[Finding], *also: str, **changes: Any) -> None:
     """With the model's answers, which are facts. The other stages are gone through again."""
-    article = Article.objects.filter(batch=batch, normalized=OuterRef("article__normalized")).values("id")
-    insert_copies(findings, (*_SEEN_IN_SEARCH, *also), batch_id=batch.pk, article_id=Subquery(article), **changes)
+    article = Article.objects.filter(batch=batch, **_same_part("article__")).values("id")
+    insert_copies(findings, (*SEEN_IN_SEARCH, *also), batch_id=batch.pk, article_id=Subquery(article), **changes)
     copy = Finding.objects.filter(
         article__batch=batch,
-        article__normalized=OuterRef("finding__article__normalized"),
         listing=OuterRef("finding__listing"),
+        **_same_part("finding__article__", "article__"),
     )
     answers = ValidationResult.objects.filter(finding__in=findings, stage=Stage.AI)
     insert_copies(answers, ("stage", "passed", "reason", "details"), finding_id=Subquery(copy.values("id")))

@@ -1,16 +1,17 @@
 """Submitting and cancelling batches."""
 
+import json
 from collections.abc import Iterable, Sequence
 from dataclasses import asdict
-from itertools import chain
 from typing import Any
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet, Subquery
+from django.db.models import Exists, Min, OuterRef, QuerySet, Subquery
 from django.db.models.functions import Now
 
-from avito_parser.articles.importing import Part, read_parts
+from avito_parser.articles.choices import remembered
+from avito_parser.articles.importing import PART_FIELDS, Line, Part, PriceList
 from avito_parser.articles.models import (
     MEASURED_STATES,
     NEEDS_VALIDATOR,
@@ -19,10 +20,13 @@ from avito_parser.articles.models import (
     Batch,
     ImportNote,
     State,
+    UploadRow,
 )
+from avito_parser.common.brands import brand_key
 from avito_parser.common.chunks import chunked
 from avito_parser.common.errors import OperatorError
 from avito_parser.common.tables.report import ImportReport
+from avito_parser.common.tables.rows import Row
 from avito_parser.common.text import one_line
 from avito_parser.fleet import database
 from avito_parser.fleet.models import LONGEST_WAIT
@@ -35,19 +39,51 @@ from avito_parser.shops.search.runner import pending_queries
 from avito_parser.validation.stages import check_last_cards
 
 
-@transaction.atomic
 def import_articles(data: bytes, batch: Batch, *, replace: bool = False, skip_processed: bool = False) -> ImportReport:
     """Save the batch with the file's numbers. If there are none to add, nothing changes and it stays unsaved."""
-    report = ImportReport()
-    measured = Article.objects.filter(state__in=MEASURED_STATES).values_list("normalized", flat=True).distinct()
-    parts = read_parts(data, report, set(measured) if skip_processed else ())
-    if first := next(parts, None):
-        _save(batch)
-        queue_parts(batch, chain([first], parts))
-        _save_notes(batch, report)
+    prices = PriceList(ImportReport(), measured_parts() if skip_processed else (), remembered)
+    return import_price_list(prices, data, batch, replace=replace)
+
+
+def measured_parts() -> set[tuple[str, str]]:
+    """A row that names no brand is taken for any part of its number."""
+    measured = Article.objects.filter(state__in=MEASURED_STATES).values_list("normalized", "brand").distinct()
+    return {(number, key) for number, brand in measured for key in (brand_key(brand), "")}
+
+
+@transaction.atomic
+def import_price_list(prices: PriceList, data: bytes, batch: Batch, *, replace: bool = False) -> ImportReport:
+    waiting: list[Line] = []
+    for lines in chunked(prices.lines(data)):
+        waiting += lines
+        if prices.report.added:
+            _save(batch)
+            _save_lines(batch, waiting)
+            waiting = []
+    if prices.report.added:
+        queue_searches(batch)
+        _save_notes(batch, prices.report)
         if replace:
             cancel(open_batches().exclude(pk=batch.pk))
-    return report
+    return prices.report
+
+
+def _save_lines(batch: Batch, lines: Sequence[Line]) -> None:
+    parts = ((*each.part, each.own_price, each.stock) for each in lines if each.part and each.is_new)
+    database.copy_rows(Article, PART_FIELDS, parts, batch=batch.pk, priority=batch.priority)
+    names = ("sheet", "line", "cells", "is_header", "normalized", "brand")
+    rows = (
+        (row.sheet, row.line, _cells_json(row), line.is_header, *(line.part[1:3] if line.part else ("", "")))
+        for line in lines
+        for row in [line.row]
+    )
+    database.copy_rows(UploadRow, names, rows, batch=batch.pk)
+
+
+def _cells_json(row: Row) -> str:
+    cells = json.dumps(row.values or row.cells, ensure_ascii=False)
+    # PostgreSQL keeps no NUL.
+    return json.dumps(row.cells) if "\\u0000" in cells else cells
 
 
 @transaction.atomic
@@ -72,8 +108,14 @@ def _save_notes(batch: Batch, report: ImportReport) -> None:
 
 def queue_parts(batch: Batch, parts: Iterable[Part]) -> None:
     database.copy_rows(Article, Part._fields, parts, batch=batch.pk, priority=batch.priority)
+    queue_searches(batch)
+
+
+def queue_searches(batch: Batch) -> None:
+    """A number is searched once, by its first article, however many brands it stands under."""
     articles = batch.articles.order_by("id")
-    database.copy_rows(CatalogTask, ["article"], articles.values_list("id").iterator(), priority=batch.priority)
+    firsts = articles.order_by().values("normalized").annotate(first=Min("id")).order_by("first").values_list("first")
+    database.copy_rows(CatalogTask, ["article"], firsts.iterator(), priority=batch.priority)
     if batch.shop_days is not None:
         submit(ShopJob(name=batch.name, batch=batch), map(Part._make, articles.values_list(*Part._fields).iterator()))
 

@@ -6,7 +6,11 @@ _INVISIBLE = re.compile("[\u00ad\u200b-\u200f\u202a-\u202e\u2060\ufeff]")
 
 def one_line(text: str) -> str:
     """Collapse white space, and drop characters that are invisible or that PostgreSQL and Excel refuse."""
-    return " ".join(_INVISIBLE.sub("", _UNSTORABLE.sub("", text)).split())
+    return " ".join((text if text.isprintable() else _INVISIBLE.sub("", storable(text))).split())
+
+
+def storable(text: str) -> str:
+    return _UNSTORABLE.sub("", text)
 
 
 def tidy_lines(text: str) -> str:

@@ -18,7 +18,7 @@ def repeat_field() -> forms.TypedChoiceField:
 
 
 class SourceForm(forms.Form):
-    file = forms.FileField(label=_("A file: xlsx, csv or txt"), required=False)
+    file = forms.FileField(label=_("A file: xlsx, xls, ods, csv, txt, xml or zip"), required=False)
     encoding = forms.ChoiceField(
         label=_("The file's encoding"),
         required=False,

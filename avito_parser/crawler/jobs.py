@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from django.conf import settings
 
-from avito_parser.articles.models import Article, State
+from avito_parser.articles.models import State
 from avito_parser.fleet.models import Worker
 from avito_parser.fleet.pauses import current_pause
 from avito_parser.parsing.addresses import card_url
@@ -14,7 +14,7 @@ from avito_parser.parsing.models import CatalogTask, Finding, ObjectTask, Snapsh
 from avito_parser.parsing.outcomes import Job
 from avito_parser.parsing.pages.values import Page, PageState
 from avito_parser.parsing.queue import claim_task
-from avito_parser.parsing.searches import SearchJob
+from avito_parser.parsing.searches import SearchJob, served_by
 from avito_parser.validation.stages import check_cards
 
 
@@ -22,7 +22,7 @@ def claim_job(worker: Worker) -> Job | None:
     with worker.writing():
         task = None if current_pause() else claim_task(worker)
         if isinstance(task, CatalogTask):
-            Article.objects.filter(pk=task.article_id, state=State.NEW).move_to(State.CATALOG_PARSING)
+            served_by(task.article).filter(state=State.NEW).move_to(State.CATALOG_PARSING)
             return SearchJob(task)
         return CardJob(task) if isinstance(task, ObjectTask) else None
 

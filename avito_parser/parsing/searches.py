@@ -3,9 +3,10 @@
 import re
 from collections.abc import Sequence
 
-from avito_parser.articles.models import MEASURED_STATES, Article, State
+from avito_parser.articles.models import MEASURED_STATES, Article, ArticleQuerySet, State
 from avito_parser.common.part_numbers import normalize_number
 from avito_parser.common.text import gettext_noop
+from avito_parser.fleet.database import insert_copies
 from avito_parser.parsing.addresses import search_url
 from avito_parser.parsing.breaker import describe_loss
 from avito_parser.parsing.models import CatalogTask, Finding, Listing, TaskStatus
@@ -20,6 +21,17 @@ _BLIND_PAGES = 2
 # The count moves while a search is read, and may include a few adverts.
 _MAY_BE_MISSING, _SHARE_THAT_MAY_BE_MISSING = 5, 0.1
 _MERCEDES_LETTER = re.compile(r"^[AN](?=\d{10})")
+
+PRICE_FIELDS = ("price", "price_unit", "price_is_from", "piece_price", "seen_at")
+SEEN_IN_SEARCH = (
+    *("listing_id", "title", "snippet", "oem_number", "off_query", "promoted", "location", "published_text"),
+    *("published_at", "seller", "seller_id", "seller_rating", "seller_reviews", *PRICE_FIELDS),
+)
+
+
+def served_by(article: Article) -> ArticleQuerySet:
+    """The articles that share this one's search: itself, and its number under other brands."""
+    return Article.objects.filter(batch=article.batch_id, normalized=article.normalized)
 
 
 class SearchJob:
@@ -64,11 +76,14 @@ class SearchJob:
 
     def fail(self, problem: str) -> None:
         finish(self.task, TaskStatus.FAILED, problem)
-        self._article.move_to(State.FAILED, problem=problem)
+        served_by(self._article).move_to(State.FAILED, problem=problem)
 
     def _end(self, found: int, problem: str) -> None:
         finish(self.task, TaskStatus.COMPLETED, problem)
-        self._article.move_to(State.CATALOG_PARSED if found else State.NO_RESULTS, search_problem=problem)
+        articles = served_by(self._article)
+        for twin in articles.exclude(pk=self._article.pk).values_list("id", flat=True):
+            insert_copies(self._article.findings.all(), (*SEEN_IN_SEARCH, "batch_id"), article_id=twin)
+        articles.move_to(State.CATALOG_PARSED if found else State.NO_RESULTS, search_problem=problem)
 
     def _is_blind(self, page: Page) -> bool:
         number = _MERCEDES_LETTER.sub("", self._article.normalized)

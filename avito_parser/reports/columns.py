@@ -178,7 +178,7 @@ COLUMNS = (
         "margin",
         _("Margin, ₽"),
         MONEY,
-        value=F("summary__lowest") - Cast("cost", FloatField()),
+        value=F("summary__lowest") - NullIf(Cast("cost", FloatField()), 0.0),
         page=OnPage(140, _("Margin"), _("The lowest price less your cost")),
         filters=(_limit("margin_from", _("Margin from"), least=None),),
     ),

@@ -27,9 +27,16 @@ def with_shop_prices(rows: QuerySet[Any], batch: Batch) -> QuerySet[Any]:
         nothing = Cast(Value(None), FloatField())
         return rows.annotate(shop_price=nothing, shop_difference=nothing, shop_name=Value(None, CharField()))
     job = getattr(batch.judges or batch, "shop_job", None)
-    offers = ShopOffer.objects.filter(
-        query__job=job, query__normalized=OuterRef("normalized"), is_analog=False, deadline_days__lte=batch.shop_days
-    ).order_by("price")[:1]
+    offers = (
+        ShopOffer.objects.filter(
+            query__job=job,
+            query__normalized=OuterRef("normalized"),
+            is_analog=False,
+            deadline_days__lte=batch.shop_days,
+        )
+        .filter(query__brand=OuterRef("brand"))
+        .order_by("price")[:1]
+    )
     # A catalogue names no delivery time, so what it does not call unavailable counts.
     listed = ShopProduct.objects.filter(normalized=OuterRef("normalized"), currency="RUB", price__gt=0)
     products = listed.exclude(available=False).order_by("price")[:1]

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from django.conf import settings
 
 from avito_parser.articles.models import Article, State
+from avito_parser.common.brands import brand_key
 from avito_parser.parsing.models import Finding
 from avito_parser.parsing.pages.prices import price_of_one
 from avito_parser.validation.models import Overruling, Stage
@@ -104,7 +105,8 @@ def _by_card(case: _Case) -> _Judgements:
 
 
 def _by_operator(case: _Case) -> _Judgements:
-    return {each.listing_id: each.judgement for each in Overruling.objects.filter(number=case.article.normalized)}
+    said = Overruling.objects.filter(number=case.article.normalized, brand__in=["", brand_key(case.article.brand)])
+    return {each.listing_id: each.judgement for each in said.order_by("brand")}
 
 
 def _by_price(case: _Case) -> _Judgements:

@@ -6,6 +6,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
 
 from avito_parser.articles.models import Article, State
+from avito_parser.common.brands import brand_key
 from avito_parser.fleet import database
 from avito_parser.parsing.cards import complete_if_all_read, has_all_cards, request_cards
 from avito_parser.parsing.models import Finding
@@ -55,15 +56,16 @@ def check_last_cards(article_ids: Sequence[int]) -> None:
 
 @transaction.atomic
 def overrule(finding: Finding, passed: bool | None, author: str) -> None:
-    """Decide for this listing under this number, now and in later measurements. None hands it back to the rules."""
+    """Decide for this listing under this part, now and in later measurements. None hands it back to the rules."""
     if not finding.article:
         return
     database.lock(database.FLEET_LOCK)
     key = {"number": finding.article.normalized, "listing_id": finding.listing_id}
-    Overruling.objects.filter(**key).delete()
+    brand = brand_key(finding.article.brand)
+    Overruling.objects.filter(**key, brand__in=["", brand] if passed is None else [brand]).delete()
     said = {}
     if passed is not None:
-        said[finding.listing_id] = Overruling.objects.create(**key, passed=passed, author=author).judgement
+        said[finding.listing_id] = Overruling.objects.create(**key, brand=brand, passed=passed, author=author).judgement
     if not Finding.objects.filter(pk=finding.pk, batch__pruned_at=None).exists():
         # Judged from the listings that are left, a pruned batch would lose its figures.
         return

@@ -58,10 +58,13 @@ def summarize(article: Article) -> None:
     Summary.objects.bulk_create([summary], update_conflicts=True, unique_fields=["article"], update_fields=_FIGURES)
 
 
-def measurements(normalized: str) -> QuerySet[Any]:
-    """A number's summaries, newest first, each with its time `at`. One judged again stands in for the original."""
+def measurements(normalized: str, brand: str | None = None) -> QuerySet[Any]:
+    """A part's summaries, newest first, each with its time `at`. One judged again stands in for the original."""
     at = Coalesce(F("article__batch__measured_at"), F("article__batch__created_at"))
-    return Summary.objects.filter(article__normalized=normalized).annotate(at=at).order_by("-at", "-article_id")
+    parts = (
+        Article.objects.filter(normalized=normalized) if brand is None else Article.objects.of_part(normalized, brand)
+    )
+    return Summary.objects.filter(article__in=parts).annotate(at=at).order_by("-at", "-article_id")
 
 
 def _name_offers(summary: Summary, priced: Sequence[Any], standing: Sequence[Any], rejected: Sequence[Any]) -> None:
@@ -103,7 +106,7 @@ def _seller(row: Any) -> Any:
 def _previous_median(article: Article) -> float | None:
     """Of a measurement by the same rules, so that a change of rules never looks like a move of the market."""
     batch = article.batch
-    earlier = measurements(article.normalized).filter(
+    earlier = measurements(article.normalized, article.brand).filter(
         at__lt=batch.measured_at or batch.created_at, median__isnull=False, confirmed__isnull=not article.sought
     )
     return earlier.values_list("median", flat=True).first()

@@ -66,7 +66,7 @@ def test_a_workbook_gives_numbers_as_they_are_shown():
         (b"123\n", MAX_ROWS + 1, "rows"),
         (b"\n", MAX_FILE_BYTES, "rows"),
         (b",", 2_000_000, "Line 1 is too long"),
-        (b"\xd0\xcf\x11\xe0", 1, "old xls"),
+        (b"\xd0\xcf\x11\xe0", 1, "damaged"),
         (b"PK\x03\x04", 1, "damaged"),
         (b"%PDF-1.7", 1, "not a txt"),
         (b"\x89PNG\r\n\x00\x00\x00\rIHDR", 1, "not a txt"),

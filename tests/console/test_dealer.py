@@ -84,7 +84,7 @@ def queue_workbook(page, path):
     page.set_input_files("[name=file]", path)
     page.get_by_role("button", name="Preview").click()
     page.get_by_text("Understood: 1").wait_for()
-    expect(page.get_by_role("cell", name=NUMBER)).to_be_visible()
+    expect(page.locator(".understood").get_by_role("cell", name=NUMBER)).to_be_visible()
     page.get_by_role("button", name="Queue the batch").click()
 
 

@@ -46,7 +46,9 @@ def read_records(data: bytes, layout: Layout, report: ImportReport) -> Iterator[
     """Each data row with its values by column name, on every sheet."""
     for _sheet, rows in groupby(read_rows(data, layout.unsplit), key=lambda row: row.sheet):
         head = list(islice(rows, _HEAD_ROWS))
-        if header := _find_header(head, layout):
+        if head[0].hidden:
+            report.note("skipped", head[0], _("the whole sheet, which is hidden"))
+        elif header := _find_header(head, layout):
             yield from _under_header(header, chain(head, rows), layout, report)  # noqa: B031
         else:
             yield from _without_header(head, chain(head, rows), layout, report)  # noqa: B031
@@ -111,7 +113,7 @@ def _under_header(header: Row, rows: Iterator[Row], layout: Layout, report: Impo
             continue
         if row.line < header.line:
             report.note("skipped", row, _("it stands above the header"))
-        elif _is_totals(row, columns[layout.key]):
+        elif is_totals(row, columns[layout.key]):
             report.note("skipped", row, _("it is a row of totals"))
         else:
             whole = _rejoined(row, len(header.cells), layout.unsplit)
@@ -119,7 +121,7 @@ def _under_header(header: Row, rows: Iterator[Row], layout: Layout, report: Impo
                 report.note(
                     "warning", row, _("it has more cells than the header: quote a value that holds the separator")
                 )
-            yield whole, {name: _cell(whole, index) for name, index in columns.items()}
+            yield whole, {name: whole.cell(index) for name, index in columns.items()}
 
 
 def _rejoined(row: Row, width: int, unsplit: re.Pattern[str] | None) -> Row:
@@ -149,7 +151,7 @@ def _without_header(head: list[Row], rows: Iterator[Row], layout: Layout, report
     column = _likeliest_column(head, likeness)
     warned = False
     for row in rows:
-        if _is_totals(row, column):
+        if is_totals(row, column):
             report.note("skipped", row, _("it is a row of totals"))
         elif (is_one_line and row is keyed[0]) or (is_one_column and len(row.filled) == 1):
             yield from ((row, {layout.key: value}) for value in row.filled)
@@ -157,24 +159,20 @@ def _without_header(head: list[Row], rows: Iterator[Row], layout: Layout, report
             if not warned and len(row.filled) > 1:
                 report.note("warning", row, _("there is no header, so only column %d is read") % (column + 1))
                 warned = True
-            yield row, {layout.key: _cell(row, column)}
+            yield row, {layout.key: row.cell(column)}
 
 
 def _likeliest_column(head: list[Row], likeness: Callable[[str], float]) -> int:
     """The first that is about as likely as any: cross-numbers follow the number, and may look better than it."""
     width = min(max(len(row.cells) for row in head), _KEY_COLUMNS)
-    scores = [sum(likeness(_cell(row, index)) for row in head) for index in range(width)]
+    scores = [sum(likeness(row.cell(index)) for row in head) for index in range(width)]
     return next(index for index, score in enumerate(scores) if score >= max(scores) / 2)
 
 
-def _is_totals(row: Row, key_column: int) -> bool:
+def is_totals(row: Row, key_column: int) -> bool:
     label = row.filled[0]
-    may_be_the_brand = label.casefold() == "total" and _cell(row, key_column) not in ("", label)
+    may_be_the_brand = label.casefold() == "total" and row.cell(key_column) not in ("", label)
     return bool(_TOTALS.fullmatch(label)) and not may_be_the_brand
-
-
-def _cell(row: Row, index: int) -> str:
-    return row.cells[index] if index < len(row.cells) else ""
 
 
 def distinct_records(

@@ -34,7 +34,7 @@ def delimited_rows(lines: Iterable[str], unsplit: re.Pattern[str] | None = None)
     while (line := next(unread, None)) is not None:
         unread, ahead = tee(unread)
         cells, taken = _split_record(line, ahead, separator)
-        yield Row(number, [_unwrap(one_line(cell)) for cell in cells], source=line.strip())
+        yield Row(number, [_unwrap(one_line(cell)) for cell in cells], source=line.strip(), values=cells)
         number += 1 + _skip(unread, taken - 1)
 
 
@@ -63,13 +63,27 @@ def _split_record(line: str, ahead: Iterator[str], separator: str) -> tuple[list
     following = (f"{each}\n" for each in islice(chain([line], ahead), _LINES_IN_A_CELL))
     reader = csv.reader(following, delimiter=separator, strict=True, skipinitialspace=True)
     try:
-        return next(reader), reader.line_num
+        cells = next(reader)
     except csv.Error:
-        # A stray quote must not swallow the lines after it.
-        return [cell.strip(' "') for cell in line.split(separator)], 1
+        cells = []
+    # A stray quote must not swallow the lines after it, even if an inch mark seems to close it.
+    if cells and not any(_holds_a_row(cell, separator, len(cells)) for cell in cells if reader.line_num > 1):
+        return cells, reader.line_num
+    mark = re.escape(separator)
+    loose = re.finditer(rf'{mark}(?: *"((?:[^"]|"")*+)" *(?={mark}|$)|([^{mark}]*))', separator + line)
+    return [_bare(each[2]) if each[1] is None else each[1].replace('""', '"') for each in loose], 1
+
+
+def _holds_a_row(cell: str, separator: str, width: int) -> bool:
+    return "\n" in cell and separator != "," and cell.count(separator) >= max(width - 1, 2)
+
+
+def _bare(cell: str) -> str:
+    """Quotes that pair up belong to the text, as in `"Люкс" стойка`."""
+    return cell.strip().removeprefix('"') if cell.count('"') == 1 else cell
 
 
 def _unwrap(cell: str) -> str:
     """Undo `="007"` and `'007`, the two ways of making Excel keep a zero."""
-    forced = _FORCED_TEXT.fullmatch(cell)
+    forced = cell.startswith(("=", "'")) and _FORCED_TEXT.fullmatch(cell)
     return (forced[1] or forced[2] or "").rstrip("'") if forced else cell

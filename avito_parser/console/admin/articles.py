@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
 
-from avito_parser.articles.models import Article, Batch, ImportNote
+from avito_parser.articles.models import Article, Batch, ColumnChoice, ImportNote
 from avito_parser.batches.remeasuring import retry_failed
 from avito_parser.batches.submitting import cancel
 from avito_parser.common.part_numbers import normalize_number
@@ -58,3 +58,12 @@ class ImportNoteAdmin(RecordAdmin):
     list_filter = ["kind", ("batch", RecentBatchFilter)]
     list_select_related = ["batch"]
     search_fields = ["value", "reason"]
+
+
+@admin.register(ColumnChoice)
+class ColumnChoiceAdmin(RecordAdmin):
+    list_display = ["headings", "columns"]
+    search_fields = ["headings"]
+
+    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
+        return request.user.has_perm("articles.delete_columnchoice")

@@ -13,7 +13,7 @@ from ninja import Query, Router, Status
 from avito_parser.articles.models import Batch
 from avito_parser.batches.outcomes import batch_progress
 from avito_parser.batches.progress import why_nothing_moves
-from avito_parser.batches.submitting import batches_with_openness, cancel, import_articles
+from avito_parser.batches.submitting import batches_with_openness, cancel, import_price_list
 from avito_parser.common.text import one_line
 from avito_parser.console.api.schemas import (
     Batches,
@@ -25,6 +25,7 @@ from avito_parser.console.api.schemas import (
     Results,
     as_table,
     notes_json,
+    table_reader,
 )
 from avito_parser.console.api.tokens import TokenAuth
 from avito_parser.reports.exports.document import article_json
@@ -47,7 +48,7 @@ def create_batch(request: HttpRequest, given: BatchIn) -> Any:
         least_price=given.least_price,
         shop_days=given.shop_days,
     )
-    report = import_articles(as_table(given.numbers), batch)
+    report = import_price_list(table_reader(), as_table(given.numbers), batch)
     if not report.added:
         notes = notes_json(report)[:_MOST_REFUSAL_NOTES]
         return Status(400, {"detail": _("None of the numbers can be used."), "notes": notes})

@@ -9,6 +9,8 @@ from typing import Annotated, Any, Literal, Self
 from ninja import Schema
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from avito_parser.articles.columns import ROLES
+from avito_parser.articles.importing import PriceList
 from avito_parser.articles.models import LONGEST_NAME, MOST_CARDS, MOST_PRICE, MOST_PRIORITY, MOST_SHOP_DAYS
 from avito_parser.common.tables.report import ImportReport
 from avito_parser.common.text import one_line
@@ -25,6 +27,8 @@ class PartIn(BaseModel):
     brand: Text | None = None
     name: Text | None = None
     cost: Annotated[float, Field(strict=True)] | Text | None = None
+    own_price: Annotated[float, Field(strict=True)] | Text | None = None
+    stock: Annotated[int, Field(strict=True, ge=0, lt=10**9)] | None = None
 
 
 class BatchIn(BaseModel):
@@ -116,12 +120,20 @@ def as_table(numbers: Sequence[str | PartIn]) -> bytes:
     table = io.StringIO()
     writer = csv.writer(table, delimiter="\t")
     # The last column keeps an empty number from passing for a blank line.
-    writer.writerow(["number", "brand", "name", "cost", "row"])
-    for given in numbers:
+    writer.writerow([*ROLES, "row"])
+    for place, given in enumerate(numbers):
         part = PartIn(number=given) if isinstance(given, str) else given
-        cost = f"{part.cost:.2f}" if isinstance(part.cost, float) else part.cost
-        writer.writerow([*(one_line(cell or "") for cell in (part.number, part.brand, part.name, cost)), "-"])
+        writer.writerow([*(_cell(getattr(part, role)) for role in ROLES), place])
     return table.getvalue().encode("utf-8-sig", errors="replace")
+
+
+def _cell(value: str | float | None) -> str:
+    return f"{value:.2f}" if isinstance(value, float) else one_line("" if value is None else str(value))
+
+
+def table_reader() -> PriceList:
+    """For `as_table`, whose columns leave nothing to guess."""
+    return PriceList(ImportReport(), choose=lambda _table: {role: index for index, role in enumerate(ROLES)})
 
 
 def notes_json(report: ImportReport) -> list[dict[str, Any]]:

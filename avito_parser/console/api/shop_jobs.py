@@ -10,11 +10,9 @@ from django.shortcuts import get_object_or_404
 from django.utils import timezone
 from ninja import Field, Router, Schema
 
-from avito_parser.articles.importing import read_parts
 from avito_parser.common.errors import OperatorError
 from avito_parser.common.json import to_json
-from avito_parser.common.tables.report import ImportReport
-from avito_parser.console.api.schemas import MAX_NUMBERS, PartIn, Text, as_table, notes_json
+from avito_parser.console.api.schemas import MAX_NUMBERS, PartIn, Text, as_table, notes_json, table_reader
 from avito_parser.console.api.tokens import token_or_login
 from avito_parser.shops.models import ShopJob
 from avito_parser.shops.search import jobs
@@ -40,8 +38,8 @@ def health(request: HttpRequest) -> dict[str, bool]:
 
 @router.post("/jobs", auth=token_or_login("shops.add_shopjob"))
 def create_job(request: HttpRequest, asked: JobIn) -> dict[str, Any]:
-    report = ImportReport()
-    parts = list(read_parts(as_table(asked.codes), report))
+    reader = table_reader()
+    parts, report = list(reader.parts(as_table(asked.codes))), reader.report
     if not parts:
         raise OperatorError(" ".join([report.summary, *(f"{note.value}: {note.reason}." for note in report.notes[:5])]))
     job = ShopJob(name=f"API, {timezone.localtime():%d.%m %H:%M}", include_analogs=asked.include_analogs)

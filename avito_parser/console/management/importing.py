@@ -12,7 +12,7 @@ from avito_parser.common.tables.report import ImportReport
 
 class ImportCommand(ProductCommand):
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("file", type=Path, metavar="FILE", help="txt, csv or xlsx")
+        parser.add_argument("file", type=Path, metavar="FILE", help="txt, csv, xlsx, xls, ods, or a zip of them")
         parser.add_argument("--encoding", type=str.lower, choices=ENCODINGS, help="by default it is guessed")
 
     def handle(self, *args: Any, **options: Any) -> None:

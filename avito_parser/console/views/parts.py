@@ -58,7 +58,7 @@ def overrule_listing(request: HttpRequest, finding_id: int) -> HttpResponse:
 def _history(article: Article) -> list[dict[str, Any]]:
     # Until its cards are read, it has measured only some of the prices.
     unfinished_copy = Q(article__batch__cards_only=True, article__state__in=[*OPEN_STATES, State.CANCELLED])
-    measured = measurements(article.normalized).exclude(unfinished_copy).distinct("at")
+    measured = measurements(article.normalized, article.brand).exclude(unfinished_copy).distinct("at")
     points = measured.values("at", "lowest", "median", "highest", "views_per_day", "confirmed")
     return [{**point, "at": _label(point)} for point in reversed(points[:_MEASUREMENTS_CHARTED])]
 

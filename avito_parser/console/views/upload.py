@@ -1,4 +1,5 @@
 from collections.abc import Iterable
+from operator import attrgetter
 from typing import Any
 
 from django.contrib import messages
@@ -8,13 +9,15 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from avito_parser.articles.importing import read_parts
+from avito_parser.articles.choices import remember
+from avito_parser.articles.importing import PriceList
 from avito_parser.articles.models import Batch
 from avito_parser.batches.estimates import estimate
 from avito_parser.batches.remeasuring import set_repeat
-from avito_parser.batches.submitting import import_articles, import_items
+from avito_parser.batches.submitting import import_items, import_price_list
 from avito_parser.common.errors import OperatorError
 from avito_parser.common.tables.report import ImportReport
+from avito_parser.console.column_picker import ColumnPicker
 from avito_parser.console.drafts import keep_draft, read_draft
 from avito_parser.console.forms import BatchSourceForm, NewBatchForm, SourceForm
 from avito_parser.console.views.pages import allowed_to, fragment, page
@@ -42,11 +45,12 @@ def upload_batch(request: HttpRequest) -> HttpResponse:
 def queue_batch(request: HttpRequest) -> HttpResponse:
     form = NewBatchForm(request.POST)
     try:
-        data = read_draft(request.POST.get("draft", ""), last_time=form.is_valid())
-        if not form.is_valid():
+        is_final = form.is_valid() and "look_again" not in request.POST
+        data = read_draft(request.POST.get("draft", ""), last_time=is_final)
+        if not is_final:
             return _preview(request, data, form, form.cleaned_data["ids"])
         batch = form.batch()
-        report = (import_items if form.cleaned_data["ids"] else import_articles)(data, batch)
+        report = import_items(data, batch) if form.cleaned_data["ids"] else _import_parts(request, data, batch)
     except OperatorError as error:
         messages.error(request, str(error))
         return redirect("upload")
@@ -55,6 +59,14 @@ def queue_batch(request: HttpRequest) -> HttpResponse:
         return redirect("upload")
     set_repeat(batch, form.cleaned_data["repeat_days"])
     return redirect(f"{reverse('dashboard')}?batch={batch.pk}")
+
+
+def _import_parts(request: HttpRequest, data: bytes, batch: Batch) -> ImportReport:
+    picker = ColumnPicker(request.POST)
+    prices = PriceList(ImportReport(), choose=picker)
+    if import_price_list(prices, data, batch).added:
+        remember(filter(picker.was_changed, prices.tables))
+    return prices.report
 
 
 @allowed_to("articles.add_batch")
@@ -66,8 +78,9 @@ def estimate_again(request: HttpRequest, count: int) -> HttpResponse:
 
 
 def _preview(request: HttpRequest, data: bytes, form: NewBatchForm, of_ids: bool) -> HttpResponse:
-    report = ImportReport()
-    rows: Iterable[Any] = read_listing_ids(data, report) if of_ids else read_parts(data, report)
+    report, picker = ImportReport(), ColumnPicker(request.POST)
+    prices = PriceList(report, choose=picker)
+    rows: Iterable[Any] = read_listing_ids(data, report) if of_ids else filter(attrgetter("is_new"), prices.lines(data))
     # Read to the end, for the report.
     sample = [row for place, row in enumerate(rows) if place < _SAMPLE_ROWS]
     cost = estimate(0, report.added) if of_ids else estimate(report.added)
@@ -78,6 +91,7 @@ def _preview(request: HttpRequest, data: bytes, form: NewBatchForm, of_ids: bool
         form=form,
         report=report,
         sample=sample,
+        grids=picker.grids(prices.tables),
         of_ids=of_ids,
         estimate=cost,
     )

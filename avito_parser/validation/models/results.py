@@ -45,6 +45,8 @@ class Overruling(models.Model):
     """The operator's verdict on a listing under a part number. It belongs to no batch, so it outlives them."""
 
     number = models.CharField(_("normalised number"))
+    # Its key. With none, the verdict holds under every brand that has none of its own.
+    brand = models.CharField(_("brand"), blank=True, default="")
     listing_id = models.BigIntegerField(_("Avito id"))
     passed = models.BooleanField(_("passed"))
     author = models.CharField(_("author"))
@@ -53,7 +55,7 @@ class Overruling(models.Model):
     class Meta:
         verbose_name = _("overruling")
         verbose_name_plural = _("overrulings")
-        constraints = [models.UniqueConstraint(fields=["number", "listing_id"], name="overruling_once")]
+        constraints = [models.UniqueConstraint(fields=["number", "listing_id", "brand"], name="overruling_per_brand")]
 
     def __str__(self) -> str:
         return f"{self.number}: {self.listing_id}"

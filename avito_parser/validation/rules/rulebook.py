@@ -5,6 +5,7 @@ from dataclasses import dataclass, replace
 from functools import cached_property
 from statistics import median
 
+from avito_parser.common.brands import built_in_brands
 from avito_parser.validation.rules.brands import Brand, Origin, judge_brand
 from avito_parser.validation.rules.context import is_filed_as_new, says_new, says_second_hand
 from avito_parser.validation.rules.doubts import signs_of_a_copy, signs_of_another_price, signs_of_use
@@ -26,8 +27,9 @@ Entries = tuple[tuple[str, str], ...]
 
 
 def built_in(name: str) -> Entries:
-    """The (text, kind) pairs of data/words.toml or data/brands.toml."""
-    return tuple((" ".join(entry.split()), kind) for kind, text in lists_in(name).items() for entry in text.split(","))
+    """The (text, kind) pairs of the built-in "words" or "brands"."""
+    lists = built_in_brands() if name == "brands" else lists_in(name)
+    return tuple((" ".join(entry.split()), kind) for kind, text in lists.items() for entry in text.split(","))
 
 
 @dataclass(frozen=True)

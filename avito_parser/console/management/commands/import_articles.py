@@ -2,9 +2,13 @@ from argparse import ArgumentTypeError
 from typing import Any
 
 from django.core.management import CommandParser
+from django.db import transaction
 
+from avito_parser.articles.choices import TypedChoice, remembered
+from avito_parser.articles.columns import ROLES
+from avito_parser.articles.importing import PriceList
 from avito_parser.articles.models import MOST_CARDS, MOST_SHOP_DAYS
-from avito_parser.batches.submitting import import_articles
+from avito_parser.batches.submitting import import_price_list, measured_parts
 from avito_parser.common.tables.report import ImportReport
 from avito_parser.console.management.importing import BatchCommand
 
@@ -34,6 +38,11 @@ class Command(BatchCommand):
             metavar="all|sure|none|N",
             help="which cards to read: all, only until the lowest price is sure, none, or the N cheapest",
         )
+        parser.add_argument(
+            "--columns",
+            metavar="ROLE=HEADING,…",
+            help=f"which column is the {', '.join(ROLES)}: by heading, place or letter; nothing after = means none",
+        )
         days = range(MOST_SHOP_DAYS + 1)
         parser.add_argument(
             "--shop-days", type=int, choices=days, metavar="N", help="ask shops too, for offers within N days"
@@ -42,4 +51,13 @@ class Command(BatchCommand):
     def take(self, data: bytes, options: dict[str, Any]) -> ImportReport:
         self.batch.shop_days = options["shop_days"]
         self.batch.card_limit, self.batch.cards_until_sure = options["cards"]
-        return import_articles(data, self.batch, replace=options["replace"], skip_processed=options["skip_processed"])
+        choice = TypedChoice(options.get("columns") or "")
+        prices = PriceList(ImportReport(), measured_parts() if options["skip_processed"] else (), choice)
+        with transaction.atomic():
+            import_price_list(prices, data, self.batch, replace=options["replace"])
+            choice.check_all_met()
+        for table in prices.tables:
+            if table.columns.taken:
+                source = " (as chosen in an earlier preview)" if remembered(table) else ""
+                self.stdout.write(f"Columns{table.sheet and f' of {table.sheet}'}{source}: {table.columns}.")
+        return prices.report
