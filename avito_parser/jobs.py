@@ -20,7 +20,9 @@ def __getattr__(name: str) -> Callable[..., object]:
     return import_string(_HOMES[name])
 
 
-def path_of(job: Callable[..., object]) -> str:
-    """What to store for this function."""
+def path_of(job: Callable[..., object] | str) -> str:
+    """What to store for this function, or for one of the names above."""
+    if isinstance(job, str):
+        return f"{__name__}.{job}"
     path = f"{job.__module__}.{job.__name__}"
     return next((f"{__name__}.{name}" for name, home in _HOMES.items() if home == path), path)

@@ -74,13 +74,16 @@ AI_TIMEOUT = env.seconds("AI_TIMEOUT", 120, least=1)
 WEB_HOST = env.text("WEB_HOST", "127.0.0.1")
 WEB_PORT = env.count("WEB_PORT", 8000, least=1)
 _PUBLIC_HOSTS = env.text("ALLOWED_HOSTS").replace(",", " ").split()
-ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *(re.sub(r":\d+$", "", host) for host in _PUBLIC_HOSTS)]
+PUBLIC_HOSTS = [re.sub(r":\d+$", "", host) for host in _PUBLIC_HOSTS]
+ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]", *PUBLIC_HOSTS]
 HTTPS = env.choice("HTTPS", "off", "on") == "on"
 TRUSTED_PROXY = env.text("TRUSTED_PROXY", "127.0.0.1")
 
 # An address may hold commas of its own.
 NOTIFY_URLS = [] if DEMO else re.sub(r",\s*(?=\w+://)", " ", env.text("NOTIFY_URLS")).split()
 NOTIFY_LANGUAGE = env.choice("NOTIFY_LANGUAGE", "en", "ru")
+NOTIFY_CHANGE = env.number("NOTIFY_CHANGE", 0.1)
+CONSOLE_URL = env.url("CONSOLE_URL", "")
 
 # Django
 
@@ -130,6 +133,8 @@ MIDDLEWARE = [
 ]
 # A pasted list may be as long as an uploaded file.
 DATA_UPLOAD_MAX_MEMORY_SIZE = 30 * 2**20
+# The preview has a selector for each column of each sheet.
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000
 ROOT_URLCONF = "avito_parser.urls"
 TEMPLATES = [
     {
@@ -148,6 +153,10 @@ LOGIN_URL = "admin:login"
 LOGIN_REDIRECT_URL = "dashboard"
 UNFOLD = theme.UNFOLD
 
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("UserAttributeSimilarity", "MinimumLength", "CommonPassword", "NumericPassword")
+]
 AUTHENTICATION_BACKENDS = ["axes.backends.AxesStandaloneBackend", "django.contrib.auth.backends.ModelBackend"]
 # By the pair, so that a stranger cannot lock the operator out.
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]

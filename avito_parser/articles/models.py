@@ -2,6 +2,7 @@ from itertools import pairwise
 from typing import Any
 
 import pgtrigger
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.db.models.functions import Now
 from django.utils.translation import gettext_lazy as _
@@ -60,6 +61,12 @@ class Batch(models.Model):
     shop_days = models.PositiveSmallIntegerField(_("shop offers within, days"), null=True, blank=True)
     cards_only = models.BooleanField(_("cards only, with no search"), default=False)
     least_price = models.PositiveIntegerField(_("least price"), null=True, blank=True)
+    # The path and filters of the search, if they are not the usual ones.
+    search_path = models.CharField(_("search"), blank=True, default="")
+    # For a scheduled run: the batch whose schedule made it.
+    repeats = models.ForeignKey(
+        "self", models.SET_NULL, null=True, blank=True, related_name="+", verbose_name=_("repeat of")
+    )
     # For a batch that measures another again: the upload that it goes back to.
     first = models.ForeignKey(
         "self", models.SET_NULL, null=True, blank=True, related_name="+", verbose_name=_("first batch")
@@ -86,6 +93,20 @@ class Batch(models.Model):
     @property
     def judge_only(self) -> bool:
         return self.measured_at is not None
+
+
+class RepeatChoice(models.Model):
+    """The rows of a batch that its repeat measures, in their order, if not all of them."""
+
+    batch = models.OneToOneField(Batch, models.CASCADE, primary_key=True, related_name="repeat_choice")
+    query = models.CharField()
+    article_ids = ArrayField(models.BigIntegerField())
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return self.query
 
 
 class ImportNote(models.Model):

@@ -6,7 +6,6 @@ from django.db.models.functions import Coalesce, Now
 
 from avito_parser.articles.models import Article, Batch, UploadRow
 from avito_parser.batches.pruning import drop_listings
-from avito_parser.batches.remeasuring import set_repeat
 from avito_parser.batches.submitting import cancel
 from avito_parser.common import schedules
 from avito_parser.fleet import database
@@ -31,9 +30,9 @@ def delete_batch(batch: Batch) -> None:
 @transaction.atomic
 def _close(batch: Batch) -> None:
     chosen = Batch.objects.filter(pk=batch.pk)
-    cancel(chosen)
+    cancel(chosen, keep_repeats=True)
     batch.articles.filter(awaits_validator=True).update(awaits_validator=False, worker=None)
-    set_repeat(batch, None)
+    schedules.set_repeat("repeat_batch", batch.pk, None)
     chosen.update(pruned_at=Coalesce("pruned_at", Now()))
 
 

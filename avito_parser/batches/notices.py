@@ -10,6 +10,7 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 
 from avito_parser.articles.models import LONGEST_NAME, Batch
+from avito_parser.batches.digest import digest
 from avito_parser.batches.models import Notice
 from avito_parser.batches.outcomes import OUTCOMES, count_outcomes
 from avito_parser.batches.progress import (
@@ -58,7 +59,7 @@ def _describe(batch: Batch) -> str:
         else _("Batch %(id)d “%(name)s” has finished.")
     )
     counts = [f"{OUTCOMES[outcome]}: {count}" for outcome, count in count_outcomes(batch).items() if count]
-    return "\n".join([ending % {"id": batch.pk, "name": one_line(batch.name)[:LONGEST_NAME]}, *counts])
+    return "\n".join([ending % {"id": batch.pk, "name": one_line(batch.name)[:LONGEST_NAME]}, *counts, *digest(batch)])
 
 
 def _new_troubles(stalls: bool) -> list[str]:

@@ -59,6 +59,7 @@ def batch_progress(batch: Batch) -> dict[str, Any]:
         "lost": lost,
         "flawed": flawed,
         "measured": done - lost,
+        "cancelled": states[State.CANCELLED] if any(states.values()) else lost * bool(batch.cancelled_at),
         "pace": pace,
         "left": time_left(batch, states, pace),
     }

@@ -1,15 +1,17 @@
 """New batches made of old ones. No state moves back: history grows by batches."""
 
+import json
 from collections.abc import Callable
 from typing import Any
 
 from django.db import transaction
 from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Subquery, TextField, Value, When
+from django.db.models.expressions import RawSQL
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from avito_parser.articles.importing import PART_FIELDS
-from avito_parser.articles.models import Article, Batch, State
+from avito_parser.articles.models import Article, Batch, RepeatChoice, State
 from avito_parser.batches.outcomes import FLAWED
 from avito_parser.batches.pruning import is_pruned, listing_ids
 from avito_parser.batches.submitting import give_last_tries, open_batches, queue_cards, queue_searches, set_priority
@@ -25,7 +27,7 @@ _SEARCHED = Q(
     Exists(Finding.objects.filter(article=OuterRef("pk"))),
     ~Exists(CatalogTask.objects.filter(article=OuterRef("pk")).exclude(outcome=TaskStatus.COMPLETED)),
 )
-_OPTIONS = ("priority", "card_limit", "cards_until_sure", "least_price", "shop_days")
+_OPTIONS = ("priority", "card_limit", "cards_until_sure", "least_price", "shop_days", "search_path")
 
 
 @transaction.atomic
@@ -41,6 +43,13 @@ def retry_failed(old: Batch) -> Batch | None:
     failed = old.articles.filter(Q(state=State.FAILED) | FLAWED)
     unread = listing_ids(old, only_unread=True)
     return _queue(_successor(old, _("failed, again")), failed, unread) if failed.exists() or unread else None
+
+
+@transaction.atomic
+def finish_cancelled(old: Batch, articles: QuerySet[Article]) -> Batch | None:
+    """What a cancellation left unmeasured."""
+    left, unread = articles.filter(state=State.CANCELLED), listing_ids(old, only_unread=True)
+    return _queue(_successor(old, _("the rest")), left, unread) if left.exists() or unread else None
 
 
 @transaction.atomic
@@ -70,23 +79,35 @@ ACTIONS: dict[str, Callable[[Batch, QuerySet[Article]], Batch | None]] = {
     "again": measure_again,
     "cards": read_cards_again,
     "judge": judge_again,
+    "rest": finish_cancelled,
 }
+
+
+def _in_order(articles: QuerySet[Article]) -> QuerySet[Article]:
+    return articles if articles.ordered else articles.order_by("id")
 
 
 def _as_they_are_now(articles: QuerySet[Article]) -> QuerySet[Article]:
     """A copy takes several statements, and a batch that is still open changes between them."""
-    return Article.objects.filter(pk__in=list(articles.values_list("id", flat=True)))
+    return _with_ids(list(_in_order(articles).values_list("id", flat=True)))
+
+
+def _with_ids(ids: list[int]) -> QuerySet[Article]:
+    """In this order. The places are an object, since a search of an array for each would cost the square."""
+    place = RawSQL(
+        "(%s::jsonb ->> articles_article.id::text)::int", [json.dumps({id: at for at, id in enumerate(ids)})]
+    )
+    return Article.objects.filter(pk__in=ids).order_by("id" if ids == sorted(ids) else place)
 
 
 def _successor(old: Batch, what: str, **changes: Any) -> Batch:
     first, options = old.first or old, {name: getattr(old, name) for name in _OPTIONS} | changes
-    return Batch.objects.create(
-        name=f"{first.name}: {what}, {timezone.localtime():%d.%m %H:%M}", first=first, **options
-    )
+    name = ": ".join(filter(None, [first.name, what]))
+    return Batch.objects.create(name=f"{name}, {timezone.localtime():%d.%m %H:%M}", first=first, **options)
 
 
 def _queue(batch: Batch, articles: QuerySet[Article], items: list[int]) -> Batch:
-    rows = (articles if articles.ordered else articles.order_by("id")).values_list(*PART_FIELDS).iterator()
+    rows = _in_order(articles).values_list(*PART_FIELDS).iterator()
     database.copy_rows(Article, PART_FIELDS, rows, batch=batch.pk, priority=batch.priority)
     queue_searches(batch)
     if items:
@@ -103,11 +124,27 @@ def set_plan(batch: Batch, name: str, priority: int, days: int | None) -> None:
 
 
 def set_repeat(batch: Batch, days: int | None) -> None:
-    schedules.set_repeat(repeat, batch.pk, days)
+    """For a scheduled run, this and the next two deal with the schedule that made it."""
+    schedules.set_repeat(repeat, scheduled_id(batch), days)
+    if not days:
+        RepeatChoice.objects.filter(batch=scheduled_id(batch)).delete()
 
 
 def repeat_days(batch: Batch) -> int | None:
-    return schedules.repeat_days(repeat, batch.pk)
+    return schedules.repeat_days(repeat, scheduled_id(batch))
+
+
+def scheduled_id(batch: Batch) -> int:
+    return batch.repeats_id or batch.pk
+
+
+def repeat_only(batch: Batch, query: str, articles: QuerySet[Article]) -> None:
+    """The repeat is to measure these rows, which `query` chose, or with no query all."""
+    RepeatChoice.objects.filter(batch=scheduled_id(batch)).delete()
+    if query:
+        RepeatChoice.objects.create(
+            batch_id=scheduled_id(batch), query=query, article_ids=list(articles.values_list("id", flat=True))
+        )
 
 
 @transaction.atomic
@@ -122,7 +159,12 @@ def repeat(batch_id: int) -> str:
     runs = open_batches().filter(Q(pk=first) | Q(first=first))
     if runs.exists() and not give_last_tries(runs):
         return "skipped: the last run is still open"
-    return f"queued as batch {measure_again(batch).pk}"
+    choice = RepeatChoice.objects.filter(batch=batch).first()
+    articles = _with_ids(choice.article_ids) if choice else batch.articles.all()
+    if choice and not articles.exists():
+        return "skipped: the rows that were chosen are gone"
+    # Its name is the source's and the date, which needs no language.
+    return f"queued as batch {_queue(_successor(batch, '', repeats=batch), articles, listing_ids(batch)).pk}"
 
 
 def copy_for_judging(batch: Batch, articles: QuerySet[Article]) -> None:

@@ -22,6 +22,7 @@ from avito_parser.articles.models import (
     State,
     UploadRow,
 )
+from avito_parser.common import schedules
 from avito_parser.common.brands import brand_key
 from avito_parser.common.chunks import chunked
 from avito_parser.common.errors import OperatorError
@@ -152,10 +153,16 @@ def batches_with_openness() -> QuerySet[Any]:
 
 
 @transaction.atomic
-def cancel(batches: QuerySet[Batch]) -> int:
-    """Close the batches' open work and revoke its leases. Results stay, and so do cards that another batch needs."""
+def cancel(batches: QuerySet[Batch], *, keep_repeats: bool = False) -> int:
+    """Close the batches' open work, revoke its leases and end their repeats.
+
+    Results stay, and so do cards that another batch needs.
+    """
     database.lock(database.FLEET_LOCK)
-    ids = list(open_batches().filter(pk__in=batches).values_list("id", flat=True))
+    sources = dict(open_batches().filter(pk__in=batches).values_list("id", "repeats"))
+    ids = list(sources)
+    for batch_id in () if keep_repeats else filter(None, [*ids, *sources.values()]):
+        schedules.set_repeat("repeat_batch", batch_id, None)
     closed = {"outcome": TaskStatus.CANCELLED, "worker": None, "finished_at": Now()}
     CatalogTask.objects.filter(article__batch__in=ids, outcome="").update(**closed)
     articles = Article.objects.filter(batch__in=ids, state__in=OPEN_STATES)

@@ -13,11 +13,20 @@ from avito_parser.jobs import path_of
 REPEAT_DAYS = (1, 3, 7, 14)
 _MINUTES_A_DAY = 24 * 60
 
-Job = Callable[[int], object]
+Job = Callable[[int], object] | str
 
 
 def schedule_of(job: Job, row_id: int) -> QuerySet[Schedule]:
     return Schedule.objects.filter(func=path_of(job), args=str(row_id))
+
+
+def schedules_of(job: Job) -> dict[int, Schedule]:
+    """By the row's id."""
+    return {int(each.args): each for each in Schedule.objects.filter(func=path_of(job))}
+
+
+def days_of(schedule: Schedule) -> int:
+    return schedule.minutes // _MINUTES_A_DAY
 
 
 def set_repeat(job: Job, row_id: int, days: int | None) -> None:
@@ -33,5 +42,5 @@ def set_repeat(job: Job, row_id: int, days: int | None) -> None:
 
 
 def repeat_days(job: Job, row_id: int) -> int | None:
-    minutes = schedule_of(job, row_id).values_list("minutes", flat=True).first()
-    return minutes and minutes // _MINUTES_A_DAY
+    schedule = schedule_of(job, row_id).first()
+    return schedule and days_of(schedule)

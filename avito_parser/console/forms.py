@@ -6,9 +6,11 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from avito_parser.articles.models import LONGEST_NAME, MOST_CARDS, MOST_PRICE, MOST_PRIORITY, MOST_SHOP_DAYS, Batch
+from avito_parser.common.errors import OperatorError
 from avito_parser.common.schedules import REPEAT_DAYS
 from avito_parser.common.tables.reading import ENCODINGS, check_size, recode
 from avito_parser.common.text import one_line
+from avito_parser.parsing.addresses import search_path_of
 
 
 def repeat_field() -> forms.TypedChoiceField:
@@ -75,7 +77,7 @@ class NewBatchForm(PlanForm):
         ],
         initial="all",
     )
-    cheapest = forms.IntegerField(label=_("How many of the cheapest"), initial=3, min_value=1, max_value=MOST_CARDS)
+    cheapest = forms.IntegerField(label=_("How many of the cheapest"), required=False, initial=3)
     least_price = forms.IntegerField(
         label=_("Least price, ₽: cheaper listings are rejected"), required=False, min_value=0, max_value=MOST_PRICE
     )
@@ -86,9 +88,29 @@ class NewBatchForm(PlanForm):
         max_value=MOST_SHOP_DAYS,
     )
 
+    search_url = forms.CharField(
+        label=_("The address of a search on Avito, to use its region and filters, such as “new only”"), required=False
+    )
+
+    def clean_search_url(self) -> str:
+        try:
+            return search_path_of(self.cleaned_data["search_url"])
+        except OperatorError as error:
+            raise forms.ValidationError(str(error)) from None
+
+    def clean(self) -> dict[str, Any]:
+        # The field is hidden unless it is chosen, and so would be its error.
+        self.errors.pop("cheapest", None)
+        if (
+            self.cleaned_data.get("cards") == "cheapest"
+            and not 0 < (self.cleaned_data.get("cheapest") or 0) <= MOST_CARDS
+        ):
+            self.add_error("cheapest", _("Give a number from 1 to %d.") % MOST_CARDS)
+        return self.cleaned_data
+
     def batch(self) -> Batch:
         values = self.cleaned_data
-        card_limit = {"cheapest": values["cheapest"], "none": 0}.get(values["cards"])
+        card_limit = {"cheapest": values.get("cheapest"), "none": 0}.get(values["cards"])
         return Batch(
             name=values["name"],
             priority=values["priority"],
@@ -96,4 +118,5 @@ class NewBatchForm(PlanForm):
             cards_until_sure=values["cards"] == "sure",
             least_price=values["least_price"],
             shop_days=values["shop_days"],
+            search_path=values["search_url"],
         )

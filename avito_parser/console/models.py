@@ -5,7 +5,7 @@ from django.utils.translation import gettext_lazy as _
 
 from avito_parser.batches.models import Notice
 
-__all__ = ["Notice", "Token"]
+__all__ = ["Notice", "SavedView", "Submission", "Token"]
 
 
 class Token(models.Model):
@@ -22,3 +22,30 @@ class Token(models.Model):
 
     def __str__(self) -> str:
         return self.name or f"#{self.pk}"
+
+
+class SavedView(models.Model):
+    """A report's filter and sort under a name, for any batch."""
+
+    name = models.CharField(max_length=60, unique=True)
+    query = models.CharField()
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class Submission(models.Model):
+    """A form that has been acted on, and where that led."""
+
+    digest = models.CharField(primary_key=True)
+    location = models.CharField()
+    sent_at = models.DateTimeField(db_default=Now())
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return self.location

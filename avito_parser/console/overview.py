@@ -28,10 +28,16 @@ _REJECTIONS = """
     ) AS counted
 """
 _SHOWN = 6
+_NEEDED = {
+    "upload_proxies": "proxies.add_proxy",
+    "probe": "articles.add_batch",
+    "upload": "articles.add_batch",
+    "ai_help": "articles.view_batch",
+}
 
 
-def first_steps() -> list[tuple[str, str, str]]:
-    """What is still missing: the sentence, the button and where it leads."""
+def first_steps(user: Any = None) -> list[tuple[str, str, str]]:
+    """What is still missing: the sentence, the button, if the user may press it, and where it leads."""
     steps = [
         (
             not Proxy.objects.exists(),
@@ -53,7 +59,11 @@ def first_steps() -> list[tuple[str, str, str]]:
             "ai_help",
         ),
     ]
-    return [(sentence, button, reverse(route)) for missing, sentence, button, route in steps if missing]
+    return [
+        (sentence, button if not user or user.has_perm(_NEEDED[route]) else "", reverse(route))
+        for missing, sentence, button, route in steps
+        if missing
+    ]
 
 
 def verdict_counts(batch: Batch) -> dict[str, Any]:

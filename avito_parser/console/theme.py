@@ -46,6 +46,7 @@ UNFOLD: dict[str, Any] = {
                     _link(_("Batches and reports"), "inventory_2", "batches"),
                     _link(_("New batch"), "upload_file", "upload")
                     | {"permission": lambda request: request.user.has_perm("articles.add_batch")},
+                    _link(_("Repeats"), "event_repeat", "repeats"),
                     _list(_("Proxies"), "lan", "proxies_proxy"),
                     _link(_("Probe the site"), "troubleshoot", "probe"),
                     _link(_("Failures"), "error", "failures"),
@@ -70,6 +71,7 @@ UNFOLD: dict[str, Any] = {
                     _list(_("Stop words"), "block", "validation_stopword"),
                     _list(_("Brands"), "verified", "validation_brand"),
                     _list(_("Sellers"), "storefront", "validation_seller"),
+                    _list(_("Pricing rule"), "price_change", "validation_pricingrule"),
                     _list(_("Least reviews"), "reviews", "validation_sellerpolicy"),
                     _list(_("Overrulings"), "gavel", "validation_overruling"),
                 ],
@@ -83,6 +85,7 @@ UNFOLD: dict[str, Any] = {
                     _list(_("Listings"), "list", "parsing_listing"),
                     _list(_("Card readings"), "article", "parsing_snapshot"),
                     _list(_("Check results"), "fact_check", "validation_validationresult"),
+                    _list(_("Choices of columns"), "view_column", "articles_columnchoice"),
                     _list(_("Import notes"), "report", "articles_importnote"),
                     _list(_("Search tasks"), "search", "parsing_catalogtask"),
                     _list(_("Card tasks"), "task", "parsing_objecttask"),

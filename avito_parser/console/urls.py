@@ -1,6 +1,6 @@
 from django.urls import path, re_path
 
-from avito_parser.console.views import batches, captchas, dashboard, parts, rules, shops, upload
+from avito_parser.console.views import batches, captchas, dashboard, market, parts, repeats, rules, shops, upload
 
 urlpatterns = [
     path("", dashboard.dashboard, name="dashboard"),
@@ -22,7 +22,17 @@ urlpatterns = [
     path("batches/", batches.batch_list, name="batches"),
     path("batches/<int:batch_id>/", batches.report, name="report"),
     path("batches/<int:batch_id>/act/", batches.act, name="act"),
-    re_path(r"^batches/(?P<batch_id>[0-9]{1,18})/export\.(?P<kind>json|csv|xlsx)$", batches.export, name="export"),
+    re_path(
+        r"^batches/(?P<batch_id>[0-9]{1,18})/export\.(?P<kind>json|csv|xlsx|pricelist|numbers)$",
+        batches.export,
+        name="export",
+    ),
+    path("batches/<int:batch_id>/sellers/", market.rival_list, name="rivals"),
+    path("batches/<int:batch_id>/sellers/listings/", market.rival, name="rival"),
+    path("batches/<int:batch_id>/sellers/rate/", market.rate_rival, name="rate_rival"),
+    path("batches/<int:batch_id>/changes/", market.changes, name="changes"),
+    path("repeats/", repeats.repeats, name="repeats"),
+    re_path(r"^repeats/(?P<kind>batch|shops)/(?P<row_id>[0-9]{1,18})/stop/$", repeats.stop_repeat, name="stop_repeat"),
     path("parts/<int:article_id>/", parts.part, name="part"),
     path("listings/<int:finding_id>/overrule/", parts.overrule_listing, name="overrule"),
     path("parser/", shops.shop_searches, name="shop_searches"),

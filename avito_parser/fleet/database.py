@@ -106,7 +106,7 @@ def insert_copies(rows: models.QuerySet[Any], names: Sequence[str], **changes: A
         value if hasattr(value, "resolve_expression") else Cast(models.Value(value, fields[name]), fields[name])
         for name, value in values.items()
     ]
-    select, params = rows.order_by("pk").values_list(*expressions).query.sql_with_params()
+    select, params = (rows if rows.ordered else rows.order_by("pk")).values_list(*expressions).query.sql_with_params()
     columns = ", ".join(f'"{fields[name].column}"' for name in values)
     with connection.cursor() as cursor:
         cursor.execute(f"INSERT INTO {table.db_table} ({columns}) {select}", params)

@@ -10,7 +10,7 @@ from datetime import timedelta
 from typing import Any
 
 from django.conf import settings
-from django.db.models import Exists, F, OuterRef, QuerySet, Subquery, Sum
+from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery, Sum
 from django.db.models.functions import Now
 from django.db.models.lookups import IsNull
 
@@ -31,11 +31,18 @@ LEAST_GAP_FOR_DEMAND = timedelta(hours=12)
 
 
 def request_cards(findings: QuerySet[Finding], priority: int) -> None:
-    """Give each finding a card read within CARD_MAX_AGE, or make it wait for the listing's one open task."""
+    """Give each finding a card read within CARD_MAX_AGE, or make it wait for the listing's one open task.
+
+    A card that tells no demand is read again as soon as a new reading would.
+    """
     _lock_listings(findings.values("listing_id"))
     since = Now() - settings.CARD_MAX_AGE
     findings.filter(listing__removed_at__gt=since).update(removed=True)
     fresh = Snapshot.objects.filter(listing=OuterRef("listing"), seen_at__gt=since).order_by("-id")
+    earlier = [
+        Exists(rows.filter(**_old_enough(OuterRef("listing")))) for rows in (Snapshot.objects, ViewCount.objects)
+    ]
+    fresh = fresh.filter(Q(views_per_day__isnull=False) | Q(views_total=None) | (~earlier[0] & ~earlier[1]))
     findings.filter(removed=False).update(card=Subquery(fresh.values("id")[:1]), awaits_card=~Exists(fresh))
     wanted = [id for id, awaits_card in findings.order_by("id").values_list("listing_id", "awaits_card") if awaits_card]
     ObjectTask.objects.bulk_create(
@@ -69,11 +76,14 @@ def _with_articles_locked(finding_ids: Sequence[int]) -> list[Finding]:
     return list(findings.order_by("article_id").select_for_update(no_key=True, of=["article"]))
 
 
+def _old_enough(listing: Any) -> dict[str, Any]:
+    return {"listing_id": listing, "seen_at__lte": Now() - LEAST_GAP_FOR_DEMAND, "views_total__isnull": False}
+
+
 def _views_per_day(card: Card) -> float | None:
     """Since the latest reading that is old enough to tell."""
-    old_enough = {"listing_id": card.id, "seen_at__lte": Now() - LEAST_GAP_FOR_DEMAND, "views_total__isnull": False}
     stored, kept = (
-        rows.filter(**old_enough).annotate(age=Now() - F("seen_at")).values_list("views_total", "age")
+        rows.filter(**_old_enough(card.id)).annotate(age=Now() - F("seen_at")).values_list("views_total", "age")
         for rows in (Snapshot.objects, ViewCount.objects)
     )
     views, age = stored.union(kept, all=True).order_by("age").first() or (None, None)

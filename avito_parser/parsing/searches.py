@@ -39,10 +39,12 @@ class SearchJob:
         self.task = task
         self._article = task.article
         self._just_resumed = task.checkpoint > 0
+        # Read now, since the address is asked for where the database may not be.
+        self._path = task.article.batch.search_path
 
     @property
     def url(self) -> str:
-        return search_url(self._article.number, self.task.checkpoint + 1)
+        return search_url(self._article.number, self.task.checkpoint + 1, self._path)
 
     def expects(self, page: Page) -> bool:
         # A first page that counts results but shows none has changed; it is not an empty search.
@@ -92,7 +94,9 @@ class SearchJob:
 
     def _had_offers(self) -> bool:
         earlier = Article.objects.filter(normalized=self._article.normalized, state__in=MEASURED_STATES)
-        searched = earlier.filter(batch__measured_at=None, batch__cards_only=False).order_by("-id")
+        searched = earlier.filter(
+            batch__measured_at=None, batch__cards_only=False, batch__search_path=self._path
+        ).order_by("-id")
         return searched.values_list("state", flat=True).first() == State.COMPLETED
 
 

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from django import forms
 from django.db.models import BooleanField, Case, F, FloatField, IntegerField, Q, Value, When
-from django.db.models.functions import Cast, NullIf
+from django.db.models.functions import Cast, Coalesce, NullIf
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
@@ -19,8 +19,9 @@ from avito_parser.validation.models import Confidence
 
 # Excel shows these with the reader's own separators.
 TEXT, WHOLE, MONEY, TENTHS, CHANGE = "@", "#,##0", "#,##0.00", "#,##0.0", "+0.0%;-0.0%;0.0%"
-PLAIN, LINK = "General", "link"
+PLAIN, LINK, DATE = "General", "link", "dd.mm.yyyy hh:mm"
 EARLIER_RULES = Q(summary__found__isnull=False, summary__confirmed=None)
+_YOUR_PRICE = Coalesce("summary__own_listed", Cast("own_price", FloatField()))
 _CONFIDENCE = Case(
     When(state=State.NO_RESULTS, then=Value(Confidence.NONE.value)),
     # An offer may yet be confirmed.
@@ -34,6 +35,7 @@ class OnPage(NamedTuple):
     heading: Any
     hint: Any = ""
     needs_shops: bool = False
+    needs_own_prices: bool = False
 
 
 class Filter(NamedTuple):
@@ -60,6 +62,19 @@ class ReportColumn:
     filters: tuple[Filter, ...] = ()
     in_figures: bool = True
     in_csv: bool = False
+    # What its filters are named after, if not the column.
+    filtered_as: str = ""
+
+    @property
+    def limits(self) -> tuple[Filter, ...]:
+        """From and to, for every figure that has a heading."""
+        if not self.heading or self.format not in (WHOLE, MONEY, TENTHS, CHANGE):
+            return ()
+        name = self.filtered_as or self.name
+        return tuple(
+            Filter(f"{name}_{end}", lookup, forms.FloatField(label=self.heading, required=False))
+            for end, lookup in (("from", "gte"), ("to", "lte"))
+        )
 
     def cell(self, row: Any) -> Cell:
         return self.made(row) if self.made else getattr(row, self.name)
@@ -87,10 +102,12 @@ def problem_of(row: Any) -> str:
 
 
 def page_columns(batch: Batch) -> list[ReportColumn]:
+    no_shops = batch.shop_days is None
+    no_own = not batch.articles.filter(Q(own_price__isnull=False) | Q(summary__own_listed__isnull=False)).exists()
     shown = {
         each.page.place: each
         for each in COLUMNS
-        if each.page and not (each.page.needs_shops and batch.shop_days is None)
+        if each.page and not (each.page.needs_shops and no_shops) and not (each.page.needs_own_prices and no_own)
     }
     return [shown[place] for place in sorted(shown)]
 
@@ -111,10 +128,6 @@ def _link(name: str, heading: Any, listing: str) -> ReportColumn:
 
 def _choice(name: str, label: Any, choices: Any) -> Filter:
     return Filter(name, "exact", forms.ChoiceField(label=label, required=False, choices=[("", _("any")), *choices]))
-
-
-def _limit(name: str, label: Any, kind: type[forms.IntegerField] = forms.FloatField, least: int | None = 0) -> Filter:
-    return Filter(name, "lte" if name.endswith("_to") else "gte", kind(label=label, required=False, min_value=least))
 
 
 # In the workbook's order. People's formulas point at its columns, so a new one goes at the end.
@@ -147,21 +160,12 @@ COLUMNS = (
     _count("found", _("Found"), 11, page=OnPage(30, _("Found"))),
     _count("passed", _("Passed"), 11, sortable=True),
     _stored("undecided", _("Undecided"), WHOLE, 12),
-    _count(
-        "sellers",
-        _("Sellers"),
-        12,
-        page=OnPage(50, _("Sellers")),
-        filters=(
-            _limit("sellers_from", _("Sellers at least"), forms.IntegerField),
-            _limit("sellers_to", _("Sellers at most"), forms.IntegerField),
-        ),
-    ),
+    _count("sellers", _("Sellers"), 12, page=OnPage(50, _("Sellers"))),
     _stored(
         "lowest",
         _("Lowest price, ₽"),
         page=OnPage(60, _("Lowest")),
-        filters=(_limit("price_from", _("Lowest price from")),),
+        filtered_as="price",
     ),
     _stored("median", _("Median price, ₽"), page=OnPage(80, _("Median"))),
     _stored("highest", _("Highest price, ₽"), page=OnPage(90, _("Highest"))),
@@ -180,21 +184,20 @@ COLUMNS = (
         MONEY,
         value=F("summary__lowest") - NullIf(Cast("cost", FloatField()), 0.0),
         page=OnPage(140, _("Margin"), _("The lowest price less your cost")),
-        filters=(_limit("margin_from", _("Margin from"), least=None),),
     ),
     ReportColumn(
         "change",
         _("Change of the median"),
         CHANGE,
         value=F("summary__median") / NullIf("summary__previous_median", 0.0) - 1,
-        page=OnPage(150, _("Change"), _("Of the median, since the last measurement")),
+        sortable=True,
     ),
     _stored(
         "views_per_day",
         _("Views a day"),
         TENTHS,
         page=OnPage(160, _("Views a day")),
-        filters=(_limit("views_from", _("Views a day from")),),
+        filtered_as="views",
     ),
     _stored("listings_with_views", _("Listings behind the views")),
     ReportColumn("shop_price", _("In shops, ₽"), MONEY, page=OnPage(120, _("In shops"), needs_shops=True)),
@@ -230,6 +233,42 @@ COLUMNS = (
     ),
     _link("unconfirmed_url", _("Unconfirmed offer"), "unconfirmed_listing"),
     ReportColumn(
+        "your_price",
+        _("Your price, ₽"),
+        MONEY,
+        value=_YOUR_PRICE,
+        page=OnPage(142, _("Your price"), _("Of your listing, or else from the upload"), needs_own_prices=True),
+    ),
+    _link("own_url", _("Your listing"), "own_listing"),
+    _stored(
+        "rank",
+        _("Your rank"),
+        page=OnPage(144, _("Rank"), _("Among the confirmed offers: 1 is the cheapest"), needs_own_prices=True),
+    ),
+    ReportColumn(
+        "gap",
+        _("Your price less the lowest, ₽"),
+        MONEY,
+        value=_YOUR_PRICE - F("summary__lowest"),
+        page=OnPage(146, _("Gap"), _("Your price less the lowest"), needs_own_prices=True),
+    ),
+    ReportColumn(
+        "suggested_price",
+        _("Suggested price, ₽"),
+        page=OnPage(148, _("Suggested"), _("By your pricing rule, where confidence is high"), needs_own_prices=True),
+    ),
+    _stored(
+        "lowest_change",
+        _("Change of the lowest price"),
+        CHANGE,
+        page=OnPage(150, _("Change"), _("Of the lowest price, since the last measurement")),
+    ),
+    _stored("moves", _("Offers new, gone or repriced"), sortable=True),
+    _stored("undercut", _("You were undercut"), PLAIN),
+    _stored("compared_with", _("Compared with"), DATE, 17),
+    _stored("demand_from", _("Demand can be known from"), DATE, 17),
+    ReportColumn("stock", _("Your stock"), in_figures=False, sortable=True),
+    ReportColumn(
         "earlier_rules",
         value=Case(When(EARLIER_RULES, True), default=False, output_field=BooleanField()),
         in_figures=False,
@@ -238,6 +277,13 @@ COLUMNS = (
     _stored("failed_cards"),
     *(
         _stored(name, in_figures=False)
-        for name in ("old_prices", "cheapest_listing", "unconfirmed_listing", "too_cheap_listing")
+        for name in (
+            "old_prices",
+            "cheapest_listing",
+            "unconfirmed_listing",
+            "too_cheap_listing",
+            "own_listing",
+            "changes",
+        )
     ),
 )

@@ -1,6 +1,10 @@
 """Choosing and ordering a report's rows."""
 
+import re
+from functools import reduce
+from operator import and_
 from typing import Any, Self
+from urllib.parse import urlencode
 
 from django import forms
 from django.db.models import F, Q, QuerySet
@@ -8,32 +12,57 @@ from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
 from avito_parser.articles.models import Batch
-from avito_parser.batches.remeasuring import ACTIONS, measure_again
+from avito_parser.batches.remeasuring import ACTIONS, finish_cancelled, measure_again
+from avito_parser.common.brands import brand_key
 from avito_parser.common.errors import OperatorError
 from avito_parser.common.part_numbers import normalize_number
 from avito_parser.reports.columns import COLUMNS
 from avito_parser.reports.rows import report_rows
 
 SORTABLE = tuple(column.name for column in COLUMNS if column.sortable or column.page)
-_FILTERS = [(column.name, each) for column in COLUMNS for each in column.filters]
+_FILTERS = [(column.name, each) for column in COLUMNS for each in (*column.filters, *column.limits)]
 _ColumnFilters: Any = type("ColumnFilters", (forms.Form,), {each.name: each.field for _column, each in _FILTERS})
 
 
 def matching_number(term: str) -> Q:
-    """However the number is spaced; or the brand or name."""
-    number = normalize_number(term)
-    return Q(brand__icontains=term) | Q(name__icontains=term) | (Q(normalized__contains=number) if number else Q())
+    """However the number is spaced; or every word, in any order, in the number, the brand or the name."""
+    return _holding(term) | reduce(and_, map(_holding, term.split()), Q())
+
+
+def _holding(text: str) -> Q:
+    number, words = normalize_number(text), re.sub("[её]", "[её]", re.escape(text.lower()))
+    return Q(brand__iregex=words) | Q(name__iregex=words) | (Q(normalized__contains=number) if number else Q())
 
 
 class ReportFilter(_ColumnFilters):
     q = forms.CharField(label=_("Number, brand or name"), required=False, max_length=100)
+    brand = forms.CharField(label=_("Brand"), required=False, max_length=300)
     sort = forms.ChoiceField(
         required=False,
         widget=forms.HiddenInput,
         choices=[(sign + name,) * 2 for name in SORTABLE for sign in ("", "-")],
     )
 
-    field_order = ["q", "outcome", "state", "confidence", "price_from", "sellers_from", "sellers_to"]
+    field_order = ["q", "brand", "outcome", "state", "confidence"]
+
+    @property
+    def given(self) -> dict[str, Any]:
+        return (
+            {name: value for name, value in self.cleaned_data.items() if value not in ("", None)}
+            if self.is_valid()
+            else {}
+        )
+
+    @property
+    def query(self) -> str:
+        """Only what was given."""
+        return urlencode({name: self.data[name] for name in self.fields if self.data.get(name)})
+
+    def plain_fields(self) -> list[forms.BoundField]:
+        return [field for field in self if not field.name.endswith(("_from", "_to"))]
+
+    def ranges(self) -> list[list[forms.BoundField]]:
+        return [[self[each.name] for each in column.limits] for column in COLUMNS if column.limits]
 
     @classmethod
     def of_query(cls, query: str) -> Self:
@@ -49,7 +78,10 @@ class ReportFilter(_ColumnFilters):
         """A filter that cannot be read gives no rows, so that nothing is done to more than was meant."""
         if not self.is_valid():
             return rows.none()
-        given = {name: value for name, value in self.cleaned_data.items() if value not in ("", None)}
+        given = self.given
+        if "brand" in given:
+            spellings = rows.order_by().values_list("brand", flat=True).distinct()
+            rows = rows.filter(brand__in=[each for each in spellings if brand_key(each) == brand_key(given["brand"])])
         rows = rows.filter(
             **{f"{column}__{each.lookup}": given[each.name] for column, each in _FILTERS if each.name in given}
         )
@@ -61,9 +93,14 @@ class ReportFilter(_ColumnFilters):
         )
 
 
+def chosen_ids(batch: Batch, filters: ReportFilter) -> list[int] | None:
+    """The rows that the filter leaves, in its order. None if it says nothing."""
+    return list(filters.apply(report_rows(batch)).values_list("id", flat=True)) if filters.query else None
+
+
 def measure_chosen(old: Batch, action: str, filters: ReportFilter) -> Batch | None:
     """One of ACTIONS, on the rows that the filter leaves. None if that is nothing."""
-    if action == "again" and not old.articles.exists():
-        return measure_again(old)
+    if action in ("again", "rest") and not old.articles.exists():
+        return measure_again(old) if action == "again" else finish_cancelled(old, old.articles.all())
     rows = filters.apply(report_rows(old))
     return ACTIONS[action](old, rows) if rows.exists() else None

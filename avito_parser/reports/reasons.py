@@ -49,6 +49,7 @@ VERDICTS = {
     "rejected": gettext_lazy("rejected"),
     "removed": gettext_lazy("removed"),
 }
+CHANGES = {"new": gettext_lazy("new offer"), "gone": gettext_lazy("offer gone"), "price": gettext_lazy("price moved")}
 _PLACES = {
     "title": gettext_lazy("in the title"),
     "description": gettext_lazy("in the description"),

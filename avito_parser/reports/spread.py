@@ -15,7 +15,7 @@ _LONGEST_TEXT = 70
 def price_spread(article: Article) -> dict[str, Any] | None:
     """None if no listing has a price."""
     points = defaultdict(list)
-    for finding in article.findings.filter(piece_price__gt=0).order_by("piece_price", "id"):
+    for finding in article.findings.filter(piece_price__gt=0, is_own=False).order_by("piece_price", "id"):
         title, why = (
             Truncator(text).chars(_LONGEST_TEXT) for text in (finding.title, explain(finding.reason, finding.details))
         )

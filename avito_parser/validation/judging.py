@@ -55,8 +55,11 @@ def judge(article: Article, reading: Reading | None = None) -> Sequence[Finding]
     if reading:
         article.sought, article.origin = reading.sought.as_json(), asdict(reading.sought.origin)
     case = _Case(article, findings, Results(findings), reading)
+    rulebook = load_rulebook()
     for finding in findings:
         _take_newest_price(finding)
+        seen = filter(None, (finding, finding.card))
+        finding.is_own = rulebook.is_own(*(name for each in seen for name in (each.seller, each.seller_id)))
     for stage, check in _STAGES:
         case.results.replace(stage, check(case))
     case.results.save()
@@ -109,10 +112,14 @@ def _by_operator(case: _Case) -> _Judgements:
     return {each.listing_id: each.judgement for each in said.order_by("brand")}
 
 
+def _is_on_market(finding: Finding) -> bool:
+    return not (finding.removed or finding.is_own)
+
+
 def _by_price(case: _Case) -> _Judgements:
     """Last, because only the listings that all the others let stand may set the reference."""
     article = case.article
-    verdicts = [(each, case.results.verdict_before_price(each)) for each in case.findings if not each.removed]
+    verdicts = [(each, case.results.verdict_before_price(each)) for each in case.findings if _is_on_market(each)]
     offers = [offer_in_search(finding) for finding, verdict in verdicts if verdict.passed]
     limits = settings.PRICE_FLOOR_RATIO, article.batch.least_price or 0
     if settings.PRICE_REFERENCE == "dearest":

@@ -110,7 +110,7 @@ def _worth_reading(article: Article, findings: Sequence[Finding]) -> list[Findin
     if batch.judge_only:
         return []
     candidates = sorted(
-        (each for each in findings if each.passed and not each.removed),
+        (each for each in findings if each.passed and not (each.removed or each.is_own)),
         key=lambda each: (each.piece_price is None, each.piece_price, each.pk),
     )
     if batch.cards_until_sure:

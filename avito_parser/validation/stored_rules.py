@@ -6,6 +6,7 @@ from functools import lru_cache
 from avito_parser.fleet.database import fetch_value
 from avito_parser.parsing.models import Finding, Snapshot
 from avito_parser.parsing.pages.prices import pieces_in
+from avito_parser.parsing.pages.sellers import profile_in
 from avito_parser.validation.models import Brand, Seller, SellerPolicy, StopWord
 from avito_parser.validation.rules.rulebook import Rulebook, seller_key
 from avito_parser.validation.rules.values import Offer
@@ -26,13 +27,14 @@ def load_rulebook() -> Rulebook:
 
 @lru_cache(maxsize=1)
 def _rulebook_of(_edition: str) -> Rulebook:
-    sellers = list(Seller.objects.values_list("name", "trusted"))
+    sellers = [(seller_key(profile_in(each.name) or each.name), each) for each in Seller.objects.all()]
     return Rulebook(
         tuple(StopWord.objects.filter(active=True).order_by("id").values_list("text", "kind")),
         tuple(Brand.objects.filter(active=True).order_by("id").values_list("names", "kind")),
-        frozenset(seller_key(name) for name, trusted in sellers if not trusted),
-        frozenset(seller_key(name) for name, trusted in sellers if trusted),
+        frozenset(key for key, seller in sellers if not (seller.trusted or seller.own)),
+        frozenset(key for key, seller in sellers if seller.trusted or seller.own),
         SellerPolicy.objects.values_list("least_reviews", flat=True).first() or 0,
+        frozenset(key for key, seller in sellers if seller.own),
     )
 
 

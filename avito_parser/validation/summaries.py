@@ -9,6 +9,8 @@ from django.db.models import F, QuerySet
 from django.db.models.functions import Coalesce
 
 from avito_parser.articles.models import Article
+from avito_parser.parsing.cards import LEAST_GAP_FOR_DEMAND
+from avito_parser.validation.changes import COMPARED, compare
 from avito_parser.validation.models import Confidence, Summary
 from avito_parser.validation.rules.prices import ENOUGH_SELLERS, seller_of
 from avito_parser.validation.rules.values import Offer
@@ -17,8 +19,7 @@ from avito_parser.validation.verdicts import OLD_PRICE
 _PRICE_ALONE = ("low_price", "least_price")
 _FIGURES = [field.name for field in Summary._meta.fields if not field.primary_key]
 _COLUMNS = (
-    *("id", "passed", "confirmed", "removed", "details", "piece_price", "price_is_old", "title"),
-    *("listing_id", "shows_number"),
+    *(*COMPARED, "id", "details", "price_is_old", "title", "shows_number", "card__seen_at", "card__views_total"),
     *("seller", "seller_id", "card_id", "card_failed", "card__seller", "card__seller_id", "card__views_per_day"),
 )
 
@@ -26,7 +27,7 @@ _COLUMNS = (
 def summarize(article: Article) -> None:
     """Call with the article's row locked, so that the last of two callers sees both their changes."""
     rows = list(article.findings.order_by("piece_price", "id").values_list(*_COLUMNS, named=True))
-    standing = [row for row in rows if row.passed and not row.removed]
+    standing = [row for row in rows if row.passed and not (row.removed or row.is_own)]
     # The earlier rules did not tell the confirmed from the unconfirmed.
     confirmed = [row for row in standing if row.confirmed is not False]
     # With those that would be confirmed if their prices had been read again.
@@ -35,6 +36,7 @@ def summarize(article: Article) -> None:
     # The median of the cheapest few would look like a fall of the market.
     prices = [row.piece_price for row in priced] if len(market) == len(confirmed) else []
     demand = [row.card__views_per_day for row in confirmed if row.card__views_per_day is not None]
+    first_readings = [row.card__seen_at for row in confirmed if row.card__views_total is not None]
     rejected = [row for row in rows if row.passed is False]
     summary = Summary(
         article=article,
@@ -49,12 +51,13 @@ def summarize(article: Article) -> None:
         lowest=priced[0].piece_price if priced else None,
         median=median(prices) if prices else None,
         highest=max(prices, default=None),
-        previous_median=_previous_median(article),
+        demand_from=min(first_readings) + LEAST_GAP_FOR_DEMAND if first_readings and not demand else None,
         views_per_day=sum(demand) if demand else None,
         listings_with_views=len(demand),
         rejections=Counter(row.details.get("rule", "") for row in rejected),
     )
     _name_offers(summary, priced, standing, rejected)
+    _note_changes(summary, rows, _note_own_price(summary, rows, prices))
     Summary.objects.bulk_create([summary], update_conflicts=True, unique_fields=["article"], update_fields=_FIGURES)
 
 
@@ -103,10 +106,21 @@ def _seller(row: Any) -> Any:
     return seller_of(Offer(row.id, row.title, seller=name, price=row.piece_price, seller_id=profile))
 
 
-def _previous_median(article: Article) -> float | None:
-    """Of a measurement by the same rules, so that a change of rules never looks like a move of the market."""
-    batch = article.batch
-    earlier = measurements(article.normalized, article.brand).filter(
-        at__lt=batch.measured_at or batch.created_at, median__isnull=False, confirmed__isnull=not article.sought
-    )
-    return earlier.values_list("median", flat=True).first()
+def _note_own_price(summary: Summary, rows: Sequence[Any], prices: Sequence[float]) -> float | None:
+    """The price of the dealer's listing, which is what buyers see, or else that of the upload."""
+    listed = (row for row in rows if row.is_own and row.passed and row.piece_price and not row.removed)
+    if row := next((row for row in listed if (row.confirmed or row.shows_number) and not row.price_is_old), None):
+        summary.own_listed, summary.own_listing = row.piece_price, row.listing_id
+    own = summary.own_listed or float(summary.article.own_price or 0)
+    summary.rank = 1 + sum(price < own for price in prices) if own and prices else None
+    return own or None
+
+
+def _note_changes(summary: Summary, rows: Sequence[Any], own_price: float | None) -> None:
+    if not (since := compare(summary.article, rows)):
+        return
+    summary.compared_with, summary.changes, summary.moves = since.at, since.changes, len(since.changes)
+    summary.previous_median = since.median
+    if since.lowest and summary.lowest:
+        summary.lowest_change = summary.lowest / since.lowest - 1
+        summary.undercut = bool(own_price and summary.lowest < own_price <= since.lowest)

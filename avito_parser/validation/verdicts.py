@@ -14,7 +14,7 @@ OLD_PRICE = "old_price"
 _AWAITED = ValidationResult(passed=None)
 _OF_RESULT = ["passed", "reason", "details", "confirmed"]
 _OF_FINDING = [
-    *(*_OF_RESULT, "rejected_by", "shows_number"),
+    *(*_OF_RESULT, "rejected_by", "shows_number", "is_own"),
     *("price", "price_unit", "price_is_from", "piece_price", "price_is_old"),
 ]
 _said, _derived = attrgetter(*_OF_RESULT), attrgetter(*_OF_FINDING)

@@ -2,18 +2,18 @@ from django.apps import apps
 from django.contrib import admin
 from django.urls import reverse
 
-from avito_parser.articles.models import Article, UploadRow
+from avito_parser.articles.models import Article
 from avito_parser.parsing.models import Finding, Snapshot
 from avito_parser.proxies.models import Proxy
 from avito_parser.validation.models import ValidationResult
 from tests.support.rows import add_proxies, measure, new_worker
 
-# A captcha on its way to the operator is no record, a probe has a page of its own, and an upload is downloaded.
+# A captcha on its way to the operator is no record, and the others have pages of their own.
 OUR_MODELS = [
     model
     for model in apps.get_models()
-    if model.__module__.startswith("avito_parser") and not model.__module__.endswith(("captchas", "probes"))
-    if model is not UploadRow
+    if model.__module__.startswith("avito_parser") and not model.__module__.endswith("captchas")
+    if model.__name__ not in ("Probe", "UploadRow", "RepeatChoice", "SavedView", "Submission")
 ]
 
 

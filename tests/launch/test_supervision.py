@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from avito_parser.fleet.models import Worker
-from avito_parser.launch import logs
+from avito_parser.launch import running
 from avito_parser.launch.children import Child
 from avito_parser.parsing.models import ObjectTask
 from avito_parser.proxies.models import Proxy
@@ -122,8 +122,8 @@ def test_a_paused_fleet_ends_until_done_with_status_3(attached, stuck_page):
 
 
 def test_the_log_stays_within_its_cap(tmp_path, monkeypatch):
-    monkeypatch.setattr(logs, "FILE_BYTES", 1000)
-    handlers = [logs.SharedRotatingHandler(tmp_path / "shared.log") for _ in range(2)]
+    monkeypatch.setattr(running, "FILE_BYTES", 1000)
+    handlers = [running.SharedRotatingHandler(tmp_path / "shared.log") for _ in range(2)]
     for index in range(500):
         handlers[index % 2].emit(logging.makeLogRecord({"msg": f"line {index}"}))
     texts = [path.read_text() for path in tmp_path.iterdir()]

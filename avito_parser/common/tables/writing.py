@@ -7,8 +7,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from decimal import Decimal
+from functools import cache
 from itertools import chain, count, islice
-from typing import IO, Any
+from typing import IO, Any, NamedTuple
 
 import xlsxwriter
 from django.utils import timezone
@@ -16,6 +17,7 @@ from django.utils import timezone
 Cell = str | int | float | Decimal | bool | datetime | None
 SHEET_ROWS = 1_048_576
 SHEET_LINKS = 65_530
+_OPTIONS = {"constant_memory": True, "remove_timezone": True, "use_zip64": True}
 _CSV_PIECE = 2**16
 _PADDING = r'(?:[^\S\t\r\n]|")*+'
 # A dash before nothing but words, as in a description's list, can call nothing.
@@ -69,9 +71,31 @@ def _csv_cell(value: Cell) -> Cell:
 
 
 def write_workbook(file: IO[bytes], sheets: Iterable[Sheet]) -> None:
-    with xlsxwriter.Workbook(file, {"constant_memory": True, "remove_timezone": True, "use_zip64": True}) as book:
+    with xlsxwriter.Workbook(file, _OPTIONS) as book:
         for sheet in sheets:
             _write_sheet(book, sheet)
+
+
+class Grid(NamedTuple):
+    """A sheet with no header of its own: each row is its place from 0, and its cells with their number formats."""
+
+    name: str
+    rows: Iterable[tuple[int, Sequence[tuple[Cell, str]]]]
+    widths: Sequence[int] = ()
+
+
+def write_grids(file: IO[bytes], grids: Iterable[Grid]) -> None:
+    with xlsxwriter.Workbook(file, _OPTIONS) as book:
+        style = cache(lambda code: book.add_format({"num_format": code}))
+        for place, grid in enumerate(grids, start=1):
+            name = re.sub(r"[\[\]:*?/\\']", " ", grid.name)[:31].strip()
+            is_free = name.lower() not in ("history", *(each.name.lower() for each in book.worksheets()))
+            page = book.add_worksheet(name if name and is_free else f"{name[:24]} ({place})".strip())
+            for index, width in enumerate(grid.widths):
+                page.set_column(index, index, width)
+            for line, cells in grid.rows:
+                for index, (value, code) in enumerate(cells):
+                    _write_cell(page, line, index, value, style(code))
 
 
 def _write_sheet(book: Any, sheet: Sheet) -> None:

@@ -1,19 +1,26 @@
 from importlib import import_module
 from typing import Any
 
+from django import forms
 from django.apps import apps
-from django.contrib import admin
+from django.contrib import admin, messages
 from django.contrib.auth import admin as auth_admin
 from django.contrib.auth.models import Group, User
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import reverse
 from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from unfold.admin import ModelAdmin
 from unfold.forms import AdminPasswordChangeForm, UserChangeForm, UserCreationForm
+from unfold.widgets import UnfoldAdminSelectWidget
 
 from avito_parser.console.admin.base import RecordAdmin
 from avito_parser.console.api.tokens import issue
 from avito_parser.console.models import Notice, Token
+from avito_parser.console.once import once
+from avito_parser.console.roles import READ_ONLY
 from avito_parser.console.views.pages import page
 
 admin.site.unregister([User, Group])
@@ -24,11 +31,32 @@ admin.site.unregister(
 )
 
 
+class _ColleagueForm(UserCreationForm):
+    role = forms.ChoiceField(
+        label=gettext_lazy("May"),
+        choices=[("read", gettext_lazy("look, and change nothing")), ("all", gettext_lazy("do everything"))],
+        required=False,
+        widget=UnfoldAdminSelectWidget,
+    )
+
+
 @admin.register(User)
 class UserAdmin(auth_admin.UserAdmin, ModelAdmin):
     form = UserChangeForm
-    add_form = UserCreationForm
+    add_form = _ColleagueForm
+    add_fieldsets = [(None, {"fields": ["username", "password1", "password2", "role"]})]
     change_password_form = AdminPasswordChangeForm
+
+    def save_model(self, request: Any, obj: User, form: Any, change: bool) -> None:
+        if not change:
+            obj.is_staff, obj.is_superuser = True, form.cleaned_data["role"] == "all" and request.user.is_superuser
+        super().save_model(request, obj, form, change)
+        if not (change or obj.is_superuser):
+            obj.groups.add(Group.objects.get(name=READ_ONLY))
+
+    def response_add(self, request: HttpRequest, obj: User, post_url_continue: Any = None) -> HttpResponse:
+        self.message_user(request, _("%s can log in now.") % obj.username, messages.SUCCESS)
+        return redirect("admin:auth_user_changelist")
 
 
 @admin.register(Group)
@@ -57,7 +85,12 @@ class TokenAdmin(ModelAdmin):
 
     def response_add(self, request: HttpRequest, obj: Any, post_url_continue: Any = None) -> HttpResponse:
         # A page and not a message, which would pass through a cookie.
-        return page(request, "new_token", _("New API token"), secret=obj.secret)
+        response: Any = page(request, "new_token", _("New API token"), secret=obj.secret)
+        response.led_to = reverse("admin:console_token_changelist")
+        return response
+
+    def add_view(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        return once(super().add_view)(request, *args, **kwargs)
 
 
 def _owners(request: Any) -> QuerySet[User]:

@@ -11,6 +11,7 @@ from avito_parser.batches.remeasuring import retry_failed
 from avito_parser.batches.submitting import cancel
 from avito_parser.common.part_numbers import normalize_number
 from avito_parser.console.admin.base import RecentBatchFilter, RecordAdmin
+from avito_parser.console.admin.rules import ForgettableAdmin
 
 
 @admin.register(Batch)
@@ -61,9 +62,6 @@ class ImportNoteAdmin(RecordAdmin):
 
 
 @admin.register(ColumnChoice)
-class ColumnChoiceAdmin(RecordAdmin):
+class ColumnChoiceAdmin(ForgettableAdmin):
     list_display = ["headings", "columns"]
     search_fields = ["headings"]
-
-    def has_delete_permission(self, request: HttpRequest, obj: Any = None) -> bool:
-        return request.user.has_perm("articles.delete_columnchoice")

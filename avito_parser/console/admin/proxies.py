@@ -92,10 +92,6 @@ class ProxyAdmin(RecordAdmin):
     def check_in_words(self, proxy: Proxy) -> str:
         return in_words(proxy.check_result)
 
-    @admin.display(description=_("problem"), ordering="problem")
-    def problem_in_words(self, proxy: Proxy) -> str:
-        return in_words(proxy.problem)
-
     @admin.display(description=_("status"), ordering="status")
     def status(self, proxy: Any) -> Any:
         return ProxyStatus(proxy.status).label

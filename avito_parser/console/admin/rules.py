@@ -5,7 +5,16 @@ from django.http import HttpRequest
 from unfold.admin import ModelAdmin
 
 from avito_parser.console.admin.base import RecordAdmin
-from avito_parser.validation.models import AIAnswer, AIFault, Brand, Overruling, Seller, SellerPolicy, StopWord
+from avito_parser.validation.models import (
+    AIAnswer,
+    AIFault,
+    Brand,
+    Overruling,
+    PricingRule,
+    Seller,
+    SellerPolicy,
+    StopWord,
+)
 
 
 @admin.register(StopWord)
@@ -24,16 +33,24 @@ class BrandAdmin(ModelAdmin):
 
 @admin.register(Seller)
 class SellerAdmin(ModelAdmin):
-    list_display = ["name", "trusted"]
+    list_display = ["name", "own", "trusted"]
     search_fields = ordering = ["name"]
 
 
+class _SingleRowAdmin(ModelAdmin):
+    def has_add_permission(self, request: HttpRequest) -> bool:
+        return super().has_add_permission(request) and not self.model.objects.exists()
+
+
 @admin.register(SellerPolicy)
-class SellerPolicyAdmin(ModelAdmin):
+class SellerPolicyAdmin(_SingleRowAdmin):
     search_fields = ["least_reviews"]
 
-    def has_add_permission(self, request: HttpRequest) -> bool:
-        return super().has_add_permission(request) and not SellerPolicy.objects.exists()
+
+@admin.register(PricingRule)
+class PricingRuleAdmin(_SingleRowAdmin):
+    list_display = ["__str__", "margin_percent", "margin_roubles"]
+    search_fields = ["base"]
 
 
 class ForgettableAdmin(RecordAdmin):
@@ -57,5 +74,6 @@ class AIAnswerAdmin(ForgettableAdmin):
 
 @admin.register(AIFault)
 class AIFaultAdmin(RecordAdmin):
+    problem_fields = ["message"]
     list_display = ["message", "permanent", "since", "retry_at"]
     search_fields = ["message"]

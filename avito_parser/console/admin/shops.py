@@ -1,5 +1,6 @@
 from itertools import islice
 from typing import Any
+from urllib.parse import urlsplit
 
 from django.contrib import admin
 from django.core.exceptions import PermissionDenied
@@ -11,7 +12,7 @@ from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 from unfold.admin import ModelAdmin
 
-from avito_parser.console.admin.base import RecordAdmin
+from avito_parser.console.admin.base import RecordAdmin, TranslatedAdmin
 from avito_parser.shops.models import (
     Category,
     CategoryMap,
@@ -60,7 +61,7 @@ class ShopRestAdmin(RecordAdmin):
 
 
 @admin.register(ParsingSource)
-class ParsingSourceAdmin(ModelAdmin):
+class ParsingSourceAdmin(TranslatedAdmin):
     list_display = [
         "name",
         "id",
@@ -73,16 +74,29 @@ class ParsingSourceAdmin(ModelAdmin):
         "last_error",
     ]
     list_filter = ["type", "active"]
-    search_fields = ["name", "url"]
+    search_fields = ["name"]
     ordering = ["-priority", "name"]
     actions = ["run_now"]
-    readonly_fields = ["trial", "last_run_at", "last_count", "last_error"]
+    readonly_fields = ["trial", "host", "last_run_at", "last_count"]
     fieldsets = [
         (None, {"fields": ["name", "url", "type", "strategy", "max_pages", "trial"]}),
         (_("CSS selectors"), {"fields": _SELECTORS, "classes": ["collapse"]}),
         (_("Schedule"), {"fields": ["active", "priority", "every_hours", "next_sync_at"]}),
-        (_("Last run"), {"fields": ["last_run_at", "last_count", "last_error"]}),
+        (_("Last run"), {"fields": ["last_run_at", "last_count", "last_error_in_words"]}),
     ]
+
+    def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
+        """A feed's address holds its key, so those who may only look see the host alone."""
+        if obj is None or self.has_change_permission(request, obj):
+            return self.fieldsets
+        return [(None, {"fields": ["name", "host", "type", "strategy", "max_pages"]}), *self.fieldsets[1:]]
+
+    def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
+        return not lookup.startswith("url") and super().lookup_allowed(lookup, value, request)
+
+    @admin.display(description=_("address"))
+    def host(self, source: ParsingSource) -> str:
+        return f"{urlsplit(source.url).hostname}/…"
 
     @admin.display(description=_("trial"))
     def trial(self, source: ParsingSource) -> str:

@@ -17,6 +17,7 @@ class WorkerAdmin(RecordAdmin):
 
 @admin.register(Pause)
 class PauseAdmin(RecordAdmin):
+    problem_fields = ["reason"]
     list_display = ["since", "reason", "lifted_at"]
     search_fields = ["reason"]
 

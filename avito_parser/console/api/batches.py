@@ -1,7 +1,8 @@
 """/api/batches"""
 
 from collections import defaultdict
-from typing import Any
+from typing import Any, Literal
+from urllib.parse import urlencode
 
 from django.conf import settings
 from django.http import HttpRequest
@@ -23,13 +24,17 @@ from avito_parser.console.api.schemas import (
     Progress,
     Refusal,
     Results,
+    Sellers,
     as_table,
     notes_json,
     table_reader,
 )
 from avito_parser.console.api.tokens import TokenAuth
-from avito_parser.reports.exports.document import article_json
+from avito_parser.console.views.batches import download
+from avito_parser.parsing.addresses import search_path_of
+from avito_parser.reports.exports.document import article_json, sellers_json
 from avito_parser.reports.exports.records import listing_record, shown_findings
+from avito_parser.reports.filters import ReportFilter, chosen_ids
 from avito_parser.reports.rows import report_rows
 
 router = Router(auth=TokenAuth("articles.view_batch"), tags=["batches"])
@@ -47,6 +52,7 @@ def create_batch(request: HttpRequest, given: BatchIn) -> Any:
         cards_until_sure=given.cards_until_sure,
         least_price=given.least_price,
         shop_days=given.shop_days,
+        search_path=search_path_of(given.search_url),
     )
     report = import_price_list(table_reader(), as_table(given.numbers), batch)
     if not report.added:
@@ -69,7 +75,8 @@ def get_progress(request: HttpRequest, batch_id: int) -> dict[str, Any]:
     progress = batch_progress(batch)
     return _describe(batch) | {
         "total": progress["total"],
-        "done": progress["done"],
+        "done": progress["done"] - progress["cancelled"],
+        "measured": progress["measured"],
         "states": {state.value: count for stage in progress["stages"] for state, count in stage},
         "outcomes": progress["outcomes"],
         "pages_per_minute": progress["pace"],
@@ -80,8 +87,27 @@ def get_progress(request: HttpRequest, batch_id: int) -> dict[str, Any]:
 
 @router.get("/{int:batch_id}/results", response=Results)
 def get_results(request: HttpRequest, batch_id: int, paging: Query[Paging]) -> dict[str, Any]:
-    """Works on an unfinished batch too."""
-    return results_page(get_object_or_404(Batch, pk=batch_id), paging)
+    """Works on an unfinished batch too. This and the next two take the report's filters and `sort`."""
+    return results_page(get_object_or_404(Batch, pk=batch_id), paging, _filters(request))
+
+
+@router.get("/{int:batch_id}/sellers", response=Sellers)
+def get_sellers(request: HttpRequest, batch_id: int, paging: Query[Paging]) -> dict[str, Any]:
+    batch = get_object_or_404(Batch, pk=batch_id)
+    sellers = sellers_json(batch, chosen_ids(batch, _filters(request)))
+    return {**paging.about(len(sellers)), "sellers": sellers[paging.rows]}
+
+
+@router.get("/{int:batch_id}/export/{kind}")
+def get_export(
+    request: HttpRequest, batch_id: int, kind: Literal["json", "csv", "xlsx", "pricelist", "numbers"]
+) -> Any:
+    return download(get_object_or_404(Batch, pk=batch_id), kind, _filters(request))
+
+
+def _filters(request: HttpRequest) -> ReportFilter:
+    given = {name: value for name, value in request.GET.items() if name not in Paging.model_fields}
+    return ReportFilter.of_query(urlencode(given))
 
 
 @router.post("/{int:batch_id}/cancel", response=Progress, auth=TokenAuth("articles.change_batch"))
@@ -93,17 +119,28 @@ def cancel_batch(request: HttpRequest, batch_id: int) -> dict[str, Any]:
 
 def _describe(batch: Any) -> dict[str, Any]:
     status = "open" if batch.is_open else "cancelled" if batch.cancelled_at else "finished"
-    names = ("id", "name", "priority", "card_limit", "cards_until_sure", "least_price", "shop_days", "created_at")
+    names = (
+        "id",
+        "name",
+        "priority",
+        "card_limit",
+        "cards_until_sure",
+        "least_price",
+        "shop_days",
+        "created_at",
+        "search_path",
+    )
     return {name: getattr(batch, name) for name in names} | {"status": status}
 
 
-def results_page(batch: Batch, paging: Paging) -> dict[str, Any]:
+def results_page(batch: Batch, paging: Paging, filters: ReportFilter | None = None) -> dict[str, Any]:
     findings = shown_findings(batch).select_related("card").order_by("id")
-    articles, items = list(report_rows(batch).order_by("id")[paging.rows]), findings.filter(article=None)
+    rows = (filters or ReportFilter({})).apply(report_rows(batch))
+    articles, items = list(rows[paging.rows]), findings.filter(article=None)
     listings = defaultdict(list)
     for finding in findings.filter(article__in=articles):
         listings[finding.article_id].append(listing_record(finding))
-    article_count = batch.articles.count()
+    article_count = rows.count()
     return {
         **paging.about(article_count or items.count()),
         "made_up": settings.DEMO,

@@ -41,6 +41,7 @@ class BatchIn(BaseModel):
     cards_until_sure: bool = Field(False, description="Only until the lowest price is sure; not with `card_limit`.")
     least_price: int | None = Field(None, ge=0, le=MOST_PRICE)
     shop_days: int | None = Field(None, ge=0, le=MOST_SHOP_DAYS)
+    search_url: str = Field("", description="A search on Avito, whose path and filters are used.")
 
     @model_validator(mode="after")
     def _one_choice_of_cards(self) -> Self:
@@ -71,11 +72,13 @@ class BatchOut(BaseModel):
     least_price: int | None
     shop_days: int | None
     created_at: datetime
+    search_path: str = ""
 
 
 class Progress(BatchOut):
     total: int
-    done: int
+    done: int = Field(description="Measured or failed. What was cancelled is not done.")
+    measured: int = 0
     states: dict[str, int]
     outcomes: dict[str, int] = {}
     pages_per_minute: float
@@ -114,6 +117,10 @@ class Results(Page):
     made_up: bool
     articles: list[dict[str, Any]] = Field(description="As in the JSON export, with the report's `figures`.")
     items: list[dict[str, Any]] = Field(description="The listings of a batch of listing ids.")
+
+
+class Sellers(Page):
+    sellers: list[dict[str, Any]] = Field(description="As in the JSON export.")
 
 
 def as_table(numbers: Sequence[str | PartIn]) -> bytes:

@@ -24,7 +24,7 @@ from avito_parser.reports.columns import (
     confidence_of,
     problem_of,
 )
-from avito_parser.reports.reasons import VERDICTS, caveats, explain, verdict_of
+from avito_parser.reports.reasons import CHANGES, VERDICTS, caveats, explain, verdict_of
 
 register = template.Library()
 register.filter("card_url", card_url)
@@ -42,6 +42,11 @@ def outcome_name(outcome: str) -> str:
 
 
 @register.filter
+def change_name(kind: str) -> str:
+    return str(CHANGES[kind])
+
+
+@register.filter
 def verdict_name(verdict: str) -> str:
     return str(VERDICTS[verdict])
 
@@ -55,18 +60,33 @@ def whole(value: float | None) -> str:
 
 
 @register.filter
+def money(value: float | None) -> str:
+    """With kopecks where there are any, as in the workbook."""
+    if value is None or value == "" or (exact := _rounded(value, "0.01")) == int(exact):
+        return whole(value)
+    return f"{'−' * (exact < 0)}{whole(int(abs(exact)))}{number_format(abs(exact) % 1, 2)[1:]}"
+
+
+def _rounded(value: float, step: str) -> Decimal:
+    return Decimal(f"{value:.15g}").quantize(Decimal(step), ROUND_HALF_UP)
+
+
+@register.filter
 def tenths(value: float | None) -> str:
-    return "" if value is None else number_format(round(value, 1), 1)
+    return "" if value is None else number_format(_rounded(value, "0.1"), 1)
 
 
 @register.filter
 def percent(share: float | None, sign: str = "") -> str:
-    return "" if share is None else f"{share:{sign if round(share, 2) else ''}z.0%}".replace("-", "−")
+    if share is None:
+        return ""
+    rounded = _rounded(share, "0.01")
+    return f"{rounded:{sign if rounded else ''}z.0%}".replace("-", "−")
 
 
 _SHOWN: dict[str, Callable[[Any], str]] = {
     WHOLE: whole,
-    MONEY: whole,
+    MONEY: money,
     TENTHS: tenths,
     CHANGE: partial(percent, sign="+"),
 }

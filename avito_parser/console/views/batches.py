@@ -4,24 +4,29 @@ from typing import Any
 from django.contrib import messages
 from django.core.paginator import Page, Paginator
 from django.db.models import Count, Q, QuerySet
-from django.http import FileResponse, Http404, HttpRequest, HttpResponse, StreamingHttpResponse
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from avito_parser.articles.models import MEASURED_STATES, Article, Batch
+from avito_parser.articles.models import MEASURED_STATES, Article, Batch, RepeatChoice
 from avito_parser.batches import remeasuring
 from avito_parser.batches.deleting import delete_batch
 from avito_parser.batches.pruning import pruning_notice
 from avito_parser.batches.submitting import batches_with_openness, cancel, open_batches
+from avito_parser.common.errors import OperatorError
+from avito_parser.common.text import one_line
 from avito_parser.console.forms import PlanForm
+from avito_parser.console.models import SavedView
+from avito_parser.console.once import once
 from avito_parser.console.overview import is_judged_without_ai
 from avito_parser.console.views.pages import allowed_to, page
 from avito_parser.reports.columns import page_columns
-from avito_parser.reports.exports import STREAMS, WRITERS
+from avito_parser.reports.exports import FILE_ENDINGS, STREAMS, WRITERS
 from avito_parser.reports.exports.records import listing_record, shown_findings
-from avito_parser.reports.filters import ReportFilter, measure_chosen
+from avito_parser.reports.filters import ReportFilter, chosen_ids, measure_chosen
 from avito_parser.reports.rows import by_earlier_rules, report_rows
 
 _ROWS_ON_A_PAGE = 100
@@ -46,19 +51,21 @@ def report(request: HttpRequest, batch_id: int) -> HttpResponse:
         if has_numbers
         else shown_findings(batch).filter(article=None).select_related("card").order_by("id")
     )
-    shown = _page_of(rows, request.GET.get("page"))
+    shown = page_of(rows, request.GET.get("page"))
     return page(
         request,
         "report",
         batch.name,
-        batch=batch,
         shown=shown,
         items=None if has_numbers else [listing_record(finding) for finding in shown],
-        filters=filters,
+        **question_context(batch, filters),
+        is_saved_view=SavedView.objects.filter(query=filters.query).exists(),
+        views=SavedView.objects.order_by("name"),
+        repeat_days=(days := remeasuring.repeat_days(batch)),
+        repeat_choice=RepeatChoice.objects.filter(batch=remeasuring.scheduled_id(batch)).defer("article_ids").first(),
+        now=timezone.now(),
         columns=page_columns(batch),
-        plan=PlanForm(
-            initial={"name": batch.name, "priority": batch.priority, "repeat_days": remeasuring.repeat_days(batch)}
-        ),
+        plan=PlanForm(initial={"name": batch.name, "priority": batch.priority, "repeat_days": days}),
         is_open=open_batches().filter(pk=batch.pk).exists(),
         ai_off=has_numbers and is_judged_without_ai(batch),
         earlier_rules=by_earlier_rules(batch).exists(),
@@ -69,7 +76,12 @@ def report(request: HttpRequest, batch_id: int) -> HttpResponse:
     )
 
 
-def _page_of(rows: QuerySet[Any], number: str | None) -> Page:
+def question_context(batch: Batch, filters: ReportFilter) -> dict[str, Any]:
+    """For the row of questions above each page of a batch."""
+    return {"batch": batch, "filters": filters, "query": f"?{filters.query}".rstrip("?")}
+
+
+def page_of(rows: QuerySet[Any], number: str | None) -> Page:
     """The ids are found first, so that nothing is joined or worked out for the rows that are skipped."""
     shown = Paginator(rows.values_list("pk", flat=True), _ROWS_ON_A_PAGE).get_page(number)
     return Page(list(rows.filter(pk__in=list(shown))), shown.number, shown.paginator)
@@ -78,7 +90,26 @@ def _page_of(rows: QuerySet[Any], number: str | None) -> Page:
 def act(request: HttpRequest, batch_id: int) -> HttpResponse:
     """The report's buttons."""
     action = request.POST.get("action", "")
-    return {"delete": _delete, "cancel": _cancel, "save": _save_plan}.get(action, _measure_again)(request, batch_id)
+    views = {"delete": _delete, "cancel": _cancel, "save": _save_plan, "keep_view": _keep_view, "drop_view": _drop_view}
+    return views.get(action, _measure_again)(request, batch_id)
+
+
+@allowed_to("articles.change_batch")
+def _keep_view(request: HttpRequest, batch_id: int) -> HttpResponse:
+    name, filters = one_line(request.POST.get("name", ""))[:60], ReportFilter(request.GET)
+    if name and filters.given:
+        SavedView.objects.update_or_create(name=name, defaults={"query": filters.query})
+        messages.success(request, _("Saved."))
+    else:
+        messages.error(request, _("A view needs a name, and a filter or a sort."))
+    return _back(request, batch_id)
+
+
+@allowed_to("articles.change_batch")
+def _drop_view(request: HttpRequest, batch_id: int) -> HttpResponse:
+    SavedView.objects.filter(query=ReportFilter(request.GET).query).delete()
+    messages.success(request, _("The view is forgotten."))
+    return _back(request, batch_id)
 
 
 @allowed_to("articles.delete_batch")
@@ -92,22 +123,33 @@ def _delete(request: HttpRequest, batch_id: int) -> HttpResponse:
 
 @allowed_to("articles.change_batch")
 def _cancel(request: HttpRequest, batch_id: int) -> HttpResponse:
-    cancel(Batch.objects.filter(pk=batch_id))
+    if cancel(Batch.objects.filter(pk=batch_id)):
+        messages.success(request, _("The batch is cancelled, and will not be repeated."))
     return _back(request, batch_id)
 
 
 @allowed_to("articles.change_batch")
 def _save_plan(request: HttpRequest, batch_id: int) -> HttpResponse:
     batch, form = get_object_or_404(Batch, pk=batch_id), PlanForm(request.POST)
-    if form.is_valid():
-        remeasuring.set_plan(batch, *(form.cleaned_data[name] for name in ("name", "priority", "repeat_days")))
-    else:
+    filters = ReportFilter(request.GET)
+    rows = filters.apply(report_rows(batch))
+    if not form.is_valid():
         messages.error(request, " ".join(str(error) for errors in form.errors.values() for error in errors))
+    elif form.cleaned_data["repeat_days"] and filters.query and not rows.exists():
+        messages.error(request, _("No part number fits the filter."))
+    else:
+        days = form.cleaned_data["repeat_days"]
+        # A new name alone leaves the rows of a running repeat as they were chosen.
+        if days and (filters.query or days != remeasuring.repeat_days(batch)):
+            remeasuring.repeat_only(batch, filters.query, rows)
+        remeasuring.set_plan(batch, form.cleaned_data["name"], form.cleaned_data["priority"], days)
+        messages.success(request, _("Saved."))
     return _back(request, batch_id)
 
 
 @allowed_to("articles.add_batch")
 @require_POST
+@once
 def _measure_again(request: HttpRequest, batch_id: int) -> HttpResponse:
     batch, action = get_object_or_404(Batch, pk=batch_id), request.POST.get("action", "")
     if action not in ("failed", *remeasuring.ACTIONS):
@@ -128,14 +170,22 @@ def _back(request: HttpRequest, batch_id: int) -> HttpResponse:
 
 
 @allowed_to("articles.view_batch")
-def export(request: HttpRequest, batch_id: str, kind: str) -> StreamingHttpResponse:
+def export(request: HttpRequest, batch_id: str, kind: str) -> HttpResponseBase:
     batch = get_object_or_404(Batch, pk=batch_id)
-    name = f"batch-{batch.pk}.{kind}"
+    try:
+        return download(batch, kind, ReportFilter.of_query(request.GET.urlencode()))
+    except OperatorError as error:
+        messages.error(request, str(error))
+        return _back(request, batch.pk)
+
+
+def download(batch: Batch, kind: str, filters: ReportFilter) -> StreamingHttpResponse:
+    name, chosen = f"batch-{batch.pk}.{FILE_ENDINGS.get(kind, kind)}", chosen_ids(batch, filters)
     if kind in STREAMS:
         pieces, content_type = STREAMS[kind]
         headers = {"Content-Disposition": f'attachment; filename="{name}"'}
-        return StreamingHttpResponse(pieces(batch), content_type=content_type, headers=headers)
+        return StreamingHttpResponse(pieces(batch, chosen), content_type=content_type, headers=headers)
     file = tempfile.TemporaryFile()  # noqa: SIM115 - the response closes it
-    WRITERS[kind](file, batch)
+    WRITERS[kind](file, batch, chosen)
     file.seek(0)
     return FileResponse(file, as_attachment=True, filename=name)

@@ -26,6 +26,7 @@ from avito_parser.batches.progress import (
 from avito_parser.batches.submitting import open_batches
 from avito_parser.common.errors import OperatorError
 from avito_parser.console import overview
+from avito_parser.console.once import once
 from avito_parser.console.views.pages import allowed_to, fragment, page
 from avito_parser.fleet import pauses
 from avito_parser.parsing.kept_pages import kept_path
@@ -93,7 +94,7 @@ def _figures(request: HttpRequest) -> dict[str, Any]:
         "is_resting": is_anything_resting(),
         "disk_warning": disk_warning(),
         "pause": pauses.current_pause(),
-        "first_steps": overview.first_steps(),
+        "first_steps": overview.first_steps(request.user),
         "ai_off": bool(settings.GEMINI_API_KEY) and overview.is_judged_without_ai(batch),
         "pool": overview.pool(),
         "workers": overview.workers_at_work(),
@@ -107,6 +108,7 @@ class ProbeForm(forms.Form):
 
 
 @allowed_to("articles.view_batch")
+@once
 def probe(request: HttpRequest, probe_id: int | None = None) -> HttpResponse:
     form = ProbeForm(request.POST or None)
     if form.is_valid():

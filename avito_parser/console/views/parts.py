@@ -2,8 +2,9 @@ from typing import Any
 
 from django.core.paginator import Paginator
 from django.db.models import F, Q
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
@@ -44,6 +45,8 @@ def part(request: HttpRequest, article_id: int) -> HttpResponse:
         spread=None if batch.pruned_at else price_spread(article),
         pruned=pruning_notice(batch),
         history=_history(article),
+        back=_way_back(request, article),
+        now=timezone.now(),
     )
 
 
@@ -52,13 +55,22 @@ def part(request: HttpRequest, article_id: int) -> HttpResponse:
 def overrule_listing(request: HttpRequest, finding_id: int) -> HttpResponse:
     finding = get_object_or_404(Finding, pk=finding_id, article__isnull=False)
     overrule(finding, {"pass": True, "reject": False}.get(request.POST.get("verdict", "")), request.user.get_username())
-    return redirect("part", finding.article_id)
+    return redirect(
+        reverse("part", args=[finding.article_id], query=request.GET, fragment=f"listing-{finding.listing_id}")
+    )
+
+
+def _way_back(request: HttpRequest, article: Article) -> str:
+    """To the report as it was left: its filter, sort and page come in `back`."""
+    query = QueryDict(request.GET.get("back", ""))
+    return reverse("report", args=[article.batch_id], query=query, fragment=f"part-{article.pk}")
 
 
 def _history(article: Article) -> list[dict[str, Any]]:
     # Until its cards are read, it has measured only some of the prices.
     unfinished_copy = Q(article__batch__cards_only=True, article__state__in=[*OPEN_STATES, State.CANCELLED])
     measured = measurements(article.normalized, article.brand).exclude(unfinished_copy).distinct("at")
+    measured = measured.filter(article__batch__search_path=article.batch.search_path)
     points = measured.values("at", "lowest", "median", "highest", "views_per_day", "confirmed")
     return [{**point, "at": _label(point)} for point in reversed(points[:_MEASUREMENTS_CHARTED])]
 

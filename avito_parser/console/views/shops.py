@@ -11,6 +11,7 @@ from avito_parser.common import schedules
 from avito_parser.common.errors import OperatorError
 from avito_parser.common.tables.report import ImportReport
 from avito_parser.console.forms import SourceForm, repeat_field
+from avito_parser.console.once import once
 from avito_parser.console.views.pages import allowed_to, page
 from avito_parser.shops.models import ShopJob
 from avito_parser.shops.search import jobs
@@ -22,6 +23,7 @@ class ShopSearchForm(SourceForm):
 
 
 @allowed_to("shops.view_shopjob")
+@once
 def shop_searches(request: HttpRequest) -> HttpResponse:
     form, report = ShopSearchForm(request.POST or None, request.FILES or None), ImportReport()
     if form.is_valid() and (job := _submit(request, form, report)):
@@ -47,7 +49,7 @@ def shop_search(request: HttpRequest, job_id: int) -> HttpResponse:
         job=job,
         progress=jobs.progress(job),
         failures=jobs.failures(job),
-        repeats=schedules.repeat_days(jobs.repeat, job.pk),
+        repeats=schedules.repeat_days(jobs.repeat, job.first_id or job.pk),
         report={"notes": request.session.get(f"shop notes {job.pk}")},
     )
 
@@ -56,8 +58,7 @@ def shop_search(request: HttpRequest, job_id: int) -> HttpResponse:
 @require_POST
 def stop_shop_search(request: HttpRequest, job_id: int) -> HttpResponse:
     job = get_object_or_404(ShopJob, pk=job_id)
-    jobs.cancel_jobs(pk=job.pk)
-    schedules.set_repeat(jobs.repeat, job.pk, None)
+    jobs.stop(job)
     return redirect("shop_search", job.pk)
 
 

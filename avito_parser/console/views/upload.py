@@ -20,6 +20,7 @@ from avito_parser.common.tables.report import ImportReport
 from avito_parser.console.column_picker import ColumnPicker
 from avito_parser.console.drafts import keep_draft, read_draft
 from avito_parser.console.forms import BatchSourceForm, NewBatchForm, SourceForm
+from avito_parser.console.once import once
 from avito_parser.console.views.pages import allowed_to, fragment, page
 from avito_parser.parsing.importing import read_listing_ids
 from avito_parser.proxies.importing import import_proxies
@@ -42,6 +43,7 @@ def upload_batch(request: HttpRequest) -> HttpResponse:
 
 @allowed_to("articles.add_batch")
 @require_POST
+@once
 def queue_batch(request: HttpRequest) -> HttpResponse:
     form = NewBatchForm(request.POST)
     try:

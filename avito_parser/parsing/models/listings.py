@@ -160,6 +160,9 @@ class Finding(Sighting):
     off_query = models.BooleanField(_("not found by the number"), default=False)
     promoted = models.BooleanField(_("promoted"), default=False)
 
+    # The dealer's own listing, which is no part of the market.
+    is_own = models.BooleanField(_("own listing"), default=False)
+
     # The verdict, which `validation.verdicts` derives from the results of the stages.
     passed = models.BooleanField(_("passed"), null=True, blank=True)
     # Empty while undecided, and where the earlier rules judged, which asked for no evidence.

@@ -65,3 +65,7 @@ def _bare_rating(scope: Scope) -> re.Match[str] | None:
     stars = scope.css_first(marker("sellerRate"))
     row = stars and stars.parent and stars.parent.parent
     return _RATING.match(one_line(row.text())) if row else None
+
+
+def profile_in(address: str) -> str:
+    return profile[1] if (profile := _PROFILE_ID.search(address)) else ""

@@ -13,6 +13,7 @@ from avito_parser.common.tables.writing import Cell, Column, Sheet, csv_pieces, 
 from avito_parser.parsing.addresses import card_url
 from avito_parser.reports.exports.records import (
     ARTICLE_FACTS,
+    Chosen,
     Record,
     articles_with_figures,
     batch_findings,
@@ -24,36 +25,36 @@ _PLACED = (
     *("number", "ai_checked", "id", "url", "title", "price", "price_unit", "price_is_from", "piece_price"),
     *("shows_number", "promoted", "seller", "seller_id", "seller_rating", "seller_reviews", "location", "published_at"),
     *("passed", "rejected_by", "reason", "removed", *_OF_CARD, "made_up", "confirmed", "evidence", "doubt"),
-    *("card_failed", "price_is_old", "confidence", "earlier_rules", "listings_pruned"),
+    *("card_failed", "price_is_old", "confidence", "earlier_rules", "listings_pruned", "own"),
 )
 _NAMES = list(dict.fromkeys((*_PLACED, *ARTICLE_FACTS)))
 _COLUMNS = [*map(Column, _NAMES)]
 
 
-def write_listings_csv(file: IO[bytes], batch: Batch) -> None:
-    write_csv(file, Sheet("", _COLUMNS, _rows(batch)))
+def write_listings_csv(file: IO[bytes], batch: Batch, chosen: Chosen = None) -> None:
+    write_csv(file, Sheet("", _COLUMNS, _rows(batch, chosen)))
 
 
-def listings_csv_pieces(batch: Batch) -> Iterator[str]:
-    return csv_pieces(Sheet("", _COLUMNS, _rows(batch)))
+def listings_csv_pieces(batch: Batch, chosen: Chosen = None) -> Iterator[str]:
+    return csv_pieces(Sheet("", _COLUMNS, _rows(batch, chosen)))
 
 
-def _rows(batch: Batch) -> Iterator[list[Cell]]:
+def _rows(batch: Batch, chosen: Chosen = None) -> Iterator[list[Cell]]:
     common = {"made_up": settings.DEMO, "listings_pruned": batch.pruned_at is not None}
-    records = _pruned_records(batch) if batch.pruned_at else _listing_records(batch)
+    records = _pruned_records(batch, chosen) if batch.pruned_at else _listing_records(batch, chosen)
     return (list(map((record | common).get, _NAMES)) for record in records)
 
 
-def _pruned_records(batch: Batch) -> Iterator[Record]:
+def _pruned_records(batch: Batch, chosen: Chosen = None) -> Iterator[Record]:
     """One for each part number or listing id, because no rows at all would read as an empty search."""
     with transaction.atomic():
         ids = listing_ids(batch)
-    yield from ({name: getattr(row, name) for name in ARTICLE_FACTS} for row in articles_with_figures(batch))
+    yield from ({name: getattr(row, name) for name in ARTICLE_FACTS} for row in articles_with_figures(batch, chosen))
     yield from ({"id": listing_id, "url": card_url(listing_id)} for listing_id in ids)
 
 
-def _listing_records(batch: Batch) -> Iterator[Record]:
-    for article, finding in batch_findings(batch, Q()):
+def _listing_records(batch: Batch, chosen: Chosen = None) -> Iterator[Record]:
+    for article, finding in batch_findings(batch, Q(), chosen):
         listing = listing_record(finding)
         of_card = {name: listing["card"][name] for name in _OF_CARD} if listing["card"] else {}
         yield (article._asdict() if article else {}) | listing | of_card

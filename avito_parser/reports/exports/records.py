@@ -1,7 +1,7 @@
 """A batch's articles and listings, read a few at a time."""
 
 from collections import Counter, namedtuple
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any, TypeVar
 
@@ -17,6 +17,8 @@ from avito_parser.reports.rows import report_rows
 
 Row = TypeVar("Row", bound=Model)
 Record = dict[str, Any]
+# The ids of the articles to export, in their order. None is all of them, as uploaded.
+Chosen = Sequence[int] | None
 
 _ARTICLES_AT_ONCE, _LISTINGS_AT_ONCE = 1000, 2000
 _UNKNOWN = (None, "")
@@ -41,7 +43,7 @@ _OF_BOTH = (*_FROM_EITHER, "price", "price_unit", "price_is_from")
 _OF_CARD = list(dict.fromkeys(("id", *_OF_BOTH, *_FROM_CARD)))
 _OF_FINDING = (
     *("listing_id", "article_id", *_OF_BOTH, "snippet", "piece_price", "shows_number", "promoted"),
-    *("passed", "rejected_by", "reason", "details", "removed", "confirmed", "card_failed", "price_is_old"),
+    *("passed", "rejected_by", "reason", "details", "removed", "confirmed", "card_failed", "price_is_old", "is_own"),
 )
 _CardRow = namedtuple("_CardRow", _OF_CARD)  # type: ignore[misc]
 _FindingRow = namedtuple("_FindingRow", ("card", *_OF_FINDING))  # type: ignore[misc]
@@ -55,14 +57,18 @@ def in_pages(rows: QuerySet[Row], size: int) -> Iterator[list[int]]:
         last = ids[-1]
 
 
-def articles_with_figures(batch: Batch) -> Iterator[Any]:
-    for ids in in_pages(batch.articles.all(), _ARTICLES_AT_ONCE):
-        yield from report_rows(batch).filter(pk__in=ids).order_by("id")
+def _pages_of(batch: Batch, chosen: Chosen) -> Iterator[list[int]]:
+    return in_pages(batch.articles.all(), _ARTICLES_AT_ONCE) if chosen is None else chunked(chosen, _ARTICLES_AT_ONCE)
 
 
-def articles_with_listings(batch: Batch) -> Iterator[tuple[Article, list[Record]]]:
+def articles_with_figures(batch: Batch, chosen: Chosen = None) -> Iterator[Any]:
+    for ids in _pages_of(batch, chosen):
+        yield from filter(None, map(report_rows(batch).in_bulk(ids).get, ids))
+
+
+def articles_with_listings(batch: Batch, chosen: Chosen = None) -> Iterator[tuple[Article, list[Record]]]:
     """The articles carry the report's figures."""
-    for articles in chunked(articles_with_figures(batch), _ARTICLES_AT_ONCE):
+    for articles in chunked(articles_with_figures(batch, chosen), _ARTICLES_AT_ONCE):
         ids = [] if batch.pruned_at else _finding_ids([article.pk for article in articles], Q())
         findings = _load([pk for pk, _ in ids])
         counts = Counter(article for _, article in ids)
@@ -70,11 +76,11 @@ def articles_with_listings(batch: Batch) -> Iterator[tuple[Article, list[Record]
             yield article, [listing_record(finding) for finding in islice(findings, counts[article.pk])]
 
 
-def batch_findings(batch: Batch, which: Q) -> Iterator[tuple[Any, Any]]:
-    """Each after a few facts of its article, in the order of the upload. Listing ids have no articles."""
+def batch_findings(batch: Batch, which: Q, chosen: Chosen = None) -> Iterator[tuple[Any, Any]]:
+    """Each after a few facts of its article. Listing ids have no articles."""
     if batch.pruned_at:
         return
-    for ids in in_pages(batch.articles.all(), _ARTICLES_AT_ONCE):
+    for ids in _pages_of(batch, chosen):
         articles = report_rows(batch).filter(pk__in=ids).values_list("id", *ARTICLE_FACTS, named=True)
         by_id = {article.id: article for article in articles}
         for finding in _load([pk for pk, _ in _finding_ids(ids, which)]):
@@ -97,8 +103,9 @@ def _item_findings(batch: Batch, which: Q) -> Iterator[Any]:
 
 
 def _finding_ids(article_ids: list[int], which: Q) -> list[tuple[int, int]]:
-    findings = Finding.objects.filter(which, article__in=article_ids).order_by("article_id", "id")
-    return list(findings.values_list("id", "article_id"))
+    places = {id: place for place, id in enumerate(article_ids)}
+    findings = Finding.objects.filter(which, article__in=article_ids).values_list("id", "article_id")
+    return sorted(findings, key=lambda pair: (places[pair[1]], pair[0]))
 
 
 def _load(ids: list[int]) -> Iterator[Any]:
@@ -107,7 +114,8 @@ def _load(ids: list[int]) -> Iterator[Any]:
     columns += [by_join(Snapshot, name, "card__") for name in _OF_CARD]
     split = len(_OF_FINDING)
     for some in chunked(ids, _LISTINGS_AT_ONCE):
-        for row in Finding.objects.filter(pk__in=some).order_by("article_id", "id").values_list(*columns):
+        rows = {row[0]: row[1:] for row in Finding.objects.filter(pk__in=some).values_list("id", *columns)}
+        for row in filter(None, map(rows.get, some)):
             yield _FindingRow._make((row[split] and _CardRow._make(row[split:]), *row[:split]))
 
 
@@ -126,6 +134,7 @@ def listing_record(finding: Finding) -> Record:
         "piece_price": finding.piece_price,
         "shows_number": finding.shows_number,
         "promoted": finding.promoted,
+        "own": finding.is_own,
         "passed": finding.passed,
         "confirmed": finding.confirmed,
         "evidence": finding.details.get("evidence", finding.details.get("rule")) if finding.confirmed else None,

@@ -11,8 +11,11 @@ from django.utils.translation import gettext as _
 from avito_parser.articles.models import Batch
 from avito_parser.batches.pruning import pruning_notice
 from avito_parser.common.tables.writing import Cell, Column, Sheet, write_workbook
+from avito_parser.parsing.addresses import card_url
 from avito_parser.reports.columns import (
+    CHANGE,
     COLUMNS,
+    DATE,
     LINK,
     PLAIN,
     TENTHS,
@@ -20,34 +23,41 @@ from avito_parser.reports.columns import (
     WHOLE,
     ReportColumn,
 )
-from avito_parser.reports.exports.records import Record, articles_with_figures, batch_findings, listing_record
-from avito_parser.reports.reasons import caveats, explain
+from avito_parser.reports.exports.records import Chosen, Record, articles_with_figures, batch_findings, listing_record
+from avito_parser.reports.reasons import CHANGES, caveats, explain
+from avito_parser.reports.rivals import rivals
 
 Layout = list[tuple[Column, Callable[[Any], Cell]]]
 
-_DATE = "dd.mm.yyyy hh:mm"
 _PASSED = Q(passed=True, removed=False)
 
 
-def write_report_workbook(file: IO[bytes], batch: Batch) -> None:
+def write_report_workbook(file: IO[bytes], batch: Batch, chosen: Chosen = None) -> None:
     pruned = pruning_notice(batch)
     if batch.articles.exists():
         part: Layout = [(Column(_("Part number"), 20, TEXT), itemgetter("number"))]
         sheets = [
-            _sheet(_("Summary"), _summary(), articles_with_figures(batch)),
-            _sheet(_("Passed"), [*part, *_listing(), *_judged(), *_evidence()], _listings(batch, _PASSED), pruned),
+            _sheet(_("Summary"), list(summary_layout().values()), articles_with_figures(batch, chosen)),
+            _sheet(
+                _("Passed"), [*part, *_listing(), *_judged(), *_evidence()], _listings(batch, _PASSED, chosen), pruned
+            ),
             _sheet(
                 _("Rejected and undecided"),
                 [*part, *_verdict(), *_listing(), *_judged()],
-                _listings(batch, ~_PASSED),
+                _listings(batch, ~_PASSED, chosen),
                 pruned,
             ),
         ]
+        further = [
+            _sheet(_("Rivals"), _rivals(), rivals(batch, chosen), pruned),
+            _sheet(_("Changes"), [*part, *_changes()], _changed_offers(batch, chosen)),
+        ]
     else:
+        further = []
         removed: Layout = [(Column(_("Removed")), _in_words(itemgetter("removed")))]
-        sheets = [_sheet(_("Listings"), [*_listing(), *removed], _listings(batch, Q()), pruned)]
+        sheets = [_sheet(_("Listings"), [*_listing(), *removed], _listings(batch, Q(), chosen), pruned)]
     notes = batch.notes.order_by("id").iterator()
-    write_workbook(file, [*sheets, _sheet(_("Refused input"), _notes(), notes)])
+    write_workbook(file, [*sheets, _sheet(_("Refused input"), _notes(), notes), *further])
 
 
 def _sheet(name: str, layout: Layout, rows: Iterable[Any], notice: str = "") -> Sheet:
@@ -58,13 +68,13 @@ def _sheet(name: str, layout: Layout, rows: Iterable[Any], notice: str = "") -> 
     )
 
 
-def _listings(batch: Batch, which: Q) -> Iterator[Record]:
-    for article, finding in batch_findings(batch, which):
+def _listings(batch: Batch, which: Q, chosen: Chosen) -> Iterator[Record]:
+    for article, finding in batch_findings(batch, which, chosen):
         yield listing_record(finding) | {"number": article and article.number, "details": finding.details}
 
 
-def _summary() -> Layout:
-    return [(_heading(each), _in_words(each.cell)) for each in COLUMNS if each.heading]
+def summary_layout() -> dict[str, tuple[Column, Callable[[Any], Cell]]]:
+    return {each.name: (_heading(each), _in_words(each.cell)) for each in COLUMNS if each.heading}
 
 
 def _heading(column: ReportColumn) -> Column:
@@ -79,7 +89,7 @@ def _listing() -> Layout:
         (Column(_("Price unit"), 12, TEXT), itemgetter("price_unit")),
         (Column(_("Seller"), 24, TEXT), itemgetter("seller")),
         (Column(_("Location"), 24, TEXT), itemgetter("location")),
-        (Column(_("Published"), 17, _DATE), itemgetter("published_at")),
+        (Column(_("Published"), 17, DATE), itemgetter("published_at")),
         (Column(_("Views"), 12, WHOLE), lambda row: row["card"] and row["card"]["views_total"]),
         (Column(_("Views a day"), 12, TENTHS), lambda row: row["card"] and row["card"]["views_per_day"]),
         (Column(_("Link"), 33, links=True), itemgetter("url")),
@@ -98,6 +108,7 @@ def _evidence() -> Layout:
         (Column(_("Confirmed"), 13), _in_words(itemgetter("confirmed"))),
         (Column(_("Evidence or doubt"), 60, TEXT), lambda row: explain(row["reason"] or "", row["details"])),
         (Column(_("Problem"), 30, TEXT), lambda row: "; ".join(caveats(row))),
+        (Column(_("Your listing")), _in_words(itemgetter("own"))),
     ]
 
 
@@ -107,6 +118,32 @@ def _verdict() -> Layout:
     return [
         (Column(_("Verdict")), lambda row: words[row["passed"]]),
         (Column(_("Reason"), 45, TEXT), lambda row: explain(row["reason"] or "", row["details"])),
+    ]
+
+
+def _rivals() -> Layout:
+    return [
+        (Column(_("Seller"), 30, TEXT), itemgetter("name")),
+        (Column(_("Profile"), 24, TEXT), itemgetter("id")),
+        (Column(_("Parts"), 12, WHOLE), itemgetter("parts")),
+        (Column(_("Cheapest in"), 12, WHOLE), itemgetter("cheapest_in")),
+        (Column(_("Against the median"), 14, CHANGE), itemgetter("to_median")),
+        (Column(_("Listings"), 12, WHOLE), itemgetter("listings")),
+    ]
+
+
+def _changed_offers(batch: Batch, chosen: Chosen) -> Iterator[Record]:
+    for row in articles_with_figures(batch, chosen):
+        yield from ({"number": row.number, "brand": row.brand, **change} for change in row.changes or ())
+
+
+def _changes() -> Layout:
+    return [
+        (Column(_("Brand"), 16, TEXT), itemgetter("brand")),
+        (Column(_("Change"), 16), lambda row: str(CHANGES[row["kind"]])),
+        (Column(_("Price before, ₽"), 12, WHOLE), itemgetter("old_price")),
+        (Column(_("Price, ₽"), 12, WHOLE), itemgetter("price")),
+        (Column(_("Link"), 33, links=True), lambda row: card_url(row["id"])),
     ]
 
 

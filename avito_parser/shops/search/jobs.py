@@ -9,6 +9,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from avito_parser.articles.importing import Part
+from avito_parser.common import schedules
 from avito_parser.fleet import database
 from avito_parser.shops.models import QueryStatus, ShopJob, ShopQuery, ShopRest
 from avito_parser.shops.search.runner import pending_queries, shop_proxies, wake_runners
@@ -30,6 +31,15 @@ def submit(job: ShopJob, parts: Iterable[Part]) -> ShopJob:
 
 def cancel_jobs(**which: Any) -> None:
     pending_queries().filter(job__in=ShopJob.objects.filter(**which)).update(status=QueryStatus.CANCELLED)
+
+
+@transaction.atomic
+def stop(job: ShopJob) -> None:
+    """With its schedule, and whichever of its runs is going on."""
+    source = job.first_id or job.pk
+    schedules.set_repeat(repeat, source, None)
+    cancel_jobs(pk=source)
+    cancel_jobs(first=source)
 
 
 def progress(job: ShopJob) -> dict[str, Any]:

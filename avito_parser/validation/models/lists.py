@@ -1,10 +1,30 @@
 """The lists that the operator edits."""
 
+import re
+
+from django.core.exceptions import ValidationError
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models.functions import Lower
 from django.utils.translation import gettext_lazy as _
 
+from avito_parser.parsing.pages.sellers import profile_in
 from avito_parser.validation.rules import brands, stop_words
+from avito_parser.validation.rules.prices import NAMELESS
+from avito_parser.validation.rules.text import Sentence
+
+_ADDRESS = re.compile(r"://|avito\.ru", re.IGNORECASE)
+_SOUND_STAR = re.compile(r"(?<=\w\w\w)\*(?!\S)")
+
+
+def _check_phrase(field: str, text: str) -> None:
+    """Refuses what would match nothing, or everything."""
+    if re.search(r"[,;|]", text):
+        raise ValidationError({field: _("This reads as a list. Add each of them as an entry of its own.")})
+    if "*" in _SOUND_STAR.sub("", text):
+        raise ValidationError({field: _("A * stands at the end of a word, after three letters or more.")})
+    if not Sentence(text).keys:
+        raise ValidationError({field: _("There is no word in it.")})
 
 
 class StopWord(models.Model):
@@ -28,6 +48,9 @@ class StopWord(models.Model):
     def __str__(self) -> str:
         return self.text
 
+    def clean(self) -> None:
+        _check_phrase("text", self.text)
+
 
 class Brand(models.Model):
     class Kind(models.TextChoices):
@@ -46,9 +69,18 @@ class Brand(models.Model):
     def __str__(self) -> str:
         return self.names
 
+    def clean(self) -> None:
+        for name in self.names.split("/") if self.names else ():
+            _check_phrase("names", name)
+
 
 class Seller(models.Model):
-    name = models.CharField(_("name or profile id"), max_length=200, unique=True)
+    name = models.CharField(
+        _("name or profile id"), max_length=200, unique=True, help_text=_("A profile's address will do too.")
+    )
+    own = models.BooleanField(
+        _("this is me"), default=False, help_text=_("Your own listings are marked, and leave the market's figures.")
+    )
     trusted = models.BooleanField(
         _("trusted"),
         default=False,
@@ -56,11 +88,40 @@ class Seller(models.Model):
     )
 
     class Meta:
-        verbose_name = _("blocked or trusted seller")
-        verbose_name_plural = _("blocked and trusted sellers")
+        verbose_name = _("listed seller")
+        verbose_name_plural = _("own, blocked and trusted sellers")
 
     def __str__(self) -> str:
         return self.name
+
+    def clean(self) -> None:
+        self.name = profile_in(self.name) or self.name
+        if _ADDRESS.search(self.name):
+            raise ValidationError({"name": _("This is not a profile's address, which has /brands/ or /user/ in it.")})
+        if self.name and (self.name.casefold() in NAMELESS or not Sentence(self.name).keys):
+            raise ValidationError({"name": _("This names no one seller. Give the address of the profile.")})
+
+
+class PricingRule(models.Model):
+    """How a price is suggested. With no row, the defaults hold."""
+
+    class Base(models.TextChoices):
+        LOWEST = "lowest", _("the lowest price")
+        MEDIAN = "median", _("the median price")
+
+    base = models.CharField(_("under"), choices=Base, default=Base.LOWEST.value)
+    under_percent = models.FloatField(_("by, %"), default=1, validators=[MinValueValidator(0), MaxValueValidator(90)])
+    under_roubles = models.PositiveIntegerField(_("and by, ₽"), default=0)
+    margin_percent = models.FloatField(
+        _("least margin over the cost, %"), default=10, validators=[MinValueValidator(0), MaxValueValidator(1000)]
+    )
+    margin_roubles = models.PositiveIntegerField(_("and at least, ₽"), default=0)
+
+    class Meta:
+        verbose_name = verbose_name_plural = _("pricing rule")
+
+    def __str__(self) -> str:
+        return f"{self.get_base_display()} − {self.under_percent:g}% − {self.under_roubles} ₽"
 
 
 class SellerPolicy(models.Model):

@@ -54,6 +54,17 @@ class Summary(models.Model):
     lowest_unconfirmed = models.FloatField(_("Cheapest unconfirmed, ₽"), null=True)
     too_cheap_listing = models.BigIntegerField(_("cheapest offer rejected for its price alone"), null=True)
     too_cheap_price = models.FloatField(_("Too cheap, ₽"), null=True)
+    # The dealer's cheapest listing, and the place of their price among the confirmed offers.
+    own_listed = models.FloatField(_("own listing's price"), null=True)
+    own_listing = models.BigIntegerField(_("own listing"), null=True)
+    rank = models.PositiveIntegerField(_("rank"), null=True)
+    # Since the measurement at `compared_with`. Null where there is none to compare with.
+    compared_with = models.DateTimeField(_("compared with"), null=True)
+    changes = models.JSONField(_("changes"), null=True)
+    moves = models.PositiveIntegerField(_("number of changes"), null=True)
+    lowest_change = models.FloatField(_("change of the lowest price"), null=True)
+    undercut = models.BooleanField(_("undercut"), default=False)
+    demand_from = models.DateTimeField(_("demand can be known from"), null=True)
     rejections = models.JSONField(_("rejections by rule"), default=dict)
 
     class Meta:

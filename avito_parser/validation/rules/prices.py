@@ -18,7 +18,7 @@ _AGREEING_RATIO, _AGREED_FLOOR_RATIO, _AGREEING_SELLERS = 1.2, 0.3, 2
 _PLACEHOLDER = re.compile(r"\d|10|1+|(\d)\1{5,}|12345\d*")
 # One seller's prices this close together are copies of one offer.
 _COPY_RATIO = 1.02
-_NAMELESS = ("", "пользователь", "продавец", "частное лицо", "компания")
+NAMELESS = ("", "пользователь", "продавец", "частное лицо", "компания")
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ def seller_of(offer: Offer) -> Hashable:
     """Listings that name no seller may each be somebody else's, unless they are copies: alike in title and price."""
     name = offer.seller.casefold()
     nameless = (offer.title, offer.price) if offer.title else offer.id
-    return offer.seller_id or (nameless if name in _NAMELESS else name)
+    return offer.seller_id or (nameless if name in NAMELESS else name)
 
 
 def _without_price(offer: Offer) -> Judgement | None:

@@ -40,6 +40,7 @@ class Rulebook:
     blocked_sellers: frozenset[str] = frozenset()
     trusted_sellers: frozenset[str] = frozenset()
     least_reviews: int = 0
+    own_sellers: frozenset[str] = frozenset()
 
     @cached_property
     def word_book(self) -> PhraseBook[str]:
@@ -64,6 +65,10 @@ class Rulebook:
     def assess(self, offer: Offer, sought: Sought) -> Judgement:
         """Rejected, unconfirmed or confirmed."""
         return self._assess(Reading(offer, sought.number), sought)
+
+    def is_own(self, *names: str) -> bool:
+        """Whether any of a seller's names or profile ids is the dealer's."""
+        return bool(self.own_sellers) and any(seller_key(name) in self.own_sellers for name in names if name)
 
     def all_objections(self, offer: Offer, sought: Sought) -> Iterator[Judgement]:
         """Every rule that rejects the listing as the sought part, the plainest first."""

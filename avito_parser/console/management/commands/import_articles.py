@@ -11,6 +11,7 @@ from avito_parser.articles.models import MOST_CARDS, MOST_SHOP_DAYS
 from avito_parser.batches.submitting import import_price_list, measured_parts
 from avito_parser.common.tables.report import ImportReport
 from avito_parser.console.management.importing import BatchCommand
+from avito_parser.parsing.addresses import search_path_of
 
 _CARDS = {"all": (None, False), "sure": (None, True), "none": (0, False)}
 
@@ -43,6 +44,9 @@ class Command(BatchCommand):
             metavar="ROLE=HEADING,…",
             help=f"which column is the {', '.join(ROLES)}: by heading, place or letter; nothing after = means none",
         )
+        parser.add_argument(
+            "--search-url", default="", metavar="URL", help="a search on Avito whose region and filters to use"
+        )
         days = range(MOST_SHOP_DAYS + 1)
         parser.add_argument(
             "--shop-days", type=int, choices=days, metavar="N", help="ask shops too, for offers within N days"
@@ -51,6 +55,7 @@ class Command(BatchCommand):
     def take(self, data: bytes, options: dict[str, Any]) -> ImportReport:
         self.batch.shop_days = options["shop_days"]
         self.batch.card_limit, self.batch.cards_until_sure = options["cards"]
+        self.batch.search_path = search_path_of(options.get("search_url") or "")
         choice = TypedChoice(options.get("columns") or "")
         prices = PriceList(ImportReport(), measured_parts() if options["skip_processed"] else (), choice)
         with transaction.atomic():

@@ -18,6 +18,7 @@ class Command(ProductCommand):
         for flag, action, meaning in (
             ("--cards-only", "cards", "read the cards again, with no search"),
             ("--judge-only", "judge", "judge the stored listings by today's rules, with no page loaded"),
+            ("--rest", "rest", "only the numbers that a cancellation left unmeasured"),
         ):
             how.add_argument(flag, action="store_const", dest="action", const=action, default="again", help=meaning)
         parser.add_argument(

@@ -7,7 +7,7 @@ document.addEventListener("click", (event) => {
 let sending = null;
 document.addEventListener("submit", (event) => {
   if (event.target === sending) event.preventDefault();
-  else if (event.target.matches(".console [method=post], .console[method=post]")) sending = event.target;
+  else if (event.target.matches(".console [method=post], .console[method=post], #token_form")) sending = event.target;
 });
 addEventListener("pageshow", () => (sending = null));
 
@@ -24,3 +24,8 @@ document.addEventListener("htmx:afterRequest", (event) => event.target.classList
 
 // The theme's handler for a chosen file expects the theme's own widget around it, and throws at a plain input.
 document.addEventListener("change", (event) => event.target.matches(".console [type=file]") && event.stopPropagation(), true);
+
+// A filter has dozens of fields, and its address should hold only those that are filled.
+document.addEventListener("formdata", ({ target, formData }) => {
+  if (target.matches("[data-tidy]")) for (const [name, value] of [...formData]) if (!value) formData.delete(name);
+}, true);

@@ -28,9 +28,10 @@ class Command(start.Command):
             try:
                 for command, text in (
                     (["import_proxies"], sandbox.proxy_list),
+                    (["shell", "--no-imports", "--command", _LAST_WEEK], ""),
                     (["import_articles", "--name=Demo", "--shop-days=7"], parts),
                 ):
-                    importing = [*SELF, *command, "/dev/stdin"]
+                    importing = [*SELF, *command, *(["/dev/stdin"] if text else [])]
                     if status := subprocess.run(
                         importing, input=text.encode(), env=environment, stdout=sys.stderr
                     ).returncode:
@@ -55,6 +56,7 @@ class Command(start.Command):
         EmbeddedPostgres(settings.DEMO_DIR, settings.POSTGRES_BIN).stop()
 
 
+_LAST_WEEK = "from avito_parser.sandbox.history import measure_last_week; measure_last_week()"
 # Whatever the operator has set, the demo touches neither their database nor any outside service.
 _OWN_SETTINGS = {
     "DEMO": "on",

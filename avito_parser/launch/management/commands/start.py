@@ -68,6 +68,8 @@ class Command(ProductCommand):
 
     def _announce_web(self, port: int) -> None:
         listen(port).close()
+        # For the links in notices, whichever of our processes sends them.
+        settings.WEB_PORT, os.environ["WEB_PORT"] = port, str(port)
         self.tell(f"Dashboard: http://{local_host()}:{port}/")
         if password := create_first_admin():
             self.tell(f"Log in as admin with the password {password}")

@@ -1,0 +1,60 @@
+"""Every repeat in one place: the batches' and the shop searches'."""
+
+from operator import itemgetter
+from typing import Any
+
+from django.contrib import messages
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from avito_parser.articles.models import Batch, RepeatChoice
+from avito_parser.batches import remeasuring
+from avito_parser.common import schedules
+from avito_parser.console.views.pages import allowed_to, page
+from avito_parser.shops.models import ShopJob
+from avito_parser.shops.search import jobs
+
+# The job, its rows, their page, and the permission to stop it.
+_KINDS: dict[str, tuple[Any, Any, str, str]] = {
+    "batch": (remeasuring.repeat, Batch, "report", "articles.change_batch"),
+    "shops": (jobs.repeat, ShopJob, "shop_search", "shops.change_shopjob"),
+}
+
+
+@allowed_to("articles.view_batch")
+def repeats(request: HttpRequest) -> HttpResponse:
+    rows, queries = [], dict(RepeatChoice.objects.values_list("batch", "query"))
+    for kind, (job, model, route, permission) in _KINDS.items():
+        planned = schedules.schedules_of(job)
+        rows += [
+            {
+                "kind": kind,
+                "source": source,
+                "link": reverse(route, args=[id]),
+                "query": queries.get(id, "") if kind == "batch" else "",
+                "days": schedules.days_of(planned[id]),
+                "next_run": planned[id].next_run,
+                "may_stop": request.user.has_perm(permission),
+            }
+            for id, source in model.objects.in_bulk(planned).items()
+        ]
+    return page(request, "repeats", _("Repeats"), rows=sorted(rows, key=itemgetter("next_run")))
+
+
+@allowed_to("articles.view_batch")
+@require_POST
+def stop_repeat(request: HttpRequest, kind: str, row_id: str) -> HttpResponse:
+    _job, model, _route, permission = _KINDS[kind]
+    if not request.user.has_perm(permission):
+        raise PermissionDenied
+    source = get_object_or_404(model, pk=row_id)
+    if kind == "batch":
+        remeasuring.set_repeat(source, None)
+    else:
+        jobs.stop(source)
+    messages.success(request, _("“%s” will not be repeated.") % source.name)
+    return redirect("repeats")

@@ -1,0 +1,119 @@
+"""The dealer's list handed back: whole with our columns on the right, or as bare numbers."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from datetime import datetime
+from typing import IO, Any
+
+from django.conf import settings
+from django.db.models import Func, IntegerField, Max, Min, Q, QuerySet
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from avito_parser.articles.columns import ROLES
+from avito_parser.articles.models import Batch, UploadRow
+from avito_parser.common.chunks import chunked
+from avito_parser.common.errors import OperatorError
+from avito_parser.common.tables.writing import Cell, Grid, write_grids
+from avito_parser.reports.columns import DATE, PLAIN
+from avito_parser.reports.exports.records import Chosen, articles_with_figures, in_pages
+from avito_parser.reports.exports.workbook import summary_layout
+from avito_parser.reports.rows import report_rows
+
+_OURS = (
+    *("outcome", "lowest", "median", "confidence", "sellers", "margin", "rank", "gap", "suggested_price"),
+    *("lowest_change", "views_per_day", "shop_price", "cheapest_url", "problem"),
+)
+_AT_ONCE, _WIDTH = 1000, 16
+_Cells = list[tuple[Cell, str]]
+
+
+def number_pieces(batch: Batch, chosen: Chosen = None) -> Iterator[str]:
+    """Each once, though it stand under two brands."""
+    told = set()
+    for row in articles_with_figures(batch, chosen):
+        if row.normalized not in told:
+            told.add(row.normalized)
+            yield f"{row.number}\n"
+
+
+def write_numbers(file: IO[bytes], batch: Batch, chosen: Chosen = None) -> None:
+    file.writelines(piece.encode() for piece in number_pieces(batch, chosen))
+
+
+def write_price_list(file: IO[bytes], batch: Batch, chosen: Chosen = None) -> None:
+    """With a filter or a sort, each sheet has its header and then the chosen rows."""
+    if not batch.articles.exists():
+        raise OperatorError(_("A batch of listing ids has no price list."))
+    upload = (batch.first or batch).upload.all()
+    sheets = upload.values("sheet").annotate(
+        first=Min("id"),
+        width=Max(Func("cells", function="jsonb_array_length", output_field=IntegerField())),
+        header=Min("line", filter=Q(is_header=True)),
+        first_part=Min("line", filter=~Q(normalized="")),
+    )
+    grids = [_grid(batch, upload.filter(sheet=each["sheet"]), each, chosen) for each in sheets.order_by("first")]
+    write_grids(file, grids or [Grid(_("Price list"), enumerate(_from_articles(batch, chosen)), [_WIDTH] * 30)])
+
+
+def _grid(batch: Batch, upload: QuerySet[UploadRow], sheet: dict[str, Any], chosen: Chosen) -> Grid:
+    rows = _sheet_rows(batch, upload, sheet, chosen)
+    return Grid(sheet["sheet"] or _("Price list"), rows, [_WIDTH] * (sheet["width"] + len(_OURS)))
+
+
+def _sheet_rows(
+    batch: Batch, upload: QuerySet[UploadRow], sheet: dict[str, Any], chosen: Chosen
+) -> Iterator[tuple[int, _Cells]]:
+    width, place, layout = sheet["width"], -1, _layout()
+    # A list that has no header gets a row for our headings.
+    shift = int(bool(sheet["first_part"]) and not sheet["header"])
+    if shift:
+        yield (place := 0), [("", PLAIN)] * width + _headings()
+    for ids in in_pages(upload, _AT_ONCE) if chosen is None else chunked(_chosen_rows(batch, upload, sheet, chosen)):
+        rows = upload.in_bulk(ids)
+        found = report_rows(batch).filter(normalized__in={row.normalized for row in rows.values()})
+        figures = {(each.normalized, each.brand): each for each in found}
+        for row in (rows[id] for id in ids):
+            cells = [*map(_as_it_was, row.cells), *[("", PLAIN)] * (width - len(row.cells))]
+            if row.is_header:
+                cells += _headings()
+            elif article := figures.get((row.normalized, row.brand)):
+                cells += [(cell(article), column.number_format) for column, cell in layout]
+            elif row.normalized or row.line > (sheet["first_part"] or row.line):
+                cells.append((_("not measured"), PLAIN))
+            place = max(place + 1, row.line - 1 + shift if chosen is None else 0)
+            yield place, cells
+
+
+def _chosen_rows(batch: Batch, upload: QuerySet[UploadRow], sheet: dict[str, Any], chosen: Sequence[int]) -> list[int]:
+    parts = {id: (number, brand) for id, number, brand in batch.articles.values_list("id", "normalized", "brand")}
+    rows = defaultdict(list)
+    for id, number, brand in upload.exclude(normalized="").order_by("id").values_list("id", "normalized", "brand"):
+        rows[number, brand].append(id)
+    top = upload.filter(line__lt=sheet["first_part"] or 0).order_by("id").values_list("id", flat=True)
+    return [*top, *(id for article in chosen for id in rows[parts[article]])]
+
+
+def _from_articles(batch: Batch, chosen: Chosen) -> Iterator[_Cells]:
+    """For a batch whose upload was not kept."""
+    yield [(str(label), PLAIN) for label in ROLES.values()] + _headings()
+    layout = _layout()
+    for row in articles_with_figures(batch, chosen):
+        ours = [(cell(row), column.number_format) for column, cell in layout]
+        yield [(getattr(row, role), PLAIN) for role in ROLES] + ours
+
+
+def _layout() -> list[Any]:
+    return list(map(summary_layout().__getitem__, _OURS))
+
+
+def _headings() -> _Cells:
+    mark = f" ({_('made up')})" if settings.DEMO else ""
+    return [(column.title + mark, PLAIN) for column, _cell in _layout()]
+
+
+def _as_it_was(value: Any) -> tuple[Cell, str]:
+    if isinstance(value, dict):
+        return timezone.make_aware(datetime.fromisoformat(value["date"])), DATE
+    # Excel would show a long number with an exponent.
+    return value, "0" if type(value) is int else PLAIN

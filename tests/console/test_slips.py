@@ -1,0 +1,129 @@
+"""Cancelling, sending twice, read-only colleagues, and entries that cannot work."""
+
+import re
+
+import pytest
+from django.contrib.auth.models import User
+from django.core.exceptions import ValidationError
+from django.test import Client
+from django.urls import reverse
+
+from avito_parser.articles.models import Batch
+from avito_parser.batches import remeasuring
+from avito_parser.console.models import Token
+from avito_parser.console.templatetags.figures import money, tenths
+from avito_parser.parsing.models import CatalogTask
+from avito_parser.shops.models import ParsingSource, ShopJob
+from avito_parser.validation.models import Brand, Seller, StopWord
+from tests.support.rows import Hand, add_numbers, add_proxies, measure
+
+NUMBER = "5Q0615301"
+
+
+def test_cancelling_a_scheduled_run_ends_the_repeat_and_the_rest_can_be_finished(market, admin_client):
+    first = measure(market, NUMBER, "06H121026")
+    remeasuring.set_repeat(first, 7)
+    remeasuring.repeat(first.pk)
+    run = Batch.objects.last()
+    assert re.fullmatch(r"test, [\d. :]+", run.name)
+    assert "Its repeat is stopped too" in admin_client.get(reverse("report", args=[run.pk])).text
+    assert "Repeats every 7 d" in admin_client.get(reverse("repeats")).text
+    hand = Hand(market)
+    hand.meet(hand.true_page())
+    for action in ("cancel", "rest"):
+        admin_client.post(reverse("act", args=[run.pk]), {"action": action})
+    assert remeasuring.repeat_days(first) is None
+    assert [each.number for each in Batch.objects.last().articles.all()] == ["06H121026"]
+
+
+def test_a_repeat_is_stopped_from_the_list(db, admin_client):
+    remeasuring.set_repeat(batch := add_numbers(NUMBER), 1)
+    page = admin_client.post(reverse("stop_repeat", args=["batch", batch.pk]), follow=True)
+    assert "Nothing repeats" in page.text
+
+
+def test_a_form_sent_twice_is_acted_on_once(db, admin_client, admin_user):
+    def twice(address, data):
+        return [admin_client.post(address, data) for _ in range(2)]
+
+    form = admin_client.post(reverse("upload"), {"text": NUMBER}).context["form"].initial
+    one, other = twice(reverse("queue"), {**form, "priority": 0, "cards": "all", "cheapest": ""})
+    assert (one.url, Batch.objects.count()) == (other.url, 1)
+    twice(reverse("act", args=[Batch.objects.get().pk]), {"action": "again"})
+    twice(reverse("shop_searches"), {"text": NUMBER, "repeat_days": 1})
+    twice(reverse("admin:console_token_add"), {"user": admin_user.pk, "name": "x"})
+    assert (Batch.objects.count(), ShopJob.objects.count(), Token.objects.count()) == (2, 1, 1)
+
+
+def test_a_colleague_is_added_in_one_step_and_meets_no_refusal_and_no_key(market, admin_client):
+    def add(password):
+        admin_client.post(
+            reverse("admin:auth_user_add"), {"username": "anna", "password1": password, "password2": password}
+        )
+
+    add("12345678")
+    assert not User.objects.filter(username="anna").exists()
+    add("long and rare words")
+    market.stock(NUMBER, good=3)
+    measure(market, NUMBER, "???", shop_days=3)
+    ParsingSource.objects.create(name="feed", url="https://shop.example/k/secret-key?key=secret-key", active=False)
+    client = Client()
+    client.post(reverse("admin:login"), {"username": "anna", "password": "long and rare words"})
+    seen, waiting = set(), {"/"}
+    while waiting:
+        page = client.get(address := waiting.pop(), follow=True)
+        assert page.status_code == 200, address
+        if "html" in page["Content-Type"]:
+            assert "secret-key" not in page.text
+            assert "/login/" not in page.request["PATH_INFO"]
+            assert not re.findall(
+                r'method="post" action="(?!/admin/logout|/i18n)[^"]+"[^>]*>(?:(?!</form>).)*<button', page.text, re.S
+            ), address
+            links = {re.sub(r"\d+", "0", link): link for link in re.findall(r'<a [^>]*href="(/[^"?#]*)', page.text)}
+            waiting |= {link for kind, link in links.items() if kind not in seen}
+            seen |= links.keys()
+    assert "/admin/shops/parsingsource/0/change/" in seen
+
+
+@pytest.mark.parametrize(
+    "entry",
+    [
+        *(StopWord(text=text) for text in ("бу, разборка", "*", "а*", "*ный", "!!!")),
+        *(Brand(names=names) for names in ("Febi, Swag", "Febi//")),
+        *(Seller(name=name) for name in ("https://www.avito.ru/moskva", "Пользователь")),
+    ],
+    ids=str,
+)
+def test_an_entry_that_cannot_work_is_refused(entry):
+    with pytest.raises(ValidationError):
+        entry.clean()
+
+
+def test_every_built_in_entry_can_be_saved_again(db):
+    for entry in (*StopWord.objects.all(), *Brand.objects.all()):
+        assert entry.clean() is None
+
+
+def test_a_profiles_address_is_understood():
+    seller = Seller(name="https://www.avito.ru/brands/i123456/all?src=search")
+    seller.clean()
+    assert seller.name == "i123456"
+
+
+def test_a_tasks_problem_is_in_russian_in_the_admin(db, admin_client):
+    add_numbers(NUMBER)
+    add_proxies()
+    Hand().take().fail("the search gave only 3 of the 40 listings that it counted")
+    tasks = reverse("admin:parsing_catalogtask_changelist")
+    for address in (
+        tasks,
+        f"{tasks}{CatalogTask.objects.get().pk}/change/",
+        reverse("admin:articles_article_changelist"),
+    ):
+        page = admin_client.get(address, headers={"Accept-Language": "ru"}).text
+        assert "the search gave only" not in page
+        assert "из 40" in page
+
+
+def test_the_screen_rounds_as_the_workbook_does():
+    assert (money(1250.5), money(-0.5), money(1250), tenths(0.25)) == ("1\u00a0250.50", "−0.50", "1\u00a0250", "0.3")
