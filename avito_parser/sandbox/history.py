@@ -38,7 +38,8 @@ def measure_last_week() -> None:
     worker.delete()
     AIAnswer.objects.all().delete()
     times: dict[Any, str] = {Batch: "created_at", Finding: "seen_at", Snapshot: "seen_at", Listing: "removed_at"}
-    for model, name in (times | dict.fromkeys((CatalogTask, ObjectTask), "finished_at")).items():
+    times |= dict.fromkeys((CatalogTask, ObjectTask), "finished_at")
+    for model, name in times.items():
         model.objects.update(**{name: F(name) - _AGO})
 
 

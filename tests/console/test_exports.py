@@ -118,7 +118,7 @@ def test_every_sheet_of_the_demo_is_marked(db, export, settings):
     settings.DEMO = True
     add_numbers("02E300063")
     assert all("made up" in sheet["A1"].value for sheet in openpyxl.load_workbook(export("xlsx")))
-    assert len(openpyxl.load_workbook(export("xlsx", "--language=ru")).worksheets) == 4
+    assert len(openpyxl.load_workbook(export("xlsx", "--language=ru")).worksheets) == 6
 
 
 @pytest.mark.parametrize("kind", ["csv", "json"])

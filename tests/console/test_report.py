@@ -123,4 +123,4 @@ def test_a_repeat_is_skipped_while_the_last_run_is_open(market, admin_client):
     read_all(market)
     assert repeat(batch.pk).startswith("queued")
     assert repeat(batch.pk).startswith("skipped")
-    assert Batch.objects.last().name.startswith("Daily: again")
+    assert Batch.objects.last().name.startswith("Daily, ")

@@ -19,6 +19,7 @@ from avito_parser.articles.models import Article, Batch
 from avito_parser.batches import pruning, remeasuring
 from avito_parser.batches.deleting import delete_batch
 from avito_parser.common.errors import OperatorError
+from avito_parser.common.json import to_json
 from avito_parser.console.api.batches import results_page
 from avito_parser.console.api.schemas import Paging
 from avito_parser.fleet import database
@@ -208,7 +209,7 @@ def test_a_pruned_batch_keeps_its_figures_and_says_what_it_lost(market, ads, adm
 
     assert (figures(batch), set(counts(DETAILS))) == (before, {0})
     [article] = results_page(batch, Paging())["articles"]
-    assert article["listings_pruned"] and before.items() <= article["figures"].items()
+    assert article["listings_pruned"] and before.items() <= json.loads(to_json(article["figures"])).items()
     rows = csv.DictReader(io.StringIO(exported(batch, "csv").decode("utf-8-sig")))
     assert [(row["number"], row["listings_pruned"].lower()) for row in rows] == [(NUMBER, "true")]
     assert "pruned" in load_workbook(io.BytesIO(exported(batch, "xlsx")))["Passed"]["A1"].value

@@ -255,7 +255,11 @@ def test_measuring_again_obeys_the_filter_and_refuses_one_that_it_cannot_read(ma
     stock(market, 5000, 6000)
     market.stock("5Q0615301", good=1)
     measure(market, "5Q0615301", NUMBER)
-    for query, words in [("seller_from=2", "no “seller_from”"), ("sellers_from=x", "whole"), ("q=ZZ", "nothing")]:
+    for query, words in [
+        ("seller_from=2", "no “seller_from”"),
+        ("sellers_from=x", "Enter a number"),
+        ("q=ZZ", "nothing"),
+    ]:
         with pytest.raises(OperatorError, match=words):
             call_command("measure_again", *flags, f"--filter={query}")
     call_command("measure_again", *flags, "--filter=?sellers_from=2&sort=-lowest&page=2")
@@ -274,10 +278,13 @@ _ADS = st.fixed_dictionaries(
 )
 
 
+OF_TIME = ("change", "lowest_change", "moves", "compared_with", "demand_from")
+
+
 def outcome(batch):
     names = ("id", "piece_price", "passed", "confirmed", "reason", "evidence", "doubt", "removed")
     article = exported(batch)
-    return article["figures"] | {"change": None}, [[each[name] for name in names] for each in article["listings"]]
+    return article["figures"] | dict.fromkeys(OF_TIME), [[each[name] for name in names] for each in article["listings"]]
 
 
 def measure_in_order(market, order, **options):

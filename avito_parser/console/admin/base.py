@@ -51,8 +51,8 @@ class TranslatedAdmin(ModelAdmin):
 
     problem_fields: Sequence[str] = ("problem", "search_problem", "last_error")
 
-    def __init__(self, model: Any, site: Any) -> None:
-        super().__init__(model, site)
+    def __init__(self, model: Any, admin_site: Any) -> None:
+        super().__init__(model, admin_site)
         self._translated = [field.name for field in model._meta.fields if field.name in self.problem_fields]
         for name in self._translated:
             setattr(self, f"{name}_in_words", _in_words(model._meta.get_field(name)))

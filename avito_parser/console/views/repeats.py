@@ -5,7 +5,7 @@ from typing import Any
 
 from django.contrib import messages
 from django.core.exceptions import PermissionDenied
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
 from django.utils.translation import gettext as _
@@ -47,7 +47,9 @@ def repeats(request: HttpRequest) -> HttpResponse:
 
 @allowed_to("articles.view_batch")
 @require_POST
-def stop_repeat(request: HttpRequest, kind: str, row_id: str) -> HttpResponse:
+def stop_repeat(request: HttpRequest, kind: str, row_id: int) -> HttpResponse:
+    if kind not in _KINDS:
+        raise Http404
     _job, model, _route, permission = _KINDS[kind]
     if not request.user.has_perm(permission):
         raise PermissionDenied
