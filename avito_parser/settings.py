@@ -57,6 +57,7 @@ CARD_MAX_AGE = env.seconds("CARD_MAX_AGE", 72000)
 IP_CHANGE_INTERVAL = env.seconds("IP_CHANGE_INTERVAL", 60)
 KEEP_DETAILS = env.seconds("KEEP_DETAILS", 0) if env.text("KEEP_DETAILS") else None
 DISK_WARNING_MB = env.count("DISK_WARNING_MB", 2048)
+PHOTO_CACHE_MB = env.count("PHOTO_CACHE_MB", 200)
 KEPT_PAGES_MB = env.count("KEPT_PAGES_MB", 200)
 
 PRICE_FLOOR_RATIO = env.number("PRICE_FLOOR_RATIO", 0.5, most=1)
@@ -69,6 +70,8 @@ AI_MODEL = env.text("AI_MODEL", "gemini-3.5-flash-lite")
 AI_PROXY = env.url("AI_PROXY", "", schemes=("http", "https", "socks5", "socks5h"))
 AI_PRICE_IN = env.number("AI_PRICE_IN", 0.30)
 AI_PRICE_OUT = env.number("AI_PRICE_OUT", 2.50)
+AI_DAILY_BUDGET = env.number("AI_DAILY_BUDGET", 0) if env.text("AI_DAILY_BUDGET") else None
+AI_REQUEST_TOKENS = env.count("AI_REQUEST_TOKENS", 0, least=1000) if env.text("AI_REQUEST_TOKENS") else None
 AI_TIMEOUT = env.seconds("AI_TIMEOUT", 120, least=1)
 
 WEB_HOST = env.text("WEB_HOST", "127.0.0.1")

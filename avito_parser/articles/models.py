@@ -48,6 +48,7 @@ TRANSITIONS = [
 
 # The same for a batch made in the console, by the API or by a command.
 LONGEST_NAME, MOST_PRIORITY, MOST_CARDS, MOST_PRICE, MOST_SHOP_DAYS = 200, 100, 5000, 10**9, 365
+USUAL_PHOTO_LIMIT, MOST_PHOTO_LIMIT, MOST_BUDGET = 3, 20, 10**6
 
 
 class Batch(models.Model):
@@ -80,6 +81,10 @@ class Batch(models.Model):
     cancelled_at = models.DateTimeField(_("cancelled"), null=True, blank=True)
     # From then on it has its figures, and no listings.
     pruned_at = models.DateTimeField(_("listings pruned"), null=True, blank=True)
+    # How many offers of a part the model may see the photos of. 0 is no photo check.
+    photo_limit = models.PositiveSmallIntegerField(_("photo checks for a part"), default=0)
+    ai_budget = models.FloatField(_("AI budget, $"), null=True, blank=True)
+    skips_ai = models.BooleanField(_("goes on without the AI"), default=False)
     tokens_read = models.PositiveBigIntegerField(_("AI tokens in"), default=0)
     tokens_written = models.PositiveBigIntegerField(_("AI tokens out"), default=0)
 
@@ -199,6 +204,8 @@ class Article(Leased):
     # What the rules learnt of the part from the search, kept for judging its cards.
     origin = models.JSONField(_("maker as inferred"), db_default={}, blank=True)
     sought = models.JSONField(_("part as inferred"), db_default={}, blank=True)
+    # Set when a larger question has timed out.
+    listings_per_request = models.PositiveSmallIntegerField(_("listings in a request"), null=True, blank=True)
     # Past its validation, it has a question for the model or needs another round of cards.
     awaits_validator = models.BooleanField(_("awaits a validator"), default=False)
 

@@ -10,6 +10,7 @@ from avito_parser.batches.submitting import cancel
 from avito_parser.common import schedules
 from avito_parser.fleet import database
 from avito_parser.parsing.models import CatalogTask, Listing, TaskTally, ViewCount
+from avito_parser.parsing.photos import photos_folder
 from avito_parser.proxies.models import Proxy
 from avito_parser.shops.models import ShopJob, ShopOffer, ShopQuery
 from avito_parser.shops.search import jobs
@@ -88,6 +89,6 @@ def clear_data(*, batches: bool, proxies: bool) -> None:
 
 def clear_kept_pages() -> None:
     # The folder stays, since a worker may be about to write in it.
-    for path in settings.DATA_DIR.glob("kept/*"):
+    for path in (*settings.DATA_DIR.glob("kept/*"), *photos_folder().glob("*")):
         if path.is_file():
             path.unlink(missing_ok=True)

@@ -8,10 +8,11 @@ from django.db.models import Avg, Count, Min, Sum
 from django.db.models.functions import Coalesce, Least
 
 from avito_parser.articles.models import MEASURED_STATES, Article, Batch, State
-from avito_parser.fleet import database
+from avito_parser.fleet import ai, database
 from avito_parser.fleet.models import Worker
 from avito_parser.parsing.models import CatalogTask, ObjectTask
 from avito_parser.proxies.models import Proxy
+from avito_parser.validation.photo_check import PHOTOS_PER_REQUEST, TOKENS_PER_PHOTO
 
 # Until there is history to go by.
 _SEARCH_PAGES, _PASSED_LISTINGS = 1.1, 9.0
@@ -22,6 +23,8 @@ _FASTEST_PAGE = timedelta(seconds=1)
 # Real pages of 2.5 and 1.4 MB, taken to compress six times.
 _SEARCH_MB, _CARD_MB = 0.4, 0.25
 _TOKENS_PER_REQUEST, _TOKENS_IN_PER_LISTING, _TOKENS_OUT_PER_LISTING = 400, 200, 15
+# Of the real searches, half have a confirmed offer to look at; and one look in five is taken to reject.
+_LOOKS, _TOKENS_OUT_PER_LOOK, _PHOTO_MB = 0.65, 30, 0.06
 _PACE_WINDOW = timedelta(minutes=5)
 
 
@@ -35,24 +38,32 @@ class Estimate:
     dollars: float | None
 
 
-def estimate(numbers: int, listing_ids: int = 0, card_limit: int | None = None, until_sure: bool = False) -> Estimate:
+def estimate(
+    numbers: int, listing_ids: int = 0, card_limit: int | None = None, until_sure: bool = False, photo_limit: int = 0
+) -> Estimate:
     search_pages, cards_each = _usual_pages(card_limit, until_sure)
     searches, cards = numbers * search_pages, numbers * cards_each + listing_ids
     running = Worker.objects.alive().filter(kind=Worker.Kind.BROWSER).count() or settings.TOTAL_BROWSER_WORKERS
     browsers = max(1, min(running, Proxy.objects.usable().count() or running))
-    asked = numbers * _usual_pages(None)[1]
-    read, written = numbers * _TOKENS_PER_REQUEST + asked * _TOKENS_IN_PER_LISTING, asked * _TOKENS_OUT_PER_LISTING
+    looks = numbers * min(photo_limit, _LOOKS)
     return Estimate(
         pages=round(searches + cards),
         time=(searches + cards) * max(settings.PAGE_INTERVAL, _FASTEST_PAGE) / browsers,
         browsers=browsers,
-        megabytes=searches * _SEARCH_MB + cards * _CARD_MB,
-        dollars=token_cost(read, written) if settings.AI_VALIDATION else None,
+        megabytes=searches * _SEARCH_MB + cards * _CARD_MB + looks * PHOTOS_PER_REQUEST * _PHOTO_MB,
+        dollars=token_cost(*_tokens(numbers, looks)) if ai.is_on() else None,
     )
 
 
 def token_cost(read: float, written: float) -> float:
-    return (read * settings.AI_PRICE_IN + written * settings.AI_PRICE_OUT) / 1e6
+    return ai.terms().cost(read, written)
+
+
+def _tokens(numbers: int, looks: float) -> tuple[float, float]:
+    asked = numbers * _usual_pages(None)[1]
+    read = numbers * _TOKENS_PER_REQUEST + asked * _TOKENS_IN_PER_LISTING
+    read += looks * (_TOKENS_PER_REQUEST + PHOTOS_PER_REQUEST * TOKENS_PER_PHOTO)
+    return read, asked * _TOKENS_OUT_PER_LISTING + looks * _TOKENS_OUT_PER_LOOK
 
 
 def _usual_pages(card_limit: int | None, until_sure: bool = False) -> tuple[float, float]:

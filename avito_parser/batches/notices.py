@@ -14,6 +14,7 @@ from avito_parser.batches.digest import digest
 from avito_parser.batches.models import Notice
 from avito_parser.batches.outcomes import OUTCOMES, count_outcomes
 from avito_parser.batches.progress import (
+    budget_notice,
     describe_pause,
     disk_warning,
     has_open_tasks,
@@ -27,6 +28,7 @@ from avito_parser.common.text import one_line
 from avito_parser.fleet import database
 from avito_parser.fleet.pauses import current_pause
 from avito_parser.proxies.models import Proxy
+from avito_parser.validation.models import AIFault
 
 _WATCHED = "last look"
 _TROUBLE = "trouble: "
@@ -76,6 +78,10 @@ def _troubles() -> dict[str, str]:
         troubles[f"pause {pause.pk}"] = describe_pause(pause)
     if has_open_tasks() and not Proxy.objects.usable().exists():
         troubles["no proxies"] = _("There is no usable proxy. Add some.")
+    if spent := budget_notice():
+        troubles["AI budget"] = spent
+    if fault := AIFault.objects.filter(permanent=True).first():
+        troubles["AI fault"] = _("Checking waits for the AI: %s") % _(fault.message)
     if warning := disk_warning():
         troubles["full disk" if disk.is_full() else "disk"] = warning
     if not (troubles.keys() - {"disk"}) and has_open_work() and is_stalled():

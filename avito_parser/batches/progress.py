@@ -6,7 +6,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Max, Q, QuerySet
+from django.db.models import Exists, Max, OuterRef, Q, QuerySet
 from django.db.models.functions import Now
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -15,7 +15,7 @@ from django.utils.translation import gettext_lazy
 from avito_parser.articles.models import JUST_TAKEN, NEEDS_VALIDATOR, Article, Batch
 from avito_parser.batches.submitting import open_batches
 from avito_parser.common import disk
-from avito_parser.fleet import database, pauses
+from avito_parser.fleet import ai, database, pauses
 from avito_parser.fleet.models import Pause, Worker
 from avito_parser.fleet.pauses import current_pause, last_lifted_at
 from avito_parser.parsing.captcha import relay
@@ -24,6 +24,7 @@ from avito_parser.proxies.models import Proxy, Sign
 from avito_parser.proxies.pool import last_good_page_at
 from avito_parser.shops.models import ShopRest
 from avito_parser.shops.search.runner import pending_queries, shop_proxies
+from avito_parser.validation.ai_bounds import over_budget
 from avito_parser.validation.models import AIFault
 
 _AGES = datetime.min.replace(tzinfo=UTC)
@@ -75,6 +76,8 @@ def why_work_cannot_go_on(started_at: datetime) -> str | None:
         # A page still in flight may lift the pause.
         in_flight = any(queue.objects.filter(worker__expires_at__gt=Now()).exists() for queue in QUEUES)
         return None if in_flight else f"The fleet is paused: {pause.reason}. `resume` goes on."
+    if (spent := budget_notice()) and not has_open_tasks() and not _can_validate_within_budget():
+        return spent
     # Validators need no proxy, so they may first finish what has been searched.
     validating = Article.objects.filter(NEEDS_VALIDATOR, troubled_since=None).exists()
     if not validating and has_open_tasks() and not Proxy.objects.usable().exists():
@@ -96,6 +99,25 @@ def why_nothing_moves() -> str | None:
     if not running:
         return _no_worker()
     return _why_no_pages(running) or _why_no_verdicts(running) or (_stalled() if is_stalled() else None)
+
+
+def budget_notice() -> str | None:
+    """If a part number is waiting for a budget."""
+    waiting = Article.objects.filter(NEEDS_VALIDATOR, batch__skips_ai=False)
+    if not ai.is_on():
+        return None
+    if ai.is_over_daily_budget() and waiting.exists():
+        return _("The day's AI budget is spent, so checking waits. Raise it, or go on without the AI.")
+    if batch := over_budget().filter(Exists(waiting.filter(batch=OuterRef("pk")))).first():
+        return (
+            _("The AI budget of “%s” is spent, so its checking waits. Raise it, or go on without the AI.") % batch.name
+        )
+    return None
+
+
+def _can_validate_within_budget() -> bool:
+    free = Q(batch__skips_ai=True) if ai.is_over_daily_budget() else ~Q(batch__in=over_budget())
+    return Article.objects.filter(NEEDS_VALIDATOR, free | Q(worker__isnull=False)).exists()
 
 
 def awaits_a_good_page() -> bool:
@@ -172,8 +194,10 @@ def _why_no_verdicts(running: set[str]) -> str | None:
         return _("Listings are waiting to be checked, but no validator is running.")
     if fault := AIFault.objects.first():
         return _("Checking waits for the AI: %s") % _(fault.message)
+    if spent := budget_notice():
+        return spent
     if not has_open_tasks() and not waiting.filter(troubled_since=None).exists():
-        return _("The AI gave replies that could not be used, and is being asked again.")
+        return _("The AI gave replies that could not be used, or none in time, and is being asked again.")
     return None
 
 
@@ -204,4 +228,4 @@ def _resting() -> list[QuerySet]:
 
 
 def is_anything_resting() -> bool:
-    return any(rows.exists() for rows in _resting())
+    return any(rows.exists() for rows in (*_resting(), AIFault.objects.filter(retry_at__gt=Now())))

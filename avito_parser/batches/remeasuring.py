@@ -27,7 +27,16 @@ _SEARCHED = Q(
     Exists(Finding.objects.filter(article=OuterRef("pk"))),
     ~Exists(CatalogTask.objects.filter(article=OuterRef("pk")).exclude(outcome=TaskStatus.COMPLETED)),
 )
-_OPTIONS = ("priority", "card_limit", "cards_until_sure", "least_price", "shop_days", "search_path")
+_OPTIONS = (
+    "priority",
+    "card_limit",
+    "cards_until_sure",
+    "least_price",
+    "shop_days",
+    "search_path",
+    "photo_limit",
+    "ai_budget",
+)
 
 
 @transaction.atomic
@@ -207,5 +216,8 @@ def _copy_findings(batch: Batch, findings: QuerySet[Finding], *also: str, **chan
         listing=OuterRef("finding__listing"),
         **_same_part("finding__article__", "article__"),
     )
-    answers = ValidationResult.objects.filter(finding__in=findings, stage=Stage.AI)
-    insert_copies(answers, ("stage", "passed", "reason", "details"), finding_id=Subquery(copy.values("id")))
+    answers = ValidationResult.objects.filter(finding__in=findings, stage__in=[Stage.AI, Stage.PHOTO])
+    answers = answers.exclude(passed=None).exclude(details__contains={"seen": "missing"})
+    insert_copies(
+        answers, ("stage", "passed", "confirmed", "reason", "details"), finding_id=Subquery(copy.values("id"))
+    )

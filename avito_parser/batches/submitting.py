@@ -37,6 +37,7 @@ from avito_parser.parsing.models import CatalogTask, Finding, Listing, ObjectTas
 from avito_parser.shops.models import ShopJob
 from avito_parser.shops.search.jobs import cancel_jobs, submit
 from avito_parser.shops.search.runner import pending_queries
+from avito_parser.validation.models import AIFault
 from avito_parser.validation.stages import check_last_cards
 
 
@@ -205,3 +206,13 @@ def set_priority(batch: Batch, priority: int) -> None:
     waiting = Finding.objects.filter(listing=OuterRef("listing"), awaits_card=True)
     highest = waiting.order_by("-batch__priority").values("batch__priority")[:1]
     ObjectTask.objects.filter(Exists(waiting.filter(batch=batch)), outcome="").update(priority=Subquery(highest))
+
+
+@transaction.atomic
+def set_ai_plan(batch: Batch, **changes: Any) -> None:
+    """`ai_budget`, `photo_limit` or `skips_ai`. What waited for the AI is tried at once."""
+    database.lock(database.FLEET_LOCK)
+    if any(getattr(batch, name) != value for name, value in changes.items()):
+        Batch.objects.filter(pk=batch.pk).update(**changes)
+        batch.articles.filter(NEEDS_VALIDATOR).update(ready_at=Now())
+        AIFault.objects.filter(permanent=True).delete()

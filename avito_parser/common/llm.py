@@ -2,9 +2,12 @@
 
 import json
 import re
-from collections.abc import Callable
+from base64 import b64encode
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from datetime import timedelta
-from typing import Any, NamedTuple
+from itertools import starmap
+from typing import Any, NamedTuple, Self
 
 import openai
 from django.conf import settings
@@ -16,6 +19,21 @@ from avito_parser.common.text import one_line
 
 _RETRY_DELAY = re.compile(r'"retryDelay":\s*"([\d.]+)s"')
 _TOO_LONG = re.compile(r"context[ _](length|size|window)|too (long|large)|token count", re.IGNORECASE)
+_NO_CREDIT = re.compile(
+    r"insufficient[_ ](quota|balance|credits|funds)|credits? (are|is) depleted|credit balance|key limit exceeded", re.I
+)
+_FILTERED = re.compile(
+    r"content exists risk|content[_ ](filter|policy|management)|flagged|moderation|prohibited_content|blockReason"
+    r"|data_inspection|^(safety|blacklist|blocklist)$",
+    re.IGNORECASE,
+)
+_NO_IMAGES = re.compile(
+    r"(image|vision|multi-?modal)[^.]{0,60}(not|n't|only) (supported|enabled|allowed)|not a (multi-?modal|vision)"
+    r"|(not|n't|no endpoints found that) (support|accept)[^.]{0,30}(image|vision|multi-?modal)|unknown variant .image_url"
+    r"|image_url is only|missing data required for image|content.{0,20} must be a string",
+    re.IGNORECASE,
+)
+_BLOCKED = "the provider's safety filter blocked it"
 _THINKING = re.compile(r"<(think|thought)>.*?</\1>", re.DOTALL)
 _QUOTA_WAIT = timedelta(minutes=15)
 _RATE_WAIT = timedelta(seconds=5)
@@ -49,56 +67,109 @@ class Unavailable(LLMError):
         self.wait, self.permanent = wait, permanent
 
 
-def require_key() -> None:
-    if not settings.GEMINI_API_KEY:
-        raise OperatorError("The AI check needs a key: put GEMINI_API_KEY in .env, or run with --no-ai.")
-    if not (settings.GEMINI_API_KEY.isascii() and settings.GEMINI_API_KEY.isprintable()):
+class TimedOut(Unavailable):
+    """A smaller question may be answered in time."""
+
+
+@dataclass(frozen=True)
+class Provider:
+    base_url: str
+    model: str
+    key: str = field(repr=False)
+    proxy: str = field(repr=False)
+
+    @classmethod
+    def of_environment(cls) -> Self:
+        return cls(settings.AI_BASE_URL, settings.AI_MODEL, settings.GEMINI_API_KEY, settings.AI_PROXY)
+
+
+def require_key(provider: Provider | None = None) -> None:
+    if not (key := (provider or Provider.of_environment()).key):
+        raise OperatorError(
+            "The AI check needs a key: put GEMINI_API_KEY in .env, or run with --no-ai and set one in the console."
+        )
+    if not (key.isascii() and key.isprintable()):
         raise OperatorError("GEMINI_API_KEY holds a character that no key has. Copy it again.")
 
 
 class LLM:
-    def __init__(self) -> None:
-        require_key()
+    def __init__(self, provider: Provider | None = None) -> None:
+        self.provider = provider = provider or Provider.of_environment()
+        require_key(provider)
         # The queue does the retrying; the SDK would wait ten minutes, three times over.
         self._client = openai.OpenAI(
-            api_key=settings.GEMINI_API_KEY,
-            base_url=settings.AI_BASE_URL,
+            api_key=provider.key,
+            base_url=provider.base_url,
             timeout=settings.AI_TIMEOUT.total_seconds(),
             max_retries=0,
-            http_client=openai.DefaultHttpxClient(proxy=settings.AI_PROXY) if settings.AI_PROXY else None,
+            http_client=openai.DefaultHttpxClient(proxy=provider.proxy) if provider.proxy else None,
         )
 
     def ask(
-        self, instructions: str, data: Any, spend: Callable[[Tokens], None] = lambda tokens: None
+        self,
+        instructions: str,
+        data: Any,
+        spend: Callable[[Tokens], None] = lambda tokens: None,
+        images: Sequence[tuple[bytes, str]] = (),
     ) -> dict[str, Any]:
-        """`spend` is told of every reply, since a useless one is paid for too."""
+        """`spend` is told of every reply, since a useless one is paid for too. Images come with their types."""
+        text = json.dumps(data, ensure_ascii=False)
+        content: Any = [{"type": "text", "text": text}, *starmap(_image_part, images)] if images else text
         try:
             response = self._client.chat.completions.with_raw_response.create(
-                model=settings.AI_MODEL,
-                messages=[
-                    {"role": "system", "content": instructions},
-                    {"role": "user", "content": json.dumps(data, ensure_ascii=False)},
-                ],
+                model=self.provider.model,
+                messages=[{"role": "system", "content": instructions}, {"role": "user", "content": content}],
                 response_format={"type": "json_object"},
             )
         except openai.APIStatusError as error:
-            raise _explain(
-                error.status_code, error.response.text, error.response.headers.get("retry-after", "")
-            ) from None
+            wait = error.response.headers.get("retry-after", "")
+            raise self._refusal(error.status_code, error.response.text, wait, bool(images)) from None
         except openai.APIError as error:
             if "407" in str(error.__cause__):
                 raise _explain(407, "", "") from None
             if isinstance(error, openai.APITimeoutError):
-                raise Unavailable(gettext_noop("The AI service did not answer in time.")) from None
+                raise TimedOut(gettext_noop("The AI service did not answer in time.")) from None
             raise Unavailable(gettext_noop("The AI service cannot be reached.")) from None
         completion = _object_in(response.http_response.text)
         spend(_tokens(completion.get("usage")))
+        if fault := _fault_in(completion):
+            status = fault.get("code") if isinstance(fault, dict) else None
+            raise self._refusal(status if isinstance(status, int) else 502, json.dumps(fault), "", bool(images))
         return _answer(completion)
+
+    def _refusal(self, status: int, body: str, wait_header: str, has_images: bool) -> LLMError:
+        if has_images and status not in (401, 402, 429) and _NO_IMAGES.search(body):
+            advice = gettext_noop("This model takes no images. Choose one that does, or switch the photo check off.")
+            return Unavailable(advice, permanent=True)
+        # OpenRouter refuses a key with 401, and with 403 only what its moderation has flagged.
+        if status == 403 and "openrouter" in self.provider.base_url and not _NO_CREDIT.search(body):
+            return SafetyBlock(_BLOCKED)
+        return _explain(status, body.replace(self.provider.key, "…"), wait_header)
+
+
+def _image_part(data: bytes, content_type: str) -> dict[str, Any]:
+    return {"type": "image_url", "image_url": {"url": f"data:{content_type};base64,{b64encode(data).decode()}"}}
+
+
+def _fault_in(completion: dict[str, Any]) -> Any:
+    """A fault in mid-reply comes with status 200."""
+    choices = completion.get("choices")
+    first = choices[0] if isinstance(choices, list) and choices and isinstance(choices[0], dict) else {}
+    return completion.get("error") or first.get("error") or first.get("finish_reason") == "error"
+
+
+def tokens_in(text: str) -> int:
+    """On the high side for Russian, which most tokenisers cut finely."""
+    return len(text.encode()) // 3
 
 
 def _explain(status: int, body: str, wait_header: str) -> LLMError:
     """Gemini's error bodies are lists and other providers' are objects, so they are searched as text."""
-    if status == 429 and "insufficient_quota" not in body:
+    if status == 402 or (status < 500 and _NO_CREDIT.search(body)):
+        return Unavailable(gettext_noop("The AI account has no money left."), permanent=True)
+    if status in (400, 403, 422, 451, 502) and _FILTERED.search(body):
+        return SafetyBlock(_BLOCKED)
+    if status == 429:
         if "PerDay" in body:
             return Unavailable(gettext_noop("The AI key's daily quota is spent."), _QUOTA_WAIT)
         delay = _RETRY_DELAY.search(body)
@@ -111,7 +182,7 @@ def _explain(status: int, body: str, wait_header: str) -> LLMError:
     if status == 413 or (status == 400 and _TOO_LONG.search(body)):
         return TooLarge("the question is too large for the model")
     if status in (400, 422):
-        said = one_line(body.replace(settings.GEMINI_API_KEY, "…"))[:300]
+        said = one_line(body)[:300]
         return LLMError(f"the AI service refused the question ({status}): {said}")
     if status == 503:
         return Unavailable(gettext_noop("The AI service is overloaded or down (503)."), retry_after(wait_header))
@@ -123,25 +194,27 @@ def _advice(status: int, body: str) -> str | None:
         return gettext_noop(
             "The AI service refuses this region. Set AI_PROXY, or choose another provider with AI_BASE_URL."
         )
+    if status == 401 and "has expired" in body:
+        return gettext_noop("The AI key has expired. A token that lasts minutes, as GigaChat's does, cannot be used.")
     if status in (401, 403) or (status == 400 and re.search(r"API_KEY_INVALID|API key", body)):
         return gettext_noop("The AI service refuses the key. Check GEMINI_API_KEY.")
     return {
-        402: gettext_noop("The AI account has no money left."),
         404: gettext_noop("The AI service has no model of that name. Check AI_MODEL and AI_BASE_URL."),
         407: gettext_noop("The proxy refuses the password in AI_PROXY."),
-        429: gettext_noop("The AI account has no money left."),
     }.get(status)
 
 
 def _answer(completion: dict[str, Any]) -> dict[str, Any]:
     choices = completion.get("choices")
+    if choices == [] or (not choices and _FILTERED.search(json.dumps(completion))):
+        raise SafetyBlock(_BLOCKED)
     if not (choices and isinstance(choices, list) and isinstance(choices[0], dict)):
         raise LLMError("the reply holds no answer")
     message, ending = choices[0].get("message"), str(choices[0].get("finish_reason"))
     if ending == "length":
         raise TooLarge("the reply was cut short")
-    if not isinstance(message, dict) or ending.startswith("content_filter") or message.get("refusal"):
-        raise SafetyBlock("the provider's safety filter blocked it")
+    if not isinstance(message, dict) or _FILTERED.search(ending) or message.get("refusal"):
+        raise SafetyBlock(_BLOCKED)
     return _object_in(_THINKING.sub("", str(message.get("content") or "")))
 
 

@@ -5,7 +5,16 @@ from django import forms
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
-from avito_parser.articles.models import LONGEST_NAME, MOST_CARDS, MOST_PRICE, MOST_PRIORITY, MOST_SHOP_DAYS, Batch
+from avito_parser.articles.models import (
+    LONGEST_NAME,
+    MOST_BUDGET,
+    MOST_CARDS,
+    MOST_PRICE,
+    MOST_PRIORITY,
+    MOST_SHOP_DAYS,
+    USUAL_PHOTO_LIMIT,
+    Batch,
+)
 from avito_parser.common.errors import OperatorError
 from avito_parser.common.schedules import REPEAT_DAYS
 from avito_parser.common.tables.reading import ENCODINGS, check_size, recode
@@ -61,6 +70,12 @@ class PlanForm(forms.Form):
         label=_("Priority: a higher one goes first"), initial=0, min_value=-MOST_PRIORITY, max_value=MOST_PRIORITY
     )
     repeat_days = repeat_field()
+    ai_budget = forms.FloatField(label=_("AI budget, $"), required=False, min_value=0, max_value=MOST_BUDGET)
+    photos = forms.BooleanField(label=_("Let the AI check the cheapest offers' photos"), required=False)
+
+    def ai_plan(self, photo_limit: int = 0) -> dict[str, Any]:
+        photo_limit = (photo_limit or USUAL_PHOTO_LIMIT) * self.cleaned_data["photos"]
+        return {"ai_budget": self.cleaned_data["ai_budget"], "photo_limit": photo_limit}
 
 
 class NewBatchForm(PlanForm):
@@ -119,4 +134,5 @@ class NewBatchForm(PlanForm):
             least_price=values["least_price"],
             shop_days=values["shop_days"],
             search_path=values["search_url"],
+            **self.ai_plan(),
         )

@@ -13,7 +13,7 @@ from avito_parser.articles.models import Article, Batch
 from avito_parser.batches.estimates import token_cost
 from avito_parser.batches.failures import describe_failures, describe_task, failed_tasks
 from avito_parser.batches.status import count_by
-from avito_parser.fleet import database
+from avito_parser.fleet import ai, database
 from avito_parser.fleet.models import Worker
 from avito_parser.parsing.models import CatalogTask, ObjectTask, Task
 from avito_parser.proxies.models import Proxy, ProxyStatus
@@ -53,7 +53,7 @@ def first_steps(user: Any = None) -> list[tuple[str, str, str]]:
         ),
         (not Batch.objects.exists(), _("There are no part numbers yet."), _("Upload part numbers"), "upload"),
         (
-            not settings.GEMINI_API_KEY,
+            not ai.terms().provider.key,
             _("There is no AI key, so only the rules judge listings."),
             _("How to add one"),
             "ai_help",

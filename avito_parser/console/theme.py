@@ -68,6 +68,7 @@ UNFOLD: dict[str, Any] = {
                 "collapsible": True,
                 "items": [
                     _link(_("Try the rules"), "science", "try_rules"),
+                    _link(_("The AI check"), "smart_toy", "ai_help"),
                     _list(_("Stop words"), "block", "validation_stopword"),
                     _list(_("Brands"), "verified", "validation_brand"),
                     _list(_("Sellers"), "storefront", "validation_seller"),

@@ -1,6 +1,6 @@
 from django.urls import path, re_path
 
-from avito_parser.console.views import batches, captchas, dashboard, market, parts, repeats, rules, shops, upload
+from avito_parser.console.views import ai, batches, captchas, dashboard, market, parts, repeats, rules, shops, upload
 
 urlpatterns = [
     path("", dashboard.dashboard, name="dashboard"),
@@ -13,7 +13,7 @@ urlpatterns = [
     path("failures/", dashboard.failures, name="failures"),
     path("probe/", dashboard.probe, name="probe"),
     path("probe/<int:probe_id>/", dashboard.probe, name="probe"),
-    path("ai/", dashboard.ai_help, name="ai_help"),
+    path("ai/", ai.ai_help, name="ai_help"),
     re_path(r"^kept/(?P<label>[a-z]+-[0-9-]{1,24})\.(?P<kind>png|html)$", dashboard.kept_page, name="kept"),
     path("upload/", upload.upload_batch, name="upload"),
     path("upload/estimate/<int:count>/", upload.estimate_again, name="estimate"),
@@ -35,6 +35,7 @@ urlpatterns = [
     path("repeats/<slug:kind>/<int:row_id>/stop/", repeats.stop_repeat, name="stop_repeat"),
     path("parts/<int:article_id>/", parts.part, name="part"),
     path("listings/<int:finding_id>/overrule/", parts.overrule_listing, name="overrule"),
+    path("listings/<int:listing_id>/photos/<int:place>/", parts.photo, name="photo"),
     path("parser/", shops.shop_searches, name="shop_searches"),
     path("parser/<int:job_id>/", shops.shop_search, name="shop_search"),
     path("parser/<int:job_id>/stop/", shops.stop_shop_search, name="stop_shop_search"),

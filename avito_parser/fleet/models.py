@@ -135,6 +135,36 @@ class Streak(models.Model):
         return f"{self.queue}: {self.length}"
 
 
+class AISettings(models.Model):
+    """What an administrator has set in the console. There is at most one row, and a blank is not set."""
+
+    base_url = models.CharField(_("provider's address"), blank=True, max_length=500)
+    key = models.CharField(_("key"), blank=True, max_length=2000)
+    model = models.CharField(_("model"), blank=True, max_length=200)
+    proxy = models.CharField(_("proxy"), blank=True, max_length=500)
+    price_in = models.FloatField(_("$ for a million tokens in"), null=True, blank=True)
+    price_out = models.FloatField(_("$ for a million tokens out"), null=True, blank=True)
+    daily_budget = models.FloatField(_("budget for a day, $"), null=True, blank=True)
+    request_tokens = models.PositiveIntegerField(_("most tokens in a request"), null=True, blank=True)
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return self.model
+
+
+class AISpending(models.Model):
+    day = models.DateField(primary_key=True)
+    dollars = models.FloatField(default=0)
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return f"{self.day}: {self.dollars}"
+
+
 class Leased(models.Model):
     """A row that one worker holds at a time: a task, a proxy or an article in validation."""
 

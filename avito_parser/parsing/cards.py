@@ -17,6 +17,7 @@ from django.db.models.lookups import IsNull
 from avito_parser.articles.models import Article, State
 from avito_parser.fleet import database
 from avito_parser.parsing.models import Finding, Listing, ObjectTask, Snapshot, TaskStatus, TaskTally, ViewCount
+from avito_parser.parsing.models.listings import KEPT_PHOTOS
 from avito_parser.parsing.pages.values import Card, Page
 from avito_parser.parsing.queue import finish
 
@@ -117,7 +118,9 @@ def _finish(task: ObjectTask, outcome: TaskStatus, problem: str = "") -> None:
 
 def _store(card: Card) -> Snapshot:
     seller = {"seller": card.seller} if card.seller else {}
-    Listing.objects.filter(pk=card.id).update(title=card.title, price=card.price, removed_at=None, **seller)
+    Listing.objects.filter(pk=card.id).update(
+        title=card.title, price=card.price, card_photos=[*card.photos[:KEPT_PHOTOS]], removed_at=None, **seller
+    )
     snapshot = Snapshot.of(card, views_per_day=_views_per_day(card))
     snapshot.save()
     return snapshot

@@ -10,6 +10,7 @@ from avito_parser.fleet.database import insert_copies
 from avito_parser.parsing.addresses import search_url
 from avito_parser.parsing.breaker import describe_loss
 from avito_parser.parsing.models import CatalogTask, Finding, Listing, TaskStatus
+from avito_parser.parsing.models.listings import KEPT_PHOTOS
 from avito_parser.parsing.pages.prices import price_of_one
 from avito_parser.parsing.pages.values import Page, PageState, SearchResult
 from avito_parser.parsing.queue import TROUBLE_OVER, finish
@@ -108,12 +109,15 @@ def _describe_shortfall(found: int, total: int) -> str:
 
 def _store_results(article: Article, items: Sequence[SearchResult]) -> None:
     # Listings are always locked in the order of their ids, which rules out deadlocks.
-    listings = [Listing(id=i.id, title=i.title, price=i.price, seller=i.seller or "") for i in items]
+    listings = [
+        Listing(id=i.id, title=i.title, price=i.price, seller=i.seller or "", search_photos=[*i.photos[:KEPT_PHOTOS]])
+        for i in items
+    ]
     Listing.objects.bulk_create(
         sorted(listings, key=lambda listing: listing.id),
         update_conflicts=True,
         unique_fields=["id"],
-        update_fields=["title", "price", "seller"],
+        update_fields=["title", "price", "seller", "search_photos"],
     )
     Finding.objects.bulk_create(
         Finding.of(

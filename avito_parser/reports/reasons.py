@@ -24,6 +24,7 @@ RULES = {
     "bait_price": gettext_lazy("price far above the others"),
     "least_price": gettext_lazy("price below the batch's least"),
     "ai": gettext_lazy("the AI's judgement"),
+    "photo": gettext_lazy("its photo"),
     "safety_block": gettext_lazy("the AI refused to read it"),
     "operator": gettext_lazy("the operator's decision"),
 }
@@ -31,6 +32,7 @@ _GROUNDS = {
     "called_original": gettext_lazy("gives the number as its own and is called original"),
     "own_brand": gettext_lazy("gives the number as its own, with its maker's brand"),
     "usual_price": gettext_lazy("gives the number as its own, with the make, at the originals' usual price"),
+    "ai": gettext_lazy("the AI vouches for it"),
     "no_number": gettext_lazy("does not give the number as its own"),
     "no_claim": gettext_lazy("names no maker and is not called original"),
     "maybe_used": gettext_lazy("may be used"),
@@ -50,6 +52,12 @@ VERDICTS = {
     "removed": gettext_lazy("removed"),
 }
 CHANGES = {"new": gettext_lazy("new offer"), "gone": gettext_lazy("offer gone"), "price": gettext_lazy("price moved")}
+PHOTO_NOTES = {
+    "fine": gettext_lazy("the AI saw nothing wrong in its photo"),
+    "catalogue": gettext_lazy("its photo is a catalogue picture, and shows nothing"),
+    "missing": gettext_lazy("its photo could not be had, and was not checked"),
+    "refused": gettext_lazy("the AI refused to look at its photo"),
+}
 _PLACES = {
     "title": gettext_lazy("in the title"),
     "description": gettext_lazy("in the description"),
@@ -92,4 +100,4 @@ def explain(reason: str, details: dict[str, Any]) -> str:
         return f"{RULES[rule]} {_PLACES[details['field']]}: “{details['words']}”"
     if "floor" in details:
         return _("%(rule)s: under %(floor)d ₽") % {"rule": RULES[rule], "floor": details["floor"]}
-    return f"{RULES[rule]}: {reason}" if rule == "ai" else str(RULES[rule])
+    return f"{RULES[rule]}: {reason}" if rule in ("ai", "photo") else str(RULES[rule])

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 
 from avito_parser.sandbox.market import PARTS, Market
+from avito_parser.sandbox.pictures import CATALOGUE, CLEAN, WORN
 from avito_parser.sandbox.server import EVERYTHING
 from avito_parser.sandbox.site import Behaviour
 from avito_parser.sandbox.world import Sandbox
@@ -48,6 +49,9 @@ def _stock_part(market: Market, add_to_shop: Callable[..., object], index: int, 
         used = 55 if index == 0 else pick.randint(0, 5)
         ads = market.stock(number, pick.randint(3, 7), used, pick.randint(0, 2), pick.randint(0, 1), price, name)
         ads[0].removed = index % 5 == 0
+        for place, ad in enumerate(sorted(ads, key=lambda ad: (bool(ad.rejected_by), ad.price))):
+            is_worn = ad.rejected_by or (place == 0 and index % 6 == 5)
+            ad.photo = WORN if is_worn else CATALOGUE if place % 4 == 3 else CLEAN
         # With no word on their origin, these stay unconfirmed.
         for ad in [ad for ad in ads if not ad.rejected_by][: 7 if index % 8 == 3 else index % 3]:
             ad.description = "В наличии, отправим сегодня."

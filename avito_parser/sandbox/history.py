@@ -30,7 +30,7 @@ def measure_last_week() -> None:
     upload = stock_demo(market)
     _turn_back(market)
     Seller.objects.create(name=_OWN_SELLER, own=True)
-    import_articles(upload.encode(), Batch(name="Demo, a week ago"))
+    import_articles(upload.encode(), Batch(name="Demo, a week ago", photo_limit=3))
     worker = Worker.objects.create(kind=Worker.Kind.BROWSER, host="demo", pid=0, expires_at=Now() + timedelta(hours=1))
     llm = LLM()
     while _read_next(worker, market) or validate_next(worker, llm):

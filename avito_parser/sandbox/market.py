@@ -29,6 +29,8 @@ class Ad:
     rejected_by: str | None = None
     # Only its card tells.
     maker: str = ""
+    # What its photo shows, if it has one: one of the kinds in `pictures`.
+    photo: str = ""
 
 
 @dataclass

@@ -39,11 +39,16 @@ def _seller_link(ad: Ad) -> str:
     )
 
 
+def _slide(ad: Ad) -> str:
+    return f'<li data-marker="slider-image/image-/photos/{ad.id}-{ad.photo}.png"></li>' if ad.photo else ""
+
+
 def item(ad: Ad) -> str:
     return (
         f'<div data-marker="item" data-item-id="{ad.id}" class="{_hashed("iva-item-root")}">'
         f'<meta itemprop="description" content="{escape(ad.description[:250])}">'
         f'<img src="/static/photo-{ad.id}.svg" loading="lazy" width="240" height="180" alt="">'
+        f"{_slide(ad)}"
         f'<h2><a data-marker="item-title" href="/moskva/zapchasti/detal_{ad.id}">{escape(ad.title)}</a></h2>'
         f'<p data-marker="item-price"><meta itemprop="price" content="{ad.price or 0}">{_price_text(ad)}</p>'
         f'<div data-marker="item-location">{ad.city}</div>{_DATE}'

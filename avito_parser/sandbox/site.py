@@ -14,6 +14,7 @@ from avito_parser.common.part_numbers import normalize_number
 from avito_parser.sandbox import ballast, markup, walls
 from avito_parser.sandbox.market import Ad, Market
 from avito_parser.sandbox.markup import document
+from avito_parser.sandbox.pictures import picture
 from avito_parser.sandbox.server import Handler, LocalServer, Script
 
 
@@ -124,6 +125,7 @@ class Site(LocalServer):
         # Scripted behaviours that took effect.
         self.faults_met = Counter[Behaviour | None]()
         self.assets: list[str] = []
+        self.photo_sources: set[str] = set()
         self.on_request: Callable[[Hashable], object] = lambda key: None
         self.delay = 0.0
         self.real_sized = False
@@ -177,6 +179,10 @@ class Site(LocalServer):
         self.assets.append(path)
         if path.endswith(".svg"):
             request.reply(200, walls.PICTURE, {"Content-Type": "image/svg+xml", **_CACHED})
+        elif photo := re.fullmatch(r"/photos/\d+-(clean|worn|catalogue)\.png", path):
+            self.photo_sources.add(request.client_address[0])
+            request.begin(200, {"Content-Type": "image/png", "Content-Length": str(len(data := picture(photo[1])))})
+            request.wfile.write(data)
         elif path == walls.CHECK_SCRIPT_PATH:
             request.reply(200, walls.CHECK_SCRIPT, {"Content-Type": "text/javascript"})
         elif path in ballast.SCRIPTS:

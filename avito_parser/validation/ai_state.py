@@ -3,6 +3,7 @@
 import hashlib
 import json
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from datetime import timedelta
 
 from django.db.models import F
@@ -10,26 +11,31 @@ from django.db.models.functions import Now
 
 from avito_parser.articles.models import Article, Batch
 from avito_parser.common.llm import Tokens, Unavailable
-from avito_parser.fleet import database
+from avito_parser.fleet import ai, database
 from avito_parser.fleet.models import backoff
+from avito_parser.validation.ai import judgement_of
 from avito_parser.validation.models import AIAnswer, AIFault
 from avito_parser.validation.rules.values import Judgement, Offer
 
 _RETRY_PERMANENT = timedelta(minutes=1)
+UNTIL_RESUMED = timedelta(days=3650)
 
 
 def recall(article: Article, offers: Sequence[Offer]) -> dict[int, Judgement]:
     ids = {_fingerprint(article, offer): offer.id for offer in offers}
     answers = AIAnswer.objects.filter(fingerprint__in=ids)
-    return {
-        ids[each.fingerprint]: Judgement(each.passed, each.reason, {"rule": "ai", "recalled": True}) for each in answers
-    }
+    said = {ids[each.fingerprint]: judgement_of(each.passed, each.reason, each.confirmed) for each in answers}
+    return {id: replace(each, details=each.details | {"recalled": True}) for id, each in said.items()}
 
 
 def remember(article: Article, offers: Sequence[Offer], judgements: Mapping[int, Judgement]) -> None:
     answers = [
         AIAnswer(
-            fingerprint=_fingerprint(article, offer), number=article.normalized, passed=said.passed, reason=said.reason
+            fingerprint=_fingerprint(article, offer),
+            number=article.normalized,
+            passed=said.passed,
+            confirmed=said.confirmed,
+            reason=said.reason,
         )
         for offer in offers
         if (said := judgements.get(offer.id)) and said.passed is not None
@@ -45,13 +51,16 @@ def _fingerprint(article: Article, offer: Offer) -> str:
 def count_tokens(article: Article, tokens: Tokens) -> None:
     spent = {"tokens_read": F("tokens_read") + tokens.read, "tokens_written": F("tokens_written") + tokens.written}
     Batch.objects.filter(pk=article.batch_id).update(**spent)
+    ai.count_spending(tokens)
 
 
 def note_fault(error: Unavailable) -> None:
     """Every validator then waits, where each would otherwise try article after article."""
     now = database.now()
+    if AIFault.objects.filter(retry_at__gt=now + UNTIL_RESUMED / 2).exists():
+        return
     since, promised = AIFault.objects.values_list("since", "retry_at").first() or (now, now)
-    wait = _RETRY_PERMANENT if error.permanent else max(error.wait, backoff(now - since))
+    wait = max(error.wait, _RETRY_PERMANENT if error.permanent else backoff(now - since))
     retry_at = max(now + wait, promised)
     fault = AIFault(pk=1, message=str(error), permanent=error.permanent, since=since, seen_at=now, retry_at=retry_at)
     AIFault.objects.bulk_create(

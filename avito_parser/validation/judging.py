@@ -107,6 +107,11 @@ def _by_card(case: _Case) -> _Judgements:
     return judgements
 
 
+def _by_photo(case: _Case) -> _Judgements:
+    """The validator asks about one offer between two judgings."""
+    return case.results.of(Stage.PHOTO)
+
+
 def _by_operator(case: _Case) -> _Judgements:
     said = Overruling.objects.filter(number=case.article.normalized, brand__in=["", brand_key(case.article.brand)])
     return {each.listing_id: each.judgement for each in said.order_by("brand")}
@@ -134,6 +139,7 @@ _STAGES: list[tuple[Stage, Callable[[_Case], _Judgements]]] = [
     (Stage.MECHANICAL, _by_text),
     (Stage.AI, _by_model),
     (Stage.CARD, _by_card),
+    (Stage.PHOTO, _by_photo),
     (Stage.OPERATOR, _by_operator),
     (Stage.PRICE, _by_price),
 ]

@@ -5,13 +5,14 @@ from collections.abc import Iterable, Sequence
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q
 
-from avito_parser.articles.models import Article, State
+from avito_parser.articles.models import OPEN_STATES, Article, State
 from avito_parser.common.brands import brand_key
 from avito_parser.fleet import database
 from avito_parser.parsing.cards import complete_if_all_read, has_all_cards, request_cards
 from avito_parser.parsing.models import Finding
 from avito_parser.validation.judging import judge, read_search
 from avito_parser.validation.models import Overruling, Stage, Summary, ValidationResult
+from avito_parser.validation.photo_check import next_to_look_at
 from avito_parser.validation.verdicts import Results
 
 # Most listings that pass are unconfirmed, so reading all that are cheaper than the lowest price would save few pages.
@@ -101,8 +102,13 @@ def review(article: Article) -> None:
     if article.state == State.CANCELLED or any(finding.awaits_card for finding in findings):
         return
     wants_cards = article.state == State.OBJECT_PARSING and _worth_reading(article, findings)
-    if wants_cards or any(finding.awaits_ai for finding in findings):
+    if wants_cards or any(finding.awaits_ai for finding in findings) or next_to_look_at(article, findings):
         Article.objects.filter(pk=article.pk).update(awaits_validator=True)
+
+
+def has_cards_to_come(article: Article, findings: Sequence[Finding]) -> bool:
+    is_open = article.state in OPEN_STATES
+    return any(each.awaits_card for each in findings) or (is_open and bool(_worth_reading(article, findings)))
 
 
 def _worth_reading(article: Article, findings: Sequence[Finding]) -> list[Finding]:

@@ -8,19 +8,22 @@ from itertools import chain
 from statistics import median
 
 from django.conf import settings
+from django.db.models import Q
 
-from avito_parser.articles.models import NEEDS_VALIDATOR, Article, State
-from avito_parser.common.llm import LLM, LLMError, Unavailable
-from avito_parser.fleet import database
+from avito_parser.articles.models import NEEDS_VALIDATOR, Article, Batch, State
+from avito_parser.common.llm import LLM, LLMError, TimedOut, Unavailable
+from avito_parser.fleet import ai, database
 from avito_parser.fleet.membership import DATABASE_ERRORS, IDLE_SECONDS, Membership
-from avito_parser.fleet.models import UNTROUBLED, LeaseLost, Worker, lease, lock_next
+from avito_parser.fleet.models import SHORTEST_WAIT, UNTROUBLED, LeaseLost, Worker, lease, lock_next
 from avito_parser.parsing.models import Finding
 from avito_parser.validation import ai_state
-from avito_parser.validation.ai import Inquiry
+from avito_parser.validation.ai import LISTINGS_PER_REQUEST, Inquiry, TooSlow
+from avito_parser.validation.ai_bounds import BoundedModel, Held, is_stage_held, over_budget
 from avito_parser.validation.judging import judge
 from avito_parser.validation.models import AIFault, Stage
+from avito_parser.validation.photo_check import look_at, next_to_look_at
 from avito_parser.validation.rules.brands import Origin
-from avito_parser.validation.stages import SearchCheck, send_for_cards
+from avito_parser.validation.stages import SearchCheck, has_cards_to_come, send_for_cards
 from avito_parser.validation.stored_rules import offer_in_search
 from avito_parser.validation.verdicts import record
 
@@ -29,19 +32,26 @@ logger = logging.getLogger(__name__)
 _MOST_REQUESTS_FOR_AN_ARTICLE = 25
 
 
-def run_validator(llm: LLM | None) -> None:
+def run_validator(llm: LLM | None, awaits_key: bool = False) -> None:
+    """With `awaits_key` it starts without the AI, and takes it up once a key is set in the console."""
     me: Worker | None = None
     with Membership(Worker.Kind.VALIDATOR) as membership:
         while True:
             membership.promise_return(_MOST_REQUESTS_FOR_AN_ARTICLE * settings.AI_TIMEOUT + settings.HEARTBEAT_TIMEOUT)
             try:
                 me = me or _start_over(membership)
+                llm = _as_set_now(llm) if llm or awaits_key else None
                 busy = validate_next(me, llm)
             except (LeaseLost, *DATABASE_ERRORS) as error:
                 logger.warning("Starting over: %s", error)
                 me, busy = None, False
             if not busy:
                 time.sleep(IDLE_SECONDS)
+
+
+def _as_set_now(llm: LLM | None) -> LLM | None:
+    provider = ai.terms().provider
+    return LLM(provider) if provider.key and not (llm and llm.provider == provider) else llm
 
 
 def _start_over(membership: Membership) -> Worker:
@@ -54,63 +64,119 @@ def _start_over(membership: Membership) -> Worker:
 
 def validate_next(me: Worker, llm: LLM | None) -> bool:
     """False if no article is waiting."""
-    if llm and ai_state.must_wait():
-        return False
     with me.writing():
-        article = _claim(me)
+        article = _claim(me, _free_to_go() if llm else Q())
     if not article:
         return False
     try:
-        _validate(me, article, llm)
+        _validate(me, article, BoundedModel(llm, article) if llm and not article.batch.skips_ai else None)
+    except Held:
+        with me.writing():
+            article.release()
     except LLMError as error:
         logger.warning("%s waits for the AI: %s", article, error)
         with me.writing():
-            article.postpone(str(error))
-            if isinstance(error, Unavailable):
-                ai_state.note_fault(error)
+            _put_off(article, error)
     return True
 
 
-def _validate(me: Worker, article: Article, llm: LLM | None) -> None:
+def _free_to_go() -> Q:
+    if is_stage_held():
+        return Q(batch__in=list(Batch.objects.filter(skips_ai=True).values_list("id", flat=True)))
+    return ~Q(batch__in=list(over_budget().values_list("id", flat=True)))
+
+
+def _put_off(article: Article, error: LLMError) -> None:
+    if isinstance(error, TooSlow) and error.listings > 1:
+        _try_again_soon(article, error, listings_per_request=(error.listings + 1) // 2)
+    elif isinstance(error, TooSlow | TimedOut):
+        # It may be this question alone, so the others do not wait.
+        article.postpone(str(error))
+    elif isinstance(error, Unavailable):
+        article.postpone(str(error))
+        ai_state.note_fault(error)
+    else:
+        # The limit on useless replies bounds these, and a growing wait would put its verdict off for hours.
+        _try_again_soon(article, error)
+
+
+def _try_again_soon(article: Article, error: LLMError, **changes: int) -> None:
+    now = database.now()
+    since = article.troubled_since or now
+    article.release(ready_at=now + SHORTEST_WAIT, troubled_since=since, problem=str(error), **changes)
+
+
+def _validate(me: Worker, article: Article, model: BoundedModel | None) -> None:
     """The model's rejections move the reference, which may bring listings back that it has not seen."""
     check = None if article.sought else SearchCheck(article, list(article.findings.order_by("id")))
-    with_ai = bool(article.ai_checked or (llm and article.state == State.VALIDATING))
+    with_ai = bool(article.ai_checked or (model and article.state == State.VALIDATING))
     while True:
         with me.writing():
             article.write(ai_checked=with_ai)
             findings = check.save(with_ai) if check else judge(article)
-            if not any(finding.awaits_ai for finding in findings):
+            has_questions = any(finding.awaits_ai for finding in findings)
+            # A card is cheaper than a look, and may settle the matter.
+            may_look = model and not has_questions and not has_cards_to_come(article, findings)
+            offer = next_to_look_at(article, findings) if may_look else None
+            if not (has_questions or offer):
                 _conclude(article, findings)
                 return
-        check, with_ai = None, llm is not None
-        if llm:
-            _apply_ai(me, article, findings, llm)
+        check, with_ai = None, model is not None
+        if model and offer:
+            _apply_photo_check(me, article, offer, model)
+        elif model:
+            _apply_ai(me, article, findings, model)
 
 
-def _claim(me: Worker) -> Article | None:
-    waiting = Article.objects.filter(NEEDS_VALIDATOR).order_by("-priority", "id")
+def _claim(me: Worker, which: Q) -> Article | None:
+    """Those that have met trouble go last, since each may take a whole timeout again."""
+    waiting = Article.objects.filter(NEEDS_VALIDATOR, which).order_by("-priority", "id")
     with database.in_index_order():
-        article = lease(lock_next(waiting), me)
+        article = lease(lock_next(waiting.filter(troubled_since=None)) or lock_next(waiting), me)
     if article and article.state == State.CATALOG_PARSED:
         article.move_to(State.VALIDATING)
     return article
 
 
-def _apply_ai(me: Worker, article: Article, findings: Sequence[Finding], llm: LLM) -> None:
+def _brand_and_kind(article: Article) -> tuple[str, str]:
+    origin = Origin(**article.origin)
+    return origin.brands[0] if origin.is_sure and origin.brands else "", article.name or article.sought.get(
+        "kind"
+    ) or ""
+
+
+def _apply_ai(me: Worker, article: Article, findings: Sequence[Finding], model: BoundedModel) -> None:
     offers = [offer_in_search(each) for each in findings if each.awaits_ai]
     recalled = ai_state.recall(article, offers)
-    origin = Origin(**article.origin)
-    brand = origin.brands[0] if origin.is_sure and origin.brands else ""
-    # With nothing confirmed there is no reference, and the listings' own median must do.
-    reference = article.reference_price or median(offer.price or 0 for offer in offers)
-    inquiry = Inquiry(llm, article.number, brand, reference, partial(ai_state.count_tokens, article))
+    brand, kind = _brand_and_kind(article)
+    inquiry = Inquiry(
+        model,
+        article.number,
+        brand,
+        # With nothing confirmed there is no reference, and the listings' own median must do.
+        article.reference_price or median(offer.price or 0 for offer in offers),
+        partial(ai_state.count_tokens, article),
+        kind,
+        article.listings_per_request or LISTINGS_PER_REQUEST,
+        ai.terms().request_tokens,
+        model.is_working,
+    )
     for judgements in chain([recalled], inquiry.judge([offer for offer in offers if offer.id not in recalled])):
+        if judgements is not recalled and any(each.passed is not None for each in judgements.values()):
+            model.was_useful()
         with me.writing():
             article.check_lease()
             record(findings, Stage.AI, judgements)
             if judgements is not recalled:
                 ai_state.remember(article, offers, judgements)
-                ai_state.clear_fault()
+
+
+def _apply_photo_check(me: Worker, article: Article, offer: Finding, model: BoundedModel) -> None:
+    brand, kind = _brand_and_kind(article)
+    said = look_at(offer, article, {"part_number": article.number, "brand": brand or None, "kind": kind or None}, model)
+    with me.writing():
+        article.write(ai_checked=True)
+        record([offer], Stage.PHOTO, {offer.listing_id: said})
 
 
 def _conclude(article: Article, findings: Sequence[Finding]) -> None:

@@ -27,7 +27,16 @@ def deciding_result(results: Mapping[str, ValidationResult], needs_ai: bool) -> 
     needed = (Stage.MECHANICAL, Stage.AI) if needs_ai else (Stage.MECHANICAL,)
     rejections = (results[stage] for stage in Stage if stage in results and results[stage].passed is False)
     undecided = (results.get(stage, _AWAITED) for stage in needed if not results.get(stage, _AWAITED).passed)
-    return next(chain(rejections, undecided), None) or results.get(Stage.CARD) or results[Stage.MECHANICAL]
+    return next(chain(rejections, undecided), None) or _grounds_for_passing(results)
+
+
+def _grounds_for_passing(results: Mapping[str, ValidationResult]) -> ValidationResult:
+    """The model's word settles what it saw, which is neither the card nor what the price is for."""
+    in_search, model = results[Stage.MECHANICAL], results.get(Stage.AI)
+    fullest = results.get(Stage.CARD) or in_search
+    doubt = fullest.details.get("doubt")
+    is_settled = doubt in ("no_number", "no_claim", in_search.details.get("doubt")) and doubt != "unsure_price"
+    return model if model and model.confirmed and not fullest.confirmed and is_settled else fullest
 
 
 class Results:

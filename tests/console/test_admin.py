@@ -13,7 +13,8 @@ OUR_MODELS = [
     model
     for model in apps.get_models()
     if model.__module__.startswith("avito_parser") and not model.__module__.endswith("captchas")
-    if model.__name__ not in ("Probe", "UploadRow", "RepeatChoice", "SavedView", "Submission")
+    if model.__name__
+    not in ("Probe", "UploadRow", "RepeatChoice", "SavedView", "Submission", "AISettings", "AISpending", "AIStreak")
 ]
 
 

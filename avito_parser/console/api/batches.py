@@ -52,6 +52,8 @@ def create_batch(request: HttpRequest, given: BatchIn) -> Any:
         cards_until_sure=given.cards_until_sure,
         least_price=given.least_price,
         shop_days=given.shop_days,
+        photo_limit=given.photo_limit,
+        ai_budget=given.ai_budget,
         search_path=search_path_of(given.search_url),
     )
     report = import_price_list(table_reader(), as_table(given.numbers), batch)
@@ -129,6 +131,8 @@ def _describe(batch: Any) -> dict[str, Any]:
         "shop_days",
         "created_at",
         "search_path",
+        "photo_limit",
+        "ai_budget",
     )
     return {name: getattr(batch, name) for name in names} | {"status": status}
 

@@ -11,7 +11,15 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from avito_parser.articles.columns import ROLES
 from avito_parser.articles.importing import PriceList
-from avito_parser.articles.models import LONGEST_NAME, MOST_CARDS, MOST_PRICE, MOST_PRIORITY, MOST_SHOP_DAYS
+from avito_parser.articles.models import (
+    LONGEST_NAME,
+    MOST_BUDGET,
+    MOST_CARDS,
+    MOST_PHOTO_LIMIT,
+    MOST_PRICE,
+    MOST_PRIORITY,
+    MOST_SHOP_DAYS,
+)
 from avito_parser.common.tables.report import ImportReport
 from avito_parser.common.text import one_line
 
@@ -41,6 +49,8 @@ class BatchIn(BaseModel):
     cards_until_sure: bool = Field(False, description="Only until the lowest price is sure; not with `card_limit`.")
     least_price: int | None = Field(None, ge=0, le=MOST_PRICE)
     shop_days: int | None = Field(None, ge=0, le=MOST_SHOP_DAYS)
+    photo_limit: int = Field(0, ge=0, le=MOST_PHOTO_LIMIT, description="How many offers' photos the AI may check.")
+    ai_budget: float | None = Field(None, ge=0, le=MOST_BUDGET, description="In dollars.")
     search_url: str = Field("", description="A search on Avito, whose path and filters are used.")
 
     @model_validator(mode="after")
@@ -73,6 +83,8 @@ class BatchOut(BaseModel):
     shop_days: int | None
     created_at: datetime
     search_path: str = ""
+    photo_limit: int = 0
+    ai_budget: float | None = None
 
 
 class Progress(BatchOut):

@@ -15,7 +15,7 @@ from avito_parser.articles.models import MEASURED_STATES, Article, Batch, Repeat
 from avito_parser.batches import remeasuring
 from avito_parser.batches.deleting import delete_batch
 from avito_parser.batches.pruning import pruning_notice
-from avito_parser.batches.submitting import batches_with_openness, cancel, open_batches
+from avito_parser.batches.submitting import batches_with_openness, cancel, open_batches, set_ai_plan
 from avito_parser.common.errors import OperatorError
 from avito_parser.common.text import one_line
 from avito_parser.console.forms import PlanForm
@@ -23,6 +23,7 @@ from avito_parser.console.models import SavedView
 from avito_parser.console.once import once
 from avito_parser.console.overview import is_judged_without_ai
 from avito_parser.console.views.pages import allowed_to, page
+from avito_parser.parsing.models.listings import photos_of
 from avito_parser.reports.columns import page_columns
 from avito_parser.reports.exports import FILE_ENDINGS, STREAMS, WRITERS
 from avito_parser.reports.exports.records import listing_record, shown_findings
@@ -64,8 +65,17 @@ def report(request: HttpRequest, batch_id: int) -> HttpResponse:
         repeat_days=(days := remeasuring.repeat_days(batch)),
         repeat_choice=RepeatChoice.objects.filter(batch=remeasuring.scheduled_id(batch)).defer("article_ids").first(),
         now=timezone.now(),
+        photos=photos_of(row.cheapest_listing for row in shown if has_numbers and row.cheapest_listing),
         columns=page_columns(batch),
-        plan=PlanForm(initial={"name": batch.name, "priority": batch.priority, "repeat_days": days}),
+        plan=PlanForm(
+            initial={
+                "name": batch.name,
+                "priority": batch.priority,
+                "repeat_days": days,
+                "ai_budget": batch.ai_budget,
+                "photos": batch.photo_limit > 0,
+            }
+        ),
         is_open=open_batches().filter(pk=batch.pk).exists(),
         ai_off=has_numbers and is_judged_without_ai(batch),
         earlier_rules=by_earlier_rules(batch).exists(),
@@ -90,7 +100,14 @@ def page_of(rows: QuerySet[Any], number: str | None) -> Page:
 def act(request: HttpRequest, batch_id: int) -> HttpResponse:
     """The report's buttons."""
     action = request.POST.get("action", "")
-    views = {"delete": _delete, "cancel": _cancel, "save": _save_plan, "keep_view": _keep_view, "drop_view": _drop_view}
+    views = {
+        "delete": _delete,
+        "cancel": _cancel,
+        "save": _save_plan,
+        "keep_view": _keep_view,
+        "drop_view": _drop_view,
+        "skip_ai": _skip_ai,
+    }
     return views.get(action, _measure_again)(request, batch_id)
 
 
@@ -143,8 +160,17 @@ def _save_plan(request: HttpRequest, batch_id: int) -> HttpResponse:
         if days and (filters.query or days != remeasuring.repeat_days(batch)):
             remeasuring.repeat_only(batch, filters.query, rows)
         remeasuring.set_plan(batch, form.cleaned_data["name"], form.cleaned_data["priority"], days)
+        if "ai_budget" in request.POST:
+            set_ai_plan(batch, **form.ai_plan(batch.photo_limit))
         messages.success(request, _("Saved."))
     return _back(request, batch_id)
+
+
+@allowed_to("articles.change_batch")
+def _skip_ai(request: HttpRequest, batch_id: int) -> HttpResponse:
+    set_ai_plan(get_object_or_404(Batch, pk=batch_id), skips_ai=True)
+    messages.success(request, _("The rest of this batch is judged by the rules alone."))
+    return redirect(f"{reverse('dashboard')}?batch={batch_id}")
 
 
 @allowed_to("articles.add_batch")

@@ -16,6 +16,7 @@ from avito_parser.batches.outcomes import batch_progress
 from avito_parser.batches.probes import conclude, describe_visits, request_probe
 from avito_parser.batches.progress import (
     awaits_a_good_page,
+    budget_notice,
     disk_warning,
     has_open_work,
     is_anything_resting,
@@ -28,10 +29,11 @@ from avito_parser.common.errors import OperatorError
 from avito_parser.console import overview
 from avito_parser.console.once import once
 from avito_parser.console.views.pages import allowed_to, fragment, page
-from avito_parser.fleet import pauses
+from avito_parser.fleet import ai, pauses
 from avito_parser.parsing.kept_pages import kept_path
 from avito_parser.parsing.models import Probe
 from avito_parser.parsing.probing import has_succeeded
+from avito_parser.validation.models import AIFault
 
 
 @allowed_to("articles.view_batch")
@@ -70,11 +72,6 @@ def failures(request: HttpRequest) -> HttpResponse:
     return page(request, "failures", _("Failures"), batch=batch, shown=shown, failures=describe_failures(list(shown)))
 
 
-@allowed_to("articles.view_batch")
-def ai_help(request: HttpRequest) -> HttpResponse:
-    return page(request, "ai_help", _("The AI check"))
-
-
 def _asked_batch(request: HttpRequest) -> Batch | None:
     asked = request.GET.get("batch", "")
     return Batch.objects.filter(pk=asked).first() if asked.isdecimal() and len(asked) < 10 else None
@@ -88,6 +85,10 @@ def _figures(request: HttpRequest) -> dict[str, Any]:
         "running": running,
         "progress": batch and batch_progress(batch),
         "verdicts": batch and overview.verdict_counts(batch),
+        "awaits_ai": batch
+        and batch in running
+        and not batch.skips_ai
+        and (AIFault.objects.exists() or budget_notice()),
         "holdup": why_nothing_moves(),
         "awaits_a_page": awaits_a_good_page(),
         "is_working": has_open_work(),
@@ -95,7 +96,7 @@ def _figures(request: HttpRequest) -> dict[str, Any]:
         "disk_warning": disk_warning(),
         "pause": pauses.current_pause(),
         "first_steps": overview.first_steps(request.user),
-        "ai_off": bool(settings.GEMINI_API_KEY) and overview.is_judged_without_ai(batch),
+        "ai_off": bool(ai.terms().provider.key) and overview.is_judged_without_ai(batch),
         "pool": overview.pool(),
         "workers": overview.workers_at_work(),
         "failures": overview.recent_failures(),

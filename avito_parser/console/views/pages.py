@@ -11,9 +11,9 @@ from django.shortcuts import render
 View = Callable[..., Any]
 
 
-def allowed_to(permission: str) -> Callable[[View], View]:
+def allowed_to(permission: str, cacheable: bool = False) -> Callable[[View], View]:
     """A stranger is sent to the login, and a user without the permission is refused."""
-    return lambda view: admin.site.admin_view(permission_required(permission, raise_exception=True)(view))
+    return lambda view: admin.site.admin_view(permission_required(permission, raise_exception=True)(view), cacheable)
 
 
 def page(request: HttpRequest, template: str, title: str, **context: Any) -> HttpResponse:

@@ -12,10 +12,14 @@ from django.views.decorators.http import require_POST
 from avito_parser.articles.models import OPEN_STATES, Article, State
 from avito_parser.batches.pruning import pruning_notice
 from avito_parser.console.views.pages import allowed_to, page
-from avito_parser.parsing.models import Finding
+from avito_parser.parsing.models import Finding, Listing
+from avito_parser.parsing.models.listings import photos_of
+from avito_parser.parsing.photos import fetch_photo
 from avito_parser.reports.exports.records import listing_record, shown_findings
+from avito_parser.reports.reasons import PHOTO_NOTES
 from avito_parser.reports.rows import report_rows
 from avito_parser.reports.spread import price_spread
+from avito_parser.validation.models import Stage, ValidationResult
 from avito_parser.validation.stages import overrule
 from avito_parser.validation.summaries import measurements
 
@@ -33,7 +37,9 @@ def part(request: HttpRequest, article_id: int) -> HttpResponse:
         .order_by(F("passed").desc(nulls_last=True), "removed", F("confirmed").desc(), "piece_price", "id")
     )
     shown = Paginator(findings, 200).get_page(request.GET.get("page"))
-    listings = [(finding, listing_record(finding)) for finding in shown]
+    looks = ValidationResult.objects.filter(finding__article=article, stage=Stage.PHOTO)
+    notes = {each.finding_id: PHOTO_NOTES.get(each.details.get("seen")) for each in looks}
+    listings = [(each, listing_record(each) | {"photo_note": notes.get(each.pk)}) for each in shown]
     return page(
         request,
         "part",
@@ -42,12 +48,22 @@ def part(request: HttpRequest, article_id: int) -> HttpResponse:
         batch=batch,
         shown=shown,
         listings=listings,
+        cheapest_photos=photos_of(filter(None, [article.cheapest_listing])).get(article.cheapest_listing),
         spread=None if batch.pruned_at else price_spread(article),
         pruned=pruning_notice(batch),
         history=_history(article),
         back=_way_back(request, article),
         now=timezone.now(),
     )
+
+
+@allowed_to("articles.view_batch", cacheable=True)
+def photo(request: HttpRequest, listing_id: int, place: int) -> HttpResponse:
+    """Through us, so that the dealer's own address never reaches the site."""
+    addresses = get_object_or_404(Listing, pk=listing_id).photos[place : place + 1]
+    if not (found := next(map(fetch_photo, addresses), None)):
+        return HttpResponse(status=404)
+    return HttpResponse(found.data, found.content_type, headers={"Cache-Control": "private, max-age=3600"})
 
 
 @allowed_to("validation.add_overruling")

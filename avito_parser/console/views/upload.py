@@ -12,7 +12,7 @@ from django.views.decorators.http import require_POST
 from avito_parser.articles.choices import remember
 from avito_parser.articles.importing import PriceList
 from avito_parser.articles.models import Batch
-from avito_parser.batches.estimates import estimate
+from avito_parser.batches.estimates import Estimate, estimate
 from avito_parser.batches.remeasuring import set_repeat
 from avito_parser.batches.submitting import import_items, import_price_list
 from avito_parser.common.errors import OperatorError
@@ -75,8 +75,12 @@ def _import_parts(request: HttpRequest, data: bytes, batch: Batch) -> ImportRepo
 @require_POST
 def estimate_again(request: HttpRequest, count: int) -> HttpResponse:
     form = NewBatchForm(request.POST)
+    return fragment(request, "estimate", estimate=_estimate(count, form))
+
+
+def _estimate(count: int, form: NewBatchForm) -> Estimate:
     batch = form.batch() if form.is_valid() else Batch()
-    return fragment(request, "estimate", estimate=estimate(count, 0, batch.card_limit, batch.cards_until_sure))
+    return estimate(count, 0, batch.card_limit, batch.cards_until_sure, batch.photo_limit)
 
 
 def _preview(request: HttpRequest, data: bytes, form: NewBatchForm, of_ids: bool) -> HttpResponse:
@@ -85,7 +89,7 @@ def _preview(request: HttpRequest, data: bytes, form: NewBatchForm, of_ids: bool
     rows: Iterable[Any] = read_listing_ids(data, report) if of_ids else filter(attrgetter("is_new"), prices.lines(data))
     # Read to the end, for the report.
     sample = [row for place, row in enumerate(rows) if place < _SAMPLE_ROWS]
-    cost = estimate(0, report.added) if of_ids else estimate(report.added)
+    cost = estimate(0, report.added) if of_ids else _estimate(report.added, form)
     return page(
         request,
         "preview",

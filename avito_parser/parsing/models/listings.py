@@ -1,6 +1,8 @@
+from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any, Self
 
+from django.contrib.postgres.fields import ArrayField
 from django.contrib.postgres.indexes import GinIndex
 from django.contrib.postgres.search import SearchVector
 from django.db import models
@@ -15,6 +17,7 @@ from avito_parser.parsing.pages.values import Advert
 # What the admin searches. A query uses an index only if it repeats its expression.
 LISTING_WORDS = SearchVector("title", "seller", config="russian")
 REASON_WORDS = SearchVector("reason", config="russian")
+KEPT_PHOTOS = 5
 
 
 class Listing(models.Model):
@@ -24,6 +27,9 @@ class Listing(models.Model):
     title = models.TextField(_("title"), blank=True)
     price = models.BigIntegerField(_("price"), null=True, blank=True)
     seller = models.TextField(_("seller"), blank=True)
+    # Kept here and not with each sighting, since the addresses are long and may differ at every load.
+    search_photos = ArrayField(models.TextField(), verbose_name=_("photos in a search"), db_default=[], blank=True)
+    card_photos = ArrayField(models.TextField(), verbose_name=_("photos on the card"), db_default=[], blank=True)
     first_seen_at = models.DateTimeField(_("first seen"), db_default=Now())
     removed_at = models.DateTimeField(_("found removed"), null=True, blank=True)
 
@@ -34,6 +40,16 @@ class Listing(models.Model):
 
     def __str__(self) -> str:
         return str(self.id)
+
+    @property
+    def photos(self) -> list[str]:
+        """The card's are larger, but it may show fewer."""
+        return [*self.card_photos, *self.search_photos[len(self.card_photos) :]]
+
+
+def photos_of(listing_ids: Iterable[int]) -> dict[int, list[str]]:
+    listings = Listing.objects.filter(pk__in=list(listing_ids)).exclude(search_photos=[], card_photos=[])
+    return {each.pk: each.photos for each in listings.only("search_photos", "card_photos")}
 
 
 class Text(models.Model):
@@ -112,7 +128,7 @@ class Sighting(models.Model):
 
     @classmethod
     def of(cls, advert: Advert, **others: Any) -> Self:
-        values = {name: value for name, value in asdict(advert).items() if value is not None}
+        values = {name: value for name, value in asdict(advert).items() if value is not None and name != "photos"}
         return cls(listing_id=values.pop("id"), **values, **others)
 
     @property
@@ -193,6 +209,10 @@ class Finding(Sighting):
             models.Index(fields=["id"], condition=models.Q(removed=True), name="finding_removed"),
         ]
         triggers = [sharing("text", SearchText), sharing("grounds", Grounds)]
+
+    @property
+    def photos(self) -> list[str]:
+        return self.listing.photos
 
     @property
     def awaits_ai(self) -> bool:

@@ -8,6 +8,7 @@ from avito_parser.common.text import one_line
 from avito_parser.parsing.pages.dates import read_date
 from avito_parser.parsing.pages.hydration import Data
 from avito_parser.parsing.pages.markup import attribute_at, first_integer, marker, paragraphs, text_at
+from avito_parser.parsing.pages.photos import photos_on_card
 from avito_parser.parsing.pages.prices import read_price
 from avito_parser.parsing.pages.sellers import completed_seller, read_seller
 from avito_parser.parsing.pages.values import Card
@@ -53,6 +54,7 @@ def read_card(tree: LexborHTMLParser, data: Data, now: datetime) -> Card | None:
         published_at=read_date(published, now),
         views_total=first_integer(data["viewStat"]["totalViews"].text) if views is None else views,
         characteristics=_characteristics(tree, data),
+        photos=photos_on_card(tree, item),
         **read_price(
             attribute_at(tree, _PRICE, "content") or item["formattedPrice"]["value"].text,
             text_at(tree, _PRICE_BOX, _PRICE),

@@ -10,6 +10,7 @@ from avito_parser.common.text import gettext_noop, one_line, tidy_lines
 from avito_parser.parsing.pages.dates import MOSCOW, read_date
 from avito_parser.parsing.pages.hydration import Data, search_items
 from avito_parser.parsing.pages.markup import attribute_at, first_integer, marker, text_at
+from avito_parser.parsing.pages.photos import photos_in_json, photos_in_result
 from avito_parser.parsing.pages.prices import read_price
 from avito_parser.parsing.pages.sellers import read_seller
 from avito_parser.parsing.pages.values import Page, PageState, SearchResult
@@ -47,12 +48,16 @@ def read_catalog(tree: LexborHTMLParser, now: datetime) -> Page | None:
 
 
 def with_dates(page: Page, html: str, now: datetime) -> Page:
-    """The markup dates few results. No price is taken from the JSON, which holds the old one of a discounted item."""
-    if all(item.published_at for item in page.items):
+    """The markup dates few results, and may lack their photos. No price is taken from the JSON, which holds the old one of a discounted item."""
+    if all(item.published_at and item.photos for item in page.items):
         return page
-    dates = {entry["id"].text: _moment(entry["sortTimeStamp"], now) for entry in search_items(html)}
-    items = (replace(item, published_at=item.published_at or dates.get(str(item.id))) for item in page.items)
-    return replace(page, items=tuple(items))
+    entries = {entry["id"].text: entry for entry in search_items(html)}
+    return replace(page, items=tuple(_completed(item, entries.get(str(item.id), Data()), now) for item in page.items))
+
+
+def _completed(item: SearchResult, entry: Data, now: datetime) -> SearchResult:
+    published_at = item.published_at or _moment(entry["sortTimeStamp"], now)
+    return replace(item, published_at=published_at, photos=item.photos or photos_in_json(entry["images"]))
 
 
 def _moment(stamp: Data, now: datetime) -> datetime | None:
@@ -149,6 +154,7 @@ def _read_result(node: LexborNode, now: datetime) -> SearchResult | None:
         published_text=published or None,
         published_at=read_date(published, now),
         promoted=bool(node.css_first('[class*="vas-icon"]')) or "Продвинуто" in text_at(node, '[class*="dateInfo"]'),
+        photos=photos_in_result(node),
         **read_price(attribute_at(node, _PRICE, "content"), _shown_price(node)),
         **read_seller(node),
     )

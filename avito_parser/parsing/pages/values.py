@@ -35,6 +35,7 @@ class Advert:
     location: str | None = None
     published_text: str | None = None
     published_at: datetime | None = None
+    photos: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True, kw_only=True)

@@ -25,7 +25,7 @@ _PLACED = (
     *("number", "ai_checked", "id", "url", "title", "price", "price_unit", "price_is_from", "piece_price"),
     *("shows_number", "promoted", "seller", "seller_id", "seller_rating", "seller_reviews", "location", "published_at"),
     *("passed", "rejected_by", "reason", "removed", *_OF_CARD, "made_up", "confirmed", "evidence", "doubt"),
-    *("card_failed", "price_is_old", "confidence", "earlier_rules", "listings_pruned", "own"),
+    *("card_failed", "price_is_old", "confidence", "earlier_rules", "listings_pruned", "own", "photos"),
 )
 _NAMES = list(dict.fromkeys((*_PLACED, *ARTICLE_FACTS)))
 _COLUMNS = [*map(Column, _NAMES)]
@@ -57,4 +57,4 @@ def _listing_records(batch: Batch, chosen: Chosen = None) -> Iterator[Record]:
     for article, finding in batch_findings(batch, Q(), chosen):
         listing = listing_record(finding)
         of_card = {name: listing["card"][name] for name in _OF_CARD} if listing["card"] else {}
-        yield (article._asdict() if article else {}) | listing | of_card
+        yield (article._asdict() if article else {}) | listing | of_card | {"photos": " ".join(listing["photos"])}

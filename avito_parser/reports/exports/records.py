@@ -11,6 +11,7 @@ from avito_parser.articles.models import Article, Batch
 from avito_parser.common.chunks import chunked
 from avito_parser.parsing.addresses import card_url
 from avito_parser.parsing.models import Finding, Snapshot
+from avito_parser.parsing.models.listings import photos_of
 from avito_parser.parsing.models.sharing import by_join
 from avito_parser.reports.columns import COLUMNS
 from avito_parser.reports.rows import report_rows
@@ -46,7 +47,7 @@ _OF_FINDING = (
     *("passed", "rejected_by", "reason", "details", "removed", "confirmed", "card_failed", "price_is_old", "is_own"),
 )
 _CardRow = namedtuple("_CardRow", _OF_CARD)  # type: ignore[misc]
-_FindingRow = namedtuple("_FindingRow", ("card", *_OF_FINDING))  # type: ignore[misc]
+_FindingRow = namedtuple("_FindingRow", ("card", "photos", *_OF_FINDING))  # type: ignore[misc]
 
 
 def in_pages(rows: QuerySet[Row], size: int) -> Iterator[list[int]]:
@@ -94,7 +95,7 @@ def item_listings(batch: Batch) -> Iterator[Record]:
 
 def shown_findings(batch: Batch) -> QuerySet[Finding]:
     """Pruning takes many steps, and from the first no listing is shown: a part of them would mislead."""
-    return batch.findings.none() if batch.pruned_at else batch.findings.all()
+    return batch.findings.none() if batch.pruned_at else batch.findings.prefetch_related("listing")
 
 
 def _item_findings(batch: Batch, which: Q) -> Iterator[Any]:
@@ -115,8 +116,9 @@ def _load(ids: list[int]) -> Iterator[Any]:
     split = len(_OF_FINDING)
     for some in chunked(ids, _LISTINGS_AT_ONCE):
         rows = {row[0]: row[1:] for row in Finding.objects.filter(pk__in=some).values_list("id", *columns)}
+        photos = photos_of(row[0] for row in rows.values())
         for row in filter(None, map(rows.get, some)):
-            yield _FindingRow._make((row[split] and _CardRow._make(row[split:]), *row[:split]))
+            yield _FindingRow._make((row[split] and _CardRow._make(row[split:]), photos.get(row[0], []), *row[:split]))
 
 
 def listing_record(finding: Finding) -> Record:
@@ -133,6 +135,7 @@ def listing_record(finding: Finding) -> Record:
         "snippet": finding.snippet or None,
         "piece_price": finding.piece_price,
         "shows_number": finding.shows_number,
+        "photos": finding.photos,
         "promoted": finding.promoted,
         "own": finding.is_own,
         "passed": finding.passed,

@@ -39,11 +39,14 @@ def write_report_workbook(file: IO[bytes], batch: Batch, chosen: Chosen = None) 
         sheets = [
             _sheet(_("Summary"), list(summary_layout().values()), articles_with_figures(batch, chosen)),
             _sheet(
-                _("Passed"), [*part, *_listing(), *_judged(), *_evidence()], _listings(batch, _PASSED, chosen), pruned
+                _("Passed"),
+                [*part, *_listing(), *_judged(), *_evidence(), *_photos()],
+                _listings(batch, _PASSED, chosen),
+                pruned,
             ),
             _sheet(
                 _("Rejected and undecided"),
-                [*part, *_verdict(), *_listing(), *_judged()],
+                [*part, *_verdict(), *_listing(), *_judged(), *_photos()],
                 _listings(batch, ~_PASSED, chosen),
                 pruned,
             ),
@@ -55,7 +58,7 @@ def write_report_workbook(file: IO[bytes], batch: Batch, chosen: Chosen = None) 
     else:
         further = []
         removed: Layout = [(Column(_("Removed")), _in_words(itemgetter("removed")))]
-        sheets = [_sheet(_("Listings"), [*_listing(), *removed], _listings(batch, Q(), chosen), pruned)]
+        sheets = [_sheet(_("Listings"), [*_listing(), *removed, *_photos()], _listings(batch, Q(), chosen), pruned)]
     notes = batch.notes.order_by("id").iterator()
     write_workbook(file, [*sheets, _sheet(_("Refused input"), _notes(), notes), *further])
 
@@ -119,6 +122,10 @@ def _verdict() -> Layout:
         (Column(_("Verdict")), lambda row: words[row["passed"]]),
         (Column(_("Reason"), 45, TEXT), lambda row: explain(row["reason"] or "", row["details"])),
     ]
+
+
+def _photos() -> Layout:
+    return [(Column(_("Photos"), 30, TEXT), lambda row: " ".join(row["photos"]))]
 
 
 def _rivals() -> Layout:

@@ -12,8 +12,8 @@ from django.utils import timezone
 
 from avito_parser.common.http import BROWSER_HEADERS, retry_after
 from avito_parser.proxies.health import is_refusal, rest_after
+from avito_parser.proxies.http import proxy_for_httpx, tls_context
 from avito_parser.proxies.models import Proxy
-from avito_parser.shops.http import proxy_for_httpx, tls_context
 from avito_parser.shops.models import ShopRest
 from avito_parser.shops.pages.values import ShopPage, ShopState
 from avito_parser.shops.search.shop import PageMissing, SearchFailed, Shop

@@ -3,14 +3,13 @@
 import logging
 from datetime import timedelta
 
-from django.conf import settings
 from django.db.models import Q, QuerySet
 from django.db.models.functions import Now
 from django_q.tasks import async_task
 
 from avito_parser.common.errors import OperatorError
 from avito_parser.common.llm import LLM, LLMError, SafetyBlock, TooLarge, Unavailable
-from avito_parser.fleet import database
+from avito_parser.fleet import ai, database
 from avito_parser.jobs import path_of
 from avito_parser.shops.models import Category, CategoryMap, MappedBy
 
@@ -45,7 +44,7 @@ def map_categories() -> None:
         if not names:
             return
         try:
-            _ask(LLM(), names)
+            _ask(LLM(ai.terms().provider), names)
         except (Unavailable, OperatorError) as error:
             logger.warning("Categories are not mapped: %s", error)
             _waiting().update(ask_after=Now() + max(getattr(error, "wait", _SHORT_WAIT), _SHORT_WAIT))
@@ -55,7 +54,7 @@ def map_categories() -> None:
 
 
 def _can_ask() -> bool:
-    return bool(settings.AI_VALIDATION and settings.GEMINI_API_KEY) and Category.objects.exists()
+    return ai.is_on() and ai.may_spend() and Category.objects.exists()
 
 
 def _waiting() -> QuerySet[CategoryMap]:

@@ -17,7 +17,7 @@ from django.utils.translation import gettext as _
 from protego import Protego
 
 from avito_parser.common.http import BROWSER_HEADERS
-from avito_parser.shops.http import tls_context
+from avito_parser.proxies.http import tls_context
 
 _NAT64 = ip_network("64:ff9b::/96")
 _MB = 2**20

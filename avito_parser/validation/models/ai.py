@@ -9,6 +9,7 @@ class AIAnswer(models.Model):
     fingerprint = models.CharField(_("fingerprint"), unique=True)
     number = models.CharField(_("normalised number"))
     passed = models.BooleanField(_("passed"))
+    confirmed = models.BooleanField(_("confirmed"), default=False)
     reason = models.TextField(_("reason"), blank=True)
     created_at = models.DateTimeField(_("created"), db_default=Now())
 
@@ -18,6 +19,19 @@ class AIAnswer(models.Model):
 
     def __str__(self) -> str:
         return self.number
+
+
+class AIStreak(models.Model):
+    """How the model's latest replies went. There is at most one row."""
+
+    useless = models.PositiveIntegerField(default=0)
+    last_useful_at = models.DateTimeField(null=True)
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return str(self.useless)
 
 
 class AIFault(models.Model):

@@ -14,6 +14,7 @@ class Stage(models.TextChoices):
     PRICE = "price", _("price")
     AI = "ai", _("AI")
     CARD = "card", _("card")
+    PHOTO = "photo", _("photo")
     OPERATOR = "operator", _("operator")
 
 

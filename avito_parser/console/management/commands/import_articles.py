@@ -1,3 +1,4 @@
+import re
 from argparse import ArgumentTypeError
 from typing import Any
 
@@ -7,7 +8,7 @@ from django.db import transaction
 from avito_parser.articles.choices import TypedChoice, remembered
 from avito_parser.articles.columns import ROLES
 from avito_parser.articles.importing import PriceList
-from avito_parser.articles.models import MOST_CARDS, MOST_SHOP_DAYS
+from avito_parser.articles.models import MOST_CARDS, MOST_PHOTO_LIMIT, MOST_SHOP_DAYS, USUAL_PHOTO_LIMIT
 from avito_parser.batches.submitting import import_price_list, measured_parts
 from avito_parser.common.tables.report import ImportReport
 from avito_parser.console.management.importing import BatchCommand
@@ -23,6 +24,12 @@ def _cards(text: str) -> tuple[int | None, bool]:
     if text.isdecimal() and len(text) < 10 and int(text) <= MOST_CARDS:
         return int(text), False
     raise ArgumentTypeError(f"{text!r} is none of all, sure, none and a number up to {MOST_CARDS}")
+
+
+def _dollars(text: str) -> float:
+    if not re.fullmatch(r"\d{1,6}([.,]\d+)?", text):
+        raise ArgumentTypeError(f"{text!r} is not an amount in dollars")
+    return float(text.replace(",", "."))
 
 
 class Command(BatchCommand):
@@ -47,6 +54,17 @@ class Command(BatchCommand):
         parser.add_argument(
             "--search-url", default="", metavar="URL", help="a search on Avito whose region and filters to use"
         )
+        parser.add_argument(
+            "--photos",
+            type=int,
+            nargs="?",
+            choices=range(MOST_PHOTO_LIMIT + 1),
+            const=USUAL_PHOTO_LIMIT,
+            default=0,
+            metavar="N",
+            help=f"let the AI check the photos of up to N cheapest offers a part; {USUAL_PHOTO_LIMIT} if N is not given",
+        )
+        parser.add_argument("--ai-budget", type=_dollars, metavar="DOLLARS", help="the most that the AI may cost")
         days = range(MOST_SHOP_DAYS + 1)
         parser.add_argument(
             "--shop-days", type=int, choices=days, metavar="N", help="ask shops too, for offers within N days"
@@ -56,6 +74,7 @@ class Command(BatchCommand):
         self.batch.shop_days = options["shop_days"]
         self.batch.card_limit, self.batch.cards_until_sure = options["cards"]
         self.batch.search_path = search_path_of(options.get("search_url") or "")
+        self.batch.photo_limit, self.batch.ai_budget = options.get("photos") or 0, options.get("ai_budget")
         choice = TypedChoice(options.get("columns") or "")
         prices = PriceList(ImportReport(), measured_parts() if options["skip_processed"] else (), choice)
         with transaction.atomic():

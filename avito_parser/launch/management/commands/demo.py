@@ -29,7 +29,7 @@ class Command(start.Command):
                 for command, text in (
                     (["import_proxies"], sandbox.proxy_list),
                     (["shell", "--no-imports", "--command", _LAST_WEEK], ""),
-                    (["import_articles", "--name=Demo", "--shop-days=7"], parts),
+                    (["import_articles", "--name=Demo", "--shop-days=7", "--photos=3"], parts),
                 ):
                     importing = [*SELF, *command, *(["/dev/stdin"] if text else [])]
                     if status := subprocess.run(

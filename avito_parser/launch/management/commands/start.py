@@ -10,7 +10,7 @@ from django.core.management import CommandParser
 
 from avito_parser.common.commands import ProductCommand, whole_number
 from avito_parser.common.llm import require_key
-from avito_parser.fleet import database
+from avito_parser.fleet import ai, database
 from avito_parser.launch.children import Child
 from avito_parser.launch.jobs import has_jobs
 from avito_parser.launch.prepare import prepare_browser, prepare_database
@@ -38,19 +38,21 @@ class Command(ProductCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         with_ai = settings.AI_VALIDATION and not options["no_ai"]
-        if with_ai:
-            require_key()
-        else:
-            # For the children: the validators obey it, and the web server shows it.
-            os.environ["AI_VALIDATION"] = "off"
         workers = settings.TOTAL_BROWSER_WORKERS if options["workers"] is None else options["workers"]
         if workers:
             load_handler()
         prepare_database()
+        # With no key, --no-ai is the only way to reach the console, where one can be set.
+        awaits_key = settings.AI_VALIDATION and not ai.terms().provider.key
+        if with_ai:
+            require_key(ai.terms().provider)
+        elif not awaits_key:
+            # For the children: the validators obey it, and the web server shows it.
+            os.environ["AI_VALIDATION"] = "off"
         if workers:
             prepare_browser()
         children = [Child(["run_browser_worker"]) for _ in range(workers)]
-        children += [Child(["run_validator"]) for _ in range(settings.TOTAL_VALIDATORS)]
+        children += [Child(["run_validator", *["--awaits-key"] * awaits_key]) for _ in range(settings.TOTAL_VALIDATORS)]
         runs_jobs = _needs_jobs(options["no_web"], options["until_done"])
         if runs_jobs:
             # Queued now, or --until-done would find nothing to wait for.

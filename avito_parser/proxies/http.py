@@ -1,4 +1,4 @@
-"""What all requests to shops share."""
+"""What all requests through the pool share, other than the browsers'."""
 
 import ssl
 from functools import cache
