@@ -19,7 +19,9 @@ from typing import Any, NamedTuple
 from django.conf import settings
 
 from avito_parser.common.tables.reading import read_file
+from avito_parser.sandbox.llm import KEY
 from avito_parser.sandbox.market import Ad, Market
+from avito_parser.sandbox.pictures import CLEAN, WORN
 from avito_parser.sandbox.world import Sandbox
 from avito_parser.validation.listings_file import Line, read_listings
 from benchmarks.seed import throwaway_database
@@ -29,6 +31,7 @@ from tests.support.installation import CHECKOUT, Installation
 MOST_WRONG, LEAST_PRICED, LEAST_BLANK = 0.06, 0.75, 0.85
 MOST_PAGES, MOST_DIFFERING = 3.5, 0.04
 TIMED_LISTINGS, MOST_SECONDS, MOST_SAVE_RATIO = 5000, 8, 1.3
+MOST_LOOKS, MOST_ESTIMATE_ERROR, _PHOTO_LIMIT = 2, 0.3, 3
 _BAD = ("used", "non_original", "kit", "wrong_item")
 _TOLERANCE = 0.15
 
@@ -145,6 +148,59 @@ def report_cards_until_sure(searches: Searches, answers: Answers, all_pages: flo
     return pages <= MOST_PAGES and differing.ratio <= MOST_DIFFERING
 
 
+def report_ai_costs(searches: Searches) -> bool:
+    """Every listing has a photo, and one that is labelled used shows wear. The stand-in counts the tokens."""
+    from avito_parser.batches.estimates import estimate, token_cost
+    from avito_parser.common.llm import LLM
+    from avito_parser.proxies.importing import import_proxies
+    from tests.support.rows import measure
+
+    used = {line["id"] for lines in searches.values() for line in lines if line["label"] == "used"}
+    with closing(Sandbox()) as sandbox:
+        settings.AVITO_BASE_URL, settings.AI_BASE_URL = sandbox.site.url, sandbox.llm.url
+        settings.GEMINI_API_KEY, settings.AI_PROXY, settings.AI_VALIDATION = KEY, "", True
+        sandbox.llm.counts_tokens = True
+        import_proxies(sandbox.proxies[0].line.encode())
+        stock(sandbox.market, searches)
+        for ad in (ad for number in searches for ad in sandbox.market.search(number)):
+            ad.photo = WORN if ad.id in used else CLEAN
+        expected = estimate(len(searches), photo_limit=_PHOTO_LIMIT).dollars
+        batch = measure(sandbox.market, *searches, llm=LLM(), photo_limit=_PHOTO_LIMIT)
+        is_text = [isinstance(each["messages"][-1]["content"], str) for each in sandbox.llm.requests]
+    batch.refresh_from_db()
+    texts, photos = (is_text.count(kind) / len(searches) for kind in (True, False))
+    error = expected / token_cost(batch.tokens_read, batch.tokens_written) - 1
+    print(
+        f"A part takes {texts:.2f} text requests (target: 1) and {photos:.2f} photo requests (target: {MOST_LOOKS}), "
+        f"{batch.tokens_read / len(searches):.0f} tokens in and {batch.tokens_written / len(searches):.0f} out. "
+        f"The preview's ${expected:.4f} is {error:+.0%} off (target: {MOST_ESTIMATE_ERROR:.0%})"
+    )
+    return texts <= 1 and photos <= MOST_LOOKS and abs(error) <= MOST_ESTIMATE_ERROR
+
+
+def report_configured_model(searches: Searches) -> bool:
+    """The text check alone, since the labelled searches have no photos. A part left unanswered has no price."""
+    from avito_parser.batches.outcomes import count_outcomes
+    from avito_parser.common.llm import LLM
+    from avito_parser.reports.rows import report_rows
+    from avito_parser.validation.models import AIFault, Stage, ValidationResult
+    from tests.support.rows import measure
+
+    batch = measure(stock(Market(), searches), *searches, llm=LLM())
+    batch.refresh_from_db()
+    labels = {line["id"]: line["label"] for lines in searches.values() for line in lines}
+    said = ValidationResult.objects.filter(stage=Stage.AI).values_list("finding__listing", "passed", "confirmed")
+    print(f"{settings.AI_MODEL}: {batch.tokens_read} tokens in, {batch.tokens_written} out")
+    print("Parts:", {outcome: count for outcome, count in count_outcomes(batch).items() if count})
+    for name, kinds in (("bad", _BAD), ("original", ("original", "likely_original"))):
+        verdicts = [(passed, confirmed) for id, passed, confirmed in said if labels[id] in kinds]
+        rejected = Share.among([passed is False for passed, _confirmed in verdicts])
+        print(f"Listings labelled {name}: rejected {rejected}, confirmed {sum(bool(each[1]) for each in verdicts)}")
+    for fault in AIFault.objects.all():
+        print(f"The stage stopped: {fault.message}")
+    return report_answers(searches, dict(report_rows(batch).values_list("number", "cheapest_listing")))
+
+
 def report_judging_time(searches: Searches) -> bool:
     """One article, whose texts all differ. The database's own process is in the wall time alone."""
     from tests.support.rows import add_numbers, read_all, validate_all
@@ -192,6 +248,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("file", type=Path, nargs="?", default=samples / "searches.jsonl", help="see docs/rules.md")
     parser.add_argument("--workbook", type=Path, help="run the whole job in Chromium instead, and export it here")
+    parser.add_argument("--ai", action="store_true", help="ask the model that the environment names; it may charge")
+    parser.add_argument("--costs", action="store_true", help="count the AI's requests and tokens on the stand-in")
     options = parser.parse_args()
     if not options.file.is_file():
         parser.error(f"there is no {options.file}; name a file of labelled searches")
@@ -203,6 +261,9 @@ def main() -> None:
     with throwaway_database():
         logging.disable(logging.INFO)
         settings.CARD_MAX_AGE = timedelta(0)
+        if options.ai or options.costs:
+            report = report_configured_model if options.ai else report_ai_costs
+            sys.exit(0 if report(searches) else "A target was missed.")
         answers, pages = answer(searches)
         met = [
             report_answers(searches, answers),

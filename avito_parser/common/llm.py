@@ -29,8 +29,8 @@ _FILTERED = re.compile(
 )
 _NO_IMAGES = re.compile(
     r"(image|vision|multi-?modal)[^.]{0,60}(not|n't|only) (supported|enabled|allowed)|not a (multi-?modal|vision)"
-    r"|(not|n't|no endpoints found that) (support|accept)[^.]{0,30}(image|vision|multi-?modal)|unknown variant .image_url"
-    r"|image_url is only|missing data required for image|content.{0,20} must be a string",
+    r"|(not|n't|no endpoints found that) (support|accept)[^.]{0,30}(image|vision|multi-?modal)"
+    r"|unknown variant .image_url|image_url is only|missing data required for image|content.{0,20} must be a string",
     re.IGNORECASE,
 )
 _BLOCKED = "the provider's safety filter blocked it"

@@ -39,7 +39,7 @@ class Terms(NamedTuple):
 
 def terms() -> Terms:
     """The environment's, else the console's, else the defaults."""
-    stored = AISettings.objects.values().first() or {}
+    stored: Any = AISettings.objects.values().first() or {}
     values: dict[str, Any] = {
         field: getattr(settings, name) if environment.text(name) or stored.get(field) in ("", None) else stored[field]
         for field, name in SETTING_NAMES.items()

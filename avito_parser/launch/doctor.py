@@ -8,9 +8,11 @@ from typing import Literal, NamedTuple
 
 from django.conf import settings
 from django.core.exceptions import ImproperlyConfigured
-from django.db import OperationalError
+from django.db import DatabaseError, OperationalError
 
 from avito_parser.common.errors import OperatorError
+from avito_parser.common.llm import Provider
+from avito_parser.fleet import ai
 from avito_parser.fleet.database import fetch_value
 from avito_parser.launch.prepare import NO_DATABASE_NAME, embedded_postgres, pending_migrations
 from avito_parser.launch.programs import install_line
@@ -93,9 +95,14 @@ def _database() -> Iterator[Check]:
 def _ai() -> Check:
     if not settings.AI_VALIDATION:
         return Check("ok", "The AI check is off.")
-    if not settings.GEMINI_API_KEY:
-        return Check("note", "There is no AI key. Put GEMINI_API_KEY in .env, or start with --no-ai.")
-    return Check("ok", f"The AI check uses {settings.AI_MODEL}.")
+    try:
+        provider = ai.terms().provider
+    except (DatabaseError, ImproperlyConfigured):
+        # The console's settings are in the database, which has a check of its own.
+        provider = Provider.of_environment()
+    if not provider.key:
+        return Check("note", "No AI key is found. Set it in the console or as GEMINI_API_KEY, or start with --no-ai.")
+    return Check("ok", f"The AI check uses {provider.model}.")
 
 
 def _captcha_handler() -> Check:

@@ -30,7 +30,7 @@ The reference price is what new originals tend to cost, and guide_price is 70% o
 a closer look, but is no reason by itself. Pass a listing that shows no such sign.
 Of those that pass, confirm the ones whose text shows that this very item is the new original with this number. The
 make of the car, a list of cross-numbers and a shop's general claims do not show that. In doubt, do not confirm.
-Reply with JSON only, naming every listing's id either as passed or as rejected, with each reason in a few Russian words:
+Reply with JSON only, naming every listing's id as passed or as rejected, with each reason in a few Russian words:
 {"passed_ids": [id, ...], "confirmed_ids": [id, ...], "rejected": [{"id": id, "reason": "..."}, ...]}"""
 
 

@@ -215,7 +215,7 @@ def test_a_pruned_batch_keeps_its_figures_and_says_what_it_lost(market, ads, adm
     assert "pruned" in load_workbook(io.BytesIO(exported(batch, "xlsx")))["Passed"]["A1"].value
     for address in (part, reverse("report", args=[batch.pk])):
         assert "were pruned" in admin_client.get(address).text
-    assert figures(measure(market, NUMBER))["change"] == 0
+    assert figures(measure(market, NUMBER))["change"] is None
     assert len(admin_client.get(part).context["history"]) == 2
 
 

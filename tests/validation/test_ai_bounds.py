@@ -94,7 +94,8 @@ def test_the_days_budget_holds_until_it_is_raised(attached, sandbox):
     assert len(sandbox.llm.requests) == 4
 
 
-def test_a_running_validator_takes_up_a_key_from_the_console(attached, sandbox, admin_client):
+def test_a_running_validator_takes_up_a_key_from_the_console(attached, sandbox, admin_client, monkeypatch):
+    monkeypatch.delenv("AI_BASE_URL")
     attached.spawn(
         "start", "--no-ai", "--no-web", "--workers=0", GEMINI_API_KEY="", AI_BASE_URL="", TOTAL_VALIDATORS="1"
     )
@@ -143,6 +144,7 @@ def test_the_environment_wins_and_the_secrets_stay_hidden(db, sandbox, admin_cli
     def save(**values):
         return admin_client.post(reverse("ai_help"), {"base_url": sandbox.llm.url, **values}, follow=True).text
 
+    monkeypatch.delenv("AI_BASE_URL")
     assert "refuses the key" in save(key="mistyped-key", model="stored", **{"try": ""})
     pages = save(model="stored", proxy="http://u:secret-word@127.0.0.1:1") + save(base_url="http://127.0.0.1:2")
     assert ("Another provider needs its key" in pages, "mistyped-key" in pages, "secret-word" in pages) == (

@@ -17,6 +17,7 @@ from avito_parser.parsing.pages.values import Advert
 # What the admin searches. A query uses an index only if it repeats its expression.
 LISTING_WORDS = SearchVector("title", "seller", config="russian")
 REASON_WORDS = SearchVector("reason", config="russian")
+
 KEPT_PHOTOS = 5
 
 

@@ -48,7 +48,10 @@ def read_catalog(tree: LexborHTMLParser, now: datetime) -> Page | None:
 
 
 def with_dates(page: Page, html: str, now: datetime) -> Page:
-    """The markup dates few results, and may lack their photos. No price is taken from the JSON, which holds the old one of a discounted item."""
+    """The markup dates few results, and may lack their photos.
+
+    No price is taken from the JSON, which holds the old one of a discounted item.
+    """
     if all(item.published_at and item.photos for item in page.items):
         return page
     entries = {entry["id"].text: entry for entry in search_items(html)}

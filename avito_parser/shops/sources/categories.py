@@ -65,7 +65,7 @@ def _ask(llm: LLM, names: dict[int, str]) -> None:
     categories = dict(Category.objects.order_by("name").values_list("name", "pk"))
     question = {"categories": list(categories), "names": [{"id": pk, "name": name} for pk, name in names.items()]}
     try:
-        entries = llm.ask(_INSTRUCTIONS, question).get("mappings")
+        entries = llm.ask(_INSTRUCTIONS, question, ai.count_spending).get("mappings")
     except Unavailable:
         raise
     except LLMError as error:

@@ -62,7 +62,7 @@ class Command(BatchCommand):
             const=USUAL_PHOTO_LIMIT,
             default=0,
             metavar="N",
-            help=f"let the AI check the photos of up to N cheapest offers a part; {USUAL_PHOTO_LIMIT} if N is not given",
+            help=f"let the AI check the photos of up to N cheapest offers a part ({USUAL_PHOTO_LIMIT} with no N)",
         )
         parser.add_argument("--ai-budget", type=_dollars, metavar="DOLLARS", help="the most that the AI may cost")
         days = range(MOST_SHOP_DAYS + 1)
