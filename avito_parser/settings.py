@@ -39,6 +39,7 @@ STPARTS_BASE_URL = env.url("STPARTS_BASE_URL", "https://stparts.ru")
 SHOP_INTERVAL = env.seconds("SHOP_INTERVAL", min(0.5, env.number("PAGE_INTERVAL", 2)))
 SHOP_CONCURRENCY = env.count("SHOP_CONCURRENCY", 20, least=1)
 EXPORT_MAX_AGE = env.seconds("EXPORT_MAX_AGE", 5 * 86400)
+SHOP_PRICE_MAX_AGE = env.seconds("SHOP_PRICE_MAX_AGE", 7 * 86400)
 OFFER_MAX_AGE = env.seconds("OFFER_MAX_AGE", 122 * 86400)
 ALLOW_PRIVATE_SOURCES = env.choice("ALLOW_PRIVATE_SOURCES", "off", "on") == "on"
 SOURCE_MAX_MB = env.count("SOURCE_MAX_MB", 200, least=1)

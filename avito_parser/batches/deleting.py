@@ -68,6 +68,7 @@ def _hand_over(batch: Batch, link: str) -> Batch | None:
 
 def _empty_shop_search(job: ShopJob) -> None:
     schedules.set_repeat(jobs.repeat, job.pk, None)
+    database.delete_rows(job.prices.all())
     database.delete_rows(ShopOffer.objects.filter(query__job=job))
     database.delete_rows(ShopQuery.objects.filter(job=job))
 

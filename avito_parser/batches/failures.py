@@ -1,14 +1,19 @@
-"""Every task that failed, newest first."""
+"""Every task that failed, and every batch's shop lookup, newest first."""
 
 from collections.abc import Sequence
 from typing import Any
 
 from django.db.models import BigIntegerField, Exists, F, OuterRef, QuerySet, Subquery, Value
+from django.db.models.functions import Coalesce
 from django.utils.translation import gettext as _
 
 from avito_parser.articles.models import Batch
 from avito_parser.parsing.kept_pages import kept_path
-from avito_parser.parsing.models import CatalogTask, Finding, ObjectTask, Task
+from avito_parser.parsing.models import CatalogTask, Finding, ObjectTask
+from avito_parser.shops.models import QueryStatus, ShopQuery
+
+_CARD, _SEARCH, _LOOKUP = range(3)
+_LOOKUP_ENDED = Coalesce("finished_at", "job__created_at")
 
 
 def failed_tasks(batch: Batch | None = None) -> QuerySet[Any]:
@@ -17,24 +22,32 @@ def failed_tasks(batch: Batch | None = None) -> QuerySet[Any]:
         listing=OuterRef("listing"), card_failed=True, batch__created_at__lt=OuterRef("finished_at")
     )
     searches, cards = CatalogTask.objects.filter(outcome="failed"), ObjectTask.objects.filter(outcome="failed")
+    asked = ShopQuery.objects.filter(status=QueryStatus.FAILED, job__batch__isnull=False)
     if batch:
+        asked = asked.filter(job__batch=batch.judges or batch)
         waited = waited.filter(batch=batch)
         searches, cards = searches.filter(article__batch=batch), cards.filter(Exists(waited))
     newest = Subquery(waited.order_by("-batch").values("batch")[:1], output_field=BigIntegerField())
     return (
-        searches.values_list("finished_at", "id", Value(True), F("article__batch"))
-        .union(cards.values_list("finished_at", "id", Value(False), newest), all=True)
+        searches.values_list("finished_at", "id", Value(_SEARCH), F("article__batch"))
+        .union(cards.values_list("finished_at", "id", Value(_CARD), newest), all=True)
+        .union(asked.values_list(_LOOKUP_ENDED, "id", Value(_LOOKUP), F("job__batch")), all=True)
         .order_by("-finished_at", "-id")
     )
 
 
-def describe_failures(rows: Sequence[tuple[Any, int, bool, int | None]]) -> list[dict[str, Any]]:
+def describe_failures(rows: Sequence[tuple[Any, int, int, int | None]]) -> list[dict[str, Any]]:
     ids, batches = [row[1] for row in rows], Batch.objects.in_bulk(row[3] for row in rows if row[3])
-    searches, cards = CatalogTask.objects.select_related("article").in_bulk(ids), ObjectTask.objects.in_bulk(ids)
-    tasks: list[Task] = [searches[pk] if is_search else cards[pk] for _at, pk, is_search, _batch in rows]
+    found: dict[int, Any] = {
+        _SEARCH: CatalogTask.objects.select_related("article").in_bulk(ids),
+        _CARD: ObjectTask.objects.in_bulk(ids),
+        _LOOKUP: ShopQuery.objects.in_bulk(ids),
+    }
     return [
-        {"task": task, "what": describe_task(task), "batch": batches.get(row[3]), **kept_files(task.label)}
-        for task, row in zip(tasks, rows, strict=True)
+        {"task": task, "at": at, "what": describe_task(task), "batch": batches.get(batch)}
+        | kept_files("" if kind == _LOOKUP else task.label)
+        for at, pk, kind, batch in rows
+        for task in [found[kind][pk]]
     ]
 
 
@@ -45,4 +58,6 @@ def kept_files(label: str) -> dict[str, Any]:
 def describe_task(task: Any) -> str:
     if isinstance(task, CatalogTask):
         return _("search %(number)s, page %(page)d") % {"number": task.article.number, "page": task.checkpoint + 1}
+    if isinstance(task, ShopQuery):
+        return _("lookup of %(number)s at %(shop)s") % {"number": task.number, "shop": task.shop}
     return _("card %d") % task.listing_id

@@ -2,12 +2,14 @@
 
 from typing import Any
 
-from django.db.models import Case, F, Q, QuerySet, Sum, Value, When
+from django.db.models import Case, Exists, F, Q, QuerySet, Sum, Value, When
 from django.utils.translation import gettext_lazy as _
 
 from avito_parser.articles.models import MEASURED_STATES, OPEN_STATES, Article, Batch, State
 from avito_parser.batches.estimates import pages_per_minute, time_left
 from avito_parser.batches.status import count_by
+from avito_parser.shops.models import QueryStatus
+from avito_parser.shops.quotes import lookups
 
 # A state tells how far the work got. What is said of a judged part comes from its figures, which can change later.
 _NO_ORIGINAL, _UNDECIDED = "NO_ORIGINAL", "UNDECIDED"
@@ -17,7 +19,7 @@ OUTCOMES = {
     _UNDECIDED: _("Not fully checked"),
     **{state.value: state.label for state in (State.REJECTED, State.NO_RESULTS, State.FAILED, State.CANCELLED)},
 }
-FLAWED = Q(summary__failed_cards__gt=0) | ~Q(search_problem="")
+_FLAWED = Q(summary__failed_cards__gt=0) | ~Q(search_problem="")
 _OUTCOME = Case(
     When(~Q(search_problem=""), state=State.NO_RESULTS, then=Value(_UNDECIDED)),
     When(~Q(state__in=[State.COMPLETED, State.REJECTED]), F("state")),
@@ -41,7 +43,7 @@ def batch_progress(batch: Batch) -> dict[str, Any]:
     total, pace = sum(states.values()), pages_per_minute()
     outcomes = count_outcomes(batch)
     done = total - sum(states[state] for state in OPEN_STATES)
-    lost, flawed = states[State.FAILED] + states[State.CANCELLED], count_flawed(batch)
+    lost = states[State.FAILED] + states[State.CANCELLED]
     if not total:
         pruned = batch.kept_ids.aggregate(asked=Sum("ids__len", default=0), failed=Sum("unread__len", default=0))
         total = batch.findings.count() + pruned["asked"]
@@ -55,9 +57,9 @@ def batch_progress(batch: Batch) -> dict[str, Any]:
         "tiles": _tiles(outcomes),
         "total": total,
         "done": done,
-        # Of those that have ended: with no result, and with a failed card or a doubtful search.
+        # Of those that have ended: with no result, and with something failed or in doubt.
         "lost": lost,
-        "flawed": flawed,
+        "flawed": count_flawed(batch),
         "measured": done - lost,
         "cancelled": states[State.CANCELLED] if any(states.values()) else lost * bool(batch.cancelled_at),
         "pace": pace,
@@ -65,8 +67,15 @@ def batch_progress(batch: Batch) -> dict[str, Any]:
     }
 
 
+def flawed(batch: Batch) -> Q:
+    """The articles with a failed card, a doubtful search or a failed shop lookup."""
+    if batch.shop_days is None:
+        return _FLAWED
+    return _FLAWED | Exists(lookups(batch).filter(status=QueryStatus.FAILED))
+
+
 def count_flawed(batch: Batch) -> int:
-    return batch.articles.filter(FLAWED, state__in=MEASURED_STATES).count()
+    return batch.articles.filter(flawed(batch), state__in=MEASURED_STATES).count()
 
 
 def count_outcomes(batch: Batch) -> dict[str, int]:

@@ -9,8 +9,8 @@ from django.utils.translation import gettext_lazy
 
 from avito_parser.articles.importing import check_number
 from avito_parser.batches.failures import kept_files
-from avito_parser.batches.problems import in_words
 from avito_parser.common.errors import OperatorError
+from avito_parser.common.problems import in_words
 from avito_parser.common.tables.report import BadValue
 from avito_parser.fleet import database
 from avito_parser.parsing.models import Probe

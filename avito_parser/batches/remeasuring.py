@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 
 from avito_parser.articles.importing import PART_FIELDS
 from avito_parser.articles.models import Article, Batch, RepeatChoice, State
-from avito_parser.batches.outcomes import FLAWED
+from avito_parser.batches.outcomes import flawed
 from avito_parser.batches.pruning import is_pruned, listing_ids
 from avito_parser.batches.submitting import give_last_tries, open_batches, queue_cards, queue_searches, set_priority
 from avito_parser.common import schedules
@@ -20,6 +20,8 @@ from avito_parser.fleet import database
 from avito_parser.fleet.database import insert_copies
 from avito_parser.parsing.models import CatalogTask, Finding, TaskStatus
 from avito_parser.parsing.searches import PRICE_FIELDS, SEEN_IN_SEARCH
+from avito_parser.shops.models import QueryStatus
+from avito_parser.shops.quotes import lookups
 from avito_parser.validation.models import Overruling, Stage, ValidationResult
 
 _SEEN_ON_CARD = ("card_id", "card_failed", "removed", "price_is_old")
@@ -48,8 +50,8 @@ def measure_again(old: Batch, articles: QuerySet[Article] | None = None) -> Batc
 
 @transaction.atomic
 def retry_failed(old: Batch) -> Batch | None:
-    """The part numbers whose search or cards failed or are in doubt, and the listing ids that gave no card, if any."""
-    failed = old.articles.filter(Q(state=State.FAILED) | FLAWED)
+    """The part numbers whose search, cards or shop lookup failed or are in doubt, and the ids that gave no card."""
+    failed = old.articles.filter(Q(state=State.FAILED) | flawed(old))
     unread = listing_ids(old, only_unread=True)
     return _queue(_successor(old, _("failed, again")), failed, unread) if failed.exists() or unread else None
 
@@ -57,7 +59,8 @@ def retry_failed(old: Batch) -> Batch | None:
 @transaction.atomic
 def finish_cancelled(old: Batch, articles: QuerySet[Article]) -> Batch | None:
     """What a cancellation left unmeasured."""
-    left, unread = articles.filter(state=State.CANCELLED), listing_ids(old, only_unread=True)
+    left = articles.filter(Q(state=State.CANCELLED) | Exists(lookups(old).filter(status=QueryStatus.CANCELLED)))
+    unread = listing_ids(old, only_unread=True)
     return _queue(_successor(old, _("the rest")), left, unread) if left.exists() or unread else None
 
 

@@ -119,7 +119,8 @@ def queue_searches(batch: Batch) -> None:
     firsts = articles.order_by().values("normalized").annotate(first=Min("id")).order_by("first").values_list("first")
     database.copy_rows(CatalogTask, ["article"], firsts.iterator(), priority=batch.priority)
     if batch.shop_days is not None:
-        submit(ShopJob(name=batch.name, batch=batch), map(Part._make, articles.values_list(*Part._fields).iterator()))
+        job = ShopJob(name=batch.name, batch=batch, include_analogs=True)
+        submit(job, map(Part._make, articles.values_list(*Part._fields).iterator()))
 
 
 def queue_cards(batch: Batch, listing_ids: Sequence[int]) -> None:

@@ -14,6 +14,11 @@ def built_in_brands() -> dict[str, str]:
     return tomllib.loads((files(__package__) / "brands.toml").read_text(encoding="utf-8"))
 
 
+def built_in_entries() -> list[str]:
+    return [entry for text in built_in_brands().values() for entry in text.split(",")]
+
+
+@lru_cache(4096)
 def plain_spelling(brand: str) -> str:
     return re.sub(r"[\W_]+", "", unicodedata.normalize("NFKD", brand.casefold()))
 
@@ -26,7 +31,7 @@ def spellings_of(entries: Iterable[str]) -> dict[str, str]:
 
 @cache
 def _known() -> dict[str, str]:
-    return spellings_of(entry for text in built_in_brands().values() for entry in text.split(","))
+    return spellings_of(built_in_entries())
 
 
 @lru_cache(4096)

@@ -59,6 +59,7 @@ UNFOLD: dict[str, Any] = {
                     _link(_("Shop prices"), "shopping_cart", "shop_searches"),
                     _list(_("Sources"), "rss_feed", "shops_parsingsource"),
                     _list(_("Products"), "category", "shops_shopproduct"),
+                    _list(_("Price history"), "timeline", "shops_productprice"),
                     _list(_("Categories"), "folder", "shops_category"),
                     _list(_("Outside categories"), "swap_horiz", "shops_categorymap"),
                 ],

@@ -39,5 +39,6 @@ urlpatterns = [
     path("parser/", shops.shop_searches, name="shop_searches"),
     path("parser/<int:job_id>/", shops.shop_search, name="shop_search"),
     path("parser/<int:job_id>/stop/", shops.stop_shop_search, name="stop_shop_search"),
+    path("parser/<int:job_id>/retry/", shops.retry_shop_search, name="retry_shop_search"),
     path("rules/try/", rules.try_rules, name="try_rules"),
 ]

@@ -12,9 +12,10 @@ from django.utils.translation import gettext_lazy as _
 
 from avito_parser.articles.models import OPEN_STATES, Batch, State
 from avito_parser.batches.outcomes import OUTCOMES
-from avito_parser.batches.problems import in_words
+from avito_parser.common.problems import in_words
 from avito_parser.common.tables.writing import Cell
 from avito_parser.parsing.addresses import card_url
+from avito_parser.shops.models import QueryStatus
 from avito_parser.validation.models import Confidence
 
 # Excel shows these with the reader's own separators.
@@ -95,10 +96,23 @@ def problem_of(row: Any) -> str:
     problems: list[Any] = [
         in_words(row.problem),
         in_words(row.search_problem),
+        row.shop_lookup == QueryStatus.FAILED and f"{gettext('the shop lookup failed')}: {in_words(row.shop_problem)}",
         row.failed_cards and gettext("cards that could not be read: %d") % row.failed_cards,
         row.old_prices and row.state not in OPEN_STATES and gettext("prices not read again: %d") % row.old_prices,
     ]
     return "; ".join(filter(None, problems))
+
+
+def shop_note(row: Any) -> str:
+    """What the shop price, or the lack of one, must be read with."""
+    unanswered = {
+        QueryStatus.FAILED: gettext("the shop lookup failed"),
+        QueryStatus.CANCELLED: gettext("the shop was not asked"),
+        QueryStatus.PENDING: gettext("the shop is yet to be asked"),
+    }.get(row.shop_lookup)
+    if row.shop_price is None:
+        return unanswered or (gettext("no offer fits") if row.shop_lookup else "")
+    return "; ".join(filter(None, [row.shop_brand_unknown and gettext("brand not checked"), unanswered]))
 
 
 def page_columns(batch: Batch) -> list[ReportColumn]:
@@ -268,6 +282,12 @@ COLUMNS = (
     _stored("compared_with", _("Compared with"), DATE, 17),
     _stored("demand_from", _("Demand can be known from"), DATE, 17),
     ReportColumn("stock", _("Your stock"), in_figures=False, sortable=True),
+    ReportColumn("shop_brand", _("Brand in the shop"), TEXT, 16),
+    ReportColumn("shop_seen_at", _("Shop price as of"), DATE, 17),
+    ReportColumn("shop_days", _("Days to deliver"), PLAIN),
+    ReportColumn("shop_url", _("Shop offer"), LINK, 33, made=lambda row: row.shop_url or None),
+    ReportColumn("shop_lookup", _("About the shop price"), TEXT, 30, made=shop_note),
+    ReportColumn("shop_brand_unknown"),
     ReportColumn(
         "earlier_rules",
         value=Case(When(EARLIER_RULES, True), default=False, output_field=BooleanField()),

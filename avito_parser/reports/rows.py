@@ -3,14 +3,26 @@
 from decimal import Decimal
 from typing import Any
 
-from django.db.models import Case, CharField, DecimalField, F, FloatField, OuterRef, Q, QuerySet, Subquery, Value, When
-from django.db.models.functions import Cast, Ceil, Floor, Greatest, Least
+from django.db.models import Case, DecimalField, F, FloatField, OuterRef, Q, QuerySet, Subquery, Value, When
+from django.db.models.functions import Cast, Ceil, Floor, Greatest
 
 from avito_parser.articles.models import MEASURED_STATES, Article, Batch
 from avito_parser.batches.outcomes import with_outcomes
 from avito_parser.reports.columns import COLUMNS, EARLIER_RULES
-from avito_parser.shops.models import ShopOffer, ShopProduct
+from avito_parser.shops.models import QueryStatus, ShopPrice
+from avito_parser.shops.quotes import job_of, lookups
 from avito_parser.validation.models import Confidence, PricingRule
+
+_OF_SHOP_PRICE = {
+    "shop_price": "price",
+    "shop_name": "shop",
+    "shop_brand": "offered_brand",
+    "shop_brand_unknown": "brand_unknown",
+    "shop_url": "url",
+    "shop_seen_at": "seen_at",
+    "shop_days": "days",
+}
+_WORST_FIRST = (QueryStatus.FAILED, QueryStatus.CANCELLED, QueryStatus.PENDING)
 
 
 def by_earlier_rules(batch: Batch) -> QuerySet[Article]:
@@ -46,32 +58,13 @@ def _with_suggestions(rows: QuerySet[Any]) -> QuerySet[Any]:
 
 
 def with_shop_prices(rows: QuerySet[Any], batch: Batch) -> QuerySet[Any]:
+    chosen = ShopPrice.objects.filter(job=job_of(batch), normalized=OuterRef("normalized"), brand=OuterRef("brand"))
+    # Of several shops' lookups, the worst.
+    worst = lookups(batch).order_by(Case(*(When(status=name, then=at) for at, name in enumerate(_WORST_FIRST))))[:1]
+    values = {name: chosen.exclude(price=None).values(field) for name, field in _OF_SHOP_PRICE.items()}
+    values |= {"shop_lookup": worst.values("status"), "shop_problem": worst.values("problem")}
+    found: dict[str, Any] = {name: Subquery(value) for name, value in values.items()}
     if batch.shop_days is None:
-        nothing = Cast(Value(None), FloatField())
-        return rows.annotate(shop_price=nothing, shop_difference=nothing, shop_name=Value(None, CharField()))
-    job = getattr(batch.judges or batch, "shop_job", None)
-    offers = (
-        ShopOffer.objects.filter(
-            query__job=job,
-            query__normalized=OuterRef("normalized"),
-            is_analog=False,
-            deadline_days__lte=batch.shop_days,
-        )
-        .filter(query__brand=OuterRef("brand"))
-        .order_by("price")[:1]
-    )
-    # A catalogue names no delivery time, so what it does not call unavailable counts.
-    listed = ShopProduct.objects.filter(normalized=OuterRef("normalized"), currency="RUB", price__gt=0)
-    products = listed.exclude(available=False).order_by("price")[:1]
-    return (
-        rows.alias(offered=Subquery(offers.values("price")), listed=Subquery(products.values("price")))
-        .annotate(shop_price=Cast(Least("offered", "listed"), FloatField()))
-        .annotate(
-            shop_difference=F("lowest") - F("shop_price"),
-            shop_name=Case(
-                When(offered=Least("offered", "listed"), then=Subquery(offers.values("query__shop"))),
-                default=Subquery(products.values("source__name")),
-                output_field=CharField(),
-            ),
-        )
-    )
+        found = {name: Cast(Value(None), value.output_field) for name, value in found.items()}
+    rows = rows.annotate(**found | {"shop_price": Cast(found["shop_price"], FloatField())})
+    return rows.annotate(shop_difference=F("lowest") - F("shop_price"))

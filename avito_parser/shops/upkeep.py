@@ -3,10 +3,13 @@
 import time
 
 from django.conf import settings
+from django.db import transaction
+from django.db.models import Q
 from django.db.models.functions import Now
 
 from avito_parser.common.schedules import schedule_of
 from avito_parser.shops.models import ProductPrice, QueryStatus, ShopJob, ShopOffer
+from avito_parser.shops.quotes import drop_lapsed_prices, job_of
 from avito_parser.shops.search.jobs import repeat
 from avito_parser.shops.search.runner import wake_runners
 from avito_parser.shops.search.workbook import exports_folder
@@ -16,6 +19,7 @@ from avito_parser.shops.sources.scheduling import queue_due_sources
 def tend_shops() -> None:
     wake_runners()
     queue_due_sources()
+    drop_lapsed_prices()
     forget_old_exports()
     forget_old_offers()
 
@@ -29,10 +33,17 @@ def forget_old_exports() -> None:
 def forget_old_offers() -> None:
     long_ago = Now() - settings.OFFER_MAX_AGE
     ProductPrice.objects.filter(seen_at__lt=long_ago).delete()
-    for job in ShopJob.objects.filter(created_at__lt=long_ago).exclude(queries__status=QueryStatus.PENDING):
-        ShopOffer.objects.filter(query__job=job).delete()
-        if schedule_of(repeat, job.pk).exists():
-            # Its numbers are still needed, but must not read as answered with no offers.
-            job.queries.filter(status=QueryStatus.DONE).update(status=QueryStatus.CANCELLED)
-        else:
-            job.delete()
+    ended = ShopJob.objects.filter(created_at__lt=long_ago).exclude(queries__status=QueryStatus.PENDING)
+    for job in ended.filter(Q(batch=None) | Q(queries__status=QueryStatus.DONE)).distinct():
+        _forget(job)
+
+
+@transaction.atomic
+def _forget(job: ShopJob) -> None:
+    """A batch's report keeps its prices, and a repeat its numbers, which must not read as having no offers."""
+    is_needed = job_of(job.batch) if job.batch else schedule_of(repeat, job.pk).exists()
+    ShopOffer.objects.filter(query__job=job).delete()
+    if is_needed:
+        job.queries.filter(status=QueryStatus.DONE).update(status=QueryStatus.FORGOTTEN)
+    else:
+        job.delete()

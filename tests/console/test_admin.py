@@ -14,7 +14,17 @@ OUR_MODELS = [
     for model in apps.get_models()
     if model.__module__.startswith("avito_parser") and not model.__module__.endswith("captchas")
     if model.__name__
-    not in ("Probe", "UploadRow", "RepeatChoice", "SavedView", "Submission", "AISettings", "AISpending", "AIStreak")
+    not in (
+        "Probe",
+        "UploadRow",
+        "RepeatChoice",
+        "SavedView",
+        "Submission",
+        "AISettings",
+        "AISpending",
+        "AIStreak",
+        "ShopPrice",
+    )
 ]
 
 

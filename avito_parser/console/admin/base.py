@@ -12,8 +12,8 @@ from django.utils.translation import gettext_lazy as _
 from unfold.admin import ModelAdmin
 
 from avito_parser.articles.models import Article, Batch
-from avito_parser.batches.problems import in_words
 from avito_parser.common.part_numbers import normalize_number
+from avito_parser.common.problems import in_words
 
 MOST_COUNTED = 10_000
 MOST_FOUND = 1000

@@ -6,7 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
 
-from avito_parser.batches.problems import in_words
+from avito_parser.common.problems import in_words
 from avito_parser.console.admin.base import RecordAdmin
 from avito_parser.proxies.checking import AT_ONCE, OK, check_proxies, why_skipped
 from avito_parser.proxies.models import Proxy, ProxyStatus

@@ -12,6 +12,7 @@ from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 from unfold.admin import ModelAdmin
 
+from avito_parser.common.problems import in_words, without_paths
 from avito_parser.console.admin.base import RecordAdmin, TranslatedAdmin
 from avito_parser.shops.models import (
     Category,
@@ -26,12 +27,15 @@ from avito_parser.shops.models import (
     ShopRest,
     SourceType,
 )
+from avito_parser.shops.quotes import follow_products
 from avito_parser.shops.sources.categories import reconsider_unmatched
 from avito_parser.shops.sources.crawl import Crawl
 from avito_parser.shops.sources.scheduling import queue_due_sources
 
 _TRIAL_PAGES, _TRIAL_PRODUCTS, _TRIAL_SECONDS = 2, 200, 45
-_SELECTORS = [f"{part}_selector" for part in ("product", "title", "price", "link", "sku", "category", "next_page")]
+_SELECTORS = [
+    f"{part}_selector" for part in ("product", "title", "price", "link", "sku", "brand", "category", "next_page")
+]
 
 
 @admin.register(ShopJob)
@@ -71,15 +75,15 @@ class ParsingSourceAdmin(TranslatedAdmin):
         "next_sync_at",
         "last_run_at",
         "last_count",
-        "last_error",
+        "last_error_without_paths",
     ]
     list_filter = ["type", "active"]
     search_fields = ["name"]
     ordering = ["-priority", "name"]
     actions = ["run_now"]
-    readonly_fields = ["trial", "host", "last_run_at", "last_count"]
+    readonly_fields = ["trial", "host", "last_run_at", "last_count", "last_error_without_paths"]
     fieldsets = [
-        (None, {"fields": ["name", "url", "type", "strategy", "max_pages", "trial"]}),
+        (None, {"fields": ["name", "url", "type", "strategy", "max_pages", "currency", "trial"]}),
         (_("CSS selectors"), {"fields": _SELECTORS, "classes": ["collapse"]}),
         (_("Schedule"), {"fields": ["active", "priority", "every_hours", "next_sync_at"]}),
         (_("Last run"), {"fields": ["last_run_at", "last_count", "last_error_in_words"]}),
@@ -89,7 +93,12 @@ class ParsingSourceAdmin(TranslatedAdmin):
         """A feed's address holds its key, so those who may only look see the host alone."""
         if obj is None or self.has_change_permission(request, obj):
             return self.fieldsets
-        return [(None, {"fields": ["name", "host", "type", "strategy", "max_pages"]}), *self.fieldsets[1:]]
+        last_run = (_("Last run"), {"fields": ["last_run_at", "last_count", "last_error_without_paths"]})
+        return [
+            (None, {"fields": ["name", "host", "type", "strategy", "max_pages", "currency"]}),
+            *self.fieldsets[1:-1],
+            last_run,
+        ]
 
     def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
         return not lookup.startswith("url") and super().lookup_allowed(lookup, value, request)
@@ -98,9 +107,20 @@ class ParsingSourceAdmin(TranslatedAdmin):
     def host(self, source: ParsingSource) -> str:
         return f"{urlsplit(source.url).hostname}/…"
 
+    @admin.display(description=_("last error"))
+    def last_error_without_paths(self, source: ParsingSource) -> str:
+        return without_paths(in_words(source.last_error))
+
+    def save_model(self, request: HttpRequest, obj: ParsingSource, form: Any, change: bool) -> None:
+        super().save_model(request, obj, form, change)
+        if "active" in form.changed_data:
+            follow_products(obj.products.all())
+
     @admin.display(description=_("trial"))
     def trial(self, source: ParsingSource) -> str:
+        # Enter presses a form's first button.
         button = (
+            '<button name="_save" hidden></button>'
             '<button name="_try" formtarget="_blank" class="text-primary-600 font-semibold cursor-pointer">{}</button>'
         )
         return format_html(button, _("Try it"))
@@ -133,7 +153,7 @@ class ParsingSourceAdmin(TranslatedAdmin):
         context = {**self.admin_site.each_context(request), "title": _("What the source would yield"), "form": form}
         if form.is_valid() and form.instance.type != SourceType.EXTERNAL:
             crawl = Crawl(form.instance, _TRIAL_PAGES, _TRIAL_SECONDS)
-            context |= {"products": list(islice(crawl, _TRIAL_PRODUCTS)), "problem": crawl.problem}
+            context |= {"products": list(islice(crawl, _TRIAL_PRODUCTS)), "problem": in_words(crawl.problem)}
         return TemplateResponse(request, "console/try_source.html", context)
 
 
@@ -164,7 +184,17 @@ class CategoryMapAdmin(ModelAdmin):
 
 @admin.register(ShopProduct)
 class ShopProductAdmin(RecordAdmin):
-    list_display = ["title", "sku", "price", "currency", "available", "category_map__category", "source", "seen_at"]
+    list_display = [
+        "title",
+        "brand",
+        "normalized",
+        "price",
+        "currency",
+        "available",
+        "category_map__category",
+        "source",
+        "seen_at",
+    ]
     list_filter = ["source", "available", "category_map__category"]
     list_select_related = ["source", "category_map__category"]
     search_fields = ["title", "sku", "normalized"]

@@ -36,6 +36,7 @@ class IngestItem(BaseModel):
     currency: str | None = Field(None, pattern="^[A-Za-z]{3}$")
     url: str | None = Field(None, max_length=2000, pattern="^https?://")
     sku: str | None = Field(None, max_length=200)
+    mpn: str | None = Field(None, max_length=200)
     offer_id: str | None = Field(None, max_length=200)
     brand: str | None = Field(None, max_length=200)
     category: str | None = Field(None, max_length=500)

@@ -15,6 +15,7 @@ from avito_parser.common.json import to_json
 from avito_parser.console.api import batches, ingest, shop_jobs
 from avito_parser.console.api.tokens import TokenAuth
 
+_CONTENTS = "[Batches](/api/docs) · [Shop searches](/parser/docs) · [Sending products](/internal/docs)"
 _MOST_ERRORS = 100
 _LONGEST_FIELD_NAME = 100
 
@@ -29,6 +30,7 @@ class ExportRenderer(BaseRenderer):
 def _mount(namespace: str, prefix: str, router: Router) -> NinjaAPI:
     api = NinjaAPI(
         title="avito-parser",
+        description=_CONTENTS,
         urls_namespace=namespace,
         auth=TokenAuth(),
         renderer=ExportRenderer(),

@@ -11,7 +11,7 @@ from django.utils.formats import number_format
 from django.utils.translation import gettext as _
 
 from avito_parser.batches.outcomes import OUTCOMES
-from avito_parser.batches.problems import in_words
+from avito_parser.common.problems import in_words
 from avito_parser.parsing.addresses import card_url
 from avito_parser.reports.columns import (
     CHANGE,
@@ -23,6 +23,7 @@ from avito_parser.reports.columns import (
     ReportColumn,
     confidence_of,
     problem_of,
+    shop_note,
 )
 from avito_parser.reports.reasons import CHANGES, VERDICTS, caveats, explain, verdict_of
 
@@ -34,6 +35,7 @@ register.filter("caveats", caveats)
 register.filter("verdict", verdict_of)
 register.filter("confidence", confidence_of)
 register.filter("problem", problem_of)
+register.filter("shop_note", shop_note)
 
 
 @register.filter

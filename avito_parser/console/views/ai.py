@@ -16,9 +16,9 @@ from django.views.decorators.debug import sensitive_post_parameters
 
 from avito_parser import environment
 from avito_parser.articles.models import MOST_BUDGET
-from avito_parser.batches.problems import in_words
 from avito_parser.common.errors import OperatorError
 from avito_parser.common.llm import LLM, LLMError
+from avito_parser.common.problems import in_words
 from avito_parser.console.views.pages import allowed_to, page
 from avito_parser.fleet import ai
 from avito_parser.fleet.models import AISettings

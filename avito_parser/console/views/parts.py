@@ -18,6 +18,7 @@ from avito_parser.parsing.photos import fetch_photo
 from avito_parser.reports.exports.records import listing_record, shown_findings
 from avito_parser.reports.reasons import PHOTO_NOTES
 from avito_parser.reports.rows import report_rows
+from avito_parser.reports.shop_offers import lookup_in_words, offers_with_history
 from avito_parser.reports.spread import price_spread
 from avito_parser.validation.models import Stage, ValidationResult
 from avito_parser.validation.stages import overrule
@@ -52,6 +53,8 @@ def part(request: HttpRequest, article_id: int) -> HttpResponse:
         spread=None if batch.pruned_at else price_spread(article),
         pruned=pruning_notice(batch),
         history=_history(article),
+        shop_offers=offers_with_history(article),
+        shop_lookup=lookup_in_words(article),
         back=_way_back(request, article),
         now=timezone.now(),
     )

@@ -1,5 +1,6 @@
 from django import forms
 from django.core.exceptions import PermissionDenied
+from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.utils.translation import gettext as _
@@ -35,7 +36,7 @@ def shop_searches(request: HttpRequest) -> HttpResponse:
         _("Shop prices"),
         form=form,
         report=report,
-        recent=ShopJob.objects.order_by("-id")[:30],
+        shown=Paginator(ShopJob.objects.order_by("-id"), 30).get_page(request.GET.get("page")),
     )
 
 
@@ -60,6 +61,13 @@ def stop_shop_search(request: HttpRequest, job_id: int) -> HttpResponse:
     job = get_object_or_404(ShopJob, pk=job_id)
     jobs.stop(job)
     return redirect("shop_search", job.pk)
+
+
+@allowed_to("shops.add_shopjob")
+@require_POST
+def retry_shop_search(request: HttpRequest, job_id: int) -> HttpResponse:
+    jobs.ask_again(get_object_or_404(ShopJob, pk=job_id))
+    return redirect("shop_search", job_id)
 
 
 def _submit(request: HttpRequest, form: ShopSearchForm, report: ImportReport) -> ShopJob | None:

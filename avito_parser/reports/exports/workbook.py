@@ -1,5 +1,6 @@
 """The workbook, in the active language. Each sheet is a list of columns, each with the way to get its cell."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator
 from operator import attrgetter, itemgetter
 from typing import IO, Any
@@ -10,6 +11,7 @@ from django.utils.translation import gettext as _
 
 from avito_parser.articles.models import Batch
 from avito_parser.batches.pruning import pruning_notice
+from avito_parser.common.chunks import chunked
 from avito_parser.common.tables.writing import Cell, Column, Sheet, write_workbook
 from avito_parser.parsing.addresses import card_url
 from avito_parser.reports.columns import (
@@ -17,6 +19,7 @@ from avito_parser.reports.columns import (
     COLUMNS,
     DATE,
     LINK,
+    MONEY,
     PLAIN,
     TENTHS,
     TEXT,
@@ -26,6 +29,9 @@ from avito_parser.reports.columns import (
 from avito_parser.reports.exports.records import Chosen, Record, articles_with_figures, batch_findings, listing_record
 from avito_parser.reports.reasons import CHANGES, caveats, explain
 from avito_parser.reports.rivals import rivals
+from avito_parser.reports.shop_offers import lookup_in_words, quote_record
+from avito_parser.shops.models import QueryStatus
+from avito_parser.shops.quotes import quotes_of
 
 Layout = list[tuple[Column, Callable[[Any], Cell]]]
 
@@ -55,6 +61,8 @@ def write_report_workbook(file: IO[bytes], batch: Batch, chosen: Chosen = None) 
             _sheet(_("Rivals"), _rivals(), rivals(batch, chosen), pruned),
             _sheet(_("Changes"), [*part, *_changes()], _changed_offers(batch, chosen)),
         ]
+        if batch.shop_days is not None:
+            further.append(_sheet(_("Shop offers"), [*part, *_shop_offer()], _shop_offers(batch, chosen)))
     else:
         further = []
         removed: Layout = [(Column(_("Removed")), _in_words(itemgetter("removed")))]
@@ -151,6 +159,36 @@ def _changes() -> Layout:
         (Column(_("Price before, ₽"), 12, WHOLE), itemgetter("old_price")),
         (Column(_("Price, ₽"), 12, WHOLE), itemgetter("price")),
         (Column(_("Link"), 33, links=True), lambda row: card_url(row["id"])),
+    ]
+
+
+def _shop_offers(batch: Batch, chosen: Chosen) -> Iterator[Record]:
+    """A part with no offer, or whose shop did not answer, has a row that says so."""
+    for rows in chunked(articles_with_figures(batch, chosen)):
+        quotes = dict(quotes_of(batch, [(row.normalized, row.brand) for row in rows]))
+        for row in rows:
+            part, offers = {"number": row.number, "asked": row.brand}, quotes.get((row.normalized, row.brand), [])
+            yield from (part | quote_record(each) | {"counts": not each.objection} for each in offers)
+            if row.shop_lookup != QueryStatus.DONE or not offers:
+                yield defaultdict(lambda: None, part | {"objection": lookup_in_words(row)})
+
+
+def _shop_offer() -> Layout:
+    return [
+        (Column(_("Brand"), 16, TEXT), itemgetter("asked")),
+        (Column(_("Shop"), 16, TEXT), itemgetter("shop")),
+        (Column(_("Brand in the shop"), 16, TEXT), itemgetter("brand")),
+        (Column(_("Number in the shop"), 18, TEXT), itemgetter("article")),
+        (Column(_("Name"), 30, TEXT), itemgetter("name")),
+        (Column(_("Price, ₽"), 12, MONEY), itemgetter("price")),
+        (Column(_("Quantity"), 11), itemgetter("quantity")),
+        (Column(_("Days to deliver"), 11), itemgetter("days")),
+        (Column(_("Analog"), 9), _in_words(itemgetter("is_analog"))),
+        (Column(_("Counts"), 9), _in_words(itemgetter("counts"))),
+        (Column(_("Reason"), 30, TEXT), lambda row: row["objection"] or row["brand_unknown"] * _("brand not checked")),
+        (Column(_("Supplier"), 16, TEXT), itemgetter("supplier")),
+        (Column(_("Shop price as of"), 17, DATE), itemgetter("seen_at")),
+        (Column(_("Link"), 33, links=True), lambda row: row["url"] or None),
     ]
 
 

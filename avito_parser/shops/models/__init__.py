@@ -1,4 +1,4 @@
-from avito_parser.shops.models.searches import QueryStatus, ShopJob, ShopOffer, ShopQuery, ShopRest
+from avito_parser.shops.models.searches import QueryStatus, ShopJob, ShopOffer, ShopPrice, ShopQuery, ShopRest
 from avito_parser.shops.models.sources import (
     Category,
     CategoryMap,

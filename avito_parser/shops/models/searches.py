@@ -1,3 +1,4 @@
+from django.core.serializers.json import DjangoJSONEncoder
 from django.db import models
 from django.db.models.functions import Now
 from django.utils.translation import gettext_lazy as _
@@ -19,6 +20,8 @@ class ShopJob(models.Model):
         "self", models.SET_NULL, null=True, blank=True, related_name="+", verbose_name=_("first job")
     )
     created_at = models.DateTimeField(_("created"), db_default=Now())
+    # False for a job of a release that stored no ShopPrice, until its report is next read.
+    has_prices = models.BooleanField(default=False, editable=False)
 
     class Meta:
         verbose_name = _("shop search")
@@ -33,6 +36,7 @@ class QueryStatus(models.TextChoices):
     DONE = "done", _("completed")
     FAILED = "failed", _("failed")
     CANCELLED = "cancelled", _("cancelled")
+    FORGOTTEN = "forgotten", _("answered, but the offers are no longer kept")
 
 
 class ShopQuery(models.Model):
@@ -49,6 +53,9 @@ class ShopQuery(models.Model):
     brand = models.CharField(_("brand"), blank=True)
     status = models.CharField(_("status"), choices=QueryStatus, default=QueryStatus.PENDING.value)
     problem = models.TextField(_("problem"), blank=True)
+    # How often each of its pages has been refused.
+    tries = models.JSONField(db_default={}, editable=False)
+    finished_at = models.DateTimeField(_("finished"), null=True, blank=True)
 
     class Meta:
         verbose_name = _("shop query")
@@ -56,6 +63,7 @@ class ShopQuery(models.Model):
         indexes = [
             models.Index(fields=["job", "normalized"], name="shop_query_in_job"),
             models.Index(fields=["shop", "place", "id"], condition=models.Q(status="pending"), name="shop_query_queue"),
+            models.Index(fields=["job", "normalized"], condition=models.Q(status="failed"), name="shop_query_failed"),
         ]
 
     def __str__(self) -> str:
@@ -80,6 +88,32 @@ class ShopOffer(models.Model):
 
     def __str__(self) -> str:
         return f"{self.brand} {self.article}"
+
+
+class ShopPrice(models.Model):
+    """What a batch's report shows for one part. It stops changing when the batch ends."""
+
+    job = models.ForeignKey(ShopJob, models.CASCADE, related_name="prices", db_index=False)
+    normalized = models.CharField()
+    brand = models.CharField(blank=True)
+    chosen_at = models.DateTimeField()
+    # Of the cheapest offer that counts, if any does.
+    price = models.DecimalField(max_digits=14, decimal_places=2, null=True)
+    shop = models.CharField(blank=True)
+    offered_brand = models.TextField(blank=True)
+    brand_unknown = models.BooleanField(null=True)
+    url = models.TextField(blank=True)
+    seen_at = models.DateTimeField(null=True)
+    days = models.BigIntegerField(null=True)
+    # The sources' products of this number as they were then, since those rows go on changing.
+    listed = models.JSONField(encoder=DjangoJSONEncoder)
+
+    class Meta:
+        default_permissions = ()
+        constraints = [models.UniqueConstraint(fields=["job", "normalized", "brand"], name="shop_price_once")]
+
+    def __str__(self) -> str:
+        return f"{self.normalized}: {self.price}"
 
 
 class ShopRest(models.Model):

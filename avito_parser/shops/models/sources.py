@@ -2,7 +2,7 @@ from datetime import timedelta
 from typing import Any
 
 from django.core.exceptions import ValidationError
-from django.core.validators import MinValueValidator, URLValidator
+from django.core.validators import MinValueValidator, RegexValidator, URLValidator
 from django.db import models
 from django.db.models.functions import Now
 from django.utils import timezone
@@ -29,6 +29,14 @@ class ParsingSource(models.Model):
     type = models.CharField(_("type"), choices=SourceType, default=SourceType.SCHEMA_ORG.value)
     strategy = models.CharField(_("strategy"), choices=Strategy, default=Strategy.SINGLE.value)
     max_pages = models.PositiveIntegerField(_("page limit"), default=100, validators=[MinValueValidator(1)])
+    currency = models.CharField(
+        _("currency"),
+        max_length=3,
+        blank=True,
+        default="RUB",
+        validators=[RegexValidator(r"\A[A-Za-z]{3}\Z", _("Give a code of three letters, such as RUB."))],
+        help_text=_("For products that name none. Only prices in roubles reach the reports."),
+    )
     active = models.BooleanField(_("active"), default=True)
     priority = models.IntegerField(_("priority"), default=0, help_text=_("Higher goes first."))
     every_hours = models.PositiveSmallIntegerField(
@@ -41,6 +49,7 @@ class ParsingSource(models.Model):
     price_selector = models.CharField(_("selector of its price"), blank=True)
     link_selector = models.CharField(_("selector of its link"), blank=True)
     sku_selector = models.CharField(_("selector of its SKU"), blank=True)
+    brand_selector = models.CharField(_("selector of its brand"), blank=True, default="")
     category_selector = models.CharField(_("selector of its category"), blank=True)
     next_page_selector = models.CharField(_("selector of the next page's link"), blank=True)
 
@@ -121,6 +130,7 @@ class ShopProduct(models.Model):
     currency = models.CharField(_("currency"), blank=True)
     url = models.TextField(_("address"), blank=True)
     sku = models.CharField(_("SKU"), blank=True)
+    mpn = models.CharField(_("maker's part number"), blank=True, default="")
     normalized = models.CharField(_("normalised number"), blank=True, db_index=True)
     brand = models.TextField(_("brand"), blank=True)
     category_map = models.ForeignKey(

@@ -7,6 +7,11 @@ from selectolax.lexbor import LexborNode
 
 from avito_parser.common.text import one_line
 
+_LABEL = re.compile(
+    r"^(?:артикул|арт|код|(?:кат(?:\.|аложный) ?)?номер|sku|mpn|oem|part (?:number|no)|№)"
+    r"(?: (?:товара|детали|запчасти|производителя))?(?:[ :.№#]+|(?<=[а-я№])(?=[a-z\d]))",
+    re.IGNORECASE,
+)
 _WHOLE = re.compile(r"(-?\d{1,18})(?:[.,]\d+)?")
 
 
@@ -16,6 +21,11 @@ def clean(text: str | None) -> str:
 
 def text_of(node: LexborNode | None) -> str:
     return clean(node.text()) if node else ""
+
+
+def without_label(code: str) -> str:
+    """From "Артикул: AB100", the code."""
+    return _LABEL.sub("", code) or code
 
 
 def whole(text: str | None) -> int | None:

@@ -8,6 +8,7 @@ from avito_parser.shops.pages.fields import clean
 _CENT = Decimal("0.01")
 _LARGEST = Decimal("999999999999.99")
 _NUMBER = re.compile(r"(?:(?<![\w.])\.)?\d+(?:[ '’]\d{3}(?!\d)|[.,]\d+)*(?! ?%|[\d.,]+ ?%)")
+_WITH_SIGN = re.compile(rf"[$€£] ?{_NUMBER.pattern}|{_NUMBER.pattern}[^\d/(]*")
 _GROUPED = re.compile(r"[1-9]\d{0,2}(?:([.,])\d{2,3}(?=\1))*[.,]\d{3}")
 _THREE_DECIMALS = {"BHD", "JOD", "KWD", "OMR", "TND"}
 _CODE = re.compile(
@@ -48,6 +49,18 @@ def written_price(text: str | None, currency: str | None = None) -> Decimal | No
         return _bounded(Decimal(re.sub(r"\D", "", number)))
     *groups, last = re.split(r"[.,]", number)
     return _bounded(Decimal(f"{''.join(groups)}.{last}" if groups else last))
+
+
+def merit(price: Decimal | None, currency: str | None, available: bool | None) -> tuple[bool, ...]:
+    """Of one product's offers, the least is the one to go by: priced, in stock, and in roubles."""
+    return price is None, available is False, currency not in ("RUB", "RUR", None), available is None
+
+
+def in_roubles_if_both(text: str) -> str:
+    """From "$50 / 4 200 ₽", the roubles."""
+    prices = [each[0] for each in _WITH_SIGN.finditer(clean(text))]
+    is_foreign = bool(prices) and currency_of(prices[0]) not in ("RUB", None)
+    return next((each for each in prices if is_foreign and currency_of(each) == "RUB"), text)
 
 
 def currency_of(text: str | None) -> str | None:

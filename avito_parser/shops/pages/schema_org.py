@@ -1,5 +1,6 @@
 """Products that a page describes in the schema.org vocabulary."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from decimal import Decimal
@@ -7,9 +8,9 @@ from typing import Any
 
 from selectolax.lexbor import LexborHTMLParser
 
-from avito_parser.shops.pages.fields import address, clean, whole
+from avito_parser.shops.pages.fields import address, clean, whole, without_label
 from avito_parser.shops.pages.paging import base_of, next_page
-from avito_parser.shops.pages.prices import currency_of, exact_price, written_price
+from avito_parser.shops.pages.prices import currency_of, exact_price, merit, written_price
 from avito_parser.shops.pages.structured import Item, extract, kinds, many, text, walk
 from avito_parser.shops.pages.values import Product, ProductPage
 
@@ -27,6 +28,7 @@ class _Offer:
     url: str | None = None
     sku: str | None = None
     available: bool | None = None
+    mpn: str | None = None
 
 
 def read_products(html: str, url: str) -> ProductPage:
@@ -87,35 +89,52 @@ class _Reader:
         if not title:
             return None
         offers = [each for holder in (item, *self._things(item, "hasvariant")) for each in self._offers(holder)]
-        best = min(offers, key=lambda offer: (offer.price is None, offer.price or 0), default=_Offer())
+        best = min(offers, key=lambda offer: (_merit(offer), offer.price or 0), default=_Offer())
         stock = [offer.available for offer in offers if offer.available is not None]
         return Product(
             title=title,
             price=best.price,
             currency=best.currency or next((offer.currency for offer in offers if offer.currency), None),
             url=self._url(item) or best.url or (self._card_link(item, title) if listed else None),
-            sku=text(item.get("sku")) or (best.sku if len(offers) == 1 else None),
+            sku=without_label(text(item.get("sku"))) or (best.sku if len(offers) == 1 else None),
+            mpn=without_label(text(item.get("mpn"))) or best.mpn,
             brand=text(self._things(item, "brand")) or text(item.get("brand")) or None,
             category=text(item.get("category")) or None,
-            available=any(stock) if stock else None,
+            available=best.available if best.price else any(stock) if stock else None,
         )
 
     def _offers(self, holder: Item) -> Iterator[_Offer]:
         for outer in self._things(holder, "offers") or [holder]:
-            for offer in (outer, *self._things(outer, "offers")):
-                # A typed specification is a list price or one struck through.
-                details = sorted(self._things(offer, "pricespecification"), key=lambda each: "pricetype" in each)
-                sources = [offer, *details, outer]
-                currency = next(filter(None, (currency_of(text(each.get("pricecurrency"))) for each in sources)), None)
-                written = [each.get(key) for each in (offer, *details) for key in ("price", "lowprice", "minprice")]
-                availability = text(offer.get("availability")).lower().replace(" ", "").replace("_", "")
-                yield _Offer(
-                    price=next(filter(None, (_price(each, currency) for each in written)), None),
-                    currency=currency or currency_of(text(offer.get("price")) + " 0"),
-                    url=self._url(offer),
-                    sku=text(offer.get("sku")) or None,
-                    available=availability.endswith(_AVAILABLE) if availability else None,
-                )
+            inner = [each for offer in self._things(outer, "offers") for each in self._prices(offer, outer, holder)]
+            # An aggregate's lowest price may be that of an offer that is sold out.
+            yield from inner if any(each.price for each in inner) else [*self._prices(outer, outer, holder), *inner]
+
+    def _prices(self, offer: Item, outer: Item, holder: Item) -> Iterator[_Offer]:
+        """One for each currency."""
+        # A typed specification is a list price or one struck through.
+        details = sorted(self._things(offer, "pricespecification"), key=lambda each: "pricetype" in each)
+        usual = next(filter(None, map(_currency, (offer, *details, outer))), None)
+        prices: dict[str | None, Decimal | None] = {}
+        for each in (offer, *details):
+            currency = _currency(each) or usual or currency_of(text(offer.get("price")) + " 0")
+            written = (_price(each.get(key), currency) for key in ("price", "lowprice", "minprice"))
+            prices[currency] = prices.get(currency) or next(filter(None, written), None)
+        for currency, price in prices.items():
+            yield _Offer(
+                price=price,
+                currency=currency,
+                url=self._url(offer),
+                sku=without_label(text(offer.get("sku"))) or None,
+                mpn=without_label(text([offer.get("mpn"), holder.get("mpn")])) or None,
+                available=self._is_in_stock(offer, outer),
+            )
+
+    def _is_in_stock(self, offer: Item, outer: Item) -> bool | None:
+        levels = [each.get("value") for each in self._things(offer, "inventorylevel")] or offer.get("inventorylevel")
+        if whole(text(levels)) == 0:
+            return False
+        said = text([offer.get("availability"), outer.get("availability")]).lower().replace(" ", "").replace("_", "")
+        return said.endswith(_AVAILABLE) if said else None
 
     def _url(self, item: Item) -> str | None:
         links = (
@@ -137,8 +156,20 @@ class _Reader:
         return next(filter(None, (address(link.get("href"), self.base) for link in links)), None)
 
 
+def _currency(item: Item) -> str | None:
+    return currency_of(text(item.get("pricecurrency")))
+
+
+def _merit(offer: _Offer) -> tuple[bool, ...]:
+    return merit(offer.price, offer.currency, offer.available)
+
+
 def _price(value: Any, currency: str | None) -> Decimal | None:
-    return exact_price(str(value)) if isinstance(value, Decimal) else written_price(text(value), currency)
+    """In schema.org a lone point is decimal, so 299.000 is 299."""
+    if isinstance(value, Decimal):
+        return exact_price(str(value))
+    decimal = re.fullmatch(r"[^\d.,−-]*(\d[\d ]*\.\d+)[^\d%]*", written := text(value))
+    return exact_price(decimal[1].replace(" ", "")) if decimal else written_price(written, currency)
 
 
 def _merged(linked: list[Product], micro: list[Product]) -> list[Product]:
@@ -151,6 +182,8 @@ def _merged(linked: list[Product], micro: list[Product]) -> list[Product]:
             merged.append(product)
         else:
             gaps = {name: value for name, value in vars(product).items() if getattr(merged[index], name) is None}
+            if product.price and product.currency == "RUB" and merged[index].currency not in ("RUB", None):
+                gaps |= {"price": product.price, "currency": product.currency}
             merged[index] = replace(merged[index], **gaps)
     return merged
 

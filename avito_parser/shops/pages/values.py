@@ -60,6 +60,8 @@ class Product:
     brand: str | None = None
     category: str | None = None
     available: bool | None = None
+    # The maker's part number, where `sku` may be the shop's own code.
+    mpn: str | None = None
 
 
 @dataclass(frozen=True)
@@ -79,6 +81,7 @@ class Selectors:
     sku: str = ""
     category: str = ""
     next_page: str = ""
+    brand: str = ""
 
 
 class UnreadableSource(ValueError):

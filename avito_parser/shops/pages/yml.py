@@ -7,15 +7,17 @@ from typing import IO, NoReturn
 from xml.parsers import expat
 
 from avito_parser.shops.pages.documents import encoding_of
-from avito_parser.shops.pages.fields import address, clean
+from avito_parser.shops.pages.fields import address, clean, whole
 from avito_parser.shops.pages.prices import currency_of, exact_price
 from avito_parser.shops.pages.values import Product, UnreadableSource
 
 _CHUNK = 65_536
 _LONGEST_TEXT = 10_000
+_COUNTS = ("count", "quantity", "stock_quantity", "quantity_in_stock")
 _FIELDS = {
     *("name", "typeprefix", "vendor", "model", "artist", "title"),
     *("price", "currencyid", "url", "vendorcode", "categoryid"),
+    *_COUNTS,
 }
 _FLAGS = {"true": True, "1": True, "false": False, "0": False}
 
@@ -96,6 +98,7 @@ class _Feed:
         title = next(filter(None, (" ".join(filter(None, map(field, group))) for group in groups)), None)
         if not title:
             return None
+        available = _FLAGS.get(clean(self.attributes.get("available")).lower())
         return Product(
             title=title,
             price=exact_price(field("price")),
@@ -105,5 +108,5 @@ class _Feed:
             offer_id=clean(self.attributes.get("id")) or None,
             brand=field("vendor") or None,
             category=self.categories.get(field("categoryid") or "") or None,
-            available=_FLAGS.get(clean(self.attributes.get("available")).lower()),
+            available=False if 0 in (whole(field(name)) for name in _COUNTS) else available,
         )

@@ -9,6 +9,8 @@ from urllib.parse import urlsplit
 import httpx
 from django.conf import settings
 from django.utils import timezone
+from django.utils.translation import gettext_noop
+from socksio import SOCKSError
 
 from avito_parser.common.http import BROWSER_HEADERS, retry_after
 from avito_parser.proxies.health import is_refusal, rest_after
@@ -23,16 +25,25 @@ _ATTEMPTS = 5
 _REDIRECTS = 5
 _LARGEST_PAGE = 20 * 2**20
 _LONGEST_HOLD_SECONDS = 30
+# httpx lets a SOCKS library's errors through as they are.
+_PROXY_ERRORS = (httpx.ProxyError, httpx.ConnectError, SOCKSError)
+_WALLS = {ShopState.CAPTCHA: gettext_noop("the shop's captcha"), ShopState.BLOCKED: gettext_noop("the shop's wall")}
 
 
 class AllResting(Exception):
     """No proxy can be used soon. The query stays pending."""
 
 
+class GivesWay(Exception):
+    """The page was refused and no other proxy is ready, so other numbers go first. The query stays pending."""
+
+
 class _Refused(Exception):
-    def __init__(self, problem: str, wait: timedelta = timedelta(0)) -> None:
+    def __init__(
+        self, problem: str, wait: timedelta = timedelta(0), *, by_proxy: bool = False, by_server: bool = False
+    ) -> None:
         super().__init__(problem)
-        self.wait = wait
+        self.wait, self.by_proxy, self.by_server = wait, by_proxy, by_server
 
 
 @dataclass
@@ -56,20 +67,31 @@ class ShopClient:
                 session.ready_at = time.monotonic() + (rest.until - timezone.now()).total_seconds()
                 session.refusals = rest.refusals
 
-    async def fetch(self, address: str) -> ShopPage:
-        for _ in range(_ATTEMPTS):
+    async def fetch(self, address: str, tries: dict[str, int] | None = None) -> ShopPage:
+        """`tries` holds the refusals of each address. Whoever keeps it from turn to turn gets GivesWay, not a wait."""
+        counts = {} if tries is None else tries
+        while True:
             session = await self._take_session()
             try:
                 page = await self._read(session, address)
             except _Refused as refusal:
-                problem = str(refusal)
-                await self._rest(session, refusal)
+                await self._note_refusal(session, refusal, address, counts)
             else:
                 await self._recover(session)
                 return page
             finally:
                 session.in_flight -= 1
-        raise SearchFailed(f"{problem}, on the last of {_ATTEMPTS} tries")
+            if tries is not None and all(each.ready_at > time.monotonic() for each in self._sessions):
+                raise GivesWay
+
+    async def _note_refusal(self, session: _Session, refusal: _Refused, address: str, counts: dict[str, int]) -> None:
+        before = counts.get(address, 0)
+        # Finding that a proxy is dead costs the number nothing, and a number that fails again no longer rest.
+        counts[address] = before + (session.refusals > 0 or not refusal.by_proxy)
+        session.refusals = max(1, session.refusals + (not (before and refusal.by_server)))
+        await self._rest(session, refusal)
+        if counts[address] >= _ATTEMPTS:
+            raise SearchFailed(f"{refusal}; {gettext_noop('that was the last of %s tries') % _ATTEMPTS}") from None
 
     async def aclose(self) -> None:
         await asyncio.gather(*(session.client.aclose() for session in self._sessions))
@@ -103,16 +125,20 @@ class ShopClient:
         try:
             async with asyncio.timeout(settings.PAGE_TIMEOUT.total_seconds()):
                 response, html = await self._get(session, address)
-        except (httpx.HTTPError, httpx.InvalidURL, TimeoutError) as error:
-            raise _Refused(f"a network error ({type(error).__name__})") from None
+        except (httpx.HTTPError, httpx.InvalidURL, OSError, SOCKSError) as error:
+            problem = gettext_noop("a network error (%s)") % type(error).__name__
+            raise _Refused(problem, by_proxy=isinstance(error, _PROXY_ERRORS)) from None
         status = response.status_code
         if is_refusal(status):
-            raise _Refused(f"status {status}", retry_after(response.headers.get("retry-after", "")))
+            wait = retry_after(response.headers.get("retry-after", ""))
+            raise _Refused(gettext_noop("status %s") % status, wait, by_proxy=status == 407, by_server=status >= 500)
         page = self._shop.read(html, str(response.url))
-        if page.state in (ShopState.CAPTCHA, ShopState.BLOCKED):
-            raise _Refused(f"the shop's wall ({page.state})")
+        if page.state in _WALLS:
+            raise _Refused(_WALLS[page.state])
         if page.state is ShopState.UNKNOWN:
-            raise (PageMissing if status == 404 else SearchFailed)(f"an unknown page with status {status}")
+            raise (PageMissing if status == 404 else SearchFailed)(
+                gettext_noop("an unknown page with status %s") % status
+            )
         return page
 
     async def _get(self, session: _Session, address: str) -> tuple[httpx.Response, str]:
@@ -121,7 +147,7 @@ class ShopClient:
                 if not response.next_request:
                     return response, await _text_within_cap(response)
                 address = str(response.next_request.url)
-        raise SearchFailed("too many redirects")
+        raise SearchFailed(gettext_noop("too many redirects"))
 
     def _on_own_host(self, address: str) -> str:
         """Whatever host a link or a redirect names, only the shop's is ever asked."""
@@ -129,7 +155,6 @@ class ShopClient:
         return parts._replace(scheme=base.scheme, netloc=base.netloc, fragment="").geturl()
 
     async def _rest(self, session: _Session, refusal: _Refused) -> None:
-        session.refusals += 1
         wait = rest_after(session.refusals, refusal.wait)
         session.ready_at = max(session.ready_at, time.monotonic() + wait.total_seconds())
         until = timezone.now() + timedelta(seconds=session.ready_at - time.monotonic())
@@ -148,5 +173,5 @@ async def _text_within_cap(response: httpx.Response) -> str:
     async for piece in response.aiter_text():
         pieces.append(piece)
         if (size := size + len(piece)) > _LARGEST_PAGE:
-            raise SearchFailed("the page is too large")
+            raise SearchFailed(gettext_noop("the page is too large"))
     return "".join(pieces)

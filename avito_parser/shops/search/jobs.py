@@ -12,6 +12,7 @@ from avito_parser.articles.importing import Part
 from avito_parser.common import schedules
 from avito_parser.fleet import database
 from avito_parser.shops.models import QueryStatus, ShopJob, ShopQuery, ShopRest
+from avito_parser.shops.quotes import price_whole_job
 from avito_parser.shops.search.runner import pending_queries, shop_proxies, wake_runners
 from avito_parser.shops.search.sites import SHOPS
 
@@ -25,6 +26,7 @@ def submit(job: ShopJob, parts: Iterable[Part]) -> ShopJob:
         (place, part.number, part.normalized, part.brand, shop) for place, part in enumerate(parts) for shop in SHOPS
     )
     database.copy_rows(ShopQuery, ["place", "number", "normalized", "brand", "shop"], rows, job=job.pk)
+    price_whole_job(job)
     wake_runners()
     return job
 
@@ -42,16 +44,30 @@ def stop(job: ShopJob) -> None:
     cancel_jobs(first=source)
 
 
+@transaction.atomic
+def ask_again(job: ShopJob) -> int:
+    """What failed or was stopped. Not for a batch's search, since a finished report does not change."""
+    unanswered = job.queries.filter(status__in=[QueryStatus.FAILED, QueryStatus.CANCELLED], job__batch=None)
+    count = unanswered.update(status=QueryStatus.PENDING, problem="", tries={}, finished_at=None)
+    wake_runners()
+    return count
+
+
 def progress(job: ShopJob) -> dict[str, Any]:
+    """Answered, failed, cancelled and pending make the total. The first two are done."""
     counts = dict(job.queries.values_list("status").annotate(total=Count("*")))
     total, pending = sum(counts.values()), counts.get(QueryStatus.PENDING, 0)
-    ended = "cancelled" if QueryStatus.CANCELLED in counts else "finished"
+    failed, cancelled = counts.get(QueryStatus.FAILED, 0), counts.get(QueryStatus.CANCELLED, 0)
+    ended = "cancelled" if cancelled else "finished"
     return {
         "jobId": job.pk,
         "status": ended if not pending else "running" if pending < total else "queued",
         "total": total,
-        "done": total - pending,
-        "failed": counts.get(QueryStatus.FAILED, 0),
+        "done": total - pending - cancelled,
+        "answered": total - pending - cancelled - failed,
+        "failed": failed,
+        "cancelled": cancelled,
+        "pending": pending,
         "waiting": _why_waiting() if pending else None,
     }
 

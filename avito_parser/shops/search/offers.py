@@ -1,12 +1,15 @@
 """Choosing among a shop's brands and offers."""
 
-import re
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from decimal import Decimal
 from typing import TYPE_CHECKING, TypeVar
 
+from django.utils.translation import gettext_noop
+
 from avito_parser.common.part_numbers import normalize_number
+from avito_parser.shops.brands import loaded_brands
 from avito_parser.shops.pages.values import TO_ORDER, BrandLink, Offer
 from avito_parser.shops.search.shop import SearchFailed
 
@@ -15,52 +18,44 @@ if TYPE_CHECKING:
 
 KEPT_OFFERS = 10
 Branded = TypeVar("Branded", Offer, BrandLink)
-# Shops file these under one name.
-_GROUPS = [
-    set(group.split())
-    for group in (
-        "VAG VW VOLKSWAGEN AUDI SKODA SEAT",
-        "HYUNDAI KIA MOBIS",
-        "TOYOTA LEXUS",
-        "NISSAN INFINITI",
-        "GM OPEL CHEVROLET",
-        "MERCEDES MB",
-        "PSA PEUGEOT CITROEN",
-        "BMW MINI",
-    )
-]
-_COMMON_WORDS = {"PARTS", "AUTO", "FILTER", "MOTORS", "GROUP"}
 
 
 def of_brand(brand: str, choices: Sequence[Branded]) -> Sequence[Branded]:
     """Those of the upload's brand, or all if it named none. Other brands' prices are no answer, so that fails."""
-    if not (brand and choices):
-        return choices
-    exact = [each for each in choices if normalize_number(each.brand) == normalize_number(brand)]
-    if chosen := exact or [each for each in choices if _names(each.brand) & _names(brand)]:
+    chosen = [each for each in choices if loaded_brands().same(brand, each.brand) is not False]
+    if chosen or not choices:
         return chosen
-    raise SearchFailed(
-        f"the shop has this number only under {', '.join(dict.fromkeys(each.brand for each in choices))}"
-    )
+    others = ", ".join(dict.fromkeys(each.brand for each in choices))
+    raise SearchFailed(f"{gettext_noop('the shop has this number only under other brands')}: {others}")
 
 
-def _names(brand: str) -> set[str]:
-    words = set(re.findall(r"[^\W_]+", brand.upper())) - _COMMON_WORDS
-    return words.union(*(group for group in _GROUPS if group & words))
+def with_other_brands_as_analogs(brand: str, offers: Iterable[Offer]) -> list[Offer]:
+    """A brand's page may hold another brand's rows, and not mark them."""
+    return [
+        replace(each, is_analog=True) if loaded_brands().same(brand, each.brand) is False else each for each in offers
+    ]
+
+
+def arrives_within(offer: "Offer | ShopOffer", days: int | None) -> bool:
+    return days is None or (offer.deadline_days is not None and offer.deadline_days <= days)
 
 
 def group_of(offer: "Offer | ShopOffer") -> tuple[bool, str, str]:
     return offer.is_analog, offer.brand.upper(), normalize_number(offer.article)
 
 
-def cheapest(offers: Iterable[Offer], include_analogs: bool) -> list[Offer]:
-    """The best ten of each brand and number, the searched part's before its analogs."""
+def cheapest(offers: Iterable[Offer], include_analogs: bool, days: int | None = None) -> list[Offer]:
+    """The best ten in stock of each brand and number, the searched part's before its analogs.
+
+    With `days`, later ones only fill the places that are left, and all the analogs together get ten.
+    """
     groups: dict[tuple[bool, str, str], list[Offer]] = defaultdict(list)
-    for offer in offers:
-        if offer.price and (include_analogs or not offer.is_analog):
-            groups[group_of(offer)].append(offer)
     # Two brands' pages may list the same analog.
-    return [offer for key in sorted(groups) for offer in sorted(dict.fromkeys(groups[key]), key=_merit)[:KEPT_OFFERS]]
+    wanted = dict.fromkeys(each for each in offers if each.price and each.quantity != 0)
+    for offer in sorted(wanted, key=lambda each: (not arrives_within(each, days), _merit(each))):
+        if include_analogs or not offer.is_analog:
+            groups[(True, "", "") if offer.is_analog and days is not None else group_of(offer)].append(offer)
+    return sorted((offer for group in groups.values() for offer in group[:KEPT_OFFERS]), key=group_of)
 
 
 def _merit(offer: Offer) -> tuple[Decimal, float, float]:

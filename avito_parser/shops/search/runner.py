@@ -9,20 +9,24 @@ import logging
 import time
 from contextlib import aclosing
 from dataclasses import asdict
+from functools import partial
 
 from asgiref.sync import async_to_sync, sync_to_async
 from django.conf import settings
 from django.db import transaction
 from django.db.models import QuerySet
+from django.db.models.functions import Now
 from django_q.tasks import async_task
 
 from avito_parser.fleet import database
 from avito_parser.jobs import path_of
 from avito_parser.proxies.models import Proxy
+from avito_parser.shops.brands import load_brands, loaded_brands
 from avito_parser.shops.models import QueryStatus, ShopOffer, ShopQuery, ShopRest
 from avito_parser.shops.pages.values import Offer
-from avito_parser.shops.search.client import REQUESTS_PER_PROXY, AllResting, ShopClient
-from avito_parser.shops.search.offers import cheapest
+from avito_parser.shops.quotes import choose_prices
+from avito_parser.shops.search.client import REQUESTS_PER_PROXY, AllResting, GivesWay, ShopClient
+from avito_parser.shops.search.offers import cheapest, with_other_brands_as_analogs
 from avito_parser.shops.search.shop import SearchFailed, Shop
 from avito_parser.shops.search.sites import SHOPS
 
@@ -51,6 +55,7 @@ def answer_queries(shop_name: str) -> None:
         proxies = shop_proxies()
         if not (is_ours and proxies):
             return
+        load_brands()
         rests = list(ShopRest.objects.filter(shop=shop_name))
         shift = _Shift(SHOPS[shop_name], ShopClient(SHOPS[shop_name], proxies, rests))
         async_to_sync(shift.work)(min(settings.SHOP_CONCURRENCY, REQUESTS_PER_PROXY * len(proxies)))
@@ -62,6 +67,8 @@ class _Shift:
     def __init__(self, shop: Shop, client: ShopClient) -> None:
         self._shop, self._client = shop, client
         self._taken: set[int] = set()
+        # They are taken again when nothing else is left.
+        self._gave_way: set[int] = set()
         self._ends_at = time.monotonic() + _SHIFT_SECONDS
         self.all_resting = False
 
@@ -79,25 +86,40 @@ class _Shift:
 
     def _take(self) -> ShopQuery | None:
         waiting = pending_queries().filter(shop=self._shop.name).exclude(pk__in=self._taken)
-        query = waiting.select_related("job").order_by("place", "id").first()
+        waiting = waiting.select_related("job__batch").order_by("place", "id")
+        if not (query := waiting.exclude(pk__in=self._gave_way).first()):
+            self._gave_way.clear()
+            query = waiting.first()
         self._taken.update([query.pk] if query else [])
         return query
 
     async def _answer(self, query: ShopQuery) -> None:
-        offers, problem = [], ""
+        job, offers, problem = query.job, [], ""
         try:
-            offers = cheapest(
-                await self._shop.search(self._client.fetch, query.number, query.brand), query.job.include_analogs
-            )
+            offers = await self._shop.search(partial(self._client.fetch, tries=query.tries), query.number, query.brand)
+        except GivesWay:
+            await sync_to_async(self._put_back)(query)
+            return
+        except AllResting:
+            await sync_to_async(self._put_back)(query)
+            raise
         except (SearchFailed, ValueError) as failure:
-            problem = str(failure)
+            problem = str(failure) or type(failure).__name__
             logger.warning("%s failed: %s", query, problem)
-        await sync_to_async(self._save)(query, offers, problem)
+        offers = with_other_brands_as_analogs(query.brand, offers)
+        kept = cheapest(offers, job.include_analogs, job.batch.shop_days if job.batch else None)
+        await sync_to_async(self._save)(query, kept, problem)
+
+    def _put_back(self, query: ShopQuery) -> None:
+        pending_queries().filter(pk=query.pk).update(tries=query.tries)
+        self._gave_way.add(query.pk)
+        self._taken.discard(query.pk)
 
     @transaction.atomic
     def _save(self, query: ShopQuery, offers: list[Offer], problem: str) -> None:
         status = QueryStatus.FAILED if problem else QueryStatus.DONE
         # Not if it was cancelled meanwhile.
-        if pending_queries().filter(pk=query.pk).update(status=status, problem=problem):
+        if pending_queries().filter(pk=query.pk).update(status=status, problem=problem, finished_at=Now(), tries={}):
             ShopOffer.objects.bulk_create(ShopOffer(query=query, **asdict(offer)) for offer in offers)
+            choose_prices(query.job, [query.normalized], loaded_brands())
         self._taken.discard(query.pk)

@@ -27,3 +27,5 @@ class Shop:
     # From the number and the upload's brand, if any: every offer, analogs included.
     search: Callable[[Fetch, str, str], Awaitable[list[Offer]]]
     cookies: Mapping[str, str] = field(default_factory=dict)
+    # From an offer's brand and number: the path at which a person finds it.
+    offer_path: Callable[[str, str], str] = lambda brand, number: "/"

@@ -10,8 +10,9 @@ from django.utils.translation import gettext as _
 
 from avito_parser.common.chunks import chunked
 from avito_parser.common.files import writing_whole
+from avito_parser.common.problems import in_words
 from avito_parser.common.tables.writing import Cell, Column, Sheet, write_workbook
-from avito_parser.shops.models import QueryStatus, ShopJob, ShopOffer
+from avito_parser.shops.models import QueryStatus, ShopJob, ShopOffer, ShopQuery
 from avito_parser.shops.pages.values import TO_ORDER
 from avito_parser.shops.search.offers import KEPT_OFFERS, group_of
 
@@ -38,16 +39,17 @@ def exports_folder() -> Path:
 
 
 def export_job(job: ShopJob) -> Path:
-    """Of what is answered so far. Failed numbers get a sheet of their own, since a blank row means no offers."""
+    """Of what is answered so far. The other numbers get sheets of their own, since a blank row means no offers."""
     shops = job.queries.order_by("shop").distinct("shop").values_list("shop", flat=True)
     sheets = [Sheet(shop, _COLUMNS, _rows(job, shop), notice=shop, frozen_columns=0) for shop in shops]
-    failed = (
-        job.queries.filter(status=QueryStatus.FAILED)
-        .order_by("place")
-        .values_list("shop", "brand", "number", "problem")
-    )
-    if failed.exists():
-        sheets.append(Sheet("failed", [Column("source"), *_COLUMNS[:2], Column("problem", 70)], failed))
+    unanswered = job.queries.exclude(status=QueryStatus.DONE).order_by("place")
+    for name, queries in (
+        ("failed", unanswered.filter(status=QueryStatus.FAILED)),
+        ("unanswered", unanswered.exclude(status=QueryStatus.FAILED)),
+    ):
+        if queries.exists():
+            rows = ([each.shop, each.brand, each.number, _why_unanswered(each)] for each in queries.iterator())
+            sheets.append(Sheet(name, [Column("source"), *_COLUMNS[:2], Column("problem", 70)], rows))
     exports_folder().mkdir(mode=0o700, exist_ok=True)
     path = exports_folder() / f"shops-{job.pk}.xlsx"
     with writing_whole(path) as file:
@@ -67,8 +69,15 @@ def _rows(job: ShopJob, shop: str) -> Iterator[list[Cell]]:
                 yield [alike[0].brand, alike[0].article, *(cell for offer in alike for cell in _cells(offer))]
 
 
+def _why_unanswered(query: ShopQuery) -> str:
+    return in_words(query.problem) or query.get_status_display()
+
+
 def _cells(offer: ShopOffer) -> list[Cell]:
-    quantity: Cell = offer.quantity
-    if offer.quantity and offer.quantity < 0:
-        quantity = _("to order") if offer.quantity == TO_ORDER else _("some")
-    return [offer.price, offer.supplier, quantity, offer.rating, offer.name]
+    return [offer.price, offer.supplier, quantity_in_words(offer.quantity), offer.rating, offer.name]
+
+
+def quantity_in_words(quantity: int | None) -> Cell:
+    if quantity and quantity < 0:
+        return _("to order") if quantity == TO_ORDER else _("some")
+    return quantity

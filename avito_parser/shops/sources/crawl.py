@@ -6,7 +6,7 @@ from tempfile import TemporaryFile
 from urllib.parse import urldefrag
 
 import httpx
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from avito_parser.common.text import one_line
 from avito_parser.shops.models import ParsingSource, SourceType, Strategy
@@ -77,10 +77,11 @@ class Crawl:
             link=source.link_selector,
             sku=source.sku_selector,
             category=source.category_selector,
+            brand=source.brand_selector,
             next_page=source.next_page_selector,
         )
         return selectors.read_with_selectors(html, url, selectors.MRGEEK if source.type == SourceType.MRGEEK else own)
 
 
 def _no_products(url: str) -> SourceFailed:
-    return SourceFailed(_("No products were found at %(url)s.") % {"url": url})
+    return SourceFailed(gettext_noop("No products were found at %s.") % url)

@@ -4,6 +4,7 @@ import hashlib
 from collections.abc import Iterable
 from dataclasses import dataclass
 from decimal import Decimal
+from math import inf
 
 from django.db import transaction
 from django.db.models.functions import Now
@@ -13,11 +14,14 @@ from avito_parser.common.part_numbers import normalize_number
 from avito_parser.common.text import one_line
 from avito_parser.fleet import database
 from avito_parser.shops.models import CategoryMap, ParsingSource, ProductPrice, ShopProduct
+from avito_parser.shops.pages.fields import without_label
+from avito_parser.shops.pages.prices import merit
 from avito_parser.shops.pages.values import Product
+from avito_parser.shops.quotes import follow_products
 
 PRICE_LIMIT = Decimal(10**12 - 1)
 _CHUNK = 1000
-_FIELDS = ["title", "price", "currency", "url", "sku", "normalized", "brand", "category_map_id", "available"]
+_FIELDS = ["title", "price", "currency", "url", "sku", "mpn", "normalized", "brand", "category_map_id", "available"]
 
 
 @dataclass
@@ -29,19 +33,34 @@ class Ingested:
 
 
 def ingest(source: ParsingSource, products: Iterable[Product]) -> Ingested:
-    """Of products with one identity the first counts. Each chunk is a transaction, so `products` may be slow."""
-    counts = Ingested()
-    seen: set[str] = set()
+    """Of products with one identity the first counts, unless a later one is in stock or in roubles and it is not.
+
+    Each chunk is a transaction, so `products` may be slow.
+    """
+    counts, started_at = Ingested(), database.now()
+    # The merit of each one that is stored.
+    seen: dict[str, int] = {}
     for chunk in chunked(products, _CHUNK):
         fresh = {}
         for product in chunk:
-            if (key := _key(product)) not in seen:
-                seen.add(key)
-                fresh[key] = product
+            key, worth = _key(product), _worth(product, source)
+            if worth < seen.get(key, inf):
+                seen[key], fresh[key] = worth, product
         counts.duplicates += len(chunk) - len(fresh)
         _store(source, fresh, counts)
-    ParsingSource.objects.filter(pk=source.pk).update(last_run_at=Now(), last_count=len(seen), last_error="")
+    ParsingSource.objects.filter(pk=source.pk).update(last_run_at=Now(), last_count=len(seen))
+    follow_products(source.products.filter(seen_at__gte=started_at))
     return counts
+
+
+def _currency(product: Product, source: ParsingSource) -> str:
+    return (_text(product.currency, 10) or source.currency).upper().replace("RUR", "RUB")
+
+
+def _worth(product: Product, source: ParsingSource) -> int:
+    """The less the better. A small number, as one is kept for each product of a feed."""
+    faults = merit(product.price or None, _currency(product, source), product.available)
+    return 4 * faults[0] + 2 * faults[1] + faults[2]
 
 
 @transaction.atomic
@@ -83,16 +102,17 @@ def _key(product: Product) -> str:
 
 def _row(source: ParsingSource, key: str, product: Product, category_map_id: int | None) -> ShopProduct:
     sku, url, price = _text(product.sku, 200), _text(product.url, 2000), product.price
-    currency = _text(product.currency, 10).upper()
+    mpn = _text(product.mpn, 200)
     return ShopProduct(
         source=source,
         key=key,
         title=_text(product.title, 1000),
         price=(round(price, 2) or None) if price and price.is_finite() and 0 < price <= PRICE_LIMIT else None,
-        currency="RUB" if currency == "RUR" else currency,
+        currency=_currency(product, source),
         url=url if url.lower().startswith(("http://", "https://")) else "",
         sku=sku,
-        normalized=normalize_number(sku),
+        mpn=mpn,
+        normalized=normalize_number(without_label(mpn or sku)),
         brand=_text(product.brand, 200),
         category_map_id=category_map_id,
         available=product.available,

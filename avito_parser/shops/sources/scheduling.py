@@ -9,12 +9,14 @@ import logging
 
 from django.db.models import F, QuerySet
 from django.db.models.functions import Now
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 from django_q.tasks import async_task
 
+from avito_parser.common.problems import without_paths
 from avito_parser.fleet import database
 from avito_parser.jobs import path_of
 from avito_parser.shops.models import ParsingSource, SourceType
+from avito_parser.shops.quotes import follow_products
 from avito_parser.shops.sources.categories import queue_mapping
 from avito_parser.shops.sources.crawl import Crawl
 from avito_parser.shops.sources.ingest import ingest
@@ -42,7 +44,7 @@ def run_next_source() -> None:
         row = ParsingSource.objects.filter(pk=source.pk)
         row.update(unfinished_runs=F("unfinished_runs") + 1)
         if problem := _run(source):
-            logger.warning("The source %s failed: %s", source, problem)
+            logger.warning("The source %s failed: %s", source, without_paths(problem))
         row.update(last_run_at=Now(), last_error=problem, unfinished_runs=0)
         # Not if the operator has set another time meanwhile.
         row.filter(next_sync_at=source.next_sync_at).update(next_sync_at=Now() + source.interval)
@@ -52,16 +54,18 @@ def run_next_source() -> None:
 def _run(source: ParsingSource) -> str:
     """What went wrong, if anything."""
     if source.unfinished_runs >= _MOST_UNFINISHED:
-        return _("Several runs in a row were cut short. The source waits for its next turn.")
+        return gettext_noop("Several runs in a row were cut short. The source waits for its next turn.")
     crawl, started_at = Crawl(source), database.now()
     try:
         ingest(source, crawl)
     except Exception as error:
         # Left due, it would hold up every source of a lower priority.
         logger.exception("The source %s broke its run", source)
-        return _("The run failed with %(error)s. See the log.") % {"error": type(error).__name__}
+        return gettext_noop("The run failed with %s. See the log.") % type(error).__name__
     if crawl.unread_url:
-        return _("The page limit was reached before %(url)s.") % {"url": crawl.unread_url}
+        return gettext_noop("The page limit was reached before %s.") % crawl.unread_url
     if not crawl.problem:
-        source.products.filter(seen_at__lt=started_at).update(available=False)
+        gone = source.products.filter(seen_at__lt=started_at)
+        gone.update(available=False)
+        follow_products(gone)
     return crawl.problem

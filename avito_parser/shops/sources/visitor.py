@@ -5,6 +5,7 @@ import gzip
 import socket
 import time
 import zlib
+from contextlib import suppress
 from http.cookiejar import CookieJar
 from io import BytesIO
 from ipaddress import IPv4Address, IPv6Address, ip_address, ip_network
@@ -13,7 +14,7 @@ from typing import IO, NamedTuple
 
 import httpx
 from django.conf import settings
-from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 from protego import Protego
 
 from avito_parser.common.http import BROWSER_HEADERS
@@ -55,20 +56,20 @@ class Visitor:
     def _follow(self, url: httpx.URL, into: IO[bytes], *, is_feed: bool, obey_robots: bool) -> Reply:
         for _hop in range(_MOST_REDIRECTS):
             if not on_same_host(url, self._home):
-                raise SourceFailed(_("%(url)s is not on the source's host.") % {"url": url})
+                raise SourceFailed(gettext_noop("%s is not on the source's host.") % url)
             if obey_robots and not self._rules(url).can_fetch(str(url), ROBOT_NAME):
-                raise SourceFailed(_("robots.txt forbids %(url)s.") % {"url": url})
+                raise SourceFailed(gettext_noop("robots.txt forbids %s.") % url)
             response = self._request(url, into, is_feed)
             if not response.has_redirect_location:
                 return Reply(str(url), response.status_code, response.charset_encoding)
             url = url.join(response.headers["Location"])
-        raise SourceFailed(_("%(url)s redirects without end.") % {"url": url})
+        raise SourceFailed(gettext_noop("%s redirects without end.") % url)
 
     def _request(self, url: httpx.URL, into: IO[bytes], is_feed: bool) -> httpx.Response:
         starts_at = max(time.monotonic(), self._last_at + self._pause)
         seconds, most_mb = self._ends_at - starts_at, settings.SOURCE_MAX_MB
         if seconds <= 0:
-            raise SourceFailed(_("The run's time was up before %(url)s.") % {"url": url})
+            raise SourceFailed(gettext_noop("The run's time was up before %s.") % url)
         if not is_feed:
             seconds, most_mb = min(seconds, settings.PAGE_TIMEOUT.total_seconds()), min(most_mb, _PAGE_MB)
         time.sleep(max(starts_at - time.monotonic(), 0))
@@ -90,7 +91,7 @@ class Visitor:
 
 
 def _bad_status(reply: Reply) -> SourceFailed:
-    return SourceFailed(_("%(url)s answered with status %(status)d.") % {"url": reply.url, "status": reply.status})
+    return SourceFailed(gettext_noop("%s answered with status %s.") % (reply.url, reply.status))
 
 
 def download(url: httpx.URL, into: IO[bytes], cookies: CookieJar, most_mb: int, seconds: float) -> httpx.Response:
@@ -100,21 +101,23 @@ def download(url: httpx.URL, into: IO[bytes], cookies: CookieJar, most_mb: int, 
             response = asyncio.run(asyncio.wait_for(_get(url, raw, cookies, most_mb), seconds))
             _unpack(raw, into, most_mb)
         except TimeoutError:
-            raise SourceFailed(_("%(url)s did not answer in time.") % {"url": url}) from None
+            raise SourceFailed(gettext_noop("%s did not answer in time.") % url) from None
         except (httpx.HTTPError, httpx.InvalidURL, gzip.BadGzipFile, EOFError, zlib.error) as error:
-            raise SourceFailed(
-                _("%(url)s could not be read (%(error)s).") % {"url": url, "error": type(error).__name__}
-            ) from None
+            raise SourceFailed(gettext_noop("%s could not be read (%s).") % (url, type(error).__name__)) from None
     return response
 
 
 async def _get(url: httpx.URL, into: IO[bytes], cookies: CookieJar, most_mb: int) -> httpx.Response:
-    headers = {**BROWSER_HEADERS, "Host": url.netloc.decode(), "Accept-Encoding": "gzip"}
+    headers = {**BROWSER_HEADERS, "Accept-Encoding": "gzip"}
     timeout = httpx.Timeout(None, connect=_CONNECT_SECONDS)
     async with httpx.AsyncClient(
-        headers=headers, cookies=cookies, verify=tls_context(), trust_env=False, timeout=timeout
+        headers=headers,
+        cookies=cookies,
+        transport=_ToCheckedAddress(verify=tls_context()),
+        trust_env=False,
+        timeout=timeout,
     ) as client:
-        response = await _open(client, url)
+        response = await client.send(client.build_request("GET", url), stream=True)
         if response.is_success:
             # Raw, because httpx would inflate a chunk whole, however large it came out.
             async for chunk in response.aiter_raw():
@@ -123,17 +126,19 @@ async def _get(url: httpx.URL, into: IO[bytes], cookies: CookieJar, most_mb: int
     return response
 
 
-async def _open(client: httpx.AsyncClient, url: httpx.URL) -> httpx.Response:
-    *others, last = [
-        client.build_request("GET", url.copy_with(host=address), extensions={"sni_hostname": url.raw_host.decode()})
-        for address in await checked_addresses(url)
-    ]
-    for request in others:
-        try:
-            return await client.send(request, stream=True)
-        except (httpx.ConnectError, httpx.ConnectTimeout):
-            continue
-    return await client.send(last, stream=True)
+class _ToCheckedAddress(httpx.AsyncHTTPTransport):
+    """The client above it goes on seeing the host's name, by which cookies are kept."""
+
+    async def handle_async_request(self, request: httpx.Request) -> httpx.Response:
+        url, extensions = request.url, {**request.extensions, "sni_hostname": request.url.raw_host.decode()}
+        *others, last = [
+            httpx.Request(request.method, url.copy_with(host=address), headers=request.headers, extensions=extensions)
+            for address in await checked_addresses(url)
+        ]
+        for each in others:
+            with suppress(httpx.ConnectError, httpx.ConnectTimeout):
+                return await super().handle_async_request(each)
+        return await super().handle_async_request(last)
 
 
 def _unpack(raw: IO[bytes], into: IO[bytes], most_mb: int) -> None:
@@ -149,7 +154,7 @@ def _unpack(raw: IO[bytes], into: IO[bytes], most_mb: int) -> None:
 
 def _write(file: IO[bytes], chunk: bytes, most_mb: int) -> None:
     if file.tell() + len(chunk) > most_mb * _MB:
-        raise SourceFailed(_("The reply is larger than %(size)d MB.") % {"size": most_mb})
+        raise SourceFailed(gettext_noop("The reply is larger than %s MB.") % most_mb)
     file.write(chunk)
 
 
@@ -174,10 +179,10 @@ async def checked_addresses(url: httpx.URL) -> list[str]:
     try:
         found = await asyncio.get_running_loop().getaddrinfo(url.raw_host, None, type=socket.SOCK_STREAM)
     except OSError:
-        raise SourceFailed(_("The host %(host)s is not found.") % {"host": url.host}) from None
+        raise SourceFailed(gettext_noop("The host %s is not found.") % f"“{url.host}”") from None
     addresses = list(dict.fromkeys(str(each[4][0]) for each in found))
     if not (settings.ALLOW_PRIVATE_SOURCES or all(map(is_public, addresses))):
         raise SourceFailed(
-            _("%(host)s is a private address. Set ALLOW_PRIVATE_SOURCES=on to read it.") % {"host": url.host}
+            gettext_noop("%s is a private address. Set ALLOW_PRIVATE_SOURCES=on to read it.") % f"“{url.host}”"
         )
     return addresses

@@ -3,6 +3,7 @@
 from urllib.parse import quote, urlencode
 
 from django.conf import settings
+from django.utils.translation import gettext_noop
 
 from avito_parser.common.part_numbers import normalize_number
 from avito_parser.shops.pages.stparts import read_stparts
@@ -20,7 +21,7 @@ async def search(fetch: Fetch, number: str, brand: str) -> list[Offer]:
     for link in of_brand(brand, first.brand_links):
         page = await fetch(link.url)
         if page.state is ShopState.BRANDS:
-            raise SearchFailed("a brand's page asks for the brand again")
+            raise SearchFailed(gettext_noop("a brand's page asks for the brand again"))
         offers += await _all_offers(fetch, page, link.url)
     return offers
 
@@ -30,7 +31,7 @@ async def _all_offers(fetch: Fetch, page: ShopPage, brand_address: str | None) -
     if page.show_all_url:
         page = await fetch(page.show_all_url)
         if not page.offers:
-            raise SearchFailed("the page of all offers has none, though the first page had")
+            raise SearchFailed(gettext_noop("the page of all offers has none, though the first page had"))
     elif brand_address and page.offers:
         try:
             unfiltered = await fetch(f"{brand_address}{'&' if '?' in brand_address else '?'}disableFiltering")
@@ -42,7 +43,18 @@ async def _all_offers(fetch: Fetch, page: ShopPage, brand_address: str | None) -
 
 def _brand_address(page: ShopPage) -> str | None:
     own = next((offer for offer in page.offers if not offer.is_analog), None)
-    return f"/search/{quote(own.brand, safe='')}/{quote(own.article, safe='')}" if own else None
+    return _brand_path(own.brand, own.article) if own else None
 
 
-SHOP = Shop("stparts", lambda: settings.STPARTS_BASE_URL, read_stparts, search, {"visited": "1", "visited_locale": "1"})
+def _brand_path(brand: str, number: str) -> str:
+    return f"/search/{quote(brand, safe='')}/{quote(number, safe='')}"
+
+
+SHOP = Shop(
+    "stparts",
+    lambda: settings.STPARTS_BASE_URL,
+    read_stparts,
+    search,
+    cookies={"visited": "1", "visited_locale": "1"},
+    offer_path=lambda brand, number: f"{_brand_path(brand, number)}?disableFiltering",
+)

@@ -1,0 +1,73 @@
+"""A part's shop offers, each with its earlier prices."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from datetime import datetime
+from decimal import Decimal
+from itertools import groupby
+from operator import itemgetter
+from typing import Any
+
+from django.db.models import Min
+from django.db.models.functions import Coalesce
+from django.utils.translation import gettext as _
+
+from avito_parser.articles.models import Article
+from avito_parser.common.problems import in_words
+from avito_parser.shops.models import ProductPrice, QueryStatus, ShopJob, ShopOffer
+from avito_parser.shops.quotes import Objection, Quote, quotes_of
+from avito_parser.shops.search.workbook import quantity_in_words
+
+Point = tuple[datetime, Decimal]
+_SEARCHES, _POINTS = 300, 8
+
+
+def quote_record(quote: Quote) -> dict[str, Any]:
+    objection = quote.objection and str(Objection(quote.objection).label)
+    return quote._asdict() | {"objection": objection, "quantity": quantity_in_words(quote.quantity)}
+
+
+def lookup_in_words(row: Any) -> str:
+    """Why a report's row may have no offers of the searched shops."""
+    if row.shop_lookup == QueryStatus.DONE:
+        return _("The shop has no offer in stock.")
+    said = [row.shop_lookup and str(QueryStatus(row.shop_lookup).label), in_words(row.shop_problem or "")]
+    return ": ".join(filter(None, [_("Shop lookup"), *said]))
+
+
+def offers_with_history(article: Article) -> list[dict[str, Any]]:
+    quotes = [each for _part, some in quotes_of(article.batch, [(article.normalized, article.brand)]) for each in some]
+    if not quotes:
+        return []
+    points = _offer_prices(article) | _product_prices(quotes)
+    return [quote_record(each) | {"history": _changes(points.get(_identity(each), []))} for each in quotes]
+
+
+def _identity(quote: Quote) -> Any:
+    return quote.product_id or (quote.shop, quote.brand, quote.article, quote.supplier, quote.days)
+
+
+def _offer_prices(article: Article) -> dict[Any, list[Point]]:
+    """The shop gives its offers no ids. One of the same supplier and delivery time is taken for the same."""
+    jobs = list(ShopJob.objects.order_by("-id").values_list("id", flat=True)[:_SEARCHES])
+    offers = ShopOffer.objects.filter(query__job__in=jobs, query__normalized=article.normalized)
+    at = Coalesce("query__finished_at", "query__job__created_at")
+    rows = offers.values_list(at, "query__shop", "brand", "article", "supplier", "deadline_days")
+    return _by_identity((tuple(key), at, price) for at, *key, price in rows.annotate(least=Min("price")))
+
+
+def _product_prices(quotes: list[Quote]) -> dict[Any, list[Point]]:
+    ids = [each.product_id for each in quotes if each.product_id]
+    prices = ProductPrice.objects.filter(product__in=ids, currency="RUB", price__isnull=False)
+    return _by_identity(prices.values_list("product", "seen_at", "price"))
+
+
+def _by_identity(rows: Iterable[tuple[Any, datetime, Any]]) -> dict[Any, list[Point]]:
+    points = defaultdict(list)
+    for key, at, price in rows:
+        points[key].append((at, price))
+    return points
+
+
+def _changes(points: list[Point]) -> list[Point]:
+    return [next(same) for _price, same in groupby(sorted(points), itemgetter(1))][-_POINTS:]

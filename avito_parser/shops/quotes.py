@@ -1,0 +1,185 @@
+"""What the shops and the sources ask for a batch's parts, and which offer is the report's price."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from datetime import datetime
+from decimal import Decimal
+from typing import Any, NamedTuple, Self
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Exists, OuterRef, Q, QuerySet, TextChoices
+from django.db.models.functions import Now
+from django.utils.translation import gettext_lazy as _
+
+from avito_parser.articles.models import OPEN_STATES, Article, Batch
+from avito_parser.common.chunks import chunked
+from avito_parser.fleet import database
+from avito_parser.shops.brands import BrandList, load_brands
+from avito_parser.shops.models import ParsingSource, QueryStatus, ShopJob, ShopOffer, ShopPrice, ShopProduct, ShopQuery
+from avito_parser.shops.search.sites import SHOPS
+
+# The normalised number, and the upload's brand.
+PartKey = tuple[str, str]
+_MOST_LISTED = 20
+
+
+class Objection(TextChoices):
+    ANALOG = "analog", _("an analog")
+    BRAND = "brand", _("another brand")
+    STOCK = "stock", _("out of stock")
+    AGE = "age", _("the price is too old")
+    DAYS = "days", _("not known to come in time")
+
+
+class Quote(NamedTuple):
+    """A shop's offer or a source's product."""
+
+    shop: str
+    brand: str
+    article: str
+    name: str
+    price: Decimal
+    url: str
+    seen_at: datetime
+    quantity: int | None = None
+    days: int | None = None
+    supplier: str = ""
+    is_analog: bool = False
+    product_id: int | None = None
+    # Why it does not count, if so.
+    objection: str = ""
+    brand_unknown: bool = False
+
+    @classmethod
+    def of_json(cls, stored: dict[str, Any]) -> Self:
+        return cls(**stored | {"price": Decimal(stored["price"]), "seen_at": datetime.fromisoformat(stored["seen_at"])})
+
+
+class _Terms(NamedTuple):
+    brand: str
+    days: int
+    at: datetime
+    brands: BrandList
+
+    def judge(self, quote: Quote) -> Quote:
+        is_same = self.brands.same(self.brand, quote.brand)
+        faults = {
+            Objection.ANALOG: quote.is_analog,
+            Objection.BRAND: is_same is False,
+            Objection.STOCK: quote.quantity == 0,
+            Objection.AGE: self.at - quote.seen_at > settings.SHOP_PRICE_MAX_AGE,
+            # A source names no delivery time for what it has in stock.
+            Objection.DAYS: not quote.product_id and (quote.days is None or quote.days > self.days),
+        }
+        objection = next((name.value for name, holds in faults.items() if holds), "")
+        return quote._replace(objection=objection, brand_unknown=is_same is None)
+
+
+def _best_first(quotes: Iterable[Quote]) -> list[Quote]:
+    return sorted(quotes, key=lambda each: (each.is_analog, bool(each.objection), each.price, each.brand_unknown))
+
+
+def job_of(batch: Batch) -> ShopJob | None:
+    """A batch that was judged again shows the prices of the one that it judged."""
+    job = getattr(batch.judges or batch, "shop_job", None)
+    if job and not job.has_prices:
+        price_whole_job(job, at=job.created_at)
+    return job
+
+
+@transaction.atomic
+def price_whole_job(job: ShopJob, at: datetime | None = None) -> None:
+    choose_prices(job, job.queries.values_list("normalized", flat=True).distinct(), load_brands(), at)
+    job.has_prices = True
+    job.save(update_fields=["has_prices"])
+
+
+@transaction.atomic
+def choose_prices(job: ShopJob, numbers: Iterable[str], brands: BrandList, at: datetime | None = None) -> None:
+    if not job.batch or (days := job.batch.shop_days) is None:
+        return
+    # A shop's answer and a source's run may meet.
+    database.lock(f"shop prices {job.pk}")
+    at = at or database.now()
+    for some in chunked(numbers):
+        offered, listed, rows = _offered(job, some), _listed(some), []
+        for part in job.queries.filter(normalized__in=some).values_list("normalized", "brand").distinct():
+            judge = _Terms(part[1], days, at, brands).judge
+            products = _best_first(map(judge, listed[part[0]]))[:_MOST_LISTED]
+            if quotes := _best_first([*map(judge, offered[part]), *products]):
+                rows.append(_price(job, part, quotes[0], products, at))
+        job.prices.filter(normalized__in=some).delete()
+        ShopPrice.objects.bulk_create(rows)
+
+
+def _price(job: ShopJob, part: PartKey, best: Quote, products: list[Quote], at: datetime) -> ShopPrice:
+    row = ShopPrice(job=job, normalized=part[0], brand=part[1], chosen_at=at, listed=[e._asdict() for e in products])
+    if not best.objection:
+        row.price, row.shop, row.url, row.seen_at, row.days = best.price, best.shop, best.url, best.seen_at, best.days
+        row.offered_brand, row.brand_unknown = best.brand, best.brand_unknown
+    return row
+
+
+def _offered(job: ShopJob, numbers: Sequence[str]) -> dict[PartKey, list[Quote]]:
+    offers = ShopOffer.objects.filter(query__job=job, query__normalized__in=numbers).order_by("id")
+    names = ("brand", "article", "name", "price", "quantity", "deadline_days", "supplier", "is_analog")
+    found = defaultdict(list)
+    for number, asked, name, at, brand, article, title, price, *rest in offers.values_list(
+        "query__normalized", "query__brand", "query__shop", "query__finished_at", *names
+    ):
+        url = shop.base_url().rstrip("/") + shop.offer_path(brand, article) if (shop := SHOPS.get(name)) else ""
+        found[number, asked].append(Quote(name, brand, article, title, price, url, at or job.created_at, *rest))
+    return found
+
+
+def _listed(numbers: Sequence[str]) -> dict[str, list[Quote]]:
+    products = ShopProduct.objects.filter(normalized__in=numbers, source__active=True, currency="RUB", price__gt=0)
+    names = ("source__name", "brand", "normalized", "title", "price", "url", "seen_at")
+    found = defaultdict(list)
+    for id, available, *facts in products.order_by("id").values_list("id", "available", *names):
+        quote = Quote(*facts, quantity=0 if available is False else None, product_id=id)
+        found[quote.article].append(quote)
+    return found
+
+
+def quotes_of(batch: Batch, parts: Iterable[PartKey]) -> Iterator[tuple[PartKey, list[Quote]]]:
+    """All that stood behind each part's price when it was chosen, the best first."""
+    if not (job := job_of(batch)):
+        return
+    brands = load_brands()
+    for some in chunked(parts):
+        numbers = [number for number, _brand in some]
+        offered = _offered(job, numbers)
+        prices = {(row.normalized, row.brand): row for row in job.prices.filter(normalized__in=numbers)}
+        for part in filter(prices.__contains__, some):
+            judge = _Terms(part[1], batch.shop_days or 0, prices[part].chosen_at, brands).judge
+            yield part, _best_first([*map(judge, offered[part]), *map(Quote.of_json, prices[part].listed)])
+
+
+def follow_products(products: QuerySet[ShopProduct]) -> None:
+    """These have changed, and the batches that are still open take that up."""
+    for job in _open_jobs():
+        asked = job.queries.filter(normalized__in=products.values("normalized"))
+        choose_prices(job, asked.values_list("normalized", flat=True).distinct(), load_brands())
+
+
+def drop_lapsed_prices() -> None:
+    """In open batches: those that have grown too old, or whose source is off or gone."""
+    for job in _open_jobs():
+        running = ParsingSource.objects.filter(active=True).values("name")
+        is_on = Q(shop__in=SHOPS) | Q(shop__in=running)
+        lapsed = job.prices.exclude(price=None).exclude(is_on, seen_at__gte=Now() - settings.SHOP_PRICE_MAX_AGE)
+        choose_prices(job, lapsed.values_list("normalized", flat=True).distinct(), load_brands())
+
+
+def _open_jobs() -> QuerySet[ShopJob]:
+    is_open = Exists(ShopQuery.objects.filter(job=OuterRef("pk"), status=QueryStatus.PENDING)) | Exists(
+        Article.objects.filter(batch=OuterRef("batch"), state__in=OPEN_STATES)
+    )
+    return ShopJob.objects.filter(is_open, batch__isnull=False).select_related("batch").order_by("id")
+
+
+def lookups(batch: Batch) -> QuerySet[ShopQuery]:
+    """Those of the outer query's article."""
+    return ShopQuery.objects.filter(job=job_of(batch), normalized=OuterRef("normalized"), brand=OuterRef("brand"))
