@@ -15,16 +15,16 @@ from avito_parser.proxies.models import Proxy
 from avito_parser.validation.photo_check import PHOTOS_PER_REQUEST, TOKENS_PER_PHOTO
 
 # Until there is history to go by.
-_SEARCH_PAGES, _PASSED_LISTINGS = 1.1, 9.0
+_SEARCH_PAGES, _PASSED_LISTINGS = 1.1, 6.0
 # On the real searches of `bench answers`.
 _CARDS_UNTIL_SURE = 2.0
 _HISTORY, _LEAST_HISTORY = 2000, 20
 _FASTEST_PAGE = timedelta(seconds=1)
 # Real pages of 2.5 and 1.4 MB, taken to compress six times.
 _SEARCH_MB, _CARD_MB = 0.4, 0.25
-_TOKENS_PER_REQUEST, _TOKENS_IN_PER_LISTING, _TOKENS_OUT_PER_LISTING = 400, 200, 15
-# Of the real searches, half have a confirmed offer to look at; and one look in five is taken to reject.
-_LOOKS, _TOKENS_OUT_PER_LOOK, _PHOTO_MB = 0.65, 30, 0.06
+_TOKENS_PER_REQUEST, _TOKENS_IN_PER_LISTING, _TOKENS_OUT_PER_LISTING = 400, 140, 15
+# Of the real searches, under half have a confirmed offer to look at, and few looks reject.
+_LOOKS, _TOKENS_OUT_PER_LOOK, _PHOTO_MB = 0.5, 30, 0.06
 _PACE_WINDOW = timedelta(minutes=5)
 
 

@@ -71,7 +71,7 @@ def flawed(batch: Batch) -> Q:
     """The articles with a failed card, a doubtful search or a failed shop lookup."""
     if batch.shop_days is None:
         return _FLAWED
-    return _FLAWED | Exists(lookups(batch).filter(status=QueryStatus.FAILED))
+    return _FLAWED | Q(Exists(lookups(batch).filter(status=QueryStatus.FAILED)))
 
 
 def count_flawed(batch: Batch) -> int:

@@ -40,7 +40,9 @@ def _seller_link(ad: Ad) -> str:
 
 
 def _slide(ad: Ad) -> str:
-    return f'<li data-marker="slider-image/image-/photos/{ad.id}-{ad.photo}.png"></li>' if ad.photo else ""
+    """Two views of the part."""
+    names = [f"{ad.id}{view}-{ad.photo}" for view in ("", "0") if ad.photo]
+    return "".join(f'<li data-marker="slider-image/image-/photos/{name}.png"></li>' for name in names)
 
 
 def item(ad: Ad) -> str:

@@ -53,7 +53,8 @@ class Quote(NamedTuple):
 
     @classmethod
     def of_json(cls, stored: dict[str, Any]) -> Self:
-        return cls(**stored | {"price": Decimal(stored["price"]), "seen_at": datetime.fromisoformat(stored["seen_at"])})
+        stored = stored | {"price": Decimal(stored["price"]), "seen_at": datetime.fromisoformat(stored["seen_at"])}
+        return cls(**stored)
 
 
 class _Terms(NamedTuple):
@@ -138,7 +139,7 @@ def _listed(numbers: Sequence[str]) -> dict[str, list[Quote]]:
     names = ("source__name", "brand", "normalized", "title", "price", "url", "seen_at")
     found = defaultdict(list)
     for id, available, *facts in products.order_by("id").values_list("id", "available", *names):
-        quote = Quote(*facts, quantity=0 if available is False else None, product_id=id)
+        quote = Quote(*facts)._replace(quantity=0 if available is False else None, product_id=id)
         found[quote.article].append(quote)
     return found
 

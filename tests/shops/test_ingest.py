@@ -48,3 +48,24 @@ def test_refusals(send):
     assert send(*[ITEM] * (MOST_ITEMS + 1)).status_code == 422
     User.objects.get().user_permissions.clear()
     assert send(ITEM).status_code == 403
+
+
+@pytest.mark.parametrize(
+    ("items", "stored"),
+    [
+        ([{"currency": None}], ("OC90", 450.5, "RUB")),
+        ([{"currency": "USD", "price": 5}, {}], ("OC90", 450.5, "RUB")),
+        ([{"available": False, "price": 5}, {}], ("OC90", 450.5, "RUB")),
+        ([{"mpn": "W 712/75"}], ("W71275", 450.5, "RUB")),
+        ([{"sku": "Артикул: AB100"}], ("AB100", 450.5, "RUB")),
+    ],
+)
+def test_what_is_stored_is_what_a_report_can_use(send, items, stored):
+    send(*(ITEM | item for item in items))
+    assert ShopProduct.objects.values_list("normalized", "price", "currency").get() == stored
+
+
+def test_an_ingest_leaves_the_crawlers_error(send):
+    ParsingSource.objects.update(last_error="status 503")
+    send(ITEM)
+    assert ParsingSource.objects.values_list("last_error", "last_count").get() == ("status 503", 1)

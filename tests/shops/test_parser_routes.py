@@ -40,7 +40,7 @@ def upload_in_browser(url, password, path):
         page.set_input_files("[type=file]", path)
         page.get_by_role("button", name="Find prices").click()
         page.wait_for_function(
-            "+document.querySelector('[data-events] [data-shows=done]')?.textContent > 0", polling=20
+            "+document.querySelector('[data-events] [data-shows=answered]')?.textContent > 0", polling=20
         )
         expect(page.locator("#shop-search h2")).to_have_text("Finished", timeout=60_000)
         with page.expect_download() as download:
@@ -77,5 +77,8 @@ def test_an_upload_streams_its_progress_and_a_killed_job_continues(product, sand
     _supervisor, client = start(product, sandbox, port)
     events = re.findall(r"event: (\w+)", client.get(f"{job}/events", headers=token).text)
     assert (events[0], set(events[1:-1]), events[-1]) == ("started", {"progress"}, "finished")
-    assert client.get(job, headers=token).json()["failed"] == 0
+    ended = client.get(job, headers=token).json()
+    assert [ended[name] for name in ("total", "answered", "failed", "cancelled", "pending")] == [12, 12, 0, 0, 0]
+    sheet = openpyxl.load_workbook(io.BytesIO(client.get(f"{job}/result.xlsx", headers=token).content))["stparts"]
+    assert [row[1] for row in sheet.iter_rows(min_row=3, values_only=True)] == NUMBERS
     assert sum("pcode" in path for path, _source in sandbox.shop.hits) <= len(NUMBERS) + 2

@@ -1,4 +1,7 @@
+import io
 import os
+import socketserver
+import threading
 from dataclasses import replace
 from datetime import timedelta
 from decimal import Decimal
@@ -6,32 +9,27 @@ from decimal import Decimal
 import openpyxl
 import pytest
 from django.db.models.functions import Now
+from selectolax.lexbor import LexborHTMLParser
 
 from avito_parser.articles.importing import Part
 from avito_parser.articles.models import Batch
 from avito_parser.batches.submitting import cancel, open_batches
+from avito_parser.common import schedules
 from avito_parser.proxies.importing import import_proxies
 from avito_parser.proxies.models import Proxy
-from avito_parser.reports.rows import report_rows
 from avito_parser.sandbox.server import EVERYTHING
 from avito_parser.sandbox.shop import ShopFault, Stock
-from avito_parser.shops.models import ParsingSource, ShopJob, ShopOffer, ShopProduct
+from avito_parser.shops.models import ShopJob, ShopOffer, ShopRest
 from avito_parser.shops.pages.values import Offer
 from avito_parser.shops.search import jobs
 from avito_parser.shops.search.offers import cheapest
 from avito_parser.shops.search.runner import answer_queries
 from avito_parser.shops.search.workbook import export_job
 from avito_parser.shops.upkeep import tend_shops
-from tests.support.rows import add_numbers, measure
+from tests.support.rows import add_numbers
 
 NUMBER = "0PN1113H52"
-
-
-@pytest.fixture
-def shop(db, sandbox, settings, tmp_path):
-    settings.STPARTS_BASE_URL, settings.SHOP_INTERVAL, settings.DATA_DIR = sandbox.shop.url, timedelta(0), tmp_path
-    import_proxies(sandbox.proxy_list.encode())
-    return sandbox.shop
+SIX = [f"SP{index:05}" for index in range(6)]
 
 
 def search(*numbers, brand="", **options):
@@ -122,21 +120,89 @@ def test_a_repeat_is_skipped_while_the_last_run_is_open(shop):
     assert [jobs.repeat(job.pk).split()[0] for _ in range(2)] == ["queued", "skipped:"]
 
 
-def test_the_report_shows_the_cheapest_shop_offer_that_arrives_in_time(shop, market):
-    market.stock(NUMBER, good=1)[0].price = 5000
-    shop.add(NUMBER, "Kia", 4500).append(Stock("Kia", NUMBER, 3000, hours=24 * 30))
-    batch = measure(market, NUMBER, shop_days=7)
-    assert open_batches().exists()
-    answer_queries("stparts")
-    columns = ("shop_price", "shop_difference", "shop_name")
-    assert report_rows(batch).values_list(*columns).get() == (4500, 500, "stparts")
-    source = ParsingSource.objects.create(name="Каталог")
-    ShopProduct.objects.create(source=source, title="Кольцо", price=4200, currency="RUB", normalized=NUMBER)
-    assert report_rows(batch).values_list(*columns).get() == (4200, 800, "Каталог")
-
-
 def test_cancelling_a_batch_stops_its_shop_search(shop):
     add_numbers(NUMBER, shop_days=7)
     cancel(Batch.objects.all())
     answer_queries("stparts")
     assert (shop.hits, open_batches().exists()) == ([], False)
+
+
+def test_another_brands_row_on_the_page_is_an_analog(shop):
+    shop.add(NUMBER, "Bilstein", 6200).append(Stock("Febi Bilstein", NUMBER, 90))
+    assert found(search(NUMBER, brand="BILSTEIN")) == [("Bilstein", NUMBER, 6200)]
+
+
+def sheet_numbers(client, job):
+    book = openpyxl.load_workbook(io.BytesIO(client.get(f"/parser/jobs/{job.pk}/result.xlsx").getvalue()))
+    starts = {"stparts": (3, 1), "failed": (2, 2), "unanswered": (2, 2)}
+    return {
+        name: [row[column] for row in book[name].iter_rows(min_row=first, values_only=True)]
+        for name, (first, column) in starts.items()
+        if name in book
+    }
+
+
+def counts(client, job):
+    said = client.get(f"/parser/jobs/{job.pk}").json()
+    return [said[name] for name in ("status", "total", "answered", "failed", "cancelled", "pending")]
+
+
+def tiles(client, job):
+    page = LexborHTMLParser(client.get(f"/parser/{job.pk}/").text)
+    return {tile.css_first("dt").text(): tile.css_first("dd").text() for tile in page.css(".tiles div")}
+
+
+def test_numbers_that_always_fail_hold_up_nobody_though_every_proxy_rests(shop, admin_client):
+    Proxy.objects.exclude(pk=Proxy.objects.first().pk).delete()
+    for number in SIX[:2]:
+        shop.script.always(number, ShopFault.UNAVAILABLE)
+    job = jobs.submit(ShopJob(name="test"), [Part(number, number, "") for number in SIX])
+    with pytest.MonkeyPatch.context() as patch:
+        # Each refusal then ends the runner's shift.
+        patch.setattr("avito_parser.shops.search.client._LONGEST_HOLD_SECONDS", 0)
+        for _ in range(12):
+            answer_queries("stparts")
+            ShopRest.objects.update(until=Now() - timedelta(seconds=1))
+    assert counts(admin_client, job) == ["finished", 6, 4, 2, 0, 0]
+    assert tiles(admin_client, job) == {"Answered": "4 / 6", "Failed": "2"}
+    assert sheet_numbers(admin_client, job) == {"stparts": SIX[2:], "failed": SIX[:2]}
+
+
+def test_a_stopped_search_says_what_it_did_not_ask_and_can_go_on(shop, admin_client):
+    job = jobs.submit(ShopJob(name="test"), [Part(number, number, "") for number in SIX])
+    job.queries.filter(place=0).update(status="done")
+    admin_client.post(f"/parser/{job.pk}/stop/")
+    assert counts(admin_client, job) == ["cancelled", 6, 1, 0, 5, 0]
+    assert tiles(admin_client, job) == {"Answered": "1 / 6", "Failed": "0", "Not asked": "5"}
+    assert sheet_numbers(admin_client, job) == {"stparts": SIX[:1], "unanswered": SIX[1:]}
+    admin_client.post(f"/parser/{job.pk}/retry/")
+    answer_queries("stparts")
+    assert (counts(admin_client, job), len(shop.hits)) == (["finished", 6, 6, 0, 0, 0], 5)
+
+
+@pytest.mark.parametrize("stop", ["/parser/{first}/stop/", "/parser/{running}/stop/", None])
+def test_a_repeat_is_listed_with_the_batches_and_ends_with_its_running_search(shop, admin_client, stop):
+    first = search(NUMBER)
+    schedules.set_repeat(jobs.repeat, first.pk, 7)
+    jobs.repeat(first.pk)
+    running = ShopJob.objects.latest("id")
+    listed = LexborHTMLParser(admin_client.get("/repeats/").text).css_first('form[action$="/stop/"]')
+    admin_client.post((stop or listed.attributes["action"]).format(first=first.pk, running=running.pk))
+    assert not schedules.repeat_days(jobs.repeat, first.pk)
+    assert jobs.progress(running)["status"] == "cancelled"
+
+
+def test_a_socks_proxy_that_talks_nonsense_rests_and_costs_no_number(shop, sandbox):
+    class Babbler(socketserver.BaseRequestHandler):
+        def handle(self):
+            self.request.recv(64)
+            self.request.sendall(b"HTTP/1.1 400 Bad Request\r\n\r\n")
+
+    with socketserver.TCPServer(("127.0.0.1", 0), Babbler) as server:
+        threading.Thread(target=server.serve_forever, daemon=True).start()
+        Proxy.objects.all().delete()
+        import_proxies(f"socks5://127.0.0.1:{server.server_address[1]}\n{sandbox.proxies[0].line}".encode())
+        job = search(*SIX)
+        server.shutdown()
+    assert jobs.progress(job)["answered"] == 6
+    assert ShopRest.objects.get().proxy.scheme == "socks5"

@@ -11,6 +11,7 @@ from avito_parser.shops.models import Category, ParsingSource, ShopProduct
 from avito_parser.shops.sources.crawl import Crawl
 from avito_parser.shops.sources.scheduling import due_sources, run_next_source
 from avito_parser.shops.sources.visitor import is_public
+from tests.support.browsing import browse
 from tests.support.installation import free_port, wait_for
 
 PAGE_2 = "/catalog?page=2"
@@ -144,3 +145,32 @@ def test_a_due_source_is_read_without_the_dashboard_too(catalog, attached):
     ParsingSource.objects.bulk_create([source_at(catalog)])
     attached.finish("--no-ai", workers=0, TOTAL_VALIDATORS="0", ALLOW_PRIVATE_SOURCES="on")
     assert ParsingSource.objects.get().last_count == 12
+
+
+def test_a_cookie_set_for_the_hosts_domain_comes_back(catalog, monkeypatch):
+    async def on_loopback(_url):
+        return ["127.0.0.1"]
+
+    monkeypatch.setattr("avito_parser.shops.sources.visitor.checked_addresses", on_loopback)
+    catalog.replies["/catalog"][2]["Set-Cookie"] = "city=77; Domain=.shop.test; Path=/"
+    sent, answer = [], catalog.answer
+    catalog.answer = lambda request: (
+        sent.append((request.headers["Host"], request.headers["Cookie"])),
+        answer(request),
+    )
+    host = f"www.shop.test:{catalog.server_port}"
+    assert len(list(Crawl(ParsingSource(url=f"http://{host}/catalog", strategy="deep")))) == 12
+    assert sent[-1] == (host, "city=77")
+
+
+def test_enter_saves_the_source_and_the_menu_leads_on(catalog, live_server, admin_client):
+    def walk(page):
+        page.goto("/admin/shops/parsingsource/add/")
+        page.fill("[name=url]", f"{catalog.url}/catalog")
+        page.fill("[name=name]", "Shop")
+        page.keyboard.press("Enter")
+        page.wait_for_url("**/parsingsource/")
+        return page.locator('a[href="/admin/shops/productprice/"]').count()
+
+    assert browse(live_server.url, admin_client, walk) == 1
+    assert (ParsingSource.objects.get().name, catalog.hits) == ("Shop", [])

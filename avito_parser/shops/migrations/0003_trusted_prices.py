@@ -7,78 +7,102 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-
     dependencies = [
-        ('shops', '0002_scheduled_sources'),
+        ("shops", "0002_scheduled_sources"),
     ]
 
     operations = [
         migrations.CreateModel(
-            name='ShopPrice',
+            name="ShopPrice",
             fields=[
-                ('id', models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name='ID')),
-                ('normalized', models.CharField()),
-                ('brand', models.CharField(blank=True)),
-                ('chosen_at', models.DateTimeField()),
-                ('price', models.DecimalField(decimal_places=2, max_digits=14, null=True)),
-                ('shop', models.CharField(blank=True)),
-                ('offered_brand', models.TextField(blank=True)),
-                ('brand_unknown', models.BooleanField(null=True)),
-                ('url', models.TextField(blank=True)),
-                ('seen_at', models.DateTimeField(null=True)),
-                ('days', models.BigIntegerField(null=True)),
-                ('listed', models.JSONField(encoder=django.core.serializers.json.DjangoJSONEncoder)),
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("normalized", models.CharField()),
+                ("brand", models.CharField(blank=True)),
+                ("chosen_at", models.DateTimeField()),
+                ("price", models.DecimalField(decimal_places=2, max_digits=14, null=True)),
+                ("shop", models.CharField(blank=True)),
+                ("offered_brand", models.TextField(blank=True)),
+                ("brand_unknown", models.BooleanField(null=True)),
+                ("url", models.TextField(blank=True)),
+                ("seen_at", models.DateTimeField(null=True)),
+                ("days", models.BigIntegerField(null=True)),
+                ("listed", models.JSONField(encoder=django.core.serializers.json.DjangoJSONEncoder)),
             ],
             options={
-                'default_permissions': (),
+                "default_permissions": (),
             },
         ),
         migrations.AddField(
-            model_name='parsingsource',
-            name='brand_selector',
-            field=models.CharField(blank=True, default='', verbose_name='selector of its brand'),
+            model_name="parsingsource",
+            name="brand_selector",
+            field=models.CharField(blank=True, default="", verbose_name="selector of its brand"),
         ),
         migrations.AddField(
-            model_name='parsingsource',
-            name='currency',
-            field=models.CharField(blank=True, default='RUB', help_text='For products that name none. Only prices in roubles reach the reports.', max_length=3, validators=[django.core.validators.RegexValidator('\\A[A-Za-z]{3}\\Z', 'Give a code of three letters, such as RUB.')], verbose_name='currency'),
+            model_name="parsingsource",
+            name="currency",
+            field=models.CharField(
+                blank=True,
+                default="RUB",
+                help_text="For products that name none. Only prices in roubles reach the reports.",
+                max_length=3,
+                validators=[
+                    django.core.validators.RegexValidator(
+                        "\\A[A-Za-z]{3}\\Z", "Give a code of three letters, such as RUB."
+                    )
+                ],
+                verbose_name="currency",
+            ),
         ),
         migrations.AddField(
-            model_name='shopjob',
-            name='has_prices',
+            model_name="shopjob",
+            name="has_prices",
             field=models.BooleanField(default=False, editable=False),
         ),
         migrations.AddField(
-            model_name='shopproduct',
-            name='mpn',
-            field=models.CharField(blank=True, default='', verbose_name="maker's part number"),
+            model_name="shopproduct",
+            name="mpn",
+            field=models.CharField(blank=True, default="", verbose_name="maker's part number"),
         ),
         migrations.AddField(
-            model_name='shopquery',
-            name='finished_at',
-            field=models.DateTimeField(blank=True, null=True, verbose_name='finished'),
+            model_name="shopquery",
+            name="finished_at",
+            field=models.DateTimeField(blank=True, null=True, verbose_name="finished"),
         ),
         migrations.AddField(
-            model_name='shopquery',
-            name='tries',
+            model_name="shopquery",
+            name="tries",
             field=models.JSONField(db_default={}, editable=False),
         ),
         migrations.AlterField(
-            model_name='shopquery',
-            name='status',
-            field=models.CharField(choices=[('pending', 'pending'), ('done', 'completed'), ('failed', 'failed'), ('cancelled', 'cancelled'), ('forgotten', 'answered, but the offers are no longer kept')], default='pending', verbose_name='status'),
+            model_name="shopquery",
+            name="status",
+            field=models.CharField(
+                choices=[
+                    ("pending", "pending"),
+                    ("done", "completed"),
+                    ("failed", "failed"),
+                    ("cancelled", "cancelled"),
+                    ("forgotten", "answered, but the offers are no longer kept"),
+                ],
+                default="pending",
+                verbose_name="status",
+            ),
         ),
         migrations.AddIndex(
-            model_name='shopquery',
-            index=models.Index(condition=models.Q(('status', 'failed')), fields=['job', 'normalized'], name='shop_query_failed'),
+            model_name="shopquery",
+            index=models.Index(
+                condition=models.Q(("status", "failed")), fields=["job", "normalized"], name="shop_query_failed"
+            ),
         ),
         migrations.AddField(
-            model_name='shopprice',
-            name='job',
-            field=models.ForeignKey(db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name='prices', to='shops.shopjob'),
+            model_name="shopprice",
+            name="job",
+            field=models.ForeignKey(
+                db_index=False, on_delete=django.db.models.deletion.CASCADE, related_name="prices", to="shops.shopjob"
+            ),
         ),
         migrations.AddConstraint(
-            model_name='shopprice',
-            constraint=models.UniqueConstraint(fields=('job', 'normalized', 'brand'), name='shop_price_once'),
+            model_name="shopprice",
+            constraint=models.UniqueConstraint(fields=("job", "normalized", "brand"), name="shop_price_once"),
         ),
     ]

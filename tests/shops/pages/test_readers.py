@@ -97,3 +97,57 @@ def test_feed():
         list(read_feed(io.BytesIO(feed[:-20])))
     with pytest.raises(UnreadableSource, match="entity"):
         list(read_feed(io.BytesIO(b'<!DOCTYPE yml_catalog [<!ENTITY a "b">]>' + feed)))
+
+
+def product_of(**described):
+    block = json.dumps({"@type": "Product", "name": "A"} | described)
+    [product] = read_products(f'<script type="application/ld+json">{block}</script>', URL).products
+    return product
+
+
+def offer(price, currency="RUB", stock="InStock"):
+    return {"price": price, "priceCurrency": currency, "availability": f"https://schema.org/{stock}"}
+
+
+@pytest.mark.parametrize(
+    ("offers", "read"),
+    [
+        (offer("299.000"), (299, "RUB", True)),
+        (offer("1 299,50"), (1299.5, "RUB", True)),
+        ([offer(100, stock="OutOfStock"), offer(500)], (500, "RUB", True)),
+        ([offer(100, stock="OutOfStock")], (100, "RUB", False)),
+        ({"lowPrice": 100, "offers": [offer(100, stock="SoldOut"), offer(500)]}, (500, "RUB", True)),
+        (offer(100) | {"inventoryLevel": {"value": 0}}, (100, "RUB", False)),
+        ([offer(50, "USD"), offer(4200)], (4200, "RUB", True)),
+    ],
+)
+def test_a_products_price_is_that_of_an_offer_in_stock_and_in_roubles(offers, read):
+    product = product_of(offers=offers)
+    assert (product.price, product.currency, product.available) == read
+
+
+def test_the_makers_number_is_read_beside_the_shops_code():
+    product = product_of(sku="000123", mpn="OC 90")
+    assert (product.sku, product.mpn) == ("000123", "OC 90")
+
+
+@pytest.mark.parametrize(
+    "price",
+    [
+        "<s>5 000 ₽</s> 4 200 ₽",
+        "<del>5 000</del><ins>4 200</ins> ₽",
+        '<i class="price__old">5 000 ₽</i> 4 200 ₽',
+        '<i style="text-decoration: line-through">5 000 ₽</i> <b class="bold">4 200 ₽</b>',
+        "$50 / 4 200 ₽",
+    ],
+)
+@pytest.mark.parametrize("code", ["Артикул: AB100", "Арт.AB100", "Код товара: AB100", "AB100"])
+def test_selectors_pass_over_old_prices_and_labels(price, code):
+    html = f"<div><h2>A</h2><p>{price}</p><tt>{code}</tt></div>"
+    [product] = read_with_selectors(html, URL, Selectors("div", "h2", "p", sku="tt")).products
+    assert (product.price, product.currency, product.sku) == (4200, "RUB", "AB100")
+
+
+def test_a_feeds_count_of_nought_is_out_of_stock():
+    feed = b'<yml_catalog><offer available="true"><name>Saw</name><count>0</count></offer></yml_catalog>'
+    assert [product.available for product in read_feed(io.BytesIO(feed))] == [False]
