@@ -33,7 +33,7 @@ admin.site.unregister(
 
 class _ColleagueForm(UserCreationForm):
     role = forms.ChoiceField(
-        label=gettext_lazy("May"),
+        label=gettext_lazy("Rights"),
         choices=[("read", gettext_lazy("look, and change nothing")), ("all", gettext_lazy("do everything"))],
         required=False,
         widget=UnfoldAdminSelectWidget,
