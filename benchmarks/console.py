@@ -1,4 +1,4 @@
-"""The console's pages and the exports on a large database: two batches of 30,000 articles and 500,000 listings."""
+"""The console's pages and the exports on a large database: two batches of 30,000 articles, 500,000 listings each."""
 
 import argparse
 import os
@@ -16,7 +16,7 @@ from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
 from avito_parser.launch.prepare import embedded_postgres
-from benchmarks.seed import FIRST_LISTING, RARE_WORD, seed, use_database
+from benchmarks.seed import FIRST_LISTING, RARE_WORD, seed, seed_shop_prices, use_database
 
 LIMIT_SECONDS, LIMIT_MB = 1, 300
 _BATCHES = {"small": (30, 500), "earlier": (30_000, 500_000), "large": (30_000, 500_000)}
@@ -43,6 +43,12 @@ def pages(name: str) -> Iterator[str]:
     yield from (f"{reverse(route)}?batch={batch.pk}" for route in ("dashboard", "live"))
     yield reverse("batches")
     yield from (report + query for query in ("", "?sort=-margin", "?q=5q0+000+02", "?page=999999"))
+    questions = ("", "?sellers_from=3&price_from=1000&confidence=high&brand=audi", "?gap_from=0.01&sort=-gap")
+    for route in ("report", "rivals", "changes"):
+        yield from (reverse(route, args=[batch.pk]) + query for query in questions[route == "report" :])
+    yield from (f"{report}?{query}" for query in ("sort=-suggested_price", "sort=shop_price", "shop_difference_to=0"))
+    yield reverse("rival", args=[batch.pk], query={"seller": "иван 7"})
+    yield from (reverse(route) for route in ("repeats", "failures", "shop_searches"))
     yield reverse("part", args=[batch.articles.last().pk])
     searches = ["", f"q={RARE_WORD}", "q=фильтр", f"q={FIRST_LISTING + 8}"]
     for table in (model._meta for model in apps.get_models() if admin.site.is_registered(model)):
@@ -106,6 +112,7 @@ def main() -> None:
     try:
         if not apps.get_model("articles.Batch").objects.exists():
             seed(_BATCHES)
+            seed_shop_prices()
         met = [measure_pages() if part == "pages" else measure_export(part) for part in options.only]
     finally:
         embedded_postgres().stop()

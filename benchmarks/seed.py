@@ -96,6 +96,7 @@ def _seed_batch(name: str, articles: int, listings: int) -> None:
         brand=_one_of(_CARS, "n"),
         name=_one_of(_PARTS, "n"),
         cost="500 + mod(n, 3000)",
+        own_price="900 + mod(n * 31, 5000)",
         state="'COMPLETED'",
         ai_checked="true",
     )
@@ -151,11 +152,32 @@ def _seed_batch(name: str, articles: int, listings: int) -> None:
         median=f"avg(price) {passed}",
         highest=f"max(price) {passed}",
         previous_median="avg(price)",
+        rank="1 + mod(article_id, 5)",
+        compared_with="now() - interval '7 days'",
+        moves=1,
+        changes=f"""jsonb_build_array(jsonb_build_object('kind', 'price', 'id', min(listing_id),
+            'old_price', max(price), 'price', min(price) {passed}))""",
+        lowest_change="mod(article_id, 41) / 100.0 - 0.2",
+        undercut="mod(article_id, 10) = 0",
         views_per_day="mod(article_id, 200) / 10.0",
         cheapest_id=f"min(id) {passed}",
         cheapest_listing=f"min(listing_id) {passed}",
         rejections="jsonb_build_object('used', count(*) FILTER (WHERE NOT passed))",
     )
+
+
+def seed_shop_prices() -> None:
+    """Ten offers for every part number of every batch."""
+    apps.get_model("articles.Batch").objects.update(shop_days=7)
+    insert("shops.ShopJob", "articles_batch", id="id", batch_id="id", name="name", has_prices="true")
+    part = {"job_id": "batch_id", "normalized": "normalized", "brand": "brand", "shop": "'stparts'"}
+    asked = {"id": "id", "place": "id", "number": "number", "status": "'done'", "finished_at": "now()"}
+    insert("shops.ShopQuery", "articles_article", **part, **asked)
+    offer = {"query_id": "id", "brand": "brand", "article": "number", "supplier": "'Склад ' || n", "deadline_days": "n"}
+    insert("shops.ShopOffer", "articles_article, generate_series(1, 10) n", price="cost + n", quantity=5, **offer)
+    best = {"price": "cost + 1", "offered_brand": "brand", "brand_unknown": "false", "days": 1, "listed": "'[]'"}
+    insert("shops.ShopPrice", "articles_article", chosen_at="now()", seen_at="now()", **part, **best)
+    run_sql("VACUUM ANALYZE")
 
 
 def insert(label: str, source: str, **columns: Any) -> None:

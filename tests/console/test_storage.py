@@ -37,6 +37,7 @@ from avito_parser.parsing.models import (
 from avito_parser.reports.exports import WRITERS
 from avito_parser.sandbox.market import Ad, Market
 from avito_parser.shops.models import ShopJob, ShopOffer, ShopQuery
+from avito_parser.shops.quotes import price_whole_job
 from avito_parser.validation.models import ValidationResult
 from avito_parser.validation.stages import overrule
 from tests.support.rows import add_items, add_numbers, finish, measure, read_all, validate_all
@@ -157,6 +158,7 @@ def test_deleting_an_open_batch_spares_the_cards_that_another_needs(market, ads)
 def test_later_batches_keep_their_shop_prices_and_their_kinship(market, ads):
     first = measure(market, NUMBER, shop_days=5)
     ShopOffer.objects.create(query=ShopQuery.objects.first(), price=700, deadline_days=1)
+    price_whole_job(first.shop_job)
     heir, other = (remeasuring.judge_again(first, first.articles.all()) for _ in "12")
     validate_all()
     delete_batch(first)

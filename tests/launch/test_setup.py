@@ -45,6 +45,7 @@ def test_one_line_is_shown_where_we_may_not_install(monkeypatch, system, expecte
 
 
 @pytest.mark.parametrize("command", ["start", "run_validator"])
-def test_without_a_key_nothing_is_set_up(product, command):
-    assert "GEMINI_API_KEY" in product.run(command, status=1, GEMINI_API_KEY="").stderr
-    assert not product.data_dir.exists()
+def test_with_no_key_set_or_stored_it_stops_and_names_the_ways_out(attached, command):
+    said = attached.run(command, status=1, GEMINI_API_KEY="").stderr
+    assert "GEMINI_API_KEY" in said
+    assert "--no-ai" in said

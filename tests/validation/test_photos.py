@@ -50,9 +50,9 @@ def test_a_telling_photo_loses_the_lowest_price_and_the_page_shows_why(site, llm
     assert (article["figures"]["lowest"], article["state"], looks(site)) == (5100, "COMPLETED", 2)
     assert [article["listings"][0][name] for name in ("rejected_by", "photos")] == [
         "photo",
-        [f"{site.site.url}/photos/{worn.id}-worn.png"],
+        [f"{site.site.url}/photos/{worn.id}{view}-worn.png" for view in ("", "0")],
     ]
-    assert (len(site.site.assets), site.site.photo_sources) == (2, {site.proxies[0].source})
+    assert (len(site.site.assets), site.site.photo_sources) == (4, {site.proxies[0].source})
 
     def walk(page):
         page.goto(reverse("part", args=[part_id]))
