@@ -46,8 +46,8 @@ def pages(name: str) -> Iterator[str]:
     questions = ("", "?sellers_from=3&price_from=1000&confidence=high&brand=audi", "?gap_from=0.01&sort=-gap")
     for route in ("report", "rivals", "changes"):
         yield from (reverse(route, args=[batch.pk]) + query for query in questions[route == "report" :])
-    yield from (f"{report}?{query}" for query in ("sort=-suggested_price", "sort=shop_price", "shop_difference_to=0"))
-    yield reverse("rival", args=[batch.pk], query={"seller": "иван 7"})
+    yield from (f"{report}?{query}" for query in ("sort=-suggested_price", "sort=shop_price", "shop_difference_from=0"))
+    yield reverse("rival", args=[batch.pk], query={"seller": 8})
     yield from (reverse(route) for route in ("repeats", "failures", "shop_searches"))
     yield reverse("part", args=[batch.articles.last().pk])
     searches = ["", f"q={RARE_WORD}", "q=фильтр", f"q={FIRST_LISTING + 8}"]
@@ -77,7 +77,8 @@ def signed_in_client() -> Client:
 
 def measure_pages() -> bool:
     client = signed_in_client()
-    client.get(reverse("batches"))
+    # The first request loads the code, and the first for rivals the rules.
+    client.get(reverse("rivals", args=[1]))
     print("large: seconds, queries | small: seconds, queries")
     met = True
     for large, small in zip(pages("large"), pages("small"), strict=True):

@@ -6,47 +6,45 @@ from typing import Any
 from django.db import connection, transaction
 
 from avito_parser.articles.models import Batch
-from avito_parser.validation.rules.prices import NAMELESS
+from avito_parser.common.chunks import chunked
+from avito_parser.parsing.models import Finding
+from avito_parser.validation.summaries import SELLER_COLUMNS, name_and_profile
 
-# A seller is known by the profile, or else by the name, as the search or else the card showed it.
+Rival = dict[str, Any]
 _OFFERS = """
-    SELECT *, coalesce(nullif(profile, ''), lower(name)) COLLATE "C" AS key FROM (
-        SELECT finding.id, article_id, piece_price, is_own,
-            coalesce(nullif(shown.seller_id, ''), ({card}), '') AS profile,
-            coalesce(nullif(shown.seller, ''), ({name}), '') AS name
-        FROM parsing_finding finding LEFT JOIN parsing_searchtext shown ON shown.id = finding.text_id
-        WHERE batch_id = %(batch)s AND passed AND confirmed IS NOT false AND NOT removed AND piece_price > 0
-            AND (%(all)s OR article_id = ANY(%(chosen)s::bigint[]))
-        OFFSET 0
-    ) named WHERE profile <> '' OR lower(name) <> ALL(%(nameless)s)
+    FROM articles_article article JOIN validation_summary ON article_id = article.id,
+        unnest(offer_ids, offer_sellers, seller_prices) offer(id, key, price)
+    WHERE batch_id = %(batch)s AND (%(all)s OR article_id = ANY(%(chosen)s::bigint[]))
 """
-_ON_CARD = """
-    SELECT text.{} FROM parsing_snapshot card JOIN parsing_cardtext text ON text.id = card.text_id
-    WHERE card.id = finding.card_id
-"""
-_NAMED_OFFERS = _OFFERS.format(card=_ON_CARD.format("seller_id"), name=_ON_CARD.format("seller"))
-_RIVALS = f"""
-    SELECT key, nullif(max(profile), '') AS id, max(name) AS name, count(*) AS parts,
-        count(*) FILTER (WHERE price <= lowest) AS cheapest_in,
+_RANKING = f"""
+    SELECT key, min(offer.id) AS offer, count(price) AS parts, count(*) FILTER (WHERE price <= lowest) AS cheapest_in,
         percentile_cont(0.5) WITHIN GROUP (ORDER BY price / median - 1) FILTER (WHERE sellers > 1) AS to_median,
-        sum(listings)::int AS listings
-    FROM (
-        SELECT key, article_id, max(profile COLLATE "C") AS profile, max(name COLLATE "C") AS name,
-            min(piece_price) AS price, count(*) AS listings
-        FROM ({_NAMED_OFFERS}) offers WHERE NOT is_own GROUP BY key, article_id
-    ) cheapest JOIN validation_summary USING (article_id)
-    GROUP BY key ORDER BY parts DESC, cheapest_in DESC, key
+        count(*) AS listings
+    {_OFFERS} GROUP BY key ORDER BY parts DESC, cheapest_in DESC, offer
 """
 
 
-def rivals(batch: Batch, chosen: Sequence[int] | None = None) -> list[dict[str, Any]]:
+def rivals(batch: Batch, chosen: Sequence[int] | None = None) -> list[Rival]:
+    return with_names(ranking(batch, chosen))
+
+
+def ranking(batch: Batch, chosen: Sequence[int] | None = None) -> list[Rival]:
     """`to_median` is how the seller's price usually stands to the median, in parts that have other sellers."""
-    return _rows(_RIVALS, batch, chosen)
+    return _rows(_RANKING, batch, chosen)
+
+
+def with_names(ranked: Sequence[Rival]) -> list[Rival]:
+    names = {}
+    for some in chunked(each["offer"] for each in ranked):
+        for row in Finding.objects.filter(pk__in=some).values_list("id", *SELLER_COLUMNS, named=True):
+            name, profile = name_and_profile(row)
+            names[row.id] = {"id": profile or None, "name": name}
+    return [names[each["offer"]] | each for each in ranked if each["offer"] in names]
 
 
 def offers_of(key: str, batch: Batch, chosen: Sequence[int] | None = None) -> list[int]:
     """The ids of one rival's findings."""
-    sql = f"SELECT id FROM ({_NAMED_OFFERS}) offers WHERE key = %(key)s ORDER BY article_id, piece_price"
+    sql = f"SELECT offer.id {_OFFERS} AND key::text = %(key)s ORDER BY article_id, price, offer.id"
     return [row["id"] for row in _rows(sql, batch, chosen, key=key)]
 
 
@@ -54,8 +52,9 @@ def offers_of(key: str, batch: Batch, chosen: Sequence[int] | None = None) -> li
 def _rows(sql: str, batch: Batch, chosen: Sequence[int] | None, **params: Any) -> list[dict[str, Any]]:
     if batch.pruned_at:
         return []
-    params |= {"batch": batch.pk, "all": chosen is None, "chosen": list(chosen or ()), "nameless": list(NAMELESS)}
+    params |= {"batch": batch.pk, "all": chosen is None, "chosen": list(chosen or ())}
     with connection.cursor() as cursor:
         cursor.execute("SET LOCAL work_mem = '64MB'; SET LOCAL jit = off")
         cursor.execute(sql, params)
-        return [dict(zip((each.name for each in cursor.description), row, strict=True)) for row in cursor.fetchall()]
+        names = [each.name for each in cursor.description]
+        return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]

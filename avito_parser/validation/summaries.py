@@ -1,5 +1,6 @@
 """Working out an article's figures."""
 
+import hashlib
 from collections import Counter
 from collections.abc import Sequence
 from statistics import median
@@ -12,15 +13,16 @@ from avito_parser.articles.models import Article
 from avito_parser.parsing.cards import LEAST_GAP_FOR_DEMAND
 from avito_parser.validation.changes import COMPARED, compare
 from avito_parser.validation.models import Confidence, Summary
-from avito_parser.validation.rules.prices import ENOUGH_SELLERS, seller_of
+from avito_parser.validation.rules.prices import ENOUGH_SELLERS, NAMELESS, seller_of
 from avito_parser.validation.rules.values import Offer
 from avito_parser.validation.verdicts import OLD_PRICE
 
 _PRICE_ALONE = ("low_price", "least_price")
 _FIGURES = [field.name for field in Summary._meta.fields if not field.primary_key]
+SELLER_COLUMNS = ("seller", "seller_id", "card__seller", "card__seller_id")
 _COLUMNS = (
     *(*COMPARED, "id", "details", "price_is_old", "title", "shows_number", "card__seen_at", "card__views_total"),
-    *("seller", "seller_id", "card_id", "card_failed", "card__seller", "card__seller_id", "card__views_per_day"),
+    *(*SELLER_COLUMNS, "card_id", "card_failed", "card__views_per_day"),
 )
 
 
@@ -57,6 +59,7 @@ def summarize(article: Article) -> None:
         rejections=Counter(row.details.get("rule", "") for row in rejected),
     )
     _name_offers(summary, priced, standing, rejected)
+    _note_rivals(summary, priced)
     _note_changes(summary, rows, _note_own_price(summary, rows, prices))
     Summary.objects.bulk_create([summary], update_conflicts=True, unique_fields=["article"], update_fields=_FIGURES)
 
@@ -101,8 +104,25 @@ def _count_sellers(rows: Sequence[Any]) -> int:
     return len(set(map(_seller, rows)))
 
 
+def name_and_profile(row: Any) -> tuple[str, str]:
+    """As the search, or else the card, showed them."""
+    return row.seller or row.card__seller or "", row.seller_id or row.card__seller_id or ""
+
+
+def _note_rivals(summary: Summary, priced: Sequence[Any]) -> None:
+    met = set()
+    for row in priced:
+        name, profile = name_and_profile(row)
+        if profile or name.lower() not in NAMELESS:
+            key = int(hashlib.sha256((profile or name.lower()).encode()).hexdigest()[:15], 16)
+            summary.offer_ids.append(row.id)
+            summary.offer_sellers.append(key)
+            summary.seller_prices.append(None if key in met else row.piece_price)
+            met.add(key)
+
+
 def _seller(row: Any) -> Any:
-    name, profile = row.seller or row.card__seller or "", row.seller_id or row.card__seller_id or ""
+    name, profile = name_and_profile(row)
     return seller_of(Offer(row.id, row.title, seller=name, price=row.piece_price, seller_id=profile))
 
 

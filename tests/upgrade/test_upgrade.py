@@ -18,7 +18,9 @@ from avito_parser.launch.prepare import pending_migrations
 from avito_parser.parsing.models import CatalogTask, Finding, ObjectTask, Snapshot
 from avito_parser.proxies.models import Proxy
 from avito_parser.reports.exports.document import json_pieces
+from avito_parser.reports.rivals import rivals
 from avito_parser.validation.models import Brand, StopWord, ValidationResult
+from avito_parser.validation.summaries import summarize
 from tests.support.rows import Hand, validate_all
 
 CONFIDENCES = {"high", "low", "none"}
@@ -230,3 +232,12 @@ def test_an_old_batch_is_judged_again_with_no_page_loaded(release, llm):
     assert_overrulings_hold(release, new.pk)
     assert_judged_by_todays_rules(new.pk)
     assert export_changes(release, old) == []
+
+
+def test_an_old_batch_has_the_rivals_that_its_listings_give(release):
+    batches = Batch.objects.filter(pk__in=finished_batches(release))
+    migrated = [rivals(batch) for batch in batches]
+    for article in Article.objects.filter(batch__in=batches, summary__isnull=False):
+        summarize(article)
+    assert any(migrated)
+    assert migrated == [rivals(batch) for batch in batches]

@@ -20,7 +20,7 @@ from avito_parser.console.views.batches import page_of, question_context
 from avito_parser.console.views.pages import allowed_to, page
 from avito_parser.parsing.models import Finding
 from avito_parser.reports.filters import ReportFilter, chosen_ids
-from avito_parser.reports.rivals import offers_of, rivals
+from avito_parser.reports.rivals import offers_of, ranking, with_names
 from avito_parser.reports.rows import report_rows
 from avito_parser.validation.models import Seller
 from avito_parser.validation.rules.rulebook import seller_key
@@ -34,7 +34,7 @@ _STANDINGS = {"block": {"trusted": False, "own": False}, "trust": {"trusted": Tr
 @allowed_to("articles.view_batch")
 def rival_list(request: HttpRequest, batch_id: int) -> HttpResponse:
     batch, filters = get_object_or_404(Batch, pk=batch_id), ReportFilter(request.GET)
-    found = rivals(batch, chosen_ids(batch, filters))
+    found = ranking(batch, chosen_ids(batch, filters))
     if (order := request.GET.get("by")) in _ORDERS:
         sign = 1 if order == "to_median" else -1
         found.sort(key=lambda each: (each[order] is None, sign * (each[order] or 0)))
@@ -45,7 +45,7 @@ def rival_list(request: HttpRequest, batch_id: int) -> HttpResponse:
         batch.name,
         **question_context(batch, filters),
         shown=shown,
-        rows=_with_standings(list(shown)),
+        rows=_with_standings(with_names(list(shown))),
         pruned=pruning_notice(batch),
     )
 

@@ -32,7 +32,9 @@ def json_pieces(batch: Batch, chosen: Chosen = None) -> Iterator[str]:
 
 
 def sellers_json(batch: Batch, chosen: Chosen = None) -> list[dict[str, Any]]:
-    return [{name: value for name, value in each.items() if name != "key"} for each in rivals(batch, chosen)]
+    return [
+        {name: value for name, value in each.items() if name not in ("key", "offer")} for each in rivals(batch, chosen)
+    ]
 
 
 def article_json(article: Article, listings: list[dict[str, Any]]) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
@@ -65,6 +66,11 @@ class Summary(models.Model):
     lowest_change = models.FloatField(_("change of the lowest price"), null=True)
     undercut = models.BooleanField(_("undercut"), default=False)
     demand_from = models.DateTimeField(_("demand can be known from"), null=True)
+    # The offers that name a seller, side by side, so that ranking the rivals reads no listing. A seller is a digest of
+    # the profile or name, and only its cheapest offer has a price.
+    offer_ids = ArrayField(models.BigIntegerField(), default=list, editable=False)
+    offer_sellers = ArrayField(models.BigIntegerField(), default=list, editable=False)
+    seller_prices = ArrayField(models.FloatField(null=True), default=list, editable=False)
     rejections = models.JSONField(_("rejections by rule"), default=dict)
 
     class Meta:
