@@ -115,7 +115,7 @@ def shop_note(row: Any) -> str:
     return "; ".join(filter(None, [row.shop_brand_unknown and gettext("brand not checked"), unanswered]))
 
 
-def page_columns(batch: Batch) -> list[ReportColumn]:
+def page_columns(batch: Batch, own_first: bool = False) -> list[ReportColumn]:
     no_shops = batch.shop_days is None
     no_own = not batch.articles.filter(Q(own_price__isnull=False) | Q(summary__own_listed__isnull=False)).exists()
     shown = {
@@ -123,7 +123,8 @@ def page_columns(batch: Batch) -> list[ReportColumn]:
         for each in COLUMNS
         if each.page and not (each.page.needs_shops and no_shops) and not (each.page.needs_own_prices and no_own)
     }
-    return [shown[place] for place in sorted(shown)]
+    number, *others = (shown[place] for place in sorted(shown))
+    return [number, *sorted(others, key=lambda each: not (own_first and each.page and each.page.needs_own_prices))]
 
 
 def _stored(name: str, heading: Any = "", format: str = WHOLE, width: int = 14, **options: Any) -> ReportColumn:
@@ -182,13 +183,13 @@ COLUMNS = (
         filtered_as="price",
     ),
     _stored("median", _("Median price, ₽"), page=OnPage(80, _("Median"))),
-    _stored("highest", _("Highest price, ₽"), page=OnPage(90, _("Highest"))),
+    _stored("highest", _("Highest price, ₽"), page=OnPage(165, _("Highest"))),
     _link("cheapest_url", _("Cheapest offer"), "cheapest_listing"),
     _stored("cheapest_shows_number", _("Shows the number"), PLAIN),
     _stored(
         "too_cheap_price",
         _("Too cheap, ₽"),
-        page=OnPage(110, _("Too cheap"), _("The cheapest offer that was rejected for its price alone")),
+        page=OnPage(168, _("Too cheap"), _("The cheapest offer that was rejected for its price alone")),
     ),
     _link("too_cheap_url", _("Offer rejected for its price alone"), "too_cheap_listing"),
     ReportColumn("cost", _("Your cost, ₽"), MONEY, in_figures=False),
@@ -197,7 +198,7 @@ COLUMNS = (
         _("Margin, ₽"),
         MONEY,
         value=F("summary__lowest") - NullIf(Cast("cost", FloatField()), 0.0),
-        page=OnPage(140, _("Margin"), _("The lowest price less your cost")),
+        page=OnPage(104, _("Margin"), _("The lowest price less your cost")),
     ),
     ReportColumn(
         "change",
@@ -210,7 +211,7 @@ COLUMNS = (
         "views_per_day",
         _("Views a day"),
         TENTHS,
-        page=OnPage(160, _("Views a day")),
+        page=OnPage(106, _("Views a day")),
         filtered_as="views",
     ),
     _stored("listings_with_views", _("Listings behind the views")),
@@ -275,7 +276,7 @@ COLUMNS = (
         "lowest_change",
         _("Change of the lowest price"),
         CHANGE,
-        page=OnPage(150, _("Change"), _("Of the lowest price, since the last measurement")),
+        page=OnPage(108, _("Change"), _("Of the lowest price, since the last measurement")),
     ),
     _stored("moves", _("Offers new, gone or repriced"), sortable=True),
     _stored("undercut", _("You were undercut"), PLAIN),

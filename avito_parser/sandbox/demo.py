@@ -37,7 +37,9 @@ def stock_demo(market: Market, add_to_shop: Callable[..., object] = lambda *_off
     """The same market every time. Returns the text of the upload."""
     pick = random.Random(1)
     rows = [_stock_part(market, add_to_shop, index, pick) for index in range(_NUMBERS)]
-    return "\n".join(["Артикул;Наименование;Себестоимость;Розница;Остаток", *rows, "1,00097E+11;Сальник;300;450;2"])
+    return "\n".join(
+        ["Артикул;Бренд;Наименование;Себестоимость;Розница;Остаток", *rows, "1,00097E+11;;Сальник;300;450;2"]
+    )
 
 
 def _stock_part(market: Market, add_to_shop: Callable[..., object], index: int, pick: random.Random) -> str:
@@ -56,4 +58,5 @@ def _stock_part(market: Market, add_to_shop: Callable[..., object], index: int, 
         for ad in [ad for ad in ads if not ad.rejected_by][: 7 if index % 8 == 3 else index % 3]:
             ad.description = "В наличии, отправим сегодня."
     add_to_shop(number, "VAG", *(round(price * pick.uniform(0.9, 1.4), 2) for _ in range(pick.randint(1, 12))))
-    return f"{number};{name};{price * 3 // 4};{price * (92 + index % 5 * 5) // 100};{index % 7}"
+    brand = "" if index % 9 == 4 else "VAG"
+    return f"{number};{brand};{name};{price * 3 // 4};{price * (92 + index % 5 * 5) // 100};{index % 7}"

@@ -9,6 +9,7 @@ from django.db.models import F
 from django.db.models.functions import Now
 
 from avito_parser.articles.models import Batch
+from avito_parser.batches.remeasuring import set_repeat
 from avito_parser.batches.submitting import import_articles
 from avito_parser.common.llm import LLM
 from avito_parser.crawler.jobs import claim_job
@@ -30,7 +31,8 @@ def measure_last_week() -> None:
     upload = stock_demo(market)
     _turn_back(market)
     Seller.objects.create(name=_OWN_SELLER, own=True)
-    import_articles(upload.encode(), Batch(name="Demo, a week ago", photo_limit=3))
+    import_articles(upload.encode(), batch := Batch(name="Demo, a week ago", photo_limit=3))
+    set_repeat(batch, _AGO.days)
     worker = Worker.objects.create(kind=Worker.Kind.BROWSER, host="demo", pid=0, expires_at=Now() + timedelta(hours=1))
     llm = LLM()
     while _read_next(worker, market) or validate_next(worker, llm):

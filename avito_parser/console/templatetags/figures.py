@@ -69,6 +69,12 @@ def money(value: float | None) -> str:
     return f"{'−' * (exact < 0)}{whole(int(abs(exact)))}{number_format(abs(exact) % 1, 2)[1:]}"
 
 
+@register.filter
+def dollars(value: float) -> str:
+    """A little is not nothing."""
+    return f"<${number_format(Decimal('0.01'))}" if 0 < value < 0.005 else f"${number_format(_rounded(value, '0.01'))}"
+
+
 def _rounded(value: float, step: str) -> Decimal:
     return Decimal(f"{value:.15g}").quantize(Decimal(step), ROUND_HALF_UP)
 

@@ -66,7 +66,7 @@ def report(request: HttpRequest, batch_id: int) -> HttpResponse:
         repeat_choice=RepeatChoice.objects.filter(batch=remeasuring.scheduled_id(batch)).defer("article_ids").first(),
         now=timezone.now(),
         photos=photos_of(row.cheapest_listing for row in shown if has_numbers and row.cheapest_listing),
-        columns=page_columns(batch),
+        columns=page_columns(batch, own_first="gap_from" in filters.given),
         plan=PlanForm(
             initial={
                 "name": batch.name,
