@@ -3,6 +3,7 @@ from typing import Any
 
 from django import forms
 from django.utils import timezone
+from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
 from avito_parser.articles.models import (
@@ -70,7 +71,7 @@ class PlanForm(forms.Form):
         label=_("Priority: a higher one goes first"), initial=0, min_value=-MOST_PRIORITY, max_value=MOST_PRIORITY
     )
     repeat_days = repeat_field()
-    ai_budget = forms.FloatField(label=_("AI budget, $"), required=False, min_value=0, max_value=MOST_BUDGET)
+    ai_budget = forms.FloatField(label=capfirst(_("AI budget, $")), required=False, min_value=0, max_value=MOST_BUDGET)
     photos = forms.BooleanField(label=_("Let the AI check the cheapest offers' photos"), required=False)
 
     def ai_plan(self, photo_limit: int = 0) -> dict[str, Any]:
