@@ -101,9 +101,15 @@ def _merged(header: Sequence[Row]) -> list[str]:
         return list(header[0].cells) if header else []
     headings, spanning = [], ""
     for upper, lower in zip_longest(header[0].cells, header[1].cells, fillvalue=""):
-        spanning = (upper or spanning) if lower else ""
+        spanning = (upper or spanning) if lower and (upper or _may_span(spanning, lower)) else ""
         headings.append(f"{upper or spanning} {lower}".strip())
     return headings
+
+
+def _may_span(upper: str, lower: str) -> bool:
+    """A blank after "Розничная" does not make a price of the "Артикул" below it."""
+    alone, joined = (meaning_of(each).role in ("number", "brand", "name") for each in (lower, f"{upper} {lower}"))
+    return joined or not alone
 
 
 def _currency_in(titles: Sequence[Row]) -> str:

@@ -95,6 +95,10 @@ def test_a_sample_reads_the_same_however_it_is_saved(name):
             "Артикул;Бренд;Название;Розничная;;Оптовая;\n;;;Цена;Ед.;Цена;Ед.",
             "{number};{brand};{name};9999;шт;{cost};шт",
         ),
+        (
+            "Крупный опт;Розничная;;;Номенклатура\nЦена;Цена;Производитель;Артикул;Номенклатура",
+            "{cost};9999;{brand};{number};{name}",
+        ),
         (";;Наименование;Цена", "{brand};{number};{name};{cost}"),
         ("", "{at};00000{scattered};{number};{brand};{name};{cost};3"),
     ],
