@@ -5,6 +5,7 @@ The library lays a sheet out whole, and a file of a few bytes can claim any size
 
 import io
 import json
+import re
 import resource
 import sys
 from collections.abc import Iterator
@@ -73,7 +74,7 @@ def _main() -> None:
     except MemoryError:
         raise
     except Exception as error:  # noqa: BLE001 - a damaged file may raise anything
-        sys.exit(TOO_LARGE if "limit exceeded" in str(error) else DAMAGED)
+        sys.exit(TOO_LARGE if re.search("limit exceeded|overflow", str(error)) else DAMAGED)
 
 
 if __name__ == "__main__":

@@ -51,7 +51,9 @@ def _refusal(code: int) -> OperatorError:
 
 
 def damaged() -> OperatorError:
-    return OperatorError(_("This file is damaged, or is not a workbook or a zip archive. Save it again."))
+    return OperatorError(
+        _("This file is damaged, claims too many cells, or is not a workbook or a zip archive. Save it again.")
+    )
 
 
 def too_many_rows() -> OperatorError:
