@@ -1,5 +1,6 @@
 """`avito-parser X`, `manage.py X` and `./run X`: set up what X needs, then run it."""
 
+import gc
 import io
 import os
 import sys
@@ -24,7 +25,7 @@ def main() -> None:
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
     arguments = ["avito-parser", *sys.argv[1:]]
     try:
-        django.setup()
+        _load_django()
         if _needs_database(arguments[1:]):
             prepare_database()
         execute_from_command_line(arguments)
@@ -40,6 +41,14 @@ def main() -> None:
         sys.exit(130)
     except BrokenPipeError:
         os._exit(141)
+
+
+def _load_django() -> None:
+    """What is loaded stays for good, and looking for garbage in it would cost every command a quarter of its time."""
+    gc.disable()
+    django.setup()
+    gc.freeze()
+    gc.enable()
 
 
 def _let_children_find_the_package() -> None:

@@ -1,3 +1,4 @@
+import gc
 import os
 import shutil
 import ssl
@@ -17,6 +18,11 @@ from tests.support.installation import Installation
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    """The collector would otherwise go through all the loaded modules again and again."""
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")
