@@ -43,9 +43,10 @@ def pages(name: str) -> Iterator[str]:
     yield from (f"{reverse(route)}?batch={batch.pk}" for route in ("dashboard", "live"))
     yield reverse("batches")
     yield from (report + query for query in ("", "?sort=-margin", "?q=5q0+000+02", "?page=999999"))
-    questions = ("", "?sellers_from=3&price_from=1000&confidence=high&brand=audi", "?gap_from=0.01&sort=-gap")
-    for route in ("report", "rivals", "changes"):
-        yield from (reverse(route, args=[batch.pk]) + query for query in questions[route == "report" :])
+    filters = ("?sellers_from=3&price_from=1000&confidence=high&brand=audi", "?gap_from=0.01&sort=-gap")
+    yield from (report + query for query in filters)
+    for route in ("rivals", "changes"):
+        yield from (reverse(route, args=[batch.pk]) + query for query in ("", *filters))
     yield from (f"{report}?{query}" for query in ("sort=-suggested_price", "sort=shop_price", "shop_difference_from=0"))
     yield reverse("rival", args=[batch.pk], query={"seller": 8})
     yield from (reverse(route) for route in ("repeats", "failures", "shop_searches"))

@@ -101,8 +101,9 @@ def _merged(header: Sequence[Row]) -> list[str]:
         return list(header[0].cells) if header else []
     headings, spanning = [], ""
     for upper, lower in zip_longest(header[0].cells, header[1].cells, fillvalue=""):
-        spanning = (upper or spanning) if lower and (upper or _may_span(spanning, lower)) else ""
-        headings.append(f"{upper or spanning} {lower}".strip())
+        above = upper or (spanning if lower and _may_span(spanning, lower) else "")
+        headings.append(f"{above} {lower}".strip())
+        spanning = above if lower else ""
     return headings
 
 

@@ -17,6 +17,7 @@ from avito_parser.common.chunks import chunked
 from avito_parser.fleet import database
 from avito_parser.shops.brands import BrandList, load_brands
 from avito_parser.shops.models import ParsingSource, QueryStatus, ShopJob, ShopOffer, ShopPrice, ShopProduct, ShopQuery
+from avito_parser.shops.search.offers import arrives_within
 from avito_parser.shops.search.sites import SHOPS
 
 # The normalised number, and the upload's brand.
@@ -71,7 +72,7 @@ class _Terms(NamedTuple):
             Objection.STOCK: quote.quantity == 0,
             Objection.AGE: self.at - quote.seen_at > settings.SHOP_PRICE_MAX_AGE,
             # A source names no delivery time for what it has in stock.
-            Objection.DAYS: not quote.product_id and (quote.days is None or quote.days > self.days),
+            Objection.DAYS: not (quote.product_id or arrives_within(quote.days, self.days)),
         }
         objection = next((name.value for name, holds in faults.items() if holds), "")
         return quote._replace(objection=objection, brand_unknown=is_same is None)

@@ -86,8 +86,9 @@ class ShopClient:
 
     async def _note_refusal(self, session: _Session, refusal: _Refused, address: str, counts: dict[str, int]) -> None:
         before = counts.get(address, 0)
-        # Finding that a proxy is dead costs the number nothing, and a number that fails again no longer rest.
+        # Finding that a proxy is dead costs the number no try.
         counts[address] = before + (session.refusals > 0 or not refusal.by_proxy)
+        # A page that answers 5xx again is its own trouble, so the proxy's rest does not grow.
         session.refusals = max(1, session.refusals + (not (before and refusal.by_server)))
         await self._rest(session, refusal)
         if counts[address] >= _ATTEMPTS:

@@ -45,12 +45,11 @@ def stop(job: ShopJob) -> None:
 
 
 @transaction.atomic
-def ask_again(job: ShopJob) -> int:
+def ask_again(job: ShopJob) -> None:
     """What failed or was stopped. Not for a batch's search, since a finished report does not change."""
     unanswered = job.queries.filter(status__in=[QueryStatus.FAILED, QueryStatus.CANCELLED], job__batch=None)
-    count = unanswered.update(status=QueryStatus.PENDING, problem="", tries={}, finished_at=None)
+    unanswered.update(status=QueryStatus.PENDING, problem="", tries={}, finished_at=None)
     wake_runners()
-    return count
 
 
 def progress(job: ShopJob) -> dict[str, Any]:

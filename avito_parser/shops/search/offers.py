@@ -36,8 +36,8 @@ def with_other_brands_as_analogs(brand: str, offers: Iterable[Offer]) -> list[Of
     ]
 
 
-def arrives_within(offer: "Offer | ShopOffer", days: int | None) -> bool:
-    return days is None or (offer.deadline_days is not None and offer.deadline_days <= days)
+def arrives_within(deadline_days: int | None, days: int | None) -> bool:
+    return days is None or (deadline_days is not None and deadline_days <= days)
 
 
 def group_of(offer: "Offer | ShopOffer") -> tuple[bool, str, str]:
@@ -52,7 +52,7 @@ def cheapest(offers: Iterable[Offer], include_analogs: bool, days: int | None = 
     groups: dict[tuple[bool, str, str], list[Offer]] = defaultdict(list)
     # Two brands' pages may list the same analog.
     wanted = dict.fromkeys(each for each in offers if each.price and each.quantity != 0)
-    for offer in sorted(wanted, key=lambda each: (not arrives_within(each, days), _merit(each))):
+    for offer in sorted(wanted, key=lambda each: (not arrives_within(each.deadline_days, days), _merit(each))):
         if include_analogs or not offer.is_analog:
             groups[(True, "", "") if offer.is_analog and days is not None else group_of(offer)].append(offer)
     return sorted((offer for group in groups.values() for offer in group[:KEPT_OFFERS]), key=group_of)
