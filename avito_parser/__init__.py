@@ -1,3 +1,0 @@
-from avito_parser import released
-
-released.install()
