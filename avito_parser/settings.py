@@ -22,6 +22,7 @@ DEMO_DIR = DATA_DIR / "demo"
 DATABASE_URL = env.url("DATABASE_URL", "", schemes=("postgres", "postgresql"))
 POSTGRES_BIN = env.text("POSTGRES_BIN")
 CHROMIUM_PATH = env.text("CHROMIUM_PATH")
+CHROMIUM_SANDBOX = env.choice("CHROMIUM_SANDBOX", "on", "off") == "on"
 DEMO = env.choice("DEMO", "off", "on") == "on"
 
 _GIGABYTES = psutil.virtual_memory().total >> 30
