@@ -6,8 +6,6 @@ from datetime import timedelta
 from itertools import count
 from pathlib import Path
 
-from avito_parser.console.batches import cancel, import_articles
-from avito_parser.console.remeasuring import measure_again, read_cards_again, set_repeat
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import connection
@@ -15,9 +13,12 @@ from django.db.models.functions import Now
 
 import avito_parser
 from avito_parser.articles.models import OPEN_STATES, Article, Batch
+from avito_parser.batches.pruning import drop_listings
+from avito_parser.batches.remeasuring import judge_again, measure_again, read_cards_again, repeat_only, set_repeat
+from avito_parser.batches.submitting import cancel, import_articles
 from avito_parser.common.llm import LLM
 from avito_parser.console.api.tokens import issue
-from avito_parser.console.models import Token
+from avito_parser.console.models import SavedView, Token
 from avito_parser.parsing.models import CatalogTask
 from avito_parser.proxies.importing import import_proxies
 from avito_parser.sandbox.llm import LLMFault
@@ -33,6 +34,9 @@ from tests.support.rows import Hand, add_items, add_numbers, new_worker, validat
 MIXED, EMPTY, UNSEARCHABLE, ALL_USED, BAD_CARD, STRUCK, PARDONED = (f"1K011556{n}" for n in range(1, 8))
 READING, CHECKING, SEARCHED, SEARCHING, UNTOUCHED = (f"5Q011556{n}" for n in range(1, 6))
 DONE_IN_TIME, CUT_SHORT, NEVER_BEGUN = (f"8W011556{n}" for n in range(1, 4))
+SHARED, ONLY_MINE, UNDERCUT = (f"4F011556{n}" for n in range(1, 4))
+MERCEDES, OLD = "A0001802609", "7L0115561"
+ME, BLOCKED, TRUSTED = "Мой склад", "Обманщик", "Разбор надежный"
 LOGIN = {"username": "dealer", "password": "made-up-password"}
 COOKIES = [{"name": "pass", "value": "made-up", "domain": "127.0.0.1", "path": "/"}]
 UNKNOWN_PAGE = "<html><body><main>Новый дизайн</main></body></html>"
@@ -71,7 +75,9 @@ def edit_lists():
     Brand.objects.filter(names="Purflux").update(kind=Brand.Kind.SUPPLIER)
     Brand.objects.get(names="Zommer").delete()
     Brand.objects.create(names="Vydumka/Выдумка")
-    Seller.objects.create(name="Обманщик")
+    Seller.objects.create(name=BLOCKED)
+    Seller.objects.create(name=ME, own=True)
+    Seller.objects.create(name=TRUSTED, trusted=True)
     words = StopWord.objects.filter(text__in=["дублер", "уценка", "тайвань", "самопал"])
     brands = Brand.objects.filter(names__in=["Filtron/Фильтрон", "Purflux", "Vydumka/Выдумка"])
     assert (len(words), len(brands)) == (4, 3)
@@ -93,7 +99,9 @@ class Story:
         import_proxies(self.sandbox.proxy_list.encode())
         lists = edit_lists()
         self.hand = Hand(self.market)
+        self.prune_batches()
         overrulings = self.finish_batches()
+        self.keep_a_stock_list()
         self.cancel_a_batch()
         self.leave_work_open()
         assert set(Article.objects.values_list("state", flat=True)) >= set(OPEN_STATES)
@@ -117,11 +125,12 @@ class Story:
             "market": {number: [*map(_unusual_fields, ads)] for number, ads in self.market.searches.items()},
         }
 
-    def offer(self, number, *prices, suffix="", **fields):
+    def offer(self, number, *prices, suffix="", seller="", **fields):
         ads = []
         for price in prices:
             id = next(self.ids)
-            ads.append(Ad(id, f"Фильтр масляный {number}{suffix}", price, _SELLERS[id % len(_SELLERS)], **fields))
+            name = seller or _SELLERS[id % len(_SELLERS)]
+            ads.append(Ad(id, f"Фильтр масляный {number}{suffix}", price, name, **fields))
         self.market.add(number, *ads)
         return ads
 
@@ -175,8 +184,49 @@ class Story:
         self.draw_interest()
         self.finish("cards_only", read_cards_again(second, second.articles.filter(number__in=[MIXED, STRUCK])))
         self.finish("listing_ids", add_items(good[1].id, removed.id, self.offer("06A115561", 650)[0].id))
+        self.finish("judged_again", judge_again(second, second.articles.all()))
         set_repeat(first, 1)
         return overrulings
+
+    def prune_batches(self):
+        ads = self.offer(OLD, 800, 850, 900)
+        self.finish("pruned", add_numbers(OLD))
+        self.finish("pruned_listing_ids", add_items(ads[0].id, self.offer("06A115562", 640)[0].id))
+        for name in ("pruned", "pruned_listing_ids"):
+            Batch.objects.filter(pk=self.batches[name].pk).update(pruned_at=Now())
+            list(drop_listings(self.batches[name], 1, patient=True))
+        let_days_pass(40)
+
+    def keep_a_stock_list(self):
+        """Own prices, own and blocked sellers, one number under two brands and in two spellings, and a filter."""
+        self.offer(SHARED, 820, 840, 860)
+        self.offer(SHARED, 780, seller=ME)
+        self.offer(SHARED, 700, seller=BLOCKED)
+        self.offer(SHARED, 880, seller=TRUSTED)
+        self.offer(ONLY_MINE, 1500, seller=ME)
+        rivals = self.offer(UNDERCUT, 2100, 2200, 2300)
+        self.market.add(MERCEDES[1:], *self.offer(MERCEDES, 1700, 1800, 1900))
+        lines = [
+            "Артикул;Бренд;Наименование;Закупка;Цена продажи;Остаток",
+            f"{SHARED};Volkswagen;Фильтр масляный;500;790;12",
+            f"{SHARED};Mann;Фильтр масляный;300;450;4",
+            f"{ONLY_MINE};;Фильтр масляный;900;1500;1",
+            f"{UNDERCUT};Audi;Фильтр масляный;1400;2050;30",
+            f"{MERCEDES};Mercedes;Фильтр масляный;1100;1750;2",
+            f"{MERCEDES[1:]};Mercedes-Benz;Фильтр масляный;1150;1760;3",
+            "не номер;;;;;",
+        ]
+        stock = Batch(name="Склад", search_path="/moskva/zapchasti_i_aksessuary")
+        import_articles("\n".join(lines).encode(), stock)
+        self.finish("stock", stock)
+        self.draw_interest()
+        rivals[0].price = 1990
+        self.market.searches[UNDERCUT].remove(rivals[2])
+        self.offer(UNDERCUT, 2400)
+        self.finish("stock_again", measure_again(stock))
+        set_repeat(stock, 7)
+        repeat_only(stock, "stock_from=10", stock.articles.filter(stock__gte=10))
+        SavedView.objects.create(name="Много на складе", query="stock_from=10&sort=-gap")
 
     def draw_interest(self):
         let_days_pass(2)
