@@ -172,7 +172,7 @@ def _seed_batch(name: str, articles: int, listings: int) -> None:
 def seed_shop_prices() -> None:
     """Ten offers for every part number of every batch."""
     apps.get_model("articles.Batch").objects.update(shop_days=7)
-    insert("shops.ShopJob", "articles_batch", id="id", batch_id="id", name="name", has_prices="true")
+    insert("shops.ShopJob", "articles_batch", id="id", batch_id="id", name="name")
     part = {"job_id": "batch_id", "normalized": "normalized", "brand": "brand", "shop": "'stparts'"}
     asked = {"id": "id", "place": "id", "number": "number", "status": "'done'", "finished_at": "now()"}
     insert("shops.ShopQuery", "articles_article", **part, **asked)

@@ -5,6 +5,7 @@ import ssl
 from contextlib import closing
 from pathlib import Path
 
+import psycopg
 import pytest
 import trustme
 from django.conf import settings
@@ -30,6 +31,11 @@ def postgres_server():
     assert settings.DATA_DIR.name.startswith("avito-test-"), "this folder is about to be deleted"
     prepare_data_folder()
     start_database()
+    server = embedded_postgres().connection_settings()
+    with psycopg.connect(host=server["HOST"], user=server["USER"], dbname=server["NAME"], autocommit=True) as admin:
+        # Nothing here has to outlive a power cut.
+        admin.execute("ALTER SYSTEM SET fsync = off")
+        admin.execute("SELECT pg_reload_conf()")
     yield
     embedded_postgres().stop()
     shutil.rmtree(settings.DATA_DIR)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from django.utils.translation import gettext as _
 
 from avito_parser.articles.headings import FOREIGN_MONEY
-from avito_parser.articles.numbers import LONGEST_NUMBER, SHORTEST_NUMBER, check_number, likeness
+from avito_parser.articles.numbers import check_number, likeness
 from avito_parser.articles.tables import HEAD_ROWS, Chooser, Table
 from avito_parser.common.brands import brand_key
 from avito_parser.common.tables.columns import is_totals
@@ -19,16 +19,6 @@ from avito_parser.common.tables.report import BadValue, ImportReport
 from avito_parser.common.tables.rows import Row
 from avito_parser.common.tables.values import decimal_mark_of, kopecks, parse_money
 
-__all__ = [
-    "LONGEST_NUMBER",
-    "PART_FIELDS",
-    "SHORTEST_NUMBER",
-    "Line",
-    "Part",
-    "PriceList",
-    "check_number",
-    "read_parts",
-]
 _LONGEST_TEXT = 300
 _MOST_MONEY = 10**10
 _STOCK = re.compile(r"(?:[>≥]=?|более|больше|от)? ?(\d[\d ]{0,8})(?:[.,]\d+)? ?(?:\+|шт\.?|pcs|компл\.?)?", re.I)
@@ -56,13 +46,13 @@ class Line(NamedTuple):
     is_header: bool = False
 
 
-def read_parts(data: bytes, report: ImportReport, measured: Container[str] = ()) -> Iterator[Part]:
+def read_parts(data: bytes, report: ImportReport) -> Iterator[Part]:
     """The usable rows, each part once. Every other row is noted in the report."""
-    return PriceList(report, measured).parts(data)
+    return PriceList(report).parts(data)
 
 
 class PriceList:
-    """`measured` holds what to leave out: normalised numbers, or pairs of one and a brand's key."""
+    """A file being read. `measured` holds the parts to leave out, each a normalised number and a brand's key."""
 
     def __init__(self, report: ImportReport, measured: Container[object] = (), choose: Chooser | None = None) -> None:
         self.tables: list[Table] = []
@@ -142,7 +132,7 @@ class PriceList:
             self.report.note("skipped", row, _("it repeats line %d") % first[0], number)
             return Line(row, Part(number, normalized, first[1]))
         brands[key] = row.line, brand
-        if normalized in self._measured or (normalized, key) in self._measured:
+        if (normalized, key) in self._measured:
             return self._skip(row, _("it was measured in an earlier batch"), number)[0]
         self.report.added += 1
         cost, own_price = (self._money(row, role, columns, row.cell(currency)) for role in ("cost", "own_price"))

@@ -7,7 +7,7 @@ from django.db.models.functions import Now
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
-from avito_parser.articles.importing import check_number
+from avito_parser.articles.numbers import check_number
 from avito_parser.batches.failures import kept_files
 from avito_parser.common.errors import OperatorError
 from avito_parser.common.problems import in_words

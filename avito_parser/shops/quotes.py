@@ -84,26 +84,20 @@ def _best_first(quotes: Iterable[Quote]) -> list[Quote]:
 
 def job_of(batch: Batch) -> ShopJob | None:
     """A batch that was judged again shows the prices of the one that it judged."""
-    job = getattr(batch.judges or batch, "shop_job", None)
-    if job and not job.has_prices:
-        price_whole_job(job, at=job.created_at)
-    return job
+    return getattr(batch.judges or batch, "shop_job", None)
+
+
+def price_whole_job(job: ShopJob) -> None:
+    choose_prices(job, job.queries.values_list("normalized", flat=True).distinct(), load_brands())
 
 
 @transaction.atomic
-def price_whole_job(job: ShopJob, at: datetime | None = None) -> None:
-    choose_prices(job, job.queries.values_list("normalized", flat=True).distinct(), load_brands(), at)
-    job.has_prices = True
-    job.save(update_fields=["has_prices"])
-
-
-@transaction.atomic
-def choose_prices(job: ShopJob, numbers: Iterable[str], brands: BrandList, at: datetime | None = None) -> None:
+def choose_prices(job: ShopJob, numbers: Iterable[str], brands: BrandList) -> None:
     if not job.batch or (days := job.batch.shop_days) is None:
         return
     # A shop's answer and a source's run may meet.
     database.lock(f"shop prices {job.pk}")
-    at = at or database.now()
+    at = database.now()
     for some in chunked(numbers):
         offered, listed, rows = _offered(job, some), _listed(some), []
         for part in job.queries.filter(normalized__in=some).values_list("normalized", "brand").distinct():

@@ -4,15 +4,15 @@ from decimal import Decimal
 import openpyxl
 import pytest
 
-from avito_parser.articles.importing import read_parts
+from avito_parser.articles.importing import PriceList
 from avito_parser.common.tables.report import ImportReport
 
 A, B = "0986452041", "02E300063"
 
 
-def read(data, **options):
+def read(data, measured=()):
     report = ImportReport()
-    return list(read_parts(data.encode() if isinstance(data, str) else data, report, **options)), report
+    return list(PriceList(report, measured).parts(data.encode() if isinstance(data, str) else data)), report
 
 
 def numbers(data):
@@ -63,7 +63,7 @@ def test_brand_name_and_cost_are_kept():
 
 
 def test_each_line_left_out_is_named():
-    _, report = read(f"{A}\n1,00097E+11\n0 986 452 041\n7E0145980\n{B}", measured={B})
+    _, report = read(f"{A}\n1,00097E+11\n0 986 452 041\n7E0145980\n{B}", measured={(B, "")})
     assert [(note.line, note.kind) for note in report.notes] == [(2, "refused"), (3, "skipped"), (5, "skipped")]
     assert "Excel" in report.notes[0].reason
     assert report.added == 2

@@ -18,7 +18,7 @@ from avito_parser.batches.submitting import import_articles, open_batches
 from avito_parser.reports.rows import report_rows
 from avito_parser.sandbox.shop import ShopFault, Stock
 from avito_parser.shops.brands import load_brands
-from avito_parser.shops.models import ParsingSource, ShopJob, ShopPrice
+from avito_parser.shops.models import ParsingSource
 from avito_parser.shops.pages.documents import decode_html
 from avito_parser.shops.pages.stparts import read_stparts
 from avito_parser.shops.pages.values import Product
@@ -139,15 +139,6 @@ def test_an_open_batch_follows_its_sources_and_a_finished_one_keeps_its_prices(s
     source.delete()
     tend_shops()
     assert shown(batch) == 6100
-
-
-def test_a_batch_of_the_release_before_gets_its_prices_when_first_read(shop):
-    shop.add(NUMBER, "Bilstein", 6200)
-    batch = upload()
-    answer_queries("stparts")
-    ShopPrice.objects.all().delete()
-    ShopJob.objects.update(has_prices=False)
-    assert shown(batch) == 6200
 
 
 def test_the_part_and_the_workbook_list_the_offers_with_what_speaks_against_each(shop, market, admin_client):

@@ -14,6 +14,9 @@ from pathlib import Path
 
 import psutil
 
+from avito_parser.launch.postgres import EmbeddedPostgres
+from avito_parser.launch.running import stop_processes
+
 CHECKOUT = Path(__file__).parents[2]
 MANAGE = [sys.executable, str(CHECKOUT / "manage.py")]
 QUICK = {"PAGE_INTERVAL": "0", "PAGE_TIMEOUT": "20", "PAGE_SETTLE": "4", "TOTAL_VALIDATORS": "1", "STALL_TIMEOUT": "90"}
@@ -102,7 +105,10 @@ class Installation:
         return found
 
     def close(self):
-        self.run("stop")
+        # What `stop` does, without the second that it takes to start.
+        for folder in (self.data_dir, self.data_dir / "demo"):
+            stop_processes(folder)
+            EmbeddedPostgres(folder, self.env.get("POSTGRES_BIN", "")).stop()
         for child in self._children:
             child.kill()
             child.wait()

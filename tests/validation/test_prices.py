@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from avito_parser.validation.rules.prices import judge_by_confirmed, judge_prices, reference_price
+from avito_parser.validation.rules.prices import judge_by_confirmed, judge_by_dearest, reference_price
 from avito_parser.validation.rules.values import Offer
 
 
@@ -11,7 +11,8 @@ def offers(prices, seller="", first_id=0):
 
 
 def rules_fired(group):
-    return [judgement.details.get("rule") for judgement in judge_prices(group, 0.5)[0].values()]
+    rejections = judge_by_dearest(group, 0.5).rejections
+    return [rejections[offer.id].details["rule"] if offer.id in rejections else None for offer in group]
 
 
 def test_the_reference_is_the_mean_of_the_dearest_fifth_without_outliers():
@@ -31,7 +32,7 @@ def test_prices_below_the_floor_and_missing_ones_are_rejected():
 )
 def test_bait_is_rejected_and_moves_nothing(prices, copies, times):
     honest, bait = offers(prices), offers([max(prices) * times] * copies, "Bait", first_id=100)
-    assert judge_prices(honest + bait, 0.5)[1] == reference_price(prices)
+    assert judge_by_dearest(honest + bait, 0.5).reference == reference_price(prices)
     assert rules_fired(honest + bait) == rules_fired(honest) + ["bait_price"] * copies
 
 
@@ -41,7 +42,7 @@ def test_two_other_sellers_are_too_few_to_call_a_price_bait():
 
 def test_one_sellers_hundred_copies_count_once():
     honest = offers(range(1000, 1900, 100))
-    assert judge_prices(honest + offers([2500] * 100, "Spam", 100), 0.5)[1] == (2500 + 1800) / 2
+    assert judge_by_dearest(honest + offers([2500] * 100, "Spam", 100), 0.5).reference == (2500 + 1800) / 2
 
 
 def confirmed_rules(prices, unconfirmed=()):

@@ -131,7 +131,7 @@ def test_kits_that_carry_a_pieces_number_do_not_make_it_a_set():
 
 
 def test_every_objection_is_listed():
-    found = RULES.all_objections(Offer(0, "Комплект колодок Febi б/у"), learn("Диск тормозной"))
+    found = RULES.objections(Offer(0, "Комплект колодок Febi б/у"), learn("Диск тормозной"))
     assert [each.details["rule"] for each in found] == ["used", "brand", "other_thing", "kit"]
 
 

@@ -7,7 +7,6 @@ from django.utils.translation import gettext_lazy
 
 from avito_parser.common.text import tidy_lines
 from avito_parser.console.views.pages import allowed_to, page
-from avito_parser.validation.rules.brands import Origin
 from avito_parser.validation.rules.numbers import Number
 from avito_parser.validation.rules.rulebook import Rulebook
 from avito_parser.validation.rules.sought import Sought
@@ -28,7 +27,7 @@ class TrialForm(forms.Form):
 
     def objections(self) -> list[Judgement]:
         rulebook, offer, sought = self._case
-        return list(rulebook.all_objections(offer, sought) if sought else rulebook.objections(offer, None, Origin()))
+        return list(rulebook.objections(offer, sought or Sought(Number(""))))
 
     def verdict(self) -> Judgement | None:
         """There is no evidence without a number."""

@@ -20,8 +20,6 @@ class ShopJob(models.Model):
         "self", models.SET_NULL, null=True, blank=True, related_name="+", verbose_name=_("first job")
     )
     created_at = models.DateTimeField(_("created"), db_default=Now())
-    # False for a job of a release that stored no ShopPrice, until its report is next read.
-    has_prices = models.BooleanField(default=False, editable=False)
 
     class Meta:
         verbose_name = _("shop search")

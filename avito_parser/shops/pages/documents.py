@@ -17,6 +17,6 @@ def is_feed(start: bytes) -> bool:
     return bool(_FEED.match(text)) or ("<yml_catalog" in text and "<html" not in text.lower())
 
 
-def encoding_of(data: bytes, declared: str | None = None) -> str:
-    """As a browser decides: by the BOM, the header, the document's own label, then the bytes."""
-    return html_encoding(declared and f"charset={declared}", data)
+def encoding_of(data: bytes) -> str:
+    """As a browser decides: by the BOM, the document's own label, then the bytes."""
+    return html_encoding(None, data)

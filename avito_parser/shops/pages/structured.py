@@ -6,11 +6,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from decimal import Decimal
 from html import unescape
+from importlib import import_module
 from typing import Any
 
-from extruct.jsonld import JsonLdExtractor
-from extruct.utils import parse_html
-from extruct.w3cmicrodata import MicrodataExtractor
 from lxml.etree import ParserError  # type: ignore[import-untyped]
 
 from avito_parser.shops.pages.fields import address, clean
@@ -26,7 +24,7 @@ _INNER_QUOTES = re.compile(r'("(?:name|description)"\s*:\s*")(.*?)(?="\s*(?:,\s*
 def extract(html: str, base: str) -> tuple[list[Any], list[Any]]:
     """JSON-LD and microdata. A broken block costs only itself."""
     try:
-        tree = parse_html(html.replace("\x00", "").encode(errors="replace"), encoding="UTF-8")
+        tree = _extruct().utils.parse_html(html.replace("\x00", "").encode(errors="replace"), encoding="UTF-8")
     except (SyntaxError, ValueError, ParserError):
         return [], []
     linked, micro = [], []
@@ -38,8 +36,13 @@ def extract(html: str, base: str) -> tuple[list[Any], list[Any]]:
             if "://" in link.get(name) and not address(link.get(name)):
                 del link.attrib[name]
     with suppress(ValueError, RecursionError):
-        micro = _plain(MicrodataExtractor(add_html_node=True).extract_items(tree, base))
+        micro = _plain(_extruct().MicrodataExtractor(add_html_node=True).extract_items(tree, base))
     return linked, micro
+
+
+def _extruct() -> Any:
+    """Loaded at first use, since it would add a fifth to the start of every command."""
+    return import_module("extruct")
 
 
 def many(value: Any) -> list[Any]:
@@ -72,7 +75,7 @@ def walk(value: Any) -> Iterator[Item]:
 def _json_ld(script: Any) -> list[Any]:
     script.set("type", "application/ld+json")
     with suppress(ValueError, TypeError):
-        if items := JsonLdExtractor().extract_items(script):
+        if items := _extruct().JsonLdExtractor().extract_items(script):
             return list(items)
     source = _WRAPPING.sub("", script.text or "")
     source = _TRAILING_COMMA.sub("", _BAD_ESCAPE.sub(lambda match: match[1] or "", source))

@@ -6,7 +6,7 @@ from collections.abc import Hashable, Sequence, Set
 from dataclasses import dataclass
 from statistics import fmean, median
 
-from avito_parser.validation.rules.values import PASSED, Judgement, Offer
+from avito_parser.validation.rules.values import Judgement, Offer
 
 # So many sellers make a market: fewer give no floor, call no price bait and inspire little confidence.
 ENOUGH_SELLERS = 3
@@ -60,14 +60,6 @@ def judge_by_dearest(offers: Sequence[Offer], floor_ratio: float, least: int = 0
         elif _price(offer) < reference * floor_ratio:
             rejections[offer.id] = _too_cheap(offer, reference, floor_ratio)
     return Pricing(rejections, reference, reference * floor_ratio)
-
-
-def judge_prices(
-    offers: Sequence[Offer], floor_ratio: float, least: int = 0
-) -> tuple[dict[int, Judgement], float | None]:
-    """`judge_by_dearest` as a judgement for each offer, and the reference."""
-    pricing = judge_by_dearest(offers, floor_ratio, least)
-    return {offer.id: pricing.rejections.get(offer.id, PASSED) for offer in offers}, pricing.reference
 
 
 def reference_price(prices: Sequence[float]) -> float | None:

@@ -6,13 +6,13 @@ from functools import cached_property
 from statistics import median
 
 from avito_parser.common.brands import built_in_brands
-from avito_parser.validation.rules.brands import Brand, Origin, judge_brand
+from avito_parser.validation.rules.brands import Brand, judge_brand
 from avito_parser.validation.rules.context import is_filed_as_new, says_new, says_second_hand
 from avito_parser.validation.rules.doubts import signs_of_a_copy, signs_of_another_price, signs_of_use
 from avito_parser.validation.rules.evidence import find_evidence, plain_evidence
 from avito_parser.validation.rules.kits import judge_kit
 from avito_parser.validation.rules.learning import learn_part, worth_reading
-from avito_parser.validation.rules.numbers import Number, judge_number, number_of
+from avito_parser.validation.rules.numbers import judge_number, number_of
 from avito_parser.validation.rules.phrases import PhraseBook
 from avito_parser.validation.rules.prices import seller_of
 from avito_parser.validation.rules.reading import Reading
@@ -20,7 +20,7 @@ from avito_parser.validation.rules.sought import Sought
 from avito_parser.validation.rules.stop_words import find_donor, find_stop_words
 from avito_parser.validation.rules.text import Sentence, sentences
 from avito_parser.validation.rules.things import judge_thing
-from avito_parser.validation.rules.values import PASSED, Judgement, Offer, doubt, rejection
+from avito_parser.validation.rules.values import Judgement, Offer, doubt, rejection
 from avito_parser.validation.rules.vocabulary import lists_in
 
 Entries = tuple[tuple[str, str], ...]
@@ -70,16 +70,9 @@ class Rulebook:
         """Whether any of a seller's names or profile ids is the dealer's."""
         return bool(self.own_sellers) and any(seller_key(name) in self.own_sellers for name in names if name)
 
-    def all_objections(self, offer: Offer, sought: Sought) -> Iterator[Judgement]:
+    def objections(self, offer: Offer, sought: Sought) -> Iterator[Judgement]:
         """Every rule that rejects the listing as the sought part, the plainest first."""
         return _rejections(self._findings(Reading(offer, sought.number), sought))
-
-    def judge(self, offer: Offer, number: Number | None, origin: Origin) -> Judgement:
-        return next(self.objections(offer, number, origin), PASSED)
-
-    def objections(self, offer: Offer, number: Number | None, origin: Origin) -> Iterator[Judgement]:
-        """As `all_objections`, where only the part's number and maker are known."""
-        return self.all_objections(offer, Sought(number or number_of(""), origin))
 
     def _is_plainly_original(self, reading: Reading, sought: Sought) -> bool:
         has_evidence = reading.ownership and plain_evidence(self.brand_book, reading, sought)
