@@ -21,6 +21,28 @@ hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, 
 hypothesis_settings.load_profile("seeded")
 
 
+# A test that asks for one of these starts programs, or waits for them.
+_SLOW_FIXTURES = {"sandbox", "live_server", "transactional_db", "release"}
+
+
+def pytest_addoption(parser):
+    parser.addoption("--quick", action="store_true", help="leave out the slow tests and the console's")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "slow: takes seconds, so --quick leaves it out")
+
+
+def pytest_collection_modifyitems(config, items):
+    if config.getoption("--quick"):
+        items[:] = filter(_is_quick, items)
+
+
+def _is_quick(item):
+    is_slow = _SLOW_FIXTURES & set(item.fixturenames) or item.get_closest_marker("slow")
+    return not is_slow and item.path.parent.name != "console"
+
+
 def pytest_collection_finish():
     """The collector would otherwise go through all the loaded modules again and again."""
     gc.freeze()

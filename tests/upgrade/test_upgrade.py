@@ -114,7 +114,7 @@ def dealer(release, client, settings):
     return client
 
 
-def test_no_row_is_lost(released_rows):
+def assert_no_row_is_lost(released_rows):
     assert pending_migrations() == 0
     lost = {}
     with connection.cursor() as cursor:
@@ -123,6 +123,15 @@ def test_no_row_is_lost(released_rows):
             lost[table] = rows - set(cursor.fetchall())
     # Restoring dismisses the workers, whose processes are gone.
     assert {table: rows for table, rows in lost.items() if rows and table != "fleet_worker"} == {}
+
+
+def test_no_row_is_lost(released_rows):
+    assert_no_row_is_lost(released_rows)
+
+
+def test_a_restored_backup_is_as_whole(release, released_rows, restored):
+    assert_no_row_is_lost(released_rows)
+    assert [change for pk in release.batches.values() for change in export_changes(release, pk)] == []
 
 
 def test_exports_keep_every_field_and_value(release):
