@@ -4,10 +4,10 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from django.conf import settings
-from django.db.models import Avg, Count, Min, Sum
+from django.db.models import Avg, Count, Min, Q, Sum
 from django.db.models.functions import Coalesce, Least
 
-from avito_parser.articles.models import MEASURED_STATES, Article, Batch, State
+from avito_parser.articles.models import MEASURED_STATES, NEEDS_VALIDATOR, Article, Batch, State
 from avito_parser.fleet import ai, database
 from avito_parser.fleet.models import Worker
 from avito_parser.parsing.models import CatalogTask, ObjectTask
@@ -53,6 +53,15 @@ def estimate(
         megabytes=searches * _SEARCH_MB + cards * _CARD_MB + looks * PHOTOS_PER_REQUEST * _PHOTO_MB,
         dollars=token_cost(*_tokens(numbers, looks)) if ai.is_on() else None,
     )
+
+
+def open_work_ai_cost() -> tuple[int, float]:
+    """How many part numbers the AI would check if it were on, and for how many dollars."""
+    unjudged = Q(state__in=[State.NEW, State.CATALOG_PARSING]) | NEEDS_VALIDATOR
+    counts = Article.objects.filter(unjudged, batch__skips_ai=False).aggregate(
+        numbers=Count("*"), with_photos=Count("pk", filter=Q(batch__photo_limit__gt=0))
+    )
+    return counts["numbers"], token_cost(*_tokens(counts["numbers"], counts["with_photos"] * _LOOKS))
 
 
 def token_cost(read: float, written: float) -> float:

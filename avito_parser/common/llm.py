@@ -1,74 +1,45 @@
-"""Asking an OpenAI-compatible model for JSON, and telling apart the ways in which that fails."""
+"""Asking an OpenAI-compatible model for JSON, and counting what that costs."""
 
+import asyncio
 import json
 import re
 from base64 import b64encode
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from datetime import timedelta
 from itertools import starmap
 from typing import Any, NamedTuple, Self
 
+import httpx2
 import openai
 from django.conf import settings
 from django.utils.translation import gettext_noop
 
 from avito_parser.common.errors import OperatorError
-from avito_parser.common.http import retry_after
-from avito_parser.common.text import one_line
+from avito_parser.common.llm_errors import (
+    FILTERED,
+    LLMError,
+    Refusal,
+    SafetyBlock,
+    TimedOut,
+    TooLarge,
+    Unavailable,
+    explain,
+)
 
-_RETRY_DELAY = re.compile(r'"retryDelay":\s*"([\d.]+)s"')
-_TOO_LONG = re.compile(r"context[ _](length|size|window)|too (long|large)|token count", re.IGNORECASE)
-_NO_CREDIT = re.compile(
-    r"insufficient[_ ](quota|balance|credits|funds)|credits? (are|is) depleted|credit balance|key limit exceeded", re.I
-)
-_FILTERED = re.compile(
-    r"content exists risk|content[_ ](filter|policy|management)|flagged|moderation|prohibited_content|blockReason"
-    r"|data_inspection|^(safety|blacklist|blocklist)$",
-    re.IGNORECASE,
-)
-_NO_IMAGES = re.compile(
-    r"(image|vision|multi-?modal)[^.]{0,60}(not|n't|only) (supported|enabled|allowed)|not a (multi-?modal|vision)"
-    r"|(not|n't|no endpoints found that) (support|accept)[^.]{0,30}(image|vision|multi-?modal)"
-    r"|unknown variant .image_url|image_url is only|missing data required for image|content.{0,20} must be a string",
-    re.IGNORECASE,
-)
-_BLOCKED = "the provider's safety filter blocked it"
 _THINKING = re.compile(r"<(think|thought)>.*?</\1>", re.DOTALL)
-_QUOTA_WAIT = timedelta(minutes=15)
-_RATE_WAIT = timedelta(seconds=5)
+_PROXY_PASSWORD = re.compile(r"^407|username/password")
+_LONGEST_CONNECT_SECONDS = 20
+_TOKENS_PER_IMAGE = 1120
+# The length of an answer that never came, against its question's. A usual one is under a tenth, before any thinking.
+_LOST_ANSWER_SHARE = 0.25
+# A gateway gave up waiting, while the model behind it may have gone on.
+_GATEWAY_TIMEOUTS = (408, 504, 524)
+_NEVER_SENT = (httpx2.ConnectError, httpx2.ConnectTimeout, httpx2.ProxyError, httpx2.UnsupportedProtocol)
 
 
 class Tokens(NamedTuple):
     read: int
     written: int
-
-
-class LLMError(Exception):
-    """This reply is of no use. Asking again may bring a better one."""
-
-
-class TooLarge(LLMError):
-    """The question or its answer did not fit."""
-
-
-class SafetyBlock(LLMError):
-    """The provider refused something in the question."""
-
-
-class Unavailable(LLMError):
-    """No question would be answered now. If it is `permanent`, waiting does not help: the operator must act.
-
-    The message is stored in English and translated where it is shown, so it can hold no placeholder.
-    """
-
-    def __init__(self, message: str, wait: timedelta = timedelta(0), permanent: bool = False) -> None:
-        super().__init__(message)
-        self.wait, self.permanent = wait, permanent
-
-
-class TimedOut(Unavailable):
-    """A smaller question may be answered in time."""
 
 
 @dataclass(frozen=True)
@@ -94,16 +65,8 @@ def require_key(provider: Provider | None = None) -> None:
 
 class LLM:
     def __init__(self, provider: Provider | None = None) -> None:
-        self.provider = provider = provider or Provider.of_environment()
-        require_key(provider)
-        # The queue does the retrying; the SDK would wait ten minutes, three times over.
-        self._client = openai.OpenAI(
-            api_key=provider.key,
-            base_url=provider.base_url,
-            timeout=settings.AI_TIMEOUT.total_seconds(),
-            max_retries=0,
-            http_client=openai.DefaultHttpxClient(proxy=provider.proxy) if provider.proxy else None,
-        )
+        self.provider = provider or Provider.of_environment()
+        require_key(self.provider)
 
     def ask(
         self,
@@ -112,50 +75,92 @@ class LLM:
         spend: Callable[[Tokens], None] = lambda tokens: None,
         images: Sequence[tuple[bytes, str]] = (),
     ) -> dict[str, Any]:
-        """`spend` is told of every reply, since a useless one is paid for too. Images come with their types."""
+        """The model's answer. Images come with their types.
+
+        `spend` is told of every request that the provider may charge for: by its report, or else by an estimate.
+        """
         text = json.dumps(data, ensure_ascii=False)
         content: Any = [{"type": "text", "text": text}, *starmap(_image_part, images)] if images else text
+        messages = [{"role": "system", "content": instructions}, {"role": "user", "content": content}]
+        read = tokens_in(instructions + text) + _TOKENS_PER_IMAGE * len(images)
+        if_lost = Tokens(read, round(read * _LOST_ANSWER_SHARE))
         try:
-            response = self._client.chat.completions.with_raw_response.create(
-                model=self.provider.model,
-                messages=[{"role": "system", "content": instructions}, {"role": "user", "content": content}],
-                response_format={"type": "json_object"},
-            )
+            body = asyncio.run(self._post(messages))
+        except TimeoutError:
+            spend(if_lost)
+            raise TimedOut(gettext_noop("The AI service did not answer in time.")) from None
         except openai.APIStatusError as error:
+            if error.status_code in _GATEWAY_TIMEOUTS:
+                spend(if_lost)
             wait = error.response.headers.get("retry-after", "")
-            raise self._refusal(error.status_code, error.response.text, wait, bool(images)) from None
+            raise self._explain(error.status_code, error.response.text, wait, bool(images)) from None
         except openai.APIError as error:
-            if "407" in str(error.__cause__):
-                raise _explain(407, "", "") from None
-            if isinstance(error, openai.APITimeoutError):
-                raise TimedOut(gettext_noop("The AI service did not answer in time.")) from None
-            raise Unavailable(gettext_noop("The AI service cannot be reached.")) from None
-        completion = _object_in(response.http_response.text)
-        spend(_tokens(completion.get("usage")))
+            if not isinstance(error.__cause__, _NEVER_SENT):
+                spend(if_lost)
+            raise _connection_fault(error.__cause__) from None
+        try:
+            completion = _object_in(body)
+        except LLMError:
+            spend(if_lost)
+            raise
+        spend(_tokens(completion, if_lost))
         if fault := _fault_in(completion):
-            status = fault.get("code") if isinstance(fault, dict) else None
-            raise self._refusal(status if isinstance(status, int) else 502, json.dumps(fault), "", bool(images))
+            raise self._explain(_status_of(fault), json.dumps(fault), "", bool(images))
         return _answer(completion)
 
-    def _refusal(self, status: int, body: str, wait_header: str, has_images: bool) -> LLMError:
-        if has_images and status not in (401, 402, 429) and _NO_IMAGES.search(body):
-            advice = gettext_noop("This model takes no images. Choose one that does, or switch the photo check off.")
-            return Unavailable(advice, permanent=True)
-        # OpenRouter refuses a key with 401, and with 403 only what its moderation has flagged.
-        if status == 403 and "openrouter" in self.provider.base_url and not _NO_CREDIT.search(body):
-            return SafetyBlock(_BLOCKED)
-        return _explain(status, body.replace(self.provider.key, "…"), wait_header)
+    async def _post(self, messages: list[Any]) -> str:
+        """The reply's body, within AI_TIMEOUT in all.
+
+        It is asynchronous because a blocking client can only limit each read, and DeepSeek keeps a slow request alive
+        with blank lines.
+        """
+        seconds = settings.AI_TIMEOUT.total_seconds()
+        client = openai.AsyncOpenAI(
+            api_key=self.provider.key,
+            base_url=self.provider.base_url,
+            # Sooner than the deadline, so that a request which was never sent is not counted as spent.
+            timeout=openai.Timeout(None, connect=min(seconds / 2, _LONGEST_CONNECT_SECONDS)),
+            # The queue does the retrying.
+            max_retries=0,
+            http_client=openai.DefaultAsyncHttpxClient(proxy=self.provider.proxy or None),
+        )
+        create = client.chat.completions.with_raw_response.create
+        async with client, asyncio.timeout(seconds):
+            response = await create(
+                model=self.provider.model, messages=messages, response_format={"type": "json_object"}
+            )
+        return response.http_response.text
+
+    def _explain(self, status: int, body: str, wait_header: str, has_images: bool) -> LLMError:
+        return explain(Refusal(status, body.replace(self.provider.key, "…"), wait_header), has_images)
+
+
+def _connection_fault(cause: BaseException | None) -> LLMError:
+    if isinstance(cause, httpx2.ProxyError) and _PROXY_PASSWORD.search(str(cause)):
+        return explain(Refusal(407, ""), has_images=False)
+    if isinstance(cause, _NEVER_SENT):
+        return Unavailable(gettext_noop("The AI service cannot be reached."))
+    return Unavailable(gettext_noop("The connection to the AI service broke before its reply ended."))
 
 
 def _image_part(data: bytes, content_type: str) -> dict[str, Any]:
     return {"type": "image_url", "image_url": {"url": f"data:{content_type};base64,{b64encode(data).decode()}"}}
 
 
-def _fault_in(completion: dict[str, Any]) -> Any:
-    """A fault in mid-reply comes with status 200."""
+def _first_choice(completion: dict[str, Any]) -> dict[str, Any]:
     choices = completion.get("choices")
-    first = choices[0] if isinstance(choices, list) and choices and isinstance(choices[0], dict) else {}
+    return choices[0] if isinstance(choices, list) and choices and isinstance(choices[0], dict) else {}
+
+
+def _fault_in(completion: dict[str, Any]) -> Any:
+    """The error of a fault in mid-reply, which comes with status 200."""
+    first = _first_choice(completion)
     return completion.get("error") or first.get("error") or first.get("finish_reason") == "error"
+
+
+def _status_of(fault: Any) -> int:
+    code = fault.get("code") if isinstance(fault, dict) else None
+    return code if isinstance(code, int) else 502
 
 
 def tokens_in(text: str) -> int:
@@ -163,71 +168,41 @@ def tokens_in(text: str) -> int:
     return len(text.encode()) // 3
 
 
-def _explain(status: int, body: str, wait_header: str) -> LLMError:
-    """Gemini's error bodies are lists and other providers' are objects, so they are searched as text."""
-    if status == 402 or (status < 500 and _NO_CREDIT.search(body)):
-        return Unavailable(gettext_noop("The AI account has no money left."), permanent=True)
-    if status in (400, 403, 422, 451, 502) and _FILTERED.search(body):
-        return SafetyBlock(_BLOCKED)
-    if status == 429:
-        if "PerDay" in body:
-            return Unavailable(gettext_noop("The AI key's daily quota is spent."), _QUOTA_WAIT)
-        delay = _RETRY_DELAY.search(body)
-        return Unavailable(
-            gettext_noop("The AI service asks for a slower pace."),
-            retry_after(delay[1] if delay else wait_header) or _RATE_WAIT,
-        )
-    if advice := _advice(status, body):
-        return Unavailable(advice, permanent=True)
-    if status == 413 or (status == 400 and _TOO_LONG.search(body)):
-        return TooLarge("the question is too large for the model")
-    if status in (400, 422):
-        said = one_line(body)[:300]
-        return LLMError(f"the AI service refused the question ({status}): {said}")
-    if status == 503:
-        return Unavailable(gettext_noop("The AI service is overloaded or down (503)."), retry_after(wait_header))
-    return Unavailable(gettext_noop("The AI service fails with an error of its own."), retry_after(wait_header))
-
-
-def _advice(status: int, body: str) -> str | None:
-    if status < 500 and re.search(r"location is not supported|unsupported_country", body):
-        return gettext_noop(
-            "The AI service refuses this region. Set AI_PROXY, or choose another provider with AI_BASE_URL."
-        )
-    if status == 401 and "has expired" in body:
-        return gettext_noop("The AI key has expired. A token that lasts minutes, as GigaChat's does, cannot be used.")
-    if status in (401, 403) or (status == 400 and re.search(r"API_KEY_INVALID|API key", body)):
-        return gettext_noop("The AI service refuses the key. Check GEMINI_API_KEY.")
-    return {
-        404: gettext_noop("The AI service has no model of that name. Check AI_MODEL and AI_BASE_URL."),
-        407: gettext_noop("The proxy refuses the password in AI_PROXY."),
-    }.get(status)
-
-
 def _answer(completion: dict[str, Any]) -> dict[str, Any]:
     choices = completion.get("choices")
-    if choices == [] or (not choices and _FILTERED.search(json.dumps(completion))):
-        raise SafetyBlock(_BLOCKED)
+    if choices == [] or (not choices and FILTERED.search(json.dumps(completion))):
+        raise SafetyBlock
     if not (choices and isinstance(choices, list) and isinstance(choices[0], dict)):
-        raise LLMError("the reply holds no answer")
+        raise LLMError(gettext_noop("the reply holds no answer"))
     message, ending = choices[0].get("message"), str(choices[0].get("finish_reason"))
     if ending == "length":
-        raise TooLarge("the reply was cut short")
-    if not isinstance(message, dict) or _FILTERED.search(ending) or message.get("refusal"):
-        raise SafetyBlock(_BLOCKED)
+        raise TooLarge(gettext_noop("the reply was cut short"))
+    if not isinstance(message, dict) or FILTERED.search(ending) or message.get("refusal"):
+        raise SafetyBlock
     return _object_in(_THINKING.sub("", str(message.get("content") or "")))
 
 
 def _object_in(text: str) -> dict[str, Any]:
-    """Models wrap their JSON in a code fence or in a polite sentence."""
+    """The first JSON object in a text. Models wrap theirs in a code fence or in a polite sentence."""
+    if not text.strip():
+        raise LLMError(gettext_noop("the reply is empty"))
     try:
         return json.JSONDecoder().raw_decode(text, text.index("{"))[0]
     except (ValueError, RecursionError):
-        raise LLMError("the reply is not JSON" if text.strip() else "the reply is empty") from None
+        raise LLMError(gettext_noop("the reply is not JSON")) from None
 
 
-def _tokens(usage: Any) -> Tokens:
-    counts = {name: count for name, count in usage.items() if isinstance(count, int)} if isinstance(usage, dict) else {}
-    read = counts.get("prompt_tokens", 0)
+def _tokens(completion: dict[str, Any], if_lost: Tokens) -> Tokens:
+    """The provider's report, with an estimate for each side that it leaves out or gives as zero."""
+    usage = completion.get("usage")
+    reported = usage if isinstance(usage, dict) else {}
+    counts = {name: count for name, count in reported.items() if isinstance(count, int) and count > 0}
+    read = counts.get("prompt_tokens", if_lost.read)
     # Thinking is paid for as output, but Gemini shows it only in the total.
-    return Tokens(read, max(counts.get("completion_tokens", 0), counts.get("total_tokens", 0) - read))
+    written = max(counts.get("completion_tokens", 0), counts.get("total_tokens", 0) - read)
+    if written or counts.get("total_tokens") == read:
+        return Tokens(read, written)
+    choice = _first_choice(completion)
+    seen = tokens_in(json.dumps(choice.get("message", ""), ensure_ascii=False))
+    is_whole = choice.get("finish_reason") == "stop"
+    return Tokens(read, seen if is_whole else max(seen, if_lost.written))

@@ -1,10 +1,11 @@
-"""The AI's settings and the day's spending, which all machines share."""
+"""The AI's settings, its switch and the day's spending, which all machines share."""
 
 from datetime import date
 from typing import Any, NamedTuple
 
 from django.conf import settings
 from django.db.models import F
+from django.db.models.functions import Now
 from django.utils import timezone
 
 from avito_parser import environment
@@ -48,7 +49,26 @@ def terms() -> Terms:
 
 
 def is_on() -> bool:
-    return settings.AI_VALIDATION and bool(terms().provider.key)
+    return settings.AI_VALIDATION and is_switched_on() and bool(terms().provider.key)
+
+
+def is_switched_on() -> bool:
+    return not AISettings.objects.filter(switched_on=False).exists()
+
+
+def store(**values: Any) -> None:
+    """Change these fields of the settings, and leave the others to whoever is changing them meanwhile."""
+    AISettings.objects.bulk_create([AISettings(pk=1)], ignore_conflicts=True)
+    AISettings.objects.update(**values)
+
+
+def note_problem(problem: str) -> None:
+    """Keep a failed request's problem for the AI's page, until a request succeeds."""
+    store(last_problem=problem, last_problem_at=Now())
+
+
+def clear_problem() -> None:
+    AISettings.objects.exclude(last_problem="").update(last_problem="", last_problem_at=None)
 
 
 def count_spending(tokens: Tokens) -> None:
@@ -65,7 +85,8 @@ def is_over_daily_budget() -> bool:
 
 
 def may_spend() -> bool:
-    return not (Pause.objects.filter(cause=Pause.BY_OPERATOR, lifted_at=None).exists() or is_over_daily_budget())
+    is_paused = Pause.objects.filter(cause=Pause.BY_OPERATOR, lifted_at=None).exists()
+    return is_switched_on() and not is_paused and not is_over_daily_budget()
 
 
 def _today() -> date:

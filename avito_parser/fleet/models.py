@@ -136,7 +136,7 @@ class Streak(models.Model):
 
 
 class AISettings(models.Model):
-    """What an administrator has set in the console. There is at most one row, and a blank is not set."""
+    """The AI's switch, its settings from the console and its last problem. One row at most; a blank is not set."""
 
     base_url = models.CharField(_("provider's address"), blank=True, max_length=500)
     key = models.CharField(_("key"), blank=True, max_length=2000)
@@ -146,6 +146,9 @@ class AISettings(models.Model):
     price_out = models.FloatField(_("$ for a million tokens out"), null=True, blank=True)
     daily_budget = models.FloatField(_("budget for a day, $"), null=True, blank=True)
     request_tokens = models.PositiveIntegerField(_("most tokens in a request"), null=True, blank=True)
+    switched_on = models.BooleanField(db_default=True, default=True)
+    last_problem = models.TextField(db_default="", default="", blank=True)
+    last_problem_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:
         default_permissions = ()

@@ -42,6 +42,9 @@ class LLMFault(Enum):
     FILTER_AS_400 = auto()
     FILTER_AS_403 = auto()
     FAULT_IN_MID_REPLY = auto()
+    NO_USAGE = auto()
+    BLANK_LINES = auto()
+    BROKEN_CONNECTION = auto()
 
 
 _F = LLMFault
@@ -90,6 +93,11 @@ class SandboxLLM(LocalServer):
         fault = self.filters_with if UNSAFE_WORD in text and fault not in (*_ERRORS, _F.HANG) else fault
         if fault is _F.HANG or len(question.get("listings", ())) > self.most_listings:
             self.hang(request)
+        elif fault is _F.BLANK_LINES:
+            self._keep_alive(request)
+        elif fault is _F.BROKEN_CONNECTION:
+            request.close_connection = True
+            request.begin(200, {"Content-Length": "1000"})
         elif fault in _ERRORS:
             status, message, details = _ERRORS[fault]
             _reply(request, status, [{"error": {"code": status, "message": message, "details": details}}])
@@ -99,7 +107,15 @@ class SandboxLLM(LocalServer):
             choice = _choice(self._answer(question, images, fault), fault)
             read, written = _sizes(asked, choice) if self.counts_tokens else (TOKENS_IN, TOKENS_OUT)
             usage = {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written}
-            _reply(request, 200, {"object": "chat.completion", "choices": [choice], "usage": usage})
+            report = {} if fault is _F.NO_USAGE else {"usage": usage}
+            _reply(request, 200, {"object": "chat.completion", "choices": [choice], **report})
+
+    def _keep_alive(self, request: Handler) -> None:
+        """Send blank lines and no answer, as DeepSeek does under load."""
+        request.close_connection = True
+        request.begin(200, {"Content-Type": "application/json"})
+        while not self.closing.wait(0.05):
+            request.wfile.write(b"\n")
 
     def _answer(self, question: dict[str, Any], images: list[bytes], fault: LLMFault | None) -> dict[str, Any]:
         if "categories" in question:

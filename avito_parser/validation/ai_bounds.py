@@ -1,4 +1,4 @@
-"""What keeps the model from costing without end: budgets, the pause, and a limit on useless replies."""
+"""What keeps the model from costing without end: the switch, budgets, the pause, and a limit on useless replies."""
 
 from collections.abc import Callable, Sequence
 from typing import Any
@@ -48,6 +48,8 @@ class BoundedModel:
         try:
             reply = self._llm.ask(instructions, data, spend, images)
         except LLMError as error:
+            if not isinstance(error, SafetyBlock):
+                ai.note_problem(str(error))
             if not isinstance(error, Unavailable | SafetyBlock):
                 _count_useless()
             raise
@@ -67,6 +69,7 @@ class BoundedModel:
     def was_useful(self) -> None:
         AIStreak.objects.update(useless=0, last_useful_at=Now())
         ai_state.clear_fault()
+        ai.clear_problem()
 
     def is_working(self) -> bool:
         return AIStreak.objects.filter(last_useful_at__gt=self._article.state_changed_at).exists()

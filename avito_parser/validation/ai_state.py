@@ -6,13 +6,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from datetime import timedelta
 
-from django.db.models import F
+from django.db import transaction
+from django.db.models import F, QuerySet
 from django.db.models.functions import Now
 
-from avito_parser.articles.models import Article, Batch
+from avito_parser.articles.models import NEEDS_VALIDATOR, Article, Batch
 from avito_parser.common.llm import Tokens, Unavailable
 from avito_parser.fleet import ai, database
-from avito_parser.fleet.models import backoff
+from avito_parser.fleet.models import Worker, backoff
 from avito_parser.validation.ai import judgement_of
 from avito_parser.validation.models import AIAnswer, AIFault
 from avito_parser.validation.rules.values import Judgement, Offer
@@ -57,7 +58,7 @@ def count_tokens(article: Article, tokens: Tokens) -> None:
 def note_fault(error: Unavailable) -> None:
     """Every validator then waits, where each would otherwise try article after article."""
     now = database.now()
-    if AIFault.objects.filter(retry_at__gt=now + UNTIL_RESUMED / 2).exists():
+    if not ai.is_switched_on() or AIFault.objects.filter(retry_at__gt=now + UNTIL_RESUMED / 2).exists():
         return
     since, promised = AIFault.objects.values_list("since", "retry_at").first() or (now, now)
     wait = max(error.wait, _RETRY_PERMANENT if error.permanent else backoff(now - since))
@@ -78,3 +79,22 @@ def clear_fault() -> None:
 
 def must_wait() -> bool:
     return AIFault.objects.filter(retry_at__gt=Now()).exists()
+
+
+@transaction.atomic
+def switch_off() -> None:
+    """Stop all spending. What was waiting for the model goes on by the rules alone."""
+    ai.store(switched_on=False)
+    AIFault.objects.all().delete()
+    waiting = Article.objects.filter(NEEDS_VALIDATOR, worker=None, ready_at__gt=Now())
+    Article.objects.filter(pk__in=waiting.select_for_update(skip_locked=True, no_key=True)).update(ready_at=Now())
+
+
+def switch_on() -> None:
+    ai.store(switched_on=True)
+
+
+def switch_on_unless_joining(others: QuerySet[Worker]) -> None:
+    """For a command that is started with the AI. If validators are running already, their run keeps its switch."""
+    if not others.filter(kind=Worker.Kind.VALIDATOR).exists():
+        switch_on()

@@ -32,13 +32,13 @@ def use_proxy(settings, proxy, password):
 @pytest.mark.parametrize(
     ("fault", "words", "seconds", "permanent"),
     [
-        (LLMFault.BAD_KEY, "GEMINI_API_KEY", 0, True),
-        (LLMFault.REFUSED_REGION, "AI_PROXY", 0, True),
-        (LLMFault.RETIRED_MODEL, "AI_MODEL", 0, True),
+        (LLMFault.BAD_KEY, "refuses the key", 0, True),
+        (LLMFault.REFUSED_REGION, "this region", 0, True),
+        (LLMFault.RETIRED_MODEL, "has no model", 0, True),
         (LLMFault.RATE_LIMIT, "slower", 45.8, False),
         (LLMFault.RATE_LIMIT_WITHOUT_DELAY, "slower", 5, False),
         (LLMFault.DAILY_QUOTA, "daily quota", 900, False),
-        (LLMFault.SERVER_ERROR, "503", 0, False),
+        (LLMFault.SERVER_ERROR, "overloaded", 0, False),
         (LLMFault.HANG, "in time", 0, False),
     ],
 )
@@ -169,7 +169,7 @@ def test_requests_go_through_ai_proxy(sandbox, llm, settings):
 
 def test_a_refused_proxy_password_is_reported_but_not_shown(sandbox, llm, settings, caplog):
     caplog.set_level("INFO")
-    with pytest.raises(Unavailable, match="AI_PROXY") as caught:
+    with pytest.raises(Unavailable, match="refuses the password") as caught:
         ask(use_proxy(settings, sandbox.proxies[0], "mistyped"))
     assert caught.value.permanent
     assert "mistyped" not in f"{caught.value} {caplog.text}"

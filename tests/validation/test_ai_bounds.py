@@ -65,6 +65,8 @@ def test_a_content_filter_in_any_form_is_narrowed_to_its_listing(attached, sandb
 
 def test_the_operator_bounds_a_requests_size(attached, sandbox):
     searched(sandbox, 40)
+    # As an earlier run with --no-ai leaves it.
+    ai.store(switched_on=False)
     attached.finish(workers=0, AI_REQUEST_TOKENS="1500")
     assert (
         max(tokens_in("".join(each["content"] for each in asked["messages"])) for asked in sandbox.llm.requests) < 1500
@@ -94,7 +96,7 @@ def test_the_days_budget_holds_until_it_is_raised(attached, sandbox):
     assert len(sandbox.llm.requests) == 4
 
 
-def test_a_running_validator_takes_up_a_key_from_the_console(attached, sandbox, admin_client, monkeypatch):
+def test_a_running_validator_takes_up_a_key_only_from_the_switch(attached, sandbox, admin_client, monkeypatch):
     monkeypatch.delenv("AI_BASE_URL")
     attached.spawn(
         "start", "--no-ai", "--no-web", "--workers=0", GEMINI_API_KEY="", AI_BASE_URL="", TOTAL_VALIDATORS="1"
@@ -102,6 +104,10 @@ def test_a_running_validator_takes_up_a_key_from_the_console(attached, sandbox, 
     wait_for(Worker.objects.filter(kind="validator").exists)
     page = admin_client.post(reverse("ai_help"), {"base_url": sandbox.llm.url, "key": KEY, "try": ""}, follow=True).text
     assert ("намёк на износ" in page, KEY in page) == (True, False)
+    searched(sandbox, 2)
+    wait_for(Article.objects.filter(state="COMPLETED", ai_checked=False).exists)
+    assert len(sandbox.llm.requests) == 1
+    admin_client.post(reverse("ai_help"), {"action": "switch_on"})
     searched(sandbox, 2)
     wait_for(Article.objects.filter(state="COMPLETED", ai_checked=True).exists)
 

@@ -1,6 +1,5 @@
-"""Setting the AI up, and trying it."""
+"""Setting the AI up, trying it, and switching it on and off."""
 
-import json
 from typing import Any
 
 from django import forms
@@ -11,17 +10,20 @@ from django.core.validators import RegexValidator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
+from django.utils.translation import gettext_lazy, gettext_noop
 from django.views.decorators.debug import sensitive_post_parameters
 
 from avito_parser import environment
 from avito_parser.articles.models import MOST_BUDGET
+from avito_parser.batches.estimates import open_work_ai_cost
+from avito_parser.batches.progress import budget_notice
 from avito_parser.common.errors import OperatorError
 from avito_parser.common.llm import LLM, LLMError
-from avito_parser.common.problems import in_words
 from avito_parser.console.views.pages import allowed_to, page
 from avito_parser.fleet import ai
 from avito_parser.fleet.models import AISettings
+from avito_parser.shops.sources.categories import queue_mapping
+from avito_parser.validation import ai_state
 from avito_parser.validation.ai import INSTRUCTIONS, read_reply
 from avito_parser.validation.ai_bounds import forget_useless
 from avito_parser.validation.models import AIFault
@@ -36,11 +38,17 @@ _RULES = {
         gettext_lazy("Write it as http://user:password@host:port."),
     ),
 }
+_NEW, _WORN = 1, 2
 _TRIAL = {
     "part_number": "5Q0615301",
     "listings": [
-        {"id": 1, "title": "Диск тормозной VAG 5Q0615301", "description": "Новый, оригинал, в коробке.", "price": 5000},
-        {"id": 2, "title": "Диск тормозной 5Q0615301", "description": "Ещё походит, без бурта.", "price": 1500},
+        {
+            "id": _NEW,
+            "title": "Диск тормозной VAG 5Q0615301",
+            "description": "Новый, оригинал, в коробке.",
+            "price": 5000,
+        },
+        {"id": _WORN, "title": "Диск тормозной 5Q0615301", "description": "Ещё походит, без бурта.", "price": 1500},
     ],
 }
 
@@ -86,39 +94,85 @@ class AISettingsForm(forms.ModelForm):
 def ai_help(request: Any) -> HttpResponse:
     if request.method == "POST" and not request.user.is_superuser:
         raise PermissionDenied
+    if "action" in request.POST:
+        _act(request, request.POST["action"])
+        return redirect("ai_help")
     form = AISettingsForm(request.POST or None, instance=AISettings.objects.first() or AISettings(pk=1))
     if form.is_valid():
-        form.save()
-        AIFault.objects.all().delete()
-        forget_useless()
+        ai.store(**{name: getattr(form.instance, name) for name in ai.SETTING_NAMES})
+        _forget_problems()
         messages.success(request, _("Saved."))
         if "try" in request.POST:
             _try(request)
         return redirect("ai_help")
-    return page(
-        request,
-        "ai_help",
-        _("The AI check"),
-        form=form,
-        terms=ai.terms(),
-        is_on=ai.is_on(),
-        is_switched_off=not settings.AI_VALIDATION,
-        spent=ai.spent_today(),
-        fault=AIFault.objects.first(),
-    )
+    return page(request, "ai_help", _("The AI check"), form=form, **_state())
+
+
+def _state() -> dict[str, Any]:
+    terms = ai.terms()
+    numbers, dollars = open_work_ai_cost()
+    return {
+        "terms": terms,
+        "has_key": bool(terms.provider.key),
+        "is_on": ai.is_on(),
+        "is_forbidden": not settings.AI_VALIDATION,
+        "can_remove_key": AISettings.objects.exclude(key="").exists() and not environment.text("GEMINI_API_KEY"),
+        "open_numbers": numbers,
+        "open_dollars": dollars,
+        "spent": ai.spent_today(),
+        "spent_budget": _spent_budget(),
+        "fault": AIFault.objects.first(),
+        "problem": AISettings.objects.exclude(last_problem="").values("last_problem", "last_problem_at").first(),
+    }
+
+
+def _spent_budget() -> str | None:
+    if notice := budget_notice():
+        return notice
+    if ai.is_over_daily_budget():
+        return _("The day's AI budget is spent. The AI checks nothing until tomorrow, unless you raise it.")
+    return None
+
+
+def _act(request: HttpRequest, action: str) -> None:
+    if action == "switch_off":
+        ai_state.switch_off()
+        messages.success(request, _("The AI is switched off."))
+    elif action == "remove_key":
+        # Off as well, or saving the next key would start the spending.
+        ai_state.switch_off()
+        ai.store(key="")
+        _forget_problems()
+        messages.success(request, _("The key is removed, and the AI is switched off."))
+    elif action == "switch_on" and settings.AI_VALIDATION and ai.terms().provider.key:
+        ai_state.switch_on()
+        queue_mapping()
+        messages.success(request, _("The AI is switched on."))
+    else:
+        messages.error(request, _("Nothing was changed: the page was out of date."))
+
+
+def _forget_problems() -> None:
+    AIFault.objects.all().delete()
+    ai.clear_problem()
+    forget_useless()
 
 
 def _try(request: HttpRequest) -> None:
+    """Ask one question. A failure is kept, so that the page still shows it after a reload."""
     if not (provider := ai.terms().provider).key:
         messages.error(request, _("There is no key to try."))
         return
     try:
         reply = LLM(provider).ask(INSTRUCTIONS, _TRIAL, ai.count_spending)
+        judgements = read_reply(reply, {_NEW, _WORN})
     except (LLMError, OperatorError) as error:
-        messages.error(request, in_words(str(error)))
+        ai.note_problem(str(error))
         return
-    answer = json.dumps(reply, ensure_ascii=False).replace(provider.key, "…")[:500]
-    if len(read_reply(reply, {1, 2})) == len(_TRIAL["listings"]):
-        messages.success(request, _("Asked about a new disc (1) and a worn one (2), the model said: %s") % answer)
+    if len(judgements) < len(_TRIAL["listings"]):
+        ai.note_problem(gettext_noop("The model answers, but not in the form asked for. Choose another model."))
+    elif judgements[_WORN].passed or not judgements[_NEW].passed:
+        ai.note_problem(gettext_noop("The model did not tell a new brake disc from a worn one. Choose another model."))
     else:
-        messages.error(request, _("The model's answer cannot be used: %s") % answer)
+        reason = judgements[_WORN].reason.replace(provider.key, "…")
+        messages.success(request, _("The model works: it passed a new disc, and rejected a worn one (%s).") % reason)

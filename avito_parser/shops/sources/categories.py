@@ -46,10 +46,11 @@ def map_categories() -> None:
         try:
             _ask(LLM(ai.terms().provider), names)
         except (Unavailable, OperatorError) as error:
-            logger.warning("Categories are not mapped: %s", error)
+            _report(error)
             _waiting().update(ask_after=Now() + max(getattr(error, "wait", _SHORT_WAIT), _SHORT_WAIT))
             return
-        _waiting().filter(pk__in=names).update(ask_after=Now() + _LONG_WAIT)
+        if _can_ask():
+            _waiting().filter(pk__in=names).update(ask_after=Now() + _LONG_WAIT)
     queue_mapping()
 
 
@@ -61,7 +62,15 @@ def _waiting() -> QuerySet[CategoryMap]:
     return CategoryMap.objects.filter(Q(ask_after=None) | Q(ask_after__lte=Now()), mapped_by=MappedBy.NOBODY)
 
 
+def _report(error: Exception) -> None:
+    logger.warning("Categories are not mapped: %s", error)
+    ai.note_problem(str(error))
+
+
 def _ask(llm: LLM, names: dict[int, str]) -> None:
+    # The switch or the budget may stop a question between its halves.
+    if not _can_ask():
+        return
     categories = dict(Category.objects.order_by("name").values_list("name", "pk"))
     question = {"categories": list(categories), "names": [{"id": pk, "name": name} for pk, name in names.items()]}
     try:
@@ -74,8 +83,9 @@ def _ask(llm: LLM, names: dict[int, str]) -> None:
             _ask(llm, dict(pairs[::2]))
             _ask(llm, dict(pairs[1::2]))
         else:
-            logger.warning("Categories are not mapped: %s", error)
+            _report(error)
         return
+    ai.clear_problem()
     listed = entries if isinstance(entries, list) else []
     answers = {str(each.get("id")): each.get("category", "") for each in listed if isinstance(each, dict)}
     for pk in names:

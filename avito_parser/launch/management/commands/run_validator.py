@@ -1,13 +1,16 @@
+from argparse import SUPPRESS
 from typing import Any
 
 from django.conf import settings
 from django.core.management import CommandParser
 
 from avito_parser.common.commands import ProductCommand
-from avito_parser.common.llm import LLM
+from avito_parser.common.llm import require_key
 from avito_parser.fleet import ai
+from avito_parser.fleet.models import Worker
 from avito_parser.launch.running import running_as
-from avito_parser.validation.validator import run_validator
+from avito_parser.validation import ai_state
+from avito_parser.validation.loop import run_validator
 
 
 class Command(ProductCommand):
@@ -15,10 +18,13 @@ class Command(ProductCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--no-ai", action="store_true", help="judge by the rules alone")
-        parser.add_argument("--awaits-key", action="store_true", help="the same, until a key is set in the console")
+        # `start` has set the switch already, and a validator that it replaces must not set it again.
+        parser.add_argument("--supervised", action="store_true", help=SUPPRESS)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        awaits_key = settings.AI_VALIDATION and bool(options.get("awaits_key"))
-        llm = LLM(ai.terms().provider) if settings.AI_VALIDATION and not (options["no_ai"] or awaits_key) else None
+        may_use_ai = settings.AI_VALIDATION and not options["no_ai"]
+        if may_use_ai and not options["supervised"]:
+            require_key(ai.terms().provider)
+            ai_state.switch_on_unless_joining(Worker.objects.alive())
         with running_as():
-            run_validator(llm, awaits_key)
+            run_validator(may_use_ai)

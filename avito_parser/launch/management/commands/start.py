@@ -1,5 +1,6 @@
 import os
 import secrets
+import socket
 import sys
 from functools import partial
 from typing import Any
@@ -11,6 +12,7 @@ from django.core.management import CommandParser
 from avito_parser.common.commands import ProductCommand, whole_number
 from avito_parser.common.llm import require_key
 from avito_parser.fleet import ai, database
+from avito_parser.fleet.models import Worker
 from avito_parser.launch.children import Child
 from avito_parser.launch.jobs import has_jobs
 from avito_parser.launch.prepare import prepare_browser, prepare_database
@@ -20,6 +22,7 @@ from avito_parser.launch.web import answers, listen, local_host
 from avito_parser.parsing.captcha import load_handler, unattended_warning
 from avito_parser.shops.search.runner import pending_queries
 from avito_parser.shops.sources.scheduling import due_sources, queue_due_sources
+from avito_parser.validation import ai_state
 
 
 class Command(ProductCommand):
@@ -29,7 +32,9 @@ class Command(ProductCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--workers", type=whole_number, metavar="N", help="how many browser workers")
-        parser.add_argument("--no-ai", action="store_true", help="judge by the rules alone")
+        parser.add_argument(
+            "--no-ai", action="store_true", help="judge by the rules alone, until the console switches the AI on"
+        )
         parser.add_argument("--no-web", action="store_true", help="run no web server")
         parser.add_argument("--port", type=whole_number, default=settings.WEB_PORT, metavar="P")
         parser.add_argument(
@@ -42,17 +47,12 @@ class Command(ProductCommand):
         if workers:
             load_handler()
         prepare_database()
-        # With no key, --no-ai is the only way to reach the console, where one can be set.
-        awaits_key = settings.AI_VALIDATION and not ai.terms().provider.key
         if with_ai:
             require_key(ai.terms().provider)
-        elif not awaits_key:
-            # For the children: the validators obey it, and the web server shows it.
-            os.environ["AI_VALIDATION"] = "off"
         if workers:
             prepare_browser()
         children = [Child(["run_browser_worker"]) for _ in range(workers)]
-        children += [Child(["run_validator", *["--awaits-key"] * awaits_key]) for _ in range(settings.TOTAL_VALIDATORS)]
+        children += [Child(["run_validator", "--supervised"]) for _ in range(settings.TOTAL_VALIDATORS)]
         runs_jobs = _needs_jobs(options["no_web"], options["until_done"])
         if runs_jobs:
             # Queued now, or --until-done would find nothing to wait for.
@@ -63,7 +63,10 @@ class Command(ProductCommand):
             if not options["no_web"]:
                 self._announce_web(options["port"])
                 children.append(Child(["run_web", f"--port={options['port']}"], partial(answers, options["port"])))
-            self.tell(f"Browser workers: {workers}. The AI check is {'on' if with_ai else 'off'}. Ctrl-C stops.")
+            # Only now, so that a start that is refused leaves the running one's switch alone.
+            _set_ai_switch(with_ai, options["no_web"])
+            uses_ai = with_ai and ai.is_on()
+            self.tell(f"Browser workers: {workers}. The AI check is {'on' if uses_ai else 'off'}. Ctrl-C stops.")
             if workers and (warning := unattended_warning()):
                 self.tell(f"Warning: {warning}")
             sys.exit(supervise(children, options["until_done"], runs_jobs))
@@ -76,6 +79,19 @@ class Command(ProductCommand):
         if password := create_first_admin():
             self.tell(f"Log in as admin with the password {password}")
             self.tell("It is shown only this once. `changepassword admin` sets another.")
+
+
+def _set_ai_switch(with_ai: bool, no_web: bool) -> None:
+    """Set the switch that all machines share. One that only loads pages does not switch the others off."""
+    only_loads_pages = no_web and not settings.TOTAL_VALIDATORS
+    if with_ai:
+        # This machine's own rows are those of a run that was killed.
+        ai_state.switch_on_unless_joining(Worker.objects.alive().exclude(host=socket.gethostname()))
+    elif only_loads_pages:
+        # For its background jobs.
+        os.environ["AI_VALIDATION"] = "off"
+    else:
+        ai_state.switch_off()
 
 
 def _needs_jobs(no_web: bool, until_done: bool) -> bool:
