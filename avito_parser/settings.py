@@ -36,28 +36,28 @@ AVITO_SEARCH_PATH = "/" + env.text("AVITO_SEARCH_PATH", "/all/zapchasti_i_aksess
 AVITO_SEARCH_SORT = env.text("AVITO_SEARCH_SORT", "104")
 
 STPARTS_BASE_URL = env.url("STPARTS_BASE_URL", "https://stparts.ru")
-# PAGE_INTERVAL=0 turns all pacing off.
-SHOP_INTERVAL = env.seconds("SHOP_INTERVAL", min(0.5, env.number("PAGE_INTERVAL", 2)))
 SHOP_CONCURRENCY = env.count("SHOP_CONCURRENCY", 20, least=1)
-EXPORT_MAX_AGE = env.seconds("EXPORT_MAX_AGE", 5 * 86400)
-SHOP_PRICE_MAX_AGE = env.seconds("SHOP_PRICE_MAX_AGE", 7 * 86400)
-OFFER_MAX_AGE = env.seconds("OFFER_MAX_AGE", 122 * 86400)
+EXPORT_MAX_AGE = env.retention("EXPORT_MAX_AGE", "5d")
+SHOP_PRICE_MAX_AGE = env.retention("SHOP_PRICE_MAX_AGE", "7d")
+OFFER_MAX_AGE = env.retention("OFFER_MAX_AGE", "122d")
 ALLOW_PRIVATE_SOURCES = env.choice("ALLOW_PRIVATE_SOURCES", "off", "on") == "on"
 SOURCE_MAX_MB = env.count("SOURCE_MAX_MB", 200, least=1)
 
-PAGE_INTERVAL = env.seconds("PAGE_INTERVAL", 2)
-PAGE_TIMEOUT = env.seconds("PAGE_TIMEOUT", 45, least=0.1)
-PAGE_SETTLE = env.seconds("PAGE_SETTLE", 10)
+PAGE_INTERVAL = env.duration("PAGE_INTERVAL", "2s")
+# PAGE_INTERVAL=0 turns all pacing off.
+SHOP_INTERVAL = env.duration("SHOP_INTERVAL", f"{min(0.5, PAGE_INTERVAL.total_seconds())}s")
+PAGE_TIMEOUT = env.duration("PAGE_TIMEOUT", "45s", least=0.1)
+PAGE_SETTLE = env.duration("PAGE_SETTLE", "10s")
 _USUAL_HANDLER = "avito-library" if find_spec("avito_library") else "operator"
 CAPTCHA_HANDLER = env.choice("CAPTCHA_HANDLER", _USUAL_HANDLER, "avito-library", "operator", "none")
-CAPTCHA_TIMEOUT = env.seconds("CAPTCHA_TIMEOUT", 120, least=1)
+CAPTCHA_TIMEOUT = env.duration("CAPTCHA_TIMEOUT", "2m", least=1)
 BREAKER_THRESHOLD = env.count("BREAKER_THRESHOLD", 5, least=1)
-HEARTBEAT_TIMEOUT = env.seconds("HEARTBEAT_TIMEOUT", 120, least=1)
-STALL_TIMEOUT = env.seconds("STALL_TIMEOUT", 1800, least=1)
-TROUBLE_LIMIT = env.seconds("TROUBLE_LIMIT", 21600)
-CARD_MAX_AGE = env.seconds("CARD_MAX_AGE", 72000)
-IP_CHANGE_INTERVAL = env.seconds("IP_CHANGE_INTERVAL", 60)
-KEEP_DETAILS = env.seconds("KEEP_DETAILS", 0) if env.text("KEEP_DETAILS") else None
+HEARTBEAT_TIMEOUT = env.duration("HEARTBEAT_TIMEOUT", "2m", least=1)
+STALL_TIMEOUT = env.duration("STALL_TIMEOUT", "30m", least=1)
+TROUBLE_LIMIT = env.duration("TROUBLE_LIMIT", "6h")
+CARD_MAX_AGE = env.duration("CARD_MAX_AGE", "20h")
+IP_CHANGE_INTERVAL = env.duration("IP_CHANGE_INTERVAL", "1m")
+KEEP_DETAILS = env.retention("KEEP_DETAILS") if env.text("KEEP_DETAILS") else None
 DISK_WARNING_MB = env.count("DISK_WARNING_MB", 2048)
 PHOTO_CACHE_MB = env.count("PHOTO_CACHE_MB", 200)
 KEPT_PAGES_MB = env.count("KEPT_PAGES_MB", 200)
@@ -74,7 +74,7 @@ AI_PRICE_IN = env.number("AI_PRICE_IN", 0.30)
 AI_PRICE_OUT = env.number("AI_PRICE_OUT", 2.50)
 AI_DAILY_BUDGET = env.number("AI_DAILY_BUDGET", 0) if env.text("AI_DAILY_BUDGET") else None
 AI_REQUEST_TOKENS = env.count("AI_REQUEST_TOKENS", 0, least=1000) if env.text("AI_REQUEST_TOKENS") else None
-AI_TIMEOUT = env.seconds("AI_TIMEOUT", 120, least=1)
+AI_TIMEOUT = env.duration("AI_TIMEOUT", "2m", least=1)
 
 WEB_HOST = env.text("WEB_HOST", "127.0.0.1")
 WEB_PORT = env.count("WEB_PORT", 8000, least=1)
@@ -185,6 +185,7 @@ CSRF_TRUSTED_ORIGINS = [f"https://{host}" for host in _PUBLIC_HOSTS if HTTPS and
 Q_CLUSTER: dict[str, Any] = {
     "name": "jobs",
     "orm": "default",
+    "broker_class": "avito_parser.common.broker.SharedQueue",
     "workers": 3,
     "timeout": 3600,
     "retry": 3660,

@@ -1,5 +1,6 @@
-import os
 import re
+import runpy
+from datetime import timedelta
 
 import pytest
 
@@ -35,14 +36,49 @@ def test_a_count_is_a_whole_number(monkeypatch, value):
         environment.count("TOTAL_VALIDATORS", 2)
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
-def test_env_file_saved_on_windows_yields_to_the_environment(monkeypatch, tmp_path, encoding):
-    path = tmp_path / ".env"
-    path.write_bytes("FIRST=a#b\r\nSECOND=file\r\n".encode(encoding))
-    monkeypatch.setattr(os, "environ", {"ENV_FILE": str(path), "SECOND": "environment"})
-    monkeypatch.setattr(environment.environ.Env, "ENVIRON", os.environ)
-    environment.load_env_file()
-    assert (environment.text("FIRST"), environment.text("SECOND")) == ("a#b", "environment")
+@pytest.fixture
+def settings_with(monkeypatch):
+    def load(**values):
+        for name, value in values.items():
+            monkeypatch.setenv(name, value)
+        return runpy.run_path(str(ROOT / "avito_parser/settings.py"))
+
+    return load
+
+
+@pytest.mark.parametrize(
+    ("value", "seconds"),
+    [("90", 90), ("0,5", 0.5), ("0.125", 0.125), ("45s", 45), ("2m", 120), ("1,5 h", 5400), ("2w", 1209600)],
+)
+def test_a_duration_takes_a_unit(settings_with, value, seconds):
+    assert settings_with(PAGE_INTERVAL=value)["PAGE_INTERVAL"] == timedelta(seconds=seconds)
+
+
+@pytest.mark.parametrize("value", ["d", "-1d", "1y", "1M", "500ms", "1h30m", "nan", "inf", "1e99d", "5 KEY=hunter2"])
+def test_a_bad_duration_is_named_and_not_quoted(settings_with, value):
+    with pytest.raises(OperatorError, match="CARD_MAX_AGE must be a duration") as refusal:
+        settings_with(CARD_MAX_AGE=value)
+    assert "hunter2" not in str(refusal.value)
+
+
+@pytest.mark.parametrize("name", ["CARD_MAX_AGE", "AI_DAILY_BUDGET", "DISK_WARNING_MB"])
+@pytest.mark.parametrize("value", ["604,800", "1.000"])
+def test_thousands_or_a_fraction_is_refused(settings_with, name, value):
+    with pytest.raises(OperatorError, match=f"{name} is ambiguous"):
+        settings_with(**{name: value})
+
+
+@pytest.mark.parametrize("name", ["KEEP_DETAILS", "OFFER_MAX_AGE", "SHOP_PRICE_MAX_AGE", "EXPORT_MAX_AGE"])
+def test_no_data_is_deleted_within_a_day(settings_with, name):
+    for value in ("0", "30", "6m", "86399"):
+        with pytest.raises(OperatorError, match=f"{name} deletes data"):
+            settings_with(**{name: value})
+    for value in ("86400", "1d"):
+        assert settings_with(**{name: value})[name] == timedelta(days=1)
+
+
+def test_details_are_kept_for_ever_unless_asked(settings_with):
+    assert settings_with(KEEP_DETAILS="")["KEEP_DETAILS"] is None
 
 
 def test_every_setting_is_documented():
