@@ -16,6 +16,7 @@ from psycopg.conninfo import make_conninfo
 
 from avito_parser.common.errors import OperatorError
 from avito_parser.common.files import writing_whole
+from avito_parser.common.processes import end_with_parent
 from avito_parser.fleet.database import FLEET_LOCK, fetch_value
 from avito_parser.fleet.models import Worker
 from avito_parser.launch.postgres import find_programs
@@ -71,13 +72,16 @@ def restore(path: Path) -> None:
     check_restorable(path)
     ours = ", ".join(_quoted(name) for name in _tables() if _is_ours(name))
     make_room = _MAKE_ROOM.format(lock=FLEET_LOCK, workers_alive=_WORKERS_ALIVE, tables=ours)
-    with tempfile.NamedTemporaryFile(dir=settings.DATA_DIR, prefix="restore-", suffix=".sql") as script:
+    # The script holds every secret as plain text. A file with no name goes with this process, however that ends.
+    with tempfile.TemporaryFile(dir=settings.DATA_DIR) as script:
         # Unpacked whole first: from a pipe, psql would commit a script that was cut short.
-        _unpack(path, "--no-owner", "--no-privileges", "--no-comments", f"--file={script.name}")
+        _unpack(path, "--no-owner", "--no-privileges", "--no-comments", "--file=-", output=script)
+        script.seek(0)
         run_client(
             "psql",
             *("--no-psqlrc", "--quiet", "--single-transaction", "--set=ON_ERROR_STOP=1", "--set=VERBOSITY=terse"),
-            *(database_argument(), f"--command={make_room}", f"--file={script.name}"),
+            *(database_argument(), f"--command={make_room}", "--file=-"),
+            source=script,
             failure="The backup could not be loaded. Nothing was changed.",
         )
     connection.close()
@@ -85,9 +89,9 @@ def restore(path: Path) -> None:
     Worker.objects.all().dismiss()
 
 
-def _unpack(path: Path, *options: str) -> str:
+def _unpack(path: Path, *options: str, output: IO[bytes] | None = None) -> str:
     failure = f"{path} cannot be unpacked: it may be damaged, or not a backup. Nothing was changed."
-    return run_client("pg_restore", "--format=custom", *options, path.absolute(), failure=failure)
+    return run_client("pg_restore", "--format=custom", *options, path.absolute(), failure=failure, output=output)
 
 
 def _tables() -> list[str]:
@@ -112,17 +116,20 @@ def database_argument() -> str:
     return f"--dbname={make_conninfo(**parts)}"
 
 
-def run_client(name: str, *arguments: str | Path, failure: str, output: IO[bytes] | None = None) -> str:
-    """What it printed, unless that goes to `output`."""
+def run_client(
+    name: str, *arguments: str | Path, failure: str, source: IO[bytes] | None = None, output: IO[bytes] | None = None
+) -> str:
+    """Run one of PostgreSQL's programs, which ends if we do. Returns what it printed, unless that goes to `output`."""
     given = connection.settings_dict
     password = given["OPTIONS"].get("password") or given["PASSWORD"]
     done = subprocess.run(
         [_find(name), "--no-password", *arguments],
         env={**os.environ, **({"PGPASSWORD": str(password)} if password else {})},
-        stdin=subprocess.DEVNULL,
+        stdin=source or subprocess.DEVNULL,
         stdout=output or subprocess.PIPE,
         stderr=subprocess.PIPE,
         errors="replace",
+        preexec_fn=end_with_parent,
     )
     if done.returncode:
         raise OperatorError(f"{failure}\n{done.stderr.strip()}")

@@ -1,14 +1,18 @@
+import signal
+
 import pytest
 from django.core.management import call_command
-from django.db import connection
+from django.db import connection, transaction
 from django.db.migrations.recorder import MigrationRecorder
 
 from avito_parser.articles.models import Batch
 from avito_parser.common.errors import OperatorError
+from avito_parser.fleet.database import execute, fetch_value
 from avito_parser.fleet.models import Worker
 from avito_parser.launch.backups import backup, database_argument, restore, run_client
 from avito_parser.launch.prepare import pending_migrations
 from avito_parser.proxies.models import Proxy
+from tests.support.installation import wait_for
 from tests.support.rows import Hand, add_numbers, measure
 
 
@@ -57,6 +61,32 @@ def test_bad_files_change_nothing(transactional_db, tmp_path):
         assert Batch.objects.count() == 1
     with connection.cursor() as cursor:
         cursor.execute("DROP TYPE clash")
+
+
+def end_halfway(product, ending, *arguments):
+    """Send the signal while the command's client program waits for a table."""
+    with transaction.atomic():
+        execute("LOCK articles_batch")
+        command = product.spawn(*arguments)
+        wait_for(lambda: fetch_value("SELECT count(*) FROM pg_locks WHERE NOT granted"))
+        command.send_signal(ending)
+        command.wait(30)
+        wait_for(lambda: not product.processes())
+
+
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
+def test_a_restore_that_is_ended_leaves_no_file_and_changes_nothing(attached, tmp_path, ending):
+    backup(tmp_path / "b.dump")
+    add_numbers("A1234567")
+    end_halfway(attached, ending, "restore", tmp_path / "b.dump", "--yes")
+    files = [path for path in attached.folder.rglob("*") if path.is_file()]
+    assert not [path for path in files if b"CREATE TABLE" in path.read_bytes()]
+    assert Batch.objects.count() == 1
+
+
+def test_a_backup_that_is_ended_leaves_no_file(attached, tmp_path):
+    end_halfway(attached, signal.SIGTERM, "backup", tmp_path / "b.dump")
+    assert not list(tmp_path.iterdir())
 
 
 def test_the_password_is_not_an_argument(monkeypatch):

@@ -1,3 +1,4 @@
+import signal
 from pathlib import Path
 from typing import Any
 
@@ -14,5 +15,7 @@ class Command(ProductCommand):
         parser.add_argument("file", type=Path, metavar="FILE", help="- for standard output")
 
     def handle(self, *args: Any, **options: Any) -> None:
+        # As for Ctrl-C, so that the unfinished file is removed.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
         backup(options["file"])
         self.tell(f"Wrote the backup to {options['file']}. It holds proxy passwords, so keep it private.")
