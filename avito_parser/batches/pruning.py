@@ -66,8 +66,14 @@ def listing_ids(batch: Batch, only_unread: bool = False) -> list[int]:
         return []
     # Alone, because whoever queues these ids needs it so, and two who shared it first would deadlock.
     database.lock(database.FLEET_LOCK)
+    return stored_listing_ids(batch, only_unread)
+
+
+def stored_listing_ids(batch: Batch, only_unread: bool = False) -> list[int]:
+    """The same with no lock, for a reader in a snapshot."""
     kept = batch.kept_ids.order_by("id").values_list("unread" if only_unread else "ids", flat=True)
-    stored = batch.findings.filter(_UNREAD if only_unread else Q()).order_by("id").values_list("listing", flat=True)
+    items = batch.findings.filter(_UNREAD if only_unread else Q(), article=None)
+    stored = items.order_by("id").values_list("listing", flat=True)
     return [*(listing_id for ids in kept for listing_id in ids), *stored]
 
 

@@ -1,4 +1,4 @@
-"""What the ORM does not offer: the database's clock, named locks, a hint to the planner and fast bulk writes."""
+"""What the ORM does not offer: the database's clock, named locks, snapshots, hints to the planner and bulk writes."""
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from datetime import datetime
 from typing import Any
 
-from django.db import OperationalError, connection, models
+from django.db import OperationalError, connection, models, transaction
 from django.db.models.functions import Cast
 from psycopg.errors import LockNotAvailable
 
@@ -74,6 +74,34 @@ def in_index_order() -> Iterator[None]:
     fetch_value("SELECT set_config('enable_sort', 'off', true)")
     yield
     fetch_value("SELECT set_config('enable_sort', NULL, true)")
+
+
+@contextmanager
+def without_nested_loops() -> Iterator[None]:
+    """For changing a whole batch's rows through a join, inside a transaction.
+
+    Until a bulk load is analysed, PostgreSQL takes it for a few rows, and would compare each with all the others.
+    """
+    fetch_value("SELECT set_config('enable_nestloop', 'off', true)")
+    yield
+    fetch_value("SELECT set_config('enable_nestloop', NULL, true)")
+
+
+@contextmanager
+def snapshot(table: type[models.Model]) -> Iterator[None]:
+    """Read the database as it is at this moment, whatever others do meanwhile. An open transaction is used as it is.
+
+    TRUNCATE would empty a table even inside a snapshot, so that of `table`, with all that hangs on it, has to wait.
+    """
+    if connection.in_atomic_block:
+        yield
+        return
+    with transaction.atomic():
+        execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+        # A reader that has stalled must not keep deleted rows from being cleaned up for ever.
+        execute("SET LOCAL idle_in_transaction_session_timeout = '10min'")
+        execute(f"LOCK {table._meta.db_table} IN ACCESS SHARE MODE")
+        yield
 
 
 def copy_rows(model: type[models.Model], names: Sequence[str], rows: Iterable[Sequence[Any]], **common: Any) -> None:

@@ -1,24 +1,57 @@
-"""A batch in each format. Each works on a half-finished batch, and streams."""
+"""A batch in each format. Each works on a half-finished batch, streams, and shows the batch at one moment."""
 
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import IO
 
+from avito_parser.articles.models import Article, Batch
+from avito_parser.common.errors import OperatorError
+from avito_parser.fleet import database
 from avito_parser.reports.exports.document import json_pieces, write_json
 from avito_parser.reports.exports.listings_csv import listings_csv_pieces, write_listings_csv
 from avito_parser.reports.exports.price_list import number_pieces, write_numbers, write_price_list
+from avito_parser.reports.exports.records import Chosen
 from avito_parser.reports.exports.workbook import write_report_workbook
 
+
+@contextmanager
+def at_one_moment(batch: Batch) -> Iterator[Batch]:
+    """The batch as it is now. Inside, no pruning, deleting or further work on it is seen."""
+    with database.snapshot(Article):
+        current = Batch.objects.filter(pk=batch.pk).first()
+        if not current:
+            raise OperatorError(f"Batch {batch.pk} has been deleted.")
+        yield current
+
+
+def _writer(write: Callable[..., None]) -> Callable[..., None]:
+    def write_one_moment(file: IO[bytes], batch: Batch, chosen: Chosen = None) -> None:
+        with at_one_moment(batch) as current:
+            write(file, current, chosen)
+
+    return write_one_moment
+
+
+def _stream(pieces: Callable[..., Iterator[str]]) -> Callable[..., Iterator[str]]:
+    def pieces_of_one_moment(batch: Batch, chosen: Chosen = None) -> Iterator[str]:
+        with at_one_moment(batch) as current:
+            yield from pieces(current, chosen)
+
+    return pieces_of_one_moment
+
+
 # Each takes a file, a batch, and optionally the chosen articles.
-WRITERS: dict[str, Callable[..., None]] = {
-    "json": write_json,
-    "csv": write_listings_csv,
-    "xlsx": write_report_workbook,
-    "pricelist": write_price_list,
-    "numbers": write_numbers,
+WRITERS = {
+    "json": _writer(write_json),
+    "csv": _writer(write_listings_csv),
+    "xlsx": _writer(write_report_workbook),
+    "pricelist": _writer(write_price_list),
+    "numbers": _writer(write_numbers),
 }
 FILE_ENDINGS = {"pricelist": "pricelist.xlsx", "numbers": "numbers.txt"}
 # The formats that can be sent while they are made, with their content types.
-STREAMS: dict[str, tuple[Callable[..., Iterator[str]], str]] = {
-    "json": (json_pieces, "application/json"),
-    "csv": (listings_csv_pieces, "text/csv; charset=utf-8"),
-    "numbers": (number_pieces, "text/plain; charset=utf-8"),
+STREAMS = {
+    "json": (_stream(json_pieces), "application/json"),
+    "csv": (_stream(listings_csv_pieces), "text/csv; charset=utf-8"),
+    "numbers": (_stream(number_pieces), "text/plain; charset=utf-8"),
 }

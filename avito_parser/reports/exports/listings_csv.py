@@ -4,11 +4,10 @@ from collections.abc import Iterator
 from typing import IO
 
 from django.conf import settings
-from django.db import transaction
 from django.db.models import Q
 
 from avito_parser.articles.models import Batch
-from avito_parser.batches.pruning import listing_ids
+from avito_parser.batches.pruning import stored_listing_ids
 from avito_parser.common.tables.writing import Cell, Column, Sheet, csv_pieces, write_csv
 from avito_parser.parsing.addresses import card_url
 from avito_parser.reports.exports.records import (
@@ -47,10 +46,8 @@ def _rows(batch: Batch, chosen: Chosen = None) -> Iterator[list[Cell]]:
 
 def _pruned_records(batch: Batch, chosen: Chosen = None) -> Iterator[Record]:
     """One for each part number or listing id, because no rows at all would read as an empty search."""
-    with transaction.atomic():
-        ids = listing_ids(batch)
     yield from ({name: getattr(row, name) for name in ARTICLE_FACTS} for row in articles_with_figures(batch, chosen))
-    yield from ({"id": listing_id, "url": card_url(listing_id)} for listing_id in ids)
+    yield from ({"id": listing_id, "url": card_url(listing_id)} for listing_id in stored_listing_ids(batch))
 
 
 def _listing_records(batch: Batch, chosen: Chosen = None) -> Iterator[Record]:

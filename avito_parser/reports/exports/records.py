@@ -51,7 +51,7 @@ _FindingRow = namedtuple("_FindingRow", ("card", "photos", *_OF_FINDING))  # typ
 
 
 def in_pages(rows: QuerySet[Row], size: int) -> Iterator[list[int]]:
-    """The rows' ids. By id and not by cursor, so that no transaction stays open while a slow reader downloads."""
+    """The rows' ids, a page at a time."""
     last = 0
     while ids := list(rows.filter(pk__gt=last).order_by("pk").values_list("pk", flat=True)[:size]):
         yield ids

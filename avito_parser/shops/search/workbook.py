@@ -12,6 +12,7 @@ from avito_parser.common.chunks import chunked
 from avito_parser.common.files import writing_whole
 from avito_parser.common.problems import in_words
 from avito_parser.common.tables.writing import Cell, Column, Sheet, write_workbook
+from avito_parser.fleet import database
 from avito_parser.shops.models import QueryStatus, ShopJob, ShopOffer, ShopQuery
 from avito_parser.shops.pages.values import TO_ORDER
 from avito_parser.shops.search.offers import KEPT_OFFERS, group_of
@@ -38,6 +39,7 @@ def exports_folder() -> Path:
     return settings.DATA_DIR / "exports"
 
 
+@database.snapshot(ShopQuery)
 def export_job(job: ShopJob) -> Path:
     """Of what is answered so far. The other numbers get sheets of their own, since a blank row means no offers."""
     shops = job.queries.order_by("shop").distinct("shop").values_list("shop", flat=True)
