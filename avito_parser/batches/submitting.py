@@ -7,7 +7,7 @@ from typing import Any
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Exists, Min, OuterRef, QuerySet, Subquery
+from django.db.models import Exists, Min, OuterRef, QuerySet
 from django.db.models.functions import Now
 
 from avito_parser.articles.choices import remembered
@@ -66,7 +66,7 @@ def import_price_list(prices: PriceList, data: bytes, batch: Batch, *, replace: 
         queue_searches(batch)
         _save_notes(batch, prices.report)
         if replace:
-            cancel(open_batches().exclude(pk=batch.pk))
+            cancel(open_batches().exclude(pk=batch.pk), keep_repeats=True)
     return prices.report
 
 
@@ -166,16 +166,22 @@ def cancel(batches: QuerySet[Batch], *, keep_repeats: bool = False) -> int:
     for batch_id in () if keep_repeats else filter(None, [*ids, *sources.values()]):
         schedules.set_repeat("repeat_batch", batch_id, None)
     closed = {"outcome": TaskStatus.CANCELLED, "worker": None, "finished_at": Now()}
-    CatalogTask.objects.filter(article__batch__in=ids, outcome="").update(**closed)
+    with database.without_nested_loops():
+        _open_searches(ids).update(**closed)
+        cancel_jobs(batch__in=ids)
     articles = Article.objects.filter(batch__in=ids, state__in=OPEN_STATES)
     half_read = list(articles.filter(state=State.OBJECT_PARSING).values_list("id", flat=True))
     articles.move_to(State.CANCELLED, worker=None, awaits_validator=False)
     Finding.objects.filter(batch__in=ids, awaits_card=True).update(awaits_card=False)
     check_last_cards(half_read)
-    cancel_jobs(batch__in=ids)
     needed = Finding.objects.filter(listing=OuterRef("listing"), awaits_card=True)
-    ObjectTask.objects.filter(~Exists(needed), outcome="").update(**closed)
+    with database.without_nested_loops():
+        ObjectTask.objects.filter(~Exists(needed), outcome="").update(**closed)
     return Batch.objects.filter(pk__in=ids).update(cancelled_at=Now())
+
+
+def _open_searches(batch_ids: Sequence[int]) -> QuerySet[CatalogTask]:
+    return CatalogTask.objects.filter(article__in=Article.objects.filter(batch__in=batch_ids), outcome="")
 
 
 def give_last_tries(batches: QuerySet[Batch]) -> bool:
@@ -203,10 +209,15 @@ def set_priority(batch: Batch, priority: int) -> None:
     database.lock(database.FLEET_LOCK)
     Batch.objects.filter(pk=batch.pk).update(priority=priority)
     batch.articles.filter(state__in=OPEN_STATES).update(priority=priority)
-    CatalogTask.objects.filter(article__batch=batch, outcome="").update(priority=priority)
     waiting = Finding.objects.filter(listing=OuterRef("listing"), awaits_card=True)
-    highest = waiting.order_by("-batch__priority").values("batch__priority")[:1]
-    ObjectTask.objects.filter(Exists(waiting.filter(batch=batch)), outcome="").update(priority=Subquery(highest))
+    waiting_batches = Batch.objects.filter(pk__in=Finding.objects.filter(awaits_card=True).values("batch"))
+    cards = ObjectTask.objects.filter(Exists(waiting.filter(batch=batch)), outcome="")
+    with database.without_nested_loops():
+        _open_searches([batch.pk]).update(priority=priority)
+        cards.update(priority=priority)
+        # Rising, so that the highest is written last.
+        for higher in waiting_batches.filter(priority__gt=priority).order_by("priority"):
+            cards.filter(Exists(waiting.filter(batch=higher))).update(priority=higher.priority)
 
 
 @transaction.atomic

@@ -37,7 +37,9 @@ class Command(BatchCommand):
 
     def add_arguments(self, parser: CommandParser) -> None:
         super().add_arguments(parser)
-        parser.add_argument("--replace", action="store_true", help="cancel work that is still open; results stay")
+        parser.add_argument(
+            "--replace", action="store_true", help="cancel work that is still open; results and repeats stay"
+        )
         parser.add_argument("--skip-processed", action="store_true", help="leave out numbers measured before")
         parser.add_argument(
             "--cards",
