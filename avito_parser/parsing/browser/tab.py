@@ -5,11 +5,16 @@ import base64
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from functools import partial
 from typing import Any, Self
 from urllib.parse import urlsplit
 
+from asgiref.sync import sync_to_async
+from django.conf import settings
 from playwright.async_api import BrowserContext, CDPSession, Error, Frame, Page, Response
 
+from avito_parser.fleet.membership import DATABASE_ERRORS
+from avito_parser.fleet.models import LeaseLost
 from avito_parser.parsing.pages.state import WALL_STATUSES
 from avito_parser.proxies.models import Proxy
 
@@ -51,13 +56,13 @@ class Tab:
         page.on("framenavigated", tab._note_shown)
         page.on("popup", _close_popup)
         page.on("crash", tab._note_crash)
-        tab._session.on("Fetch.requestPaused", tab._filter)
+        tab._session.on("Fetch.requestPaused", tab._follow_document)
         tab._session.on("Fetch.authRequired", tab._authenticate)
         # Once a document has brought the password, Chromium remembers it for all other requests.
-        patterns = [{"resourceType": kind} for kind in ("Document", *_UNWANTED)]
-        patterns.append({"resourceType": "Document", "requestStage": "Response"})
+        patterns = [{"resourceType": "Document", "requestStage": stage} for stage in ("Request", "Response")]
         tab._frame_id = (await tab._session.send("Page.getFrameTree"))["frameTree"]["frame"]["id"]
         await tab._session.send("Fetch.enable", {"handleAuthRequests": True, "patterns": patterns})
+        await tab._filter_images()
         return tab
 
     @property
@@ -111,17 +116,34 @@ class Tab:
             age = time.time() - (request.timing["startTime"] + request.timing["requestStart"]) / 1000
             self.requested_at = max(self.requested_at, time.monotonic() - max(age, 0))
 
-    async def _filter(self, event: dict[str, Any]) -> None:
-        if event["resourceType"] in _UNWANTED and not self._is_needed(event["request"]["url"]):
+    async def _filter_images(self) -> None:
+        """For the whole browser: another site's frame has a process of its own, which the page's session misses."""
+        browser = self.page.context.browser
+        assert browser
+        session = await browser.new_browser_cdp_session()
+        session.on("Fetch.requestPaused", partial(self._filter_image, session))
+        self.page.on("close", lambda _page: _detach(session))
+        await session.send("Fetch.enable", {"patterns": [{"resourceType": kind} for kind in _UNWANTED]})
+
+    async def _filter_image(self, session: CDPSession, event: dict[str, Any]) -> None:
+        if self._is_needed(event["request"]["url"]):
+            await _answer(session, "Fetch.continueRequest", event)
+        else:
             self.refused_images = True
-            await self._answer("Fetch.failRequest", event, errorReason="BlockedByClient")
-        elif event["frameId"] == self._frame_id and "responseStatusCode" in event:
+            await _answer(session, "Fetch.failRequest", event, errorReason="BlockedByClient")
+
+    async def _follow_document(self, event: dict[str, Any]) -> None:
+        if event["frameId"] != self._frame_id:
+            await _answer(self._session, "Fetch.continueRequest", event)
+        elif "responseStatusCode" in event:
             self._note_status(event)
             self._copying = asyncio.create_task(self._take_body(event))
             # Chromium lets the page go on once it has the whole body, and need not wait until our copy has arrived.
-            await asyncio.gather(self._copying, self._answer("Fetch.continueRequest", event))
+            await asyncio.gather(self._copying, _answer(self._session, "Fetch.continueRequest", event))
+        elif await _lease_has_ended(self._proxy):
+            await _answer(self._session, "Fetch.failRequest", event, errorReason="Aborted")
         else:
-            await self._answer("Fetch.continueRequest", event)
+            await _answer(self._session, "Fetch.continueRequest", event)
 
     def _is_needed(self, url: str) -> bool:
         return self._shows_images or self._at_a_wall or urlsplit(url).path == _CHECK_IMAGE
@@ -144,7 +166,7 @@ class Tab:
 
     async def _authenticate(self, event: dict[str, Any]) -> None:
         answer = {"response": "CancelAuth"}
-        if event["authChallenge"].get("source") == "Proxy":
+        if event["authChallenge"].get("source") == "Proxy" and not await _lease_has_ended(self._proxy):
             if event["requestId"] in self._challenged or not self._proxy.username:
                 self.password_refused = True
             else:
@@ -154,12 +176,32 @@ class Tab:
                     "username": self._proxy.username,
                     "password": self._proxy.password,
                 }
-        await self._answer("Fetch.continueWithAuth", event, authChallengeResponse=answer)
+        await _answer(self._session, "Fetch.continueWithAuth", event, authChallengeResponse=answer)
 
-    async def _answer(self, method: str, event: dict[str, Any], **params: Any) -> None:
-        # The page may have moved on or closed since it asked.
-        with suppress(Error):
-            await self._session.send(method, {"requestId": event["requestId"], **params})
+
+async def _lease_has_ended(proxy: Proxy) -> bool:
+    """Asked before each request goes out. It may have waited on a frozen worker while another loaded the same page."""
+    while proxy.is_held:
+        asked_at = time.monotonic()
+        try:
+            await sync_to_async(proxy.check_lease)()
+        except (LeaseLost, *DATABASE_ERRORS):
+            return True
+        # The worker may have been frozen just now, with the answer in hand.
+        if time.monotonic() - asked_at < settings.HEARTBEAT_TIMEOUT.total_seconds() / 2:
+            break
+    return False
+
+
+async def _answer(session: CDPSession, method: str, event: dict[str, Any], **params: Any) -> None:
+    # The page may have moved on or closed since it asked.
+    with suppress(Error):
+        await session.send(method, {"requestId": event["requestId"], **params})
+
+
+async def _detach(session: CDPSession) -> None:
+    with suppress(Error):
+        await session.detach()
 
 
 async def drawn_html(page: Page) -> str:
