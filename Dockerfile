@@ -2,7 +2,7 @@ FROM debian:trixie-slim
 
 RUN apt-get update \
     && DEBIAN_FRONTEND=noninteractive apt-get install -y --no-install-recommends \
-        ca-certificates chromium fonts-liberation git postgresql-client python3 python3-venv tini xvfb \
+        bubblewrap ca-certificates chromium fonts-liberation git postgresql-client python3 python3-venv tini xvfb \
     && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 --create-home avito \
     && install -d -o avito -g avito -m 0700 /data \

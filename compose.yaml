@@ -21,6 +21,7 @@ x-app: &app
       condition: service_healthy
   restart: always
   stop_grace_period: 30s
+  cap_drop: [ALL]
   logging: &logging
     driver: local
 
@@ -69,6 +70,11 @@ services:
     volumes:
       - /data
     shm_size: 2gb
+    security_opt:
+      - no-new-privileges:true
+      # Docker's default profiles forbid the namespaces and mounts that the browser's sandbox is made of.
+      - seccomp=unconfined
+      - apparmor=unconfined
 
 volumes:
   postgres:

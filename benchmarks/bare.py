@@ -12,7 +12,7 @@ from pathlib import Path
 
 from playwright.async_api import Page, Response, async_playwright
 
-from avito_parser.parsing.browser.chromium import FLAGS, fill_screen, find_chromium
+from avito_parser.parsing.browser.chromium import FLAGS, fill_screen, start_browser
 from avito_parser.parsing.browser.display import Display
 from avito_parser.sandbox.proxy import SandboxProxy
 from avito_parser.sandbox.server import Handler
@@ -55,9 +55,7 @@ async def _visit_all(
 ) -> float:
     async with async_playwright() as playwright:
         flags = [*FLAGS, "--blink-settings=imagesEnabled=false"]
-        browser = await playwright.chromium.launch(
-            executable_path=find_chromium(), headless=False, args=flags, env={**display.environment}
-        )
+        browser = await start_browser(playwright, display, flags)
         page = await browser.new_page(proxy={"server": f"127.0.0.1:{proxy.server_port}"}, no_viewport=True)
         await fill_screen(page)
         for index, url in enumerate(urls):

@@ -17,6 +17,7 @@ from avito_parser.fleet.database import fetch_value
 from avito_parser.launch.prepare import NO_DATABASE_NAME, embedded_postgres, pending_migrations
 from avito_parser.launch.programs import install_line
 from avito_parser.parsing.browser.chromium import find_chromium
+from avito_parser.parsing.browser.confinement import run_confined, why_no_sandbox
 from avito_parser.parsing.captcha import load_handler, unattended_warning
 from avito_parser.proxies.models import Proxy
 
@@ -31,6 +32,7 @@ class Check(NamedTuple):
 def run_checks() -> Iterator[Check]:
     yield _data_folder()
     yield _chromium()
+    yield _sandbox()
     yield Check("ok", "Xvfb is installed.") if shutil.which("Xvfb") else _missing("Xvfb", "xvfb")
     yield from _database()
     yield _ai()
@@ -62,6 +64,23 @@ def _chromium() -> Check:
     if answer.returncode:
         return Check("PROBLEM", f"{path} does not run: {answer.stderr.strip()} Run: {install_line(['chromium'])}")
     return Check("ok", f"{answer.stdout.strip()} is at {path}.")
+
+
+def _sandbox() -> Check:
+    if not settings.CHROMIUM_SANDBOX:
+        return Check("note", "CHROMIUM_SANDBOX is off, so a hostile page may take the passwords, keys and data.")
+    if not shutil.which("bwrap"):
+        return _missing("bubblewrap", "bubblewrap")
+    if reason := why_no_sandbox():
+        return Check("PROBLEM", reason)
+    path = find_chromium()
+    if path and (answer := run_confined(path, "--version")).returncode:
+        return Check(
+            "PROBLEM",
+            f"{path} does not run in the sandbox, which shows it only its own folder and the system's: "
+            f"{answer.stderr.strip()} Set CHROMIUM_PATH to the browser itself.",
+        )
+    return Check("ok", "The browser's sandbox works.")
 
 
 def _database() -> Iterator[Check]:

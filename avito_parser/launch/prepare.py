@@ -19,6 +19,7 @@ from avito_parser.fleet.database import fetch_value
 from avito_parser.launch.postgres import EmbeddedPostgres
 from avito_parser.launch.programs import install, missing_browser_packages
 from avito_parser.parsing.browser.chromium import find_chromium
+from avito_parser.parsing.browser.confinement import why_no_sandbox
 
 NO_DATABASE_NAME = "DATABASE_URL must end with a database's name: postgres://user:password@host:5432/name."
 
@@ -43,6 +44,8 @@ def prepare_browser() -> None:
     if settings.CHROMIUM_PATH and not find_chromium():
         raise OperatorError(f"CHROMIUM_PATH names {settings.CHROMIUM_PATH}, which is not a program.")
     install(missing_browser_packages())
+    if settings.CHROMIUM_SANDBOX and (reason := why_no_sandbox()):
+        raise OperatorError(reason)
 
 
 def prepare_postgres_programs() -> None:

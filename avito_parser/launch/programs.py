@@ -7,12 +7,17 @@ import shutil
 import subprocess
 import sys
 
+from django.conf import settings
+
 from avito_parser.common.errors import OperatorError
 from avito_parser.parsing.browser.chromium import find_chromium
 
 
 def missing_browser_packages() -> list[str]:
-    return [name for name, found in (("chromium", find_chromium()), ("xvfb", shutil.which("Xvfb"))) if not found]
+    programs = {"chromium": find_chromium(), "xvfb": shutil.which("Xvfb")}
+    if settings.CHROMIUM_SANDBOX:
+        programs["bubblewrap"] = shutil.which("bwrap")
+    return [package for package, found in programs.items() if not found]
 
 
 def install_line(packages: list[str]) -> str:

@@ -32,7 +32,10 @@ def test_no_embedded_server_with_database_url(attached):
 
 @pytest.mark.parametrize(
     ("system", "expected"),
-    [("debian", "--no-install-recommends chromium xvfb"), ("ubuntu", "xvfb && .* -m playwright install .*chromium")],
+    [
+        ("debian", "--no-install-recommends chromium xvfb bubblewrap"),
+        ("ubuntu", "xvfb bubblewrap && .* -m playwright install .*chromium"),
+    ],
 )
 def test_one_line_is_shown_where_we_may_not_install(monkeypatch, system, expected):
     monkeypatch.setattr(programs.platform, "freedesktop_os_release", lambda: {"ID": system})

@@ -10,8 +10,10 @@ from urllib.parse import urlsplit
 
 import psutil
 from django.conf import settings
-from playwright.async_api import APIRequestContext, BrowserContext, Error, Page, Playwright, ProxySettings
+from playwright.async_api import APIRequestContext, Browser, BrowserContext, Error, Page, Playwright, ProxySettings
 
+from avito_parser.common.errors import OperatorError
+from avito_parser.parsing.browser.confinement import LAUNCHER, launcher_environment
 from avito_parser.parsing.browser.display import SCREEN, Display
 
 if TYPE_CHECKING:
@@ -38,8 +40,8 @@ FLAGS = [
     f"--host-resolver-rules=MAP {NOWHERE} ~NOTFOUND",
     "--force-webrtc-ip-handling-policy=disable_non_proxied_udp",
     "--webrtc-ip-handling-policy=disable_non_proxied_udp",
-    # Frames then share the tab's process: less memory, and one place to refuse their images.
-    "--disable-site-isolation-trials",
+    # An advert's frame never shares a process with the site's cookies, however little memory the machine has.
+    "--site-per-process",
     "--disable-gpu",
     # Workers already fill the cores, so helper threads only add their own cost.
     "--js-flags=--single-threaded-gc",
@@ -61,19 +63,31 @@ def _is_snap(path: Path) -> bool:
         return path.resolve().name == "snap" or b"/snap/bin/" in file.read(4096)
 
 
-async def launch(playwright: Playwright, display: Display, proxy: "Proxy") -> BrowserContext:
-    """A new browser that goes through the proxy and holds the proxy's cookies, unless they are in doubt."""
-    display.ensure_running()
+async def start_browser(playwright: Playwright, display: Display, flags: list[str]) -> Browser:
     # The browser runs other people's scripts, so it is given none of our secrets.
     inherited = {name: os.environ[name] for name in ("PATH", "HOME", "TMPDIR", "XAUTHORITY") if name in os.environ}
-    browser = await playwright.chromium.launch(
-        executable_path=find_chromium(),
+    environment = inherited | display.environment
+    program = find_chromium()
+    if not program:
+        raise OperatorError("Chromium is not installed. Run `doctor`.")
+    if settings.CHROMIUM_SANDBOX:
+        environment = launcher_environment(program, environment)
+        program = str(LAUNCHER)
+    return await playwright.chromium.launch(
+        executable_path=program,
+        chromium_sandbox=settings.CHROMIUM_SANDBOX,
         headless=False,
-        args=FLAGS,
-        env={**inherited, **display.environment},
+        args=flags,
+        env={**environment},
         handle_sigint=False,
         handle_sigterm=False,
     )
+
+
+async def launch(playwright: Playwright, display: Display, proxy: "Proxy") -> BrowserContext:
+    """A new browser that goes through the proxy and holds the proxy's cookies, unless they are in doubt."""
+    display.ensure_running()
+    browser = await start_browser(playwright, display, FLAGS)
     context = await browser.new_context(
         proxy=_route(proxy), ignore_https_errors=_site_is_local(), accept_downloads=False, no_viewport=True
     )

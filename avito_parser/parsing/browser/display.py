@@ -53,9 +53,10 @@ class Display:
         options = f"{self.name} -displayfd {writer} -nolisten tcp -screen 0 {SCREEN[0]}x{SCREEN[1]}x24".split()
         # Nothing here draws through OpenGL, and its software driver is most of Xvfb's memory.
         options += ["-extension", "GLX"]
-        self._server = spawn_dependent(
-            ["Xvfb", *options, "-auth", str(self._authority)], pass_fds=[writer], stderr=subprocess.DEVNULL
-        )
+        options += ["-auth", str(self._authority)]
+        # The browser talks to it, so it is given none of our secrets either.
+        inherited = {name: os.environ[name] for name in ("PATH", "TMPDIR") if name in os.environ}
+        self._server = spawn_dependent(["Xvfb", *options], env=inherited, pass_fds=[writer], stderr=subprocess.DEVNULL)
         os.close(writer)
         with os.fdopen(reader) as announcement:
             number = announcement.readline().strip()
