@@ -35,8 +35,8 @@ def spent() -> tuple[float, float]:
 
 async def visit_all(display: Display, urls: list[str], confined: bool) -> tuple[float, float]:
     """Processor seconds a page, and megabytes at the end."""
-    from avito_parser.parsing.browser.tab import Tab
-    from avito_parser.proxies.models import DIRECT, Proxy
+    from avito_parser.parsing.browser.tab import Tab  # noqa: PLC0415 - models need django.setup()
+    from avito_parser.proxies.models import DIRECT, Proxy  # noqa: PLC0415
 
     settings.CHROMIUM_SANDBOX = confined
     chromium.FLAGS = _ISOLATING if confined else _SHARING

@@ -53,7 +53,7 @@ def why_no_sandbox() -> str:
         f"Chromium cannot run in its sandbox here ({trial.stderr.strip()}). The system must allow user namespaces:\n"
         "  on Ubuntu: sudo sysctl kernel.apparmor_restrict_unprivileged_userns=0\n"
         "  on Debian: sudo sysctl kernel.unprivileged_userns_clone=1 user.max_user_namespaces=15000\n"
-        "  in Docker: --security-opt seccomp=unconfined --security-opt apparmor=unconfined, and a user other than root\n"
+        "  in Docker: --security-opt seccomp=unconfined --security-opt apparmor=unconfined, and not as root\n"
         "Or set CHROMIUM_SANDBOX=off, to accept that a hostile page may take the passwords, keys and data."
     )
 
