@@ -1,10 +1,13 @@
+from collections.abc import Iterable
 from importlib import import_module
 from typing import Any
 
 from django import forms
 from django.apps import apps
 from django.contrib import admin, messages
+from django.contrib.admin.actions import delete_selected
 from django.contrib.auth import admin as auth_admin
+from django.contrib.auth.hashers import UNUSABLE_PASSWORD_PREFIX
 from django.contrib.auth.models import Group, User
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
@@ -30,6 +33,24 @@ admin.site.unregister(
     [model for model in apps.get_app_config("django_q").get_models() if admin.site.is_registered(model)]
 )
 
+_ADMIN_FLAGS = ("is_active", "is_staff", "is_superuser")
+_LAST_ADMIN = gettext_lazy("That would leave no administrator who can log in. Add another one first.")
+
+
+def _are_the_last_admins(users: Iterable[User]) -> bool:
+    admins = User.objects.filter(**dict.fromkeys(_ADMIN_FLAGS, True))
+    admins = admins.exclude(password__startswith=UNUSABLE_PASSWORD_PREFIX)
+    return admins.exists() and not admins.exclude(pk__in=[user.pk for user in users]).exists()
+
+
+class _UserForm(UserChangeForm):
+    def clean(self) -> dict[str, Any]:
+        cleaned = super().clean()
+        stays_admin = all(cleaned.get(flag) for flag in _ADMIN_FLAGS)
+        if not stays_admin and _are_the_last_admins([self.instance]):
+            raise forms.ValidationError(_LAST_ADMIN)
+        return cleaned
+
 
 class _ColleagueForm(UserCreationForm):
     role = forms.ChoiceField(
@@ -42,10 +63,27 @@ class _ColleagueForm(UserCreationForm):
 
 @admin.register(User)
 class UserAdmin(auth_admin.UserAdmin, ModelAdmin):
-    form = UserChangeForm
+    form = _UserForm
     add_form = _ColleagueForm
     add_fieldsets = [(None, {"fields": ["username", "password1", "password2", "role"]})]
     change_password_form = AdminPasswordChangeForm
+    actions = ["delete_selected"]
+
+    def delete_view(self, request: HttpRequest, object_id: str, extra_context: Any = None) -> HttpResponse:
+        user = self.get_object(request, object_id)
+        if user and self.has_delete_permission(request, user) and _are_the_last_admins([user]):
+            return self._refuse_to_delete(request)
+        return super().delete_view(request, object_id, extra_context)
+
+    @admin.action(description=delete_selected.short_description, permissions=["delete"])
+    def delete_selected(self, request: HttpRequest, users: QuerySet[User]) -> HttpResponse | None:
+        if _are_the_last_admins(users):
+            return self._refuse_to_delete(request)
+        return delete_selected(self, request, users)
+
+    def _refuse_to_delete(self, request: HttpRequest) -> HttpResponse:
+        self.message_user(request, _LAST_ADMIN, messages.ERROR)
+        return redirect("admin:auth_user_changelist")
 
     def save_model(self, request: Any, obj: User, form: Any, change: bool) -> None:
         if not change:

@@ -81,8 +81,9 @@ def rate_rival(request: HttpRequest, batch_id: int) -> HttpResponse:
         raise Http404
     try:
         if standing == "undo":
-            Seller.objects.filter(name__in=[name, storable(request.POST.get("name", ""))]).delete()
-        else:
+            Seller.entries_for(name).delete()
+            Seller.entries_for(storable(request.POST.get("name", ""))).delete()
+        elif not Seller.entries_for(name).update(**_STANDINGS[standing]):
             Seller(name=name).full_clean(validate_unique=False)
             Seller.objects.update_or_create(name=name, defaults=_STANDINGS[standing])
         messages.success(request, _("Saved. It holds for new measurements, and for this one once it is judged again."))
