@@ -1,4 +1,4 @@
-"""Every task that failed, and every batch's shop lookup, newest first."""
+"""The tasks and the batches' shop lookups that failed and have not been retried, newest first."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -8,6 +8,7 @@ from django.db.models.functions import Coalesce
 from django.utils.translation import gettext as _
 
 from avito_parser.articles.models import Batch
+from avito_parser.batches.retries import is_finding_retried, is_part_retried
 from avito_parser.parsing.kept_pages import kept_path
 from avito_parser.parsing.models import CatalogTask, Finding, ObjectTask
 from avito_parser.shops.models import QueryStatus, ShopQuery
@@ -21,13 +22,20 @@ def failed_tasks(batch: Batch | None = None) -> QuerySet[Any]:
     waited = Finding.objects.filter(
         listing=OuterRef("listing"), card_failed=True, batch__created_at__lt=OuterRef("finished_at")
     )
-    searches, cards = CatalogTask.objects.filter(outcome="failed"), ObjectTask.objects.filter(outcome="failed")
-    asked = ShopQuery.objects.filter(status=QueryStatus.FAILED, job__batch__isnull=False)
+    unretried = waited.filter(~is_finding_retried())
+    searches = CatalogTask.objects.filter(~is_part_retried("article__", "article__batch__"), outcome="failed")
+    cards = ObjectTask.objects.filter(outcome="failed")
+    asked = ShopQuery.objects.filter(
+        ~is_part_retried(batch="job__batch__"), status=QueryStatus.FAILED, job__batch__isnull=False
+    )
     if batch:
+        unretried = unretried.filter(batch=batch)
+        searches = searches.filter(article__batch=batch)
+        cards = cards.filter(Exists(unretried))
         asked = asked.filter(job__batch=batch.judges or batch)
-        waited = waited.filter(batch=batch)
-        searches, cards = searches.filter(article__batch=batch), cards.filter(Exists(waited))
-    newest = Subquery(waited.order_by("-batch").values("batch")[:1], output_field=BigIntegerField())
+    else:
+        cards = cards.filter(Exists(unretried) | ~Exists(waited))
+    newest = Subquery(unretried.order_by("-batch").values("batch")[:1], output_field=BigIntegerField())
     return (
         searches.values_list("finished_at", "id", Value(_SEARCH), F("article__batch"))
         .union(cards.values_list("finished_at", "id", Value(_CARD), newest), all=True)

@@ -11,11 +11,11 @@ from django.utils.translation import gettext as _
 
 from avito_parser.articles.models import LONGEST_NAME, Batch
 from avito_parser.batches.digest import digest
+from avito_parser.batches.holdups import explain_pause, no_usable_proxy
 from avito_parser.batches.models import Notice
 from avito_parser.batches.outcomes import OUTCOMES, count_outcomes
 from avito_parser.batches.progress import (
     budget_notice,
-    describe_pause,
     disk_warning,
     has_open_tasks,
     has_open_work,
@@ -69,15 +69,17 @@ def _new_troubles(stalls: bool) -> list[str]:
     Notice.objects.filter(key__startswith=_TROUBLE).exclude(key__in=troubles).delete()
     if not stalls:
         troubles.pop(f"{_TROUBLE}stall", None)
-    return [text for key, text in troubles.items() if Notice.objects.get_or_create(key=key)[1]]
+    new = [text for key, text in troubles.items() if Notice.objects.get_or_create(key=key)[1]]
+    # A pause that has left no proxy has the words of that.
+    return list(dict.fromkeys(new))
 
 
 def _troubles() -> dict[str, str]:
     troubles = {}
     if pause := current_pause():
-        troubles[f"pause {pause.pk}"] = describe_pause(pause)
+        troubles[f"pause {pause.pk}"] = explain_pause(pause).text
     if has_open_tasks() and not Proxy.objects.usable().exists():
-        troubles["no proxies"] = _("There is no usable proxy. Add some.")
+        troubles["no proxies"] = no_usable_proxy().text
     if spent := budget_notice():
         troubles["AI budget"] = spent
     if fault := AIFault.objects.filter(permanent=True).first():

@@ -1,13 +1,17 @@
 """How each part number of a batch has ended, or how far it has got."""
 
+from datetime import timedelta
 from typing import Any
 
-from django.db.models import Case, Exists, F, Q, QuerySet, Sum, Value, When
+from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Sum, Value, When
+from django.db.models.functions import Now
 from django.utils.translation import gettext_lazy as _
 
 from avito_parser.articles.models import MEASURED_STATES, OPEN_STATES, Article, Batch, State
 from avito_parser.batches.estimates import pages_per_minute, time_left
+from avito_parser.batches.progress import are_pages_coming
 from avito_parser.batches.status import count_by
+from avito_parser.parsing.models import CatalogTask, ObjectTask
 from avito_parser.shops.models import QueryStatus
 from avito_parser.shops.quotes import lookups
 
@@ -31,6 +35,7 @@ _OUTCOME = Case(
     default=Value(_UNDECIDED),
 )
 _ENDS = [state for state in State if state not in OPEN_STATES]
+_OF_LATE = timedelta(minutes=5)
 
 
 def with_outcomes(articles: QuerySet[Article]) -> QuerySet[Any]:
@@ -38,9 +43,10 @@ def with_outcomes(articles: QuerySet[Article]) -> QuerySet[Any]:
     return articles.annotate(outcome=_OUTCOME)
 
 
-def batch_progress(batch: Batch) -> dict[str, Any]:
+def batch_progress(batch: Batch, *, is_held_up: bool = False) -> dict[str, Any]:
+    """The counts, the pace and the time left. A batch that gets no pages has no pace, and one held up no time left."""
     states = count_by(batch.articles.all(), "state", State.values)
-    total, pace = sum(states.values()), pages_per_minute()
+    total = sum(states.values())
     outcomes = count_outcomes(batch)
     done = total - sum(states[state] for state in OPEN_STATES)
     lost = states[State.FAILED] + states[State.CANCELLED]
@@ -49,6 +55,7 @@ def batch_progress(batch: Batch) -> dict[str, Any]:
         total = batch.findings.count() + pruned["asked"]
         done = total - batch.findings.filter(awaits_card=True).count()
         lost = batch.findings.filter(awaits_card=False, card=None, removed=False).count() + pruned["failed"]
+    pace = pages_per_minute() if done < total and _is_getting_pages(batch) else 0.0
     return {
         "stages": [[(state, states[state]) for state in stage] for stage in (OPEN_STATES, _ENDS)]
         if any(states.values())
@@ -63,8 +70,18 @@ def batch_progress(batch: Batch) -> dict[str, Any]:
         "measured": done - lost,
         "cancelled": states[State.CANCELLED] if any(states.values()) else lost * bool(batch.cancelled_at),
         "pace": pace,
-        "left": time_left(batch, states, pace),
+        "left": None if is_held_up else time_left(batch, states, pace),
     }
+
+
+def _is_getting_pages(batch: Batch) -> bool:
+    """Whether pages are coming, and not only for other batches."""
+    if not are_pages_coming():
+        return False
+    lately = Q(finished_at__gt=Now() - _OF_LATE)
+    if CatalogTask.objects.filter(lately, article__batch=batch).exists():
+        return True
+    return ObjectTask.objects.filter(lately, Exists(batch.findings.filter(listing=OuterRef("listing")))).exists()
 
 
 def flawed(batch: Batch) -> Q:

@@ -1,8 +1,7 @@
 """Whether there is work, and if it is not moving, why."""
 
-from collections import Counter
+from dataclasses import replace
 from datetime import UTC, datetime, timedelta
-from typing import Any
 
 from django.conf import settings
 from django.db import transaction
@@ -10,9 +9,9 @@ from django.db.models import Exists, Max, OuterRef, Q, QuerySet
 from django.db.models.functions import Now
 from django.utils import timezone
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
 
 from avito_parser.articles.models import JUST_TAKEN, NEEDS_VALIDATOR, Article, Batch
+from avito_parser.batches.holdups import Holdup, Remedy, explain_pause, no_usable_proxy, what_proxies_meet
 from avito_parser.batches.submitting import open_batches
 from avito_parser.common import disk
 from avito_parser.fleet import ai, database, pauses
@@ -20,7 +19,7 @@ from avito_parser.fleet.models import Pause, Worker
 from avito_parser.fleet.pauses import current_pause, last_lifted_at
 from avito_parser.parsing.captcha import relay
 from avito_parser.parsing.queue import QUEUES
-from avito_parser.proxies.models import Proxy, Sign
+from avito_parser.proxies.models import Proxy
 from avito_parser.proxies.pool import last_good_page_at
 from avito_parser.shops.models import ShopRest
 from avito_parser.shops.search.runner import pending_queries, shop_proxies
@@ -29,18 +28,8 @@ from avito_parser.validation.models import AIFault
 
 _AGES = datetime.min.replace(tzinfo=UTC)
 _GOOD_PAGE_LASTS = timedelta(seconds=30)
-_REFUSED = gettext_lazy("Avito refuses the proxies' addresses. Wait, or add other proxies, best mobile ones.")
-_CAUSES: dict[str, Any] = {
-    Sign.PASSWORD: gettext_lazy(
-        "The proxies refuse the password (407), so the account may have lapsed. Pay the seller, then press Resume."
-    ),
-    Sign.SILENCE: gettext_lazy("The proxies do not answer. Check them in the list of proxies, or ask their seller."),
-    Sign.CAPTCHA: gettext_lazy("Avito shows a captcha. Keep this page open and press Resume to pass it by hand."),
-    Sign.LINK_FAILED: gettext_lazy("The change-IP link does not work. Check it with the seller, and import it again."),
-    Sign.SERVER_ERROR: gettext_lazy("Avito or the proxies answer with server errors. The pages are tried again."),
-    Sign.ODD_PAGE: gettext_lazy("Avito gives pages that cannot be read. Probe the site."),
-    **dict.fromkeys((Sign.FORBIDDEN, Sign.IP_NOTICE, Sign.RATE_LIMIT), _REFUSED),
-}
+# Three missed heartbeats. A killed worker keeps its leases for longer, in case it comes back.
+_LONGEST_SILENCE = timedelta(seconds=35)
 
 
 def has_open_work() -> bool:
@@ -75,30 +64,63 @@ def why_work_cannot_go_on(started_at: datetime) -> str | None:
     if pause := current_pause():
         # A page still in flight may lift the pause.
         in_flight = any(queue.objects.filter(worker__expires_at__gt=Now()).exists() for queue in QUEUES)
-        return None if in_flight else f"The fleet is paused: {pause.reason}. `resume` goes on."
+        return None if in_flight else _pause_for_a_terminal(pause)
     if (spent := budget_notice()) and not has_open_tasks() and not _can_validate_within_budget():
         return spent
     # Validators need no proxy, so they may first finish what has been searched.
     validating = Article.objects.filter(NEEDS_VALIDATOR, troubled_since=None).exists()
     if not validating and has_open_tasks() and not Proxy.objects.usable().exists():
-        return _no_proxy()
+        return no_usable_proxy().text
     if not validating and pending_queries().exists() and not shop_proxies():
-        return _no_proxy()
-    return f"{_stalled()} {_why_no_good_page() or ''}".strip() if is_stalled(started_at) else None
+        return no_usable_proxy().text
+    if not is_stalled(started_at):
+        return None
+    cause = _why_no_good_page()
+    return f"{_stalled()} {cause.text}" if cause else _stalled()
+
+
+def _pause_for_a_terminal(pause: Pause) -> str:
+    advice = "" if pause.cause == Pause.BY_OPERATOR else f"{explain_pause(pause).text} "
+    return f"The fleet is paused: {pause.reason}. {advice}`resume` goes on."
+
+
+def current_holdup() -> Holdup | None:
+    """The cause and its remedies. None while work goes on, or when there is none."""
+    if disk.is_full():
+        return Holdup(disk_warning() or "", (Remedy.DELETE_BATCHES,))
+    if pause := current_pause():
+        return explain_pause(pause)
+    if not has_open_work():
+        return None
+    running = _running_kinds()
+    if not running:
+        return Holdup(_no_worker())
+    if holdup := _why_no_pages(running):
+        return holdup
+    if reason := _why_no_verdicts(running):
+        return Holdup(reason)
+    return Holdup(_stalled(), (Remedy.PROBE,)) if is_stalled() else None
 
 
 def why_nothing_moves() -> str | None:
-    """The cause and its remedy, for the dashboard. None while work goes on, or when there is none."""
-    if disk.is_full():
-        return disk_warning()
-    if pause := current_pause():
-        return describe_pause(pause)
-    if not has_open_work():
-        return None
-    running = set(Worker.objects.alive().values_list("kind", flat=True))
-    if not running:
-        return _no_worker()
-    return _why_no_pages(running) or _why_no_verdicts(running) or (_stalled() if is_stalled() else None)
+    """The current holdup in words."""
+    holdup = current_holdup()
+    return holdup.text if holdup else None
+
+
+def running_workers() -> QuerySet[Worker]:
+    return Worker.objects.alive().filter(heartbeat_at__gt=Now() - _LONGEST_SILENCE)
+
+
+def _running_kinds() -> set[str]:
+    return set(running_workers().values_list("kind", flat=True))
+
+
+def are_pages_coming() -> bool:
+    """Whether a good page has come of late, and nothing keeps the next one back."""
+    if disk.is_full() or current_pause() or not _has_served_of_late():
+        return False
+    return _why_no_pages(_running_kinds()) is None
 
 
 def budget_notice() -> str | None:
@@ -126,9 +148,9 @@ def awaits_a_good_page() -> bool:
 
 
 def why_no_browser_is_free() -> str | None:
-    if not Worker.objects.alive().filter(kind=Worker.Kind.BROWSER).exists():
+    if Worker.Kind.BROWSER not in _running_kinds():
         return _no_worker()
-    return None if Proxy.objects.usable().exists() else _no_proxy()
+    return None if Proxy.objects.usable().exists() else no_usable_proxy().text
 
 
 def disk_warning() -> str | None:
@@ -139,42 +161,35 @@ def disk_warning() -> str | None:
     return None
 
 
-def describe_pause(pause: Pause) -> str:
-    if pause.cause == Pause.BY_OPERATOR:
-        return _("Work is paused by the operator.")
-    if pause.cause == Pause.PROXY_LOSSES:
-        return _("Work is paused, because Avito has blocked many working proxies within a day.")
-    return _("Work is paused, because several pages in a row were refused or could not be read. Probe the site.")
-
-
-def _why_no_pages(running: set[str]) -> str | None:
+def _why_no_pages(running: set[str]) -> Holdup | None:
     if not has_open_tasks():
         return None
     if Worker.Kind.BROWSER not in running:
-        return _("Pages are waiting, but no browser worker is running.")
+        return Holdup(_("Pages are waiting, but no browser worker is running."))
     if relay.waiting().exists():
-        return _("A captcha is waiting for you.")
+        return Holdup(_("A captcha is waiting for you."))
     soonest = Proxy.objects.usable().order_by("ready_at").first()
     if not soonest:
-        return _no_proxy()
-    said = [_why_no_good_page()]
+        return no_usable_proxy()
+    cause = _why_no_good_page()
     if soonest.ready_at > database.now():
-        said.append(_("Every proxy is resting, the first until %s.") % _clock(soonest.ready_at))
-    if any(said):
-        return " ".join(filter(None, said))
+        rest = _("Every proxy is resting, the first until %s.") % _clock(soonest.ready_at)
+        return replace(cause, text=f"{cause.text} {rest}") if cause else Holdup(rest, (Remedy.RESUME,))
+    if cause:
+        return cause
     if not any(queue.objects.filter(outcome="", ready_at__lte=Now()).exists() for queue in QUEUES):
-        return _("The pages that are left keep failing to load, and are waiting for another try.")
+        text = _("The pages that are left keep failing to load, and are waiting for another try.")
+        return Holdup(text, (Remedy.RESUME, Remedy.PROBE))
     return None
 
 
-def _why_no_good_page() -> str | None:
-    """What most proxies met last, unless good pages are coming through some. An untried one says nothing."""
+def _why_no_good_page() -> Holdup | None:
+    """What the proxies meet, unless good pages are coming through some."""
     usable = Proxy.objects.usable()
     # Between good pages, an odd one or a change of address is no trouble.
     if not has_open_tasks() or (_has_served_of_late() and usable.filter(~Q(last_sign=""), troubled_since=None)):
         return None
-    signs = Counter(usable.exclude(last_sign__in=["", Sign.PAGE]).values_list("last_sign", flat=True))
-    return str(_CAUSES[signs.most_common(1)[0][0]]) if signs else None
+    return what_proxies_meet()
 
 
 def _has_served_of_late() -> bool:
@@ -201,10 +216,6 @@ def _why_no_verdicts(running: set[str]) -> str | None:
     return None
 
 
-def _no_proxy() -> str:
-    return _("There is no usable proxy. Add some.")
-
-
 def _stalled() -> str:
     return _("Nothing has moved for %d seconds.") % settings.STALL_TIMEOUT.total_seconds()
 
@@ -227,5 +238,12 @@ def _resting() -> list[QuerySet]:
     return [rows.filter(ready_at__gt=Now()) for rows in (*waiting, *(q.objects.filter(outcome="") for q in QUEUES))]
 
 
-def is_anything_resting() -> bool:
+def can_resume() -> bool:
+    """Whether resuming would set anything going."""
+    if has_open_tasks() and not Proxy.objects.usable().exists():
+        return False
+    return current_pause() is not None or _is_anything_resting()
+
+
+def _is_anything_resting() -> bool:
     return any(rows.exists() for rows in (*_resting(), AIFault.objects.filter(retry_at__gt=Now())))

@@ -12,18 +12,18 @@ from django.utils.translation import gettext as _
 
 from avito_parser.articles.importing import PART_FIELDS
 from avito_parser.articles.models import Article, Batch, RepeatChoice, State
-from avito_parser.batches.outcomes import flawed
 from avito_parser.batches.pruning import is_pruned, listing_ids
+from avito_parser.batches.retries import ids_to_retry, parts_to_finish, parts_to_retry
 from avito_parser.batches.submitting import give_last_tries, open_batches, queue_cards, queue_searches, set_priority
 from avito_parser.common import schedules
 from avito_parser.fleet import database
 from avito_parser.fleet.database import insert_copies
 from avito_parser.parsing.models import CatalogTask, Finding, TaskStatus
 from avito_parser.parsing.searches import PRICE_FIELDS, SEEN_IN_SEARCH
-from avito_parser.shops.models import QueryStatus
-from avito_parser.shops.quotes import lookups
 from avito_parser.validation.models import Overruling, Stage, ValidationResult
 
+# Of two people who retry at once, the second must see the first's batch.
+_RETRY_LOCK = "retries"
 _SEEN_ON_CARD = ("card_id", "card_failed", "removed", "price_is_old")
 _SEARCHED = Q(
     Exists(Finding.objects.filter(article=OuterRef("pk"))),
@@ -50,17 +50,19 @@ def measure_again(old: Batch, articles: QuerySet[Article] | None = None) -> Batc
 
 @transaction.atomic
 def retry_failed(old: Batch) -> Batch | None:
-    """The part numbers whose search, cards or shop lookup failed or are in doubt, and the ids that gave no card."""
-    failed = old.articles.filter(Q(state=State.FAILED) | flawed(old))
-    unread = listing_ids(old, only_unread=True)
+    """The failed or doubtful part numbers and the ids that gave no card, but for those already queued again."""
+    database.lock(_RETRY_LOCK)
+    failed = parts_to_retry(old)
+    unread = ids_to_retry(old, listing_ids(old, only_unread=True))
     return _queue(_successor(old, _("failed, again")), failed, unread) if failed.exists() or unread else None
 
 
 @transaction.atomic
 def finish_cancelled(old: Batch, articles: QuerySet[Article]) -> Batch | None:
-    """What a cancellation left unmeasured."""
-    left = articles.filter(Q(state=State.CANCELLED) | Exists(lookups(old).filter(status=QueryStatus.CANCELLED)))
-    unread = listing_ids(old, only_unread=True)
+    """What a cancellation left unmeasured, and has not been queued again."""
+    database.lock(_RETRY_LOCK)
+    left = parts_to_finish(old, articles)
+    unread = ids_to_retry(old, listing_ids(old, only_unread=True))
     return _queue(_successor(old, _("the rest")), left, unread) if left.exists() or unread else None
 
 

@@ -6,7 +6,7 @@ from typing import Any
 from django.db.models import Count, QuerySet
 
 from avito_parser.articles.models import Article, State
-from avito_parser.batches.progress import budget_notice
+from avito_parser.batches.progress import budget_notice, why_nothing_moves
 from avito_parser.fleet.models import Worker
 from avito_parser.fleet.pauses import current_pause
 from avito_parser.parsing.cards import with_folded
@@ -26,6 +26,7 @@ def read_status() -> dict[str, Any]:
         "workers": [{**worker, "display": worker["display"] or None} for worker in workers],
         "ai_problem": AIFault.objects.values_list("message", flat=True).first() or budget_notice(),
         "paused": pause.reason if (pause := current_pause()) else None,
+        "waiting_because": why_nothing_moves(),
     }
 
 

@@ -12,9 +12,9 @@ from django.utils.translation import gettext as _
 from avito_parser.articles.models import Article, Batch
 from avito_parser.batches.estimates import token_cost
 from avito_parser.batches.failures import describe_failures, describe_task, failed_tasks
+from avito_parser.batches.progress import running_workers
 from avito_parser.batches.status import count_by
 from avito_parser.fleet import ai, database
-from avito_parser.fleet.models import Worker
 from avito_parser.parsing.models import CatalogTask, ObjectTask, Task
 from avito_parser.proxies.models import Proxy, ProxyStatus
 from avito_parser.reports.reasons import RULES
@@ -101,7 +101,7 @@ def workers_at_work() -> list[dict[str, Any]]:
     doing |= {task.worker_id: describe_task(task) for task in _tasks(**held)}
     return [
         {"worker": worker, "proxy": proxies.get(worker.pk, ""), "doing": doing.get(worker.pk)}
-        for worker in Worker.objects.alive().order_by("kind", "id")
+        for worker in running_workers().order_by("kind", "id")
     ]
 
 

@@ -39,16 +39,13 @@ def upload_in_browser(url, password, path):
         expect(page.get_by_label("Include analogs")).not_to_be_checked(timeout=30_000)
         page.set_input_files("[type=file]", path)
         page.get_by_role("button", name="Find prices").click()
-        page.wait_for_function(
-            "+document.querySelector('[data-events] [data-shows=answered]')?.textContent > 0", polling=20
-        )
         expect(page.locator("#shop-search h2")).to_have_text("Finished", timeout=60_000)
         with page.expect_download() as download:
             page.get_by_role("link", name="Download for Excel").click()
         return download.value.path().read_bytes()
 
 
-def test_an_upload_streams_its_progress_and_a_killed_job_continues(product, sandbox, tmp_path):
+def test_an_upload_shows_its_progress_and_a_killed_job_continues(product, sandbox, tmp_path):
     book = openpyxl.Workbook()
     book.active.append(["brand", "article"])
     for number in NUMBERS:

@@ -74,7 +74,8 @@ def list_batches(request: HttpRequest, paging: Query[Paging]) -> dict[str, Any]:
 @router.get("/{int:batch_id}", response=Progress)
 def get_progress(request: HttpRequest, batch_id: int) -> dict[str, Any]:
     batch = get_object_or_404(batches_with_openness(), pk=batch_id)
-    progress = batch_progress(batch)
+    holdup = why_nothing_moves() if batch.is_open else None
+    progress = batch_progress(batch, is_held_up=bool(holdup))
     return _describe(batch) | {
         "total": progress["total"],
         "done": progress["done"] - progress["cancelled"],
@@ -83,7 +84,7 @@ def get_progress(request: HttpRequest, batch_id: int) -> dict[str, Any]:
         "outcomes": progress["outcomes"],
         "pages_per_minute": progress["pace"],
         "seconds_left": round(progress["left"].total_seconds()) if progress["left"] else None,
-        "waiting_because": why_nothing_moves() if batch.is_open else None,
+        "waiting_because": holdup,
     }
 
 

@@ -17,16 +17,15 @@ from avito_parser.batches.probes import conclude, describe_visits, request_probe
 from avito_parser.batches.progress import (
     awaits_a_good_page,
     budget_notice,
+    current_holdup,
     disk_warning,
     has_open_work,
-    is_anything_resting,
     resume_and_wake,
     why_no_browser_is_free,
-    why_nothing_moves,
 )
 from avito_parser.batches.submitting import open_batches
 from avito_parser.common.errors import OperatorError
-from avito_parser.console import overview
+from avito_parser.console import overview, remedies
 from avito_parser.console.once import once
 from avito_parser.console.views.pages import allowed_to, fragment, page
 from avito_parser.fleet import ai, pauses
@@ -80,19 +79,25 @@ def _asked_batch(request: HttpRequest) -> Batch | None:
 def _figures(request: HttpRequest) -> dict[str, Any]:
     running = list(open_batches().order_by("-priority", "id")[:20])
     batch = _asked_batch(request) or next(iter(running), None) or Batch.objects.last()
+    holdup = current_holdup()
+    buttons = remedies.for_holdup(holdup, request.user)
+    progress = None
+    if batch:
+        progress = batch_progress(batch, is_held_up=bool(holdup))
+        buttons |= remedies.for_losses(batch, progress)
     return {
         "batch": batch,
         "running": running,
-        "progress": batch and batch_progress(batch),
+        "progress": progress,
         "verdicts": batch and overview.verdict_counts(batch),
         "awaits_ai": batch
         and batch in running
         and not batch.skips_ai
         and (AIFault.objects.exists() or budget_notice()),
-        "holdup": why_nothing_moves(),
+        "holdup": holdup and holdup.text,
+        "remedies": buttons,
         "awaits_a_page": awaits_a_good_page(),
         "is_working": has_open_work(),
-        "is_resting": is_anything_resting(),
         "disk_warning": disk_warning(),
         "pause": pauses.current_pause(),
         "first_steps": overview.first_steps(request.user),

@@ -15,4 +15,7 @@ class Command(ProductCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         batch = retry_failed(find_batch(options["batch"]))
-        self.tell(f"This is batch {batch.pk}, “{batch}”." if batch else "Nothing failed in that batch.")
+        if batch:
+            self.tell(f"This is batch {batch.pk}, “{batch}”.")
+        else:
+            self.tell("Nothing failed in that batch, or it has been queued again already.")

@@ -19,8 +19,21 @@ document.addEventListener("htmx:beforeSwap", (event) => {
   }
 });
 
-// Figures that no longer update must not look live.
-document.addEventListener("htmx:afterRequest", (event) => event.target.classList.toggle("stale", !event.detail.successful));
+// A server that hangs is as good as gone.
+const ANSWER_WITHIN_MS = 15000;
+document.addEventListener("htmx:configRequest", (event) => (event.detail.timeout = ANSWER_WITHIN_MS));
+
+// Figures that no longer update must not look live: they fade, and a notice takes the place of what they claim.
+let answeredAt = new Date();
+document.addEventListener("htmx:afterRequest", ({ detail }) => {
+  const answered = Boolean(detail.successful);
+  if (answered) answeredAt = new Date();
+  detail.requestConfig.elt.classList.toggle("stale", !answered);
+  const notice = document.getElementById("lost-contact");
+  if (!notice) return;
+  notice.hidden = answered;
+  notice.querySelector("time").textContent = answeredAt.toLocaleString(document.documentElement.lang);
+});
 
 // The theme's handler for a chosen file expects the theme's own widget around it, and throws at a plain input.
 document.addEventListener("change", (event) => event.target.matches(".console [type=file]") && event.stopPropagation(), true);
