@@ -1,7 +1,7 @@
 """Which of a batch's losses a later batch has taken up, so that they are neither listed nor queued twice.
 
-A later batch counts if it goes back to the same upload and measures from the search on. What it leaves cancelled, or
-takes with it when it is deleted, is open to a retry again.
+A later batch counts if it goes back to the same upload and measures from the search on, and no schedule made it.
+What it leaves cancelled, or takes with it when it is deleted, is open to a retry again.
 """
 
 from collections.abc import Sequence
@@ -45,7 +45,7 @@ def parts_to_finish(batch: Batch, articles: QuerySet[Article]) -> QuerySet[Artic
 
 def ids_to_retry(batch: Batch, unread: Sequence[int]) -> list[int]:
     """Those of a batch's unread listing ids that no later batch, pruned or not, has taken up."""
-    later = Batch.objects.filter(first=batch.first_id or batch.pk, created_at__gt=batch.created_at)
+    later = Batch.objects.filter(first=batch.first_id or batch.pk, created_at__gt=batch.created_at, repeats=None)
     stored = Finding.objects.filter(batch__in=later, listing__in=unread).exclude(_CANCELLED)
     taken = set(stored.values_list("listing", flat=True))
     for kept in KeptIds.objects.filter(batch__in=later, ids__overlap=unread).select_related("batch"):
@@ -69,4 +69,5 @@ def _in_later_batch(batch: str) -> dict[str, Any]:
         "batch__created_at__gt": measured_at,
         "batch__measured_at": None,
         "batch__cards_only": False,
+        "batch__repeats": None,
     }

@@ -4,7 +4,6 @@ import json
 from collections import Counter
 from typing import Any
 
-from django.conf import settings
 from django.db.models import Sum
 from django.urls import reverse
 from django.utils.translation import gettext as _
@@ -82,11 +81,7 @@ def verdict_counts(batch: Batch) -> dict[str, Any]:
 
 
 def is_judged_without_ai(batch: Batch | None) -> bool:
-    return (
-        batch.articles.filter(ai_checked=False).exists()
-        if batch and settings.AI_VALIDATION
-        else not settings.AI_VALIDATION
-    )
+    return not ai.is_on() or bool(batch and batch.articles.filter(ai_checked=False).exists())
 
 
 def pool() -> list[tuple[ProxyStatus, int]]:

@@ -104,7 +104,7 @@ def test_every_built_in_entry_can_be_saved_again(db):
         assert entry.clean() is None
 
 
-def test_a_profiles_address_is_understood():
+def test_a_profiles_address_is_understood(db):
     seller = Seller(name="https://www.avito.ru/brands/i123456/all?src=search")
     seller.clean()
     assert seller.name == "i123456"

@@ -75,7 +75,7 @@ class UserAdmin(auth_admin.UserAdmin, ModelAdmin):
             return self._refuse_to_delete(request)
         return super().delete_view(request, object_id, extra_context)
 
-    @admin.action(description=delete_selected.short_description, permissions=["delete"])
+    @admin.action(description=gettext_lazy("Delete the chosen users"), permissions=["delete"])
     def delete_selected(self, request: HttpRequest, users: QuerySet[User]) -> HttpResponse | None:
         if _are_the_last_admins(users):
             return self._refuse_to_delete(request)

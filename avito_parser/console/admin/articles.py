@@ -32,7 +32,7 @@ class BatchAdmin(RecordAdmin):
 
     @admin.action(description=_("Cancel open work"), permissions=["cancel"])
     def cancel_batches(self, request: HttpRequest, batches: QuerySet[Batch]) -> None:
-        self.message_user(request, _("Batches cancelled: %d.") % cancel(batches))
+        self.message_user(request, _("Batches cancelled: %d. They will not be repeated.") % cancel(batches))
 
     @admin.action(description=_("Queue the failed again, as a new batch"), permissions=["add"])
     def retry_failed_parts(self, request: HttpRequest, batches: QuerySet[Batch]) -> None:

@@ -32,6 +32,7 @@ from avito_parser.console.api.schemas import (
 from avito_parser.console.api.tokens import TokenAuth
 from avito_parser.console.views.batches import download
 from avito_parser.parsing.addresses import search_path_of
+from avito_parser.reports.exports import at_one_moment
 from avito_parser.reports.exports.document import article_json, sellers_json
 from avito_parser.reports.exports.records import listing_record, shown_findings
 from avito_parser.reports.filters import ReportFilter, chosen_ids
@@ -91,7 +92,8 @@ def get_progress(request: HttpRequest, batch_id: int) -> dict[str, Any]:
 @router.get("/{int:batch_id}/results", response=Results)
 def get_results(request: HttpRequest, batch_id: int, paging: Query[Paging]) -> dict[str, Any]:
     """Works on an unfinished batch too. This and the next two take the report's filters and `sort`."""
-    return results_page(get_object_or_404(Batch, pk=batch_id), paging, _filters(request))
+    with at_one_moment(get_object_or_404(Batch, pk=batch_id)) as batch:
+        return results_page(batch, paging, _filters(request))
 
 
 @router.get("/{int:batch_id}/sellers", response=Sellers)
