@@ -44,6 +44,8 @@ def judge_proxy(proxy: Proxy, answer: Answer, *, may_block: bool = True) -> Fate
     """Call inside `worker.writing()`. A proxy that rests or is blocked has been released."""
     doubted_after, refused_at = proxy.cookies_doubted, proxy.password_refused_at
     _note(proxy, answer)
+    if answer.sign in _REFUSALS:
+        modems.reread_link(proxy)
     match answer.sign:
         case Sign.PAGE | Sign.ODD_PAGE:
             return Fate.KEPT

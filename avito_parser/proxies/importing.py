@@ -5,16 +5,19 @@ from dataclasses import asdict, dataclass
 from functools import partial
 
 from django.db import transaction
+from django.db.models.functions import Now
 from django.utils.translation import gettext as _
 
 from avito_parser.common.tables.columns import read_records
 from avito_parser.common.tables.report import BadValue, ImportReport
 from avito_parser.common.tables.rows import Row
 from avito_parser.fleet import database
+from avito_parser.fleet.models import UNTROUBLED
 from avito_parser.proxies.addresses import Address
 from avito_parser.proxies.columns import LAYOUT, read_columns
 from avito_parser.proxies.lines import SEPARATORS, read_line
-from avito_parser.proxies.models import Proxy
+from avito_parser.proxies.models import Proxy, Sign
+from avito_parser.proxies.twins import Twins
 
 _COMMENT = re.compile(r"\s#.*")
 _QUOTED_CELL = re.compile(r'(?:^|[;,|\t])"[^"]*"(?:[;,|\t]|$)')
@@ -33,6 +36,7 @@ def import_proxies(data: bytes, *, replace: bool = False) -> ImportReport:
     listed = _read_proxies(data, report)
     database.lock(database.FLEET_LOCK)
     known = {Address(p.scheme, p.host, p.port, p.username, p.password): p for p in Proxy.objects.all()}
+    _drop_wrong_twins(listed, known, report)
     for address, each in listed.items():
         if proxy := known.get(address):
             report.note("skipped", each.row, _meet_again(proxy, each.link), str(proxy))
@@ -43,12 +47,35 @@ def import_proxies(data: bytes, *, replace: bool = False) -> ImportReport:
     return report
 
 
+def _drop_wrong_twins(listed: dict[Address, _Listed], known: dict[Address, Proxy], report: ImportReport) -> None:
+    """A line with a corrected password takes the place of the proxy that had the wrong one, and keeps its link."""
+    twins = Twins(known, listed.keys())
+    dropped: list[int] = []
+    for address, each in listed.items():
+        proxy = known.get(address)
+        if proxy and proxy.blocked_at:
+            continue
+        for twin in twins.take_those_of(address):
+            if twins.has_wrong_password(twin):
+                dropped.append(twin.pk)
+                report.note("warning", each.row, _("it replaces %s, whose password was refused") % twin)
+                if not (each.link or (proxy and proxy.change_link)):
+                    each.link = twin.change_link
+            elif not proxy:
+                advice = _("%s has the same address and another password, and stays. Delete it if that is wrong")
+                report.note("warning", each.row, advice % twin)
+    Proxy.objects.filter(pk__in=dropped).delete()
+
+
 def _meet_again(proxy: Proxy, link: str) -> str:
     """A known proxy takes a new link, and nothing else. Returns what to tell the operator."""
     reason = _("it is blocked, and stays so") if proxy.blocked_at else _("it is in the pool already")
     if link in ("", proxy.change_link):
         return reason
-    Proxy.objects.filter(pk=proxy.pk).update(change_link=link)
+    row = Proxy.objects.filter(pk=proxy.pk)
+    row.update(change_link=link, link_called_at=None, addresses_refused=0)
+    # It was resting for the old link's fault.
+    row.usable().filter(last_sign=Sign.LINK_FAILED).update(ready_at=Now(), last_sign="", **UNTROUBLED)
     return "; ".join([reason, _("its change-IP link is updated")])
 
 

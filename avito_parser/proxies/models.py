@@ -96,3 +96,8 @@ class Proxy(Leased):
     @property
     def is_proven(self) -> bool:
         return self.last_good_at is not None
+
+    @property
+    def refuses_password(self) -> bool:
+        """Whether it answered 407 to its latest page or its latest check."""
+        return self.password_refused_at is not None or self.check_result.endswith("(407)")

@@ -4,10 +4,7 @@ The link is a secret, and the seller's answer may repeat it, so neither reaches 
 """
 
 import asyncio
-import json
 import logging
-import re
-from contextlib import suppress
 from datetime import timedelta
 
 import httpx
@@ -18,6 +15,7 @@ from avito_parser.common.http import BROWSER_HEADERS
 from avito_parser.common.text import gettext_noop
 from avito_parser.fleet import database
 from avito_parser.fleet.models import Worker
+from avito_parser.proxies.link_answers import problem_in
 from avito_parser.proxies.models import Proxy, Sign
 
 logger = logging.getLogger(__name__)
@@ -25,8 +23,6 @@ logger = logging.getLogger(__name__)
 LINK_SECONDS = 30
 _LONGEST_ABSENCE = timedelta(seconds=90)
 _LONGEST_ANSWER = 2**14
-_UNDER_WAY = re.compile(r"already chang", re.IGNORECASE)
-_ERROR_IN_TEXT = re.compile(r"\s*(err|error|ошибка)\b", re.IGNORECASE)
 
 
 def may_be_away(proxy: Proxy) -> bool:
@@ -35,6 +31,12 @@ def may_be_away(proxy: Proxy) -> bool:
     if not called_at or (proxy.last_good_at and proxy.last_good_at > called_at):
         return False
     return database.now() - called_at < _LONGEST_ABSENCE
+
+
+def reread_link(proxy: Proxy) -> None:
+    """A worker holds its proxy for hours, and an import may meanwhile add or correct the link."""
+    proxy.check_lease()
+    proxy.refresh_from_db(fields=["change_link", "link_called_at", "addresses_refused"])
 
 
 async def change_address(me: Worker, proxy: Proxy) -> bool:
@@ -50,7 +52,7 @@ async def change_address(me: Worker, proxy: Proxy) -> bool:
 def _take_turn(me: Worker, proxy: Proxy) -> bool:
     """Noted beforehand, so that the interval holds even if this worker dies during the call."""
     with me.writing():
-        proxy.check_lease()
+        reread_link(proxy)
         modem = Proxy.objects.filter(change_link=proxy.change_link)
         if modem.filter(link_called_at__gt=database.now() - settings.IP_CHANGE_INTERVAL).exists():
             return False
@@ -75,15 +77,4 @@ async def _call(link: str) -> str:
             text = await anext(response.aiter_text(_LONGEST_ANSWER), "")
     except (httpx.HTTPError, httpx.InvalidURL, UnicodeError, TimeoutError):
         return gettext_noop("the change-IP link does not answer")
-    if _UNDER_WAY.search(text):
-        return ""
-    if not response.is_success:
-        return gettext_noop("the change-IP link answers with status %s") % response.status_code
-    return gettext_noop("the change-IP link answers with an error") if _is_error(text) else ""
-
-
-def _is_error(text: str) -> bool:
-    with suppress(ValueError, AttributeError, RecursionError):
-        said = json.loads(text)
-        return str(said.get("status")).lower().startswith("err") or said.get("success") is False
-    return bool(_ERROR_IN_TEXT.match(text))
+    return problem_in(response.status_code, text)
