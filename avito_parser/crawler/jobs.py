@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from django.conf import settings
 
 from avito_parser.articles.models import State
+from avito_parser.common.text import gettext_noop
 from avito_parser.fleet.models import Worker
 from avito_parser.fleet.pauses import current_pause
 from avito_parser.parsing.addresses import card_url
@@ -19,6 +20,16 @@ from avito_parser.validation.stages import check_cards
 
 
 def claim_job(worker: Worker) -> Job | None:
+    """The next job that has a page to load. One whose address is no search fails here, at no cost to a proxy."""
+    job = _claim_next(worker)
+    while isinstance(job, SearchJob) and not job.has_a_search:
+        with worker.writing():
+            job.fail(gettext_noop("the batch's address is not a search on Avito, so upload the list with another"))
+        job = _claim_next(worker)
+    return job
+
+
+def _claim_next(worker: Worker) -> Job | None:
     with worker.writing():
         task = None if current_pause() else claim_task(worker)
         if isinstance(task, CatalogTask):

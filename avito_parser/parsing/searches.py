@@ -7,7 +7,7 @@ from avito_parser.articles.models import MEASURED_STATES, Article, ArticleQueryS
 from avito_parser.common.part_numbers import normalize_number
 from avito_parser.common.text import gettext_noop
 from avito_parser.fleet.database import insert_copies
-from avito_parser.parsing.addresses import search_url
+from avito_parser.parsing.addresses import may_be_a_search, search_url
 from avito_parser.parsing.breaker import describe_loss
 from avito_parser.parsing.models import CatalogTask, Finding, Listing, TaskStatus
 from avito_parser.parsing.models.listings import KEPT_PHOTOS
@@ -46,6 +46,11 @@ class SearchJob:
     @property
     def url(self) -> str:
         return search_url(self._article.number, self.task.checkpoint + 1, self._path)
+
+    @property
+    def has_a_search(self) -> bool:
+        """A batch, or the one that it repeats, may have been stored with an address such as /favorites."""
+        return not self._path or may_be_a_search(self._path)
 
     def expects(self, page: Page) -> bool:
         # A first page that counts results but shows none has changed; it is not an empty search.
