@@ -37,7 +37,10 @@ class Behaviour(Enum):
     BROWSER_CHECK_AS_302 = auto()
     PROOF_OF_WORK = auto()
     SLOW_PROOF_OF_WORK = auto()
+    SECURITY_CHECK = auto()
+    LOADING_STUB = auto()
     CAPTCHA = auto()
+    HCAPTCHA = auto()
     CAPTCHA_RELOADING_TWICE = auto()
     # The form that follows the first of its two reloads.
     CAPTCHA_SOLVED = auto()
@@ -73,6 +76,7 @@ _FIXED_REPLIES: dict[Behaviour | None, tuple[int, str]] = {
     _B.BARE_404: (404, document("<h1>404 Not Found</h1>")),
     _B.PROOF_OF_WORK: (439, walls.PROOF_OF_WORK),
     _B.CAPTCHA: (429, walls.CAPTCHA),
+    _B.HCAPTCHA: (429, walls.HCAPTCHA),
     _B.CAPTCHA_RELOADING_TWICE: (429, walls.CAPTCHA_RELOADING_TWICE),
     _B.CAPTCHA_SOLVED: (429, walls.CAPTCHA_SOLVED),
     _B.BROWSER_CHECK: (429, walls.BROWSER_CHECK),
@@ -89,8 +93,9 @@ _FIXED_REPLIES: dict[Behaviour | None, tuple[int, str]] = {
     _B.ENDLESS_SCRIPT: (200, document("<script>for (;;);</script>")),
 }
 _CHECKS = (_B.BROWSER_CHECK, _B.BROWSER_CHECK_AS_302)
-_CAPTCHAS = (_B.CAPTCHA, _B.CAPTCHA_RELOADING_TWICE, _B.CAPTCHA_SOLVED)
-PASSABLE_WALLS = (*_CHECKS, _B.PROOF_OF_WORK, _B.SLOW_PROOF_OF_WORK, *_CAPTCHAS, _B.CHAIN_OF_WALLS)
+_PROOFS = (_B.PROOF_OF_WORK, _B.SLOW_PROOF_OF_WORK, _B.SECURITY_CHECK)
+_CAPTCHAS = (_B.CAPTCHA, _B.HCAPTCHA, _B.CAPTCHA_RELOADING_TWICE, _B.CAPTCHA_SOLVED)
+PASSABLE_WALLS = (*_CHECKS, *_PROOFS, _B.LOADING_STUB, *_CAPTCHAS, _B.CHAIN_OF_WALLS)
 _SPENDING: dict[Behaviour | None, Behaviour] = {
     _B.SPENDS_SESSION: _B.FORBIDDEN,
     _B.SPENDS_SESSION_WITH_NOTICE: _B.IP_NOTICE,
@@ -243,6 +248,10 @@ class Site(LocalServer):
     def _page(self, key: tuple[str, int] | int, behaviour: Behaviour | None) -> tuple[int, str]:
         if behaviour is _B.SLOW_PROOF_OF_WORK:
             return 439, walls.proof_of_work(self.slow_proof_seconds)
+        if behaviour is _B.SECURITY_CHECK:
+            return 439, walls.security_check(self.slow_proof_seconds)
+        if behaviour is _B.LOADING_STUB:
+            return 200, walls.loading_stub(self.slow_proof_seconds)
         if key in self.saved_pages:
             return 200, self.saved_pages[key]
         body = self._card(key, behaviour) if isinstance(key, int) else self._search(*key, behaviour)

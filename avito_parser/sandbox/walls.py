@@ -22,6 +22,18 @@ def proof_of_work(seconds: float, cookie: str = "pass") -> str:
     return document(f"<h1>{_TITLE}</h1><script>setTimeout(() => {_earn(cookie)}, {seconds * 1000})</script>", _TITLE)
 
 
+def security_check(seconds: float) -> str:
+    """The proof of work under its other title."""
+    script = f"<script>setTimeout(() => {_earn('pass')}, {seconds * 1000})</script>"
+    return document(f'<p id="pow-status"></p>{script}', "Доступ ограничен: проверка безопасности")
+
+
+def loading_stub(seconds: float) -> str:
+    return document(
+        f"<p>Подождите, идет загрузка</p><script>setTimeout(() => {_earn('pass')}, {seconds * 1000})</script>"
+    )
+
+
 def _captcha(when_solved: str) -> str:
     """The slider gives way only if its picture has loaded, as a person could not solve it otherwise."""
     body = f"""
@@ -50,6 +62,7 @@ def _captcha(when_solved: str) -> str:
 
 PROOF_OF_WORK = proof_of_work(0.7)
 CAPTCHA = _captcha(_earn("pass"))
+HCAPTCHA = document('<form><div class="h-captcha" data-sitekey="sandbox"></div></form>', _TITLE)
 CAPTCHA_RELOADING_TWICE = _captcha(_earn("solved", reload_ms=300))
 # The pass comes only at the end, so a browser that leaves early has solved the captcha for nothing.
 CAPTCHA_SOLVED = _captcha("{}").replace(

@@ -28,6 +28,7 @@ SEARCHES = {
     B.SKELETON: "catalog",
     B.SCRIPT_REDIRECT: "catalog",
     B.CAPTCHA: "captcha",
+    B.HCAPTCHA: "captcha",
     B.PROOF_OF_WORK: "catalog",
     B.IP_NOTICE: "rate_limited",
     B.FORBIDDEN: "blocked",
@@ -116,7 +117,7 @@ def test_a_wall_that_clears_by_itself_ends_in_the_page_and_other_walls_do_not(sa
         assert await meet(visit, None) == ("card", False)
         settings.PAGE_TIMEOUT, settings.PAGE_SETTLE = timedelta(seconds=2), timedelta(0)
         assert await meet(visit, B.BARE_404) == ("unknown", False)
-        for wall in (B.BROWSER_CHECK, B.BROWSER_CHECK_AS_302, B.SLOW_PROOF_OF_WORK):
+        for wall in (B.BROWSER_CHECK, B.BROWSER_CHECK_AS_302, B.SECURITY_CHECK, B.LOADING_STUB):
             assert await meet(visit, wall) == ("card", True), wall
             again = await visit(url)
             assert (again.page.state, again.passed_a_wall) == ("card", False), wall
@@ -129,6 +130,8 @@ def test_a_wall_that_clears_by_itself_ends_in_the_page_and_other_walls_do_not(sa
         monkeypatch.setattr(loading, "WALL_WAIT", timedelta(seconds=1.2))
         site.check_rounds = 1000
         assert await meet(visit, B.BROWSER_CHECK_AS_302) == ("rate_limited", False)
+        site.slow_proof_seconds = 1000
+        assert await meet(visit, B.LOADING_STUB) == ("rate_limited", False)
 
     browse(meet_all)
 

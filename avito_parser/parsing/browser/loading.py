@@ -13,11 +13,11 @@ from playwright.async_api import Error, Response
 from avito_parser.common.http import retry_after
 from avito_parser.common.text import gettext_noop
 from avito_parser.parsing.browser.tab import Tab, drawn_html
-from avito_parser.parsing.pages.state import PROOF_OF_WORK, PROXY_PASSWORD_REFUSED, WALL_STATUSES, read_page
+from avito_parser.parsing.pages.state import PROXY_PASSWORD_REFUSED, WALL_STATUSES, read_page
 from avito_parser.parsing.pages.values import Page, PageState
 from avito_parser.parsing.visits import Visit
 
-# For the browser check, and as much again for a proof of work, however often each reloads.
+# For each of the browser check, a proof of work and the loading stub, however often it reloads.
 WALL_WAIT = timedelta(seconds=30)
 # A solved captcha reloads in 300 ms, and may show its form for 3 s more.
 _FIRST_RELOAD_WAIT = timedelta(seconds=2)
@@ -34,7 +34,7 @@ _SAYS_NOTHING_NEW = (PageState.RATE_LIMITED, PageState.UNKNOWN, PageState.BROKEN
 
 def longest_load() -> timedelta:
     """With a whole chain of walls. The look after a captcha may take as long."""
-    return settings.PAGE_TIMEOUT + settings.PAGE_SETTLE + 2 * WALL_WAIT + 2 * _SECOND_RELOAD_WAIT
+    return settings.PAGE_TIMEOUT + settings.PAGE_SETTLE + 3 * WALL_WAIT + 2 * _SECOND_RELOAD_WAIT
 
 
 async def load(tab: Tab, url: str) -> Visit:
@@ -110,7 +110,7 @@ class _Watch:
 
     def _wall_to_wait_for(self) -> tuple[str, timedelta] | None:
         if self._visit.page.is_clearing:
-            return "proof of work" if self._visit.status == PROOF_OF_WORK else "check", WALL_WAIT
+            return self._visit.page.detail, WALL_WAIT
         # Once it is solved, the form may go and leave only the wall's title.
         if self._visit.page.state not in _WALLS or not self._captcha_wait:
             return None

@@ -20,6 +20,12 @@ BROWSER_CHECK = 302
 WALL_STATUSES = (BROWSER_CHECK, 429, PROOF_OF_WORK)
 _WALL_TITLE = "Доступ ограничен"
 _CAPTCHA = 'form.js-firewall-form, #geetest_captcha, [class*="geetest_box"]'
+_HCAPTCHA = '.h-captcha, #h-captcha, iframe[src*="hcaptcha.com"]'
+_CAPTCHA_PASSED = re.compile(r"проверка (?:успешно )?пройдена", re.IGNORECASE)
+_PROOF_OF_WORK_TITLE = "проверка безопасности"
+_LOADING = re.compile(r"подождите\W+ид[её]т загрузка", re.IGNORECASE)
+# A page with more text than this is no stub, whatever one of its parts says.
+_LONGEST_STUB = 1000
 _CHECK_SIGNS = (
     re.compile(r"""<meta\b[^>]*http-equiv=["']?refresh""", re.IGNORECASE),
     re.compile(r"""<script\b[^>]*src=["']?(?:[^"'\s>]*/)?[0-9a-f]{20}\b""", re.IGNORECASE),
@@ -85,15 +91,40 @@ def _read_refusal(html: str, tree: LexborHTMLParser, status: int) -> Page | None
         return Page(PageState.BLOCKED, gettext_noop("the site refused it (%s)") % status)
     if status == PROXY_PASSWORD_REFUSED:
         return Page(PageState.BLOCKED, gettext_noop("the proxy refused the password (%s)") % status)
-    if tree.css_first(_CAPTCHA):
-        return Page(PageState.CAPTCHA, gettext_noop("a captcha"), unsettled=status == PROOF_OF_WORK)
-    titled = any(text_at(tree, tag).startswith(_WALL_TITLE) for tag in ("title", "h1", "h2"))
-    clears = status == PROOF_OF_WORK or (not titled and _is_browser_check(html, tree, status))
-    if titled or clears or status in WALL_STATUSES:
-        return Page(PageState.RATE_LIMITED, gettext_noop("rate limited (%s)") % status, unsettled=clears)
+    headings = [text_at(tree, tag) for tag in ("title", "h1", "h2")]
+    wall_title = " ".join(heading for heading in headings if heading.startswith(_WALL_TITLE))
+    if _has_captcha(tree, status):
+        # A solved one may show its form once more before it reloads.
+        clears = status == PROOF_OF_WORK or bool(_CAPTCHA_PASSED.search(text_at(tree, "body")))
+        return Page(PageState.CAPTCHA, gettext_noop("a captcha"), unsettled=clears)
+    if wall := _self_clearing_wall(html, tree, status, wall_title):
+        return Page(PageState.RATE_LIMITED, wall, unsettled=True)
+    if wall_title or status in WALL_STATUSES:
+        return Page(PageState.RATE_LIMITED, gettext_noop("rate limited (%s)") % status)
     if status >= 500:
         return Page(PageState.SERVER_ERROR, gettext_noop("a server error (%s)") % status)
     return None
+
+
+def _has_captcha(tree: LexborHTMLParser, status: int) -> bool:
+    """An ordinary page may have an hCaptcha in a form of its own, and is told from a wall by its markers."""
+    if tree.css_first(_CAPTCHA):
+        return True
+    return bool(tree.css_first(_HCAPTCHA)) and (status in WALL_STATUSES or not tree.css_first("[data-marker]"))
+
+
+def _self_clearing_wall(html: str, tree: LexborHTMLParser, status: int, wall_title: str) -> str:
+    """For a wall that its own script passes, the problem to report should it stay. Empty for any other page."""
+    if status == PROOF_OF_WORK or tree.css_first("#pow-status") or _PROOF_OF_WORK_TITLE in wall_title:
+        return gettext_noop("the site's proof of work did not end")
+    if wall_title:
+        return ""
+    if _is_browser_check(html, tree, status):
+        return gettext_noop("the site's browser check did not end")
+    text = text_at(tree, "html")
+    if status < 500 and len(text) <= _LONGEST_STUB and _LOADING.search(text):
+        return gettext_noop("the site kept saying that the page is loading")
+    return ""
 
 
 def _is_browser_check(html: str, tree: LexborHTMLParser, status: int) -> bool:
