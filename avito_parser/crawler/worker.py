@@ -22,7 +22,7 @@ from avito_parser.parsing.captcha import HandlerFinder, relay
 from avito_parser.parsing.kept_pages import keep_page
 from avito_parser.parsing.models import Probe, TaskStatus
 from avito_parser.parsing.outcomes import Job, act_on
-from avito_parser.parsing.probing import claim_probe, note_visit, probe_url
+from avito_parser.parsing.probing import claim_probe, end_stranded_probe, note_visit, probe_url
 from avito_parser.parsing.queue import return_tasks
 from avito_parser.parsing.visits import Visit
 from avito_parser.proxies import modems
@@ -78,6 +78,8 @@ class BrowserWorker:
             # Its open connections would keep the old address.
             await session.close()
             busy = await modems.change_address(me, session.proxy)
+            if not busy:
+                await self._stand_aside(me)
         elif await self._has_probe(me):
             busy = await self._load_for_probe(me, session)
         else:
@@ -122,7 +124,7 @@ class BrowserWorker:
     async def _open_session(self, me: Worker) -> Session | None:
         if proxy := await sync_to_async(claim_proxy)(me):
             return Session(self._playwright, self._display, proxy, partial(self._find_handler, me))
-        await self._return_job(me)
+        await self._stand_aside(me)
         return None
 
     async def _close_session(self) -> None:
@@ -130,10 +132,12 @@ class BrowserWorker:
         if session:
             await session.close()
 
-    async def _return_job(self, me: Worker) -> None:
+    async def _stand_aside(self, me: Worker) -> None:
+        """This worker can load nothing for now, so nothing is left waiting for it."""
         if self._job or self._probe:
             await sync_to_async(return_tasks)(me)
             self._job = self._probe = None
+        await sync_to_async(end_stranded_probe)(me)
 
     async def _start_over(self) -> Worker:
         """Trust only the database about what is held: give any task back, and keep the browser if the proxy is ours."""

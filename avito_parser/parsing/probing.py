@@ -6,6 +6,8 @@ from typing import Any
 
 from django.db.models.functions import Now
 
+from avito_parser.common.text import gettext_noop
+from avito_parser.fleet import database
 from avito_parser.fleet.models import Worker, lease, lock_next
 from avito_parser.parsing.addresses import card_url, search_url
 from avito_parser.parsing.models import Probe
@@ -14,6 +16,7 @@ from avito_parser.parsing.pages.values import Advert, Page, PageState
 from avito_parser.parsing.visits import Visit
 from avito_parser.proxies.health import Fate, judge_proxy
 from avito_parser.proxies.models import Proxy, Sign
+from avito_parser.proxies.pool import has_proxy_within
 
 # For each field, whether the answer or the demand needs it.
 FIELDS = {
@@ -31,7 +34,9 @@ FIELDS = {
     },
 }
 # Somebody is waiting for the result.
-_MOST_MISSES, _LONGEST_WAIT = 4, timedelta(minutes=1)
+_MOST_MISSES = 4
+_PATIENCE = timedelta(seconds=45)
+_LONGEST_WAIT_FOR_A_PROXY = timedelta(seconds=10)
 
 
 def claim_probe(me: Worker) -> Probe | None:
@@ -51,16 +56,40 @@ def note_visit(probe: Probe, visit: Visit, proxy: Proxy) -> str:
     page = visit.page
     is_wanted = bool(page.card) if probe.listing_id else page.state in (PageState.CATALOG, PageState.EMPTY)
     answer = visit.answer(is_wanted=is_wanted)
-    if judge_proxy(proxy, answer, may_block=False) is Fate.TRIES_AGAIN and not visit.was_answered:
+    fate = judge_proxy(proxy, answer, may_block=False)
+    is_late = database.now() - probe.created_at > _PATIENCE
+    modem_is_away = fate is Fate.TRIES_AGAIN and not visit.was_answered
+    if modem_is_away and not is_late:
         return ""
     described = _describe(probe, visit, answer.sign) | {"proxy": str(proxy)}
     probe.write(visits=[*probe.visits, described])
     misses = sum(not each["fields"] for each in probe.visits)
     if is_wanted and page.items:
         probe.write(listing_id=next((item for item in page.items if item.price), page.items[0]).id)
-    elif answer.sign in (Sign.PAGE, Sign.ODD_PAGE) or misses >= _MOST_MISSES or visit.retry_after > _LONGEST_WAIT:
+    elif (
+        answer.sign in (Sign.PAGE, Sign.ODD_PAGE) or misses >= _MOST_MISSES or is_late or visit.retry_after > _PATIENCE
+    ):
         probe.release(finished_at=Now())
     return described["label"]
+
+
+def end_stranded_probe(me: Worker) -> None:
+    """End a waiting probe if no proxy will soon be able to serve it. A rest can last a quarter of an hour."""
+    if not Probe.objects.filter(finished_at=None).exists() or has_proxy_within(_LONGEST_WAIT_FOR_A_PROXY):
+        return
+    proxy = Proxy.objects.usable().order_by("-ready_at").first()
+    if not proxy or not (probe := claim_probe(me)):
+        return
+    unasked = Visit(Page(PageState.BROKEN, _why_away(proxy)))
+    described = _describe(probe, unasked, Sign.SILENCE) | {"proxy": str(proxy)}
+    with me.writing():
+        probe.release(visits=[*probe.visits, described], finished_at=Now())
+
+
+def _why_away(proxy: Proxy) -> str:
+    if proxy.wants_new_address and proxy.ready_at <= database.now():
+        return gettext_noop("the site refused the proxy's address, and it is too soon to change it again")
+    return gettext_noop("every proxy is resting") + f"; last: {proxy.problem}"
 
 
 def has_succeeded(probe: Probe) -> bool:

@@ -1,6 +1,7 @@
-from datetime import datetime
+from datetime import datetime, timedelta
 from typing import Any
 
+from django.conf import settings
 from django.db.models import F, Max, Q
 from django.db.models.functions import Now
 
@@ -20,6 +21,16 @@ def claim_proxy(worker: Worker) -> Proxy | None:
     with worker.writing():
         database.lock("proxies")
         return lease(lock_next(usable.exclude(change_link__in=busy.values("change_link")).order_by(*order)), worker)
+
+
+def has_proxy_within(wait: timedelta) -> bool:
+    """Whether some proxy can load a page so soon: neither it nor its modem rests, or awaits a turn at its link."""
+    then = database.now() + wait
+    usable = Proxy.objects.usable()
+    awaits_link = Q(wants_new_address=True, link_called_at__gt=then - settings.IP_CHANGE_INTERVAL)
+    away = usable.filter(Q(ready_at__gt=then) | awaits_link)
+    modems_away = away.exclude(change_link="").values("change_link")
+    return usable.exclude(pk__in=away).exclude(change_link__in=modems_away).exists()
 
 
 def record_visit(
