@@ -8,6 +8,7 @@ from avito_parser.proxies.models import Proxy
 from avito_parser.shops.models import ShopRest
 
 LIST = "admin:proxies_proxy_changelist"
+CHECK = "admin:proxies_proxy_check"
 LINK = "http://127.0.0.1:9/change?key=hunter"
 WARNING = "the site may refuse it again"
 
@@ -69,3 +70,20 @@ def test_no_page_shows_a_link_even_one_stored_in_the_password(admin_client, bloc
 def test_the_check_names_what_it_skipped(admin_client, blocked):
     page = admin_client.post(reverse(LIST), {"action": "check_chosen", "_selected_action": [blocked.pk]}, follow=True)
     assert f"Skipped 1 (it is blocked): {blocked}" in page.text
+
+
+def test_one_button_checks_the_pool(admin_client, sandbox, settings):
+    settings.AVITO_BASE_URL = sandbox.site.url
+    line = sandbox.proxies[0].line
+    import_proxies(f"{line}\n{line}x\ndirect".encode())
+    assert reverse(CHECK) in admin_client.get(reverse(LIST)).text
+    assert admin_client.get(reverse(CHECK)).status_code == 405
+    page = admin_client.post(reverse(CHECK), follow=True).text
+    assert "Proxies tried: 2. Working: 1." in page
+    assert "it refuses the password (407)" in page
+
+
+def test_a_viewer_cannot_check(client, django_user_model, blocked):
+    staff(client, django_user_model, "view_proxy")
+    assert reverse(CHECK) not in client.get(reverse(LIST)).text
+    assert client.post(reverse(CHECK)).status_code == 403
