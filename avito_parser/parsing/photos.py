@@ -10,8 +10,9 @@ from urllib.parse import urlsplit
 
 import httpx
 from django.conf import settings
-from django.db.models import F
+from django.db.models import F, QuerySet
 from django.db.models.functions import Now
+from django.utils.translation import gettext_noop
 from socksio import SOCKSError
 
 from avito_parser.common import disk
@@ -34,20 +35,45 @@ class Photo(NamedTuple):
     content_type: str
 
 
+class PhotoUnavailable(Exception):
+    """The photo cannot be had now, and may be later."""
+
+
 def fetch_photo(address: str) -> Photo | None:
-    """None if it cannot be had now. An empty file remembers that for a while."""
+    """The photo for a page, which cannot wait. An empty file remembers a failed download for a while."""
+    with suppress(FileNotFoundError):
+        about = _path(address).stat()
+        if not about.st_size and time.time() - about.st_mtime < _MISSING_SECONDS:
+            return None
+    try:
+        return require_photo(address)
+    except PhotoUnavailable:
+        return None
+
+
+def require_photo(address: str) -> Photo | None:
+    """The photo, or None if waiting will not bring it. Raises PhotoUnavailable if it may."""
     if not _is_the_sites(address):
         return None
-    path = photos_folder() / hashlib.sha256(address.encode()).hexdigest()[:32]
+    path = _path(address)
     with suppress(FileNotFoundError):
-        if (data := path.read_bytes()) or time.time() - path.stat().st_mtime < _MISSING_SECONDS:
+        if data := path.read_bytes():
             return _as_photo(data)
-    if current_pause() or not (proxies := _proxies()):
+    if not _able_proxies().exists():
         return None
+    if current_pause() or not (proxies := _ready_proxies()):
+        raise PhotoUnavailable(gettext_noop("no proxy is ready to fetch the photo"))
     answers = (_download(address, proxy) for proxy in proxies)
-    photo = _as_photo(next((each for each in answers if each is not None), b""))
+    answer = next((each for each in answers if each is not None), None)
+    photo = _as_photo(answer or b"")
     _keep(path, photo.data if photo else b"")
+    if answer is None:
+        raise PhotoUnavailable(gettext_noop("the photo could not be fetched"))
     return photo
+
+
+def _path(address: str) -> Path:
+    return photos_folder() / hashlib.sha256(address.encode()).hexdigest()[:32]
 
 
 def photos_folder() -> Path:
@@ -60,9 +86,13 @@ def _is_the_sites(address: str) -> bool:
     return bool(_IMAGE_HOST.match(address)) or (is_stand_in and address.startswith(f"{settings.AVITO_BASE_URL}/"))
 
 
-def _proxies() -> list[Proxy]:
+def _able_proxies() -> QuerySet[Proxy]:
+    return Proxy.objects.usable().exclude(scheme="socks4")
+
+
+def _ready_proxies() -> list[Proxy]:
     """As for pages: never a blocked or resting one, and this machine's own connection only if it is in the pool."""
-    ready = Proxy.objects.usable().filter(ready_at__lte=Now()).exclude(scheme="socks4").defer("cookies")
+    ready = _able_proxies().filter(ready_at__lte=Now()).defer("cookies")
     order = F("troubled_since").desc(nulls_first=True), F("last_good_at").desc(nulls_last=True)
     return list(ready.order_by(*order)[:_PROXIES_TRIED])
 
@@ -84,8 +114,10 @@ def _download(address: str, proxy: Proxy) -> bytes | None:
                 return b"" if response.status_code in (404, 410) or response.is_redirect else None
             for piece in response.iter_raw():
                 data += piece
-                if len(data) > LARGEST_PHOTO or time.monotonic() > deadline:
+                if len(data) > LARGEST_PHOTO:
                     return b""
+                if time.monotonic() > deadline:
+                    return None
     except (httpx.HTTPError, httpx.InvalidURL, SOCKSError):
         return None
     return bytes(data)

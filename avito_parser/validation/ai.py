@@ -129,7 +129,10 @@ class Inquiry:
 
 
 def read_reply(reply: dict[str, Any], asked: set[int]) -> dict[int, Judgement]:
-    """Ids that were not asked about are dropped, and so are those both passed and rejected."""
+    """The verdicts on the listings asked about, but for those both passed and rejected.
+
+    A model that names other ids has not read the question, so it confirms nothing.
+    """
     known = {str(id): id for id in asked}
     confirmed = ids_in(reply, "confirmed_ids")
     passed = ids_in(reply, "passed_ids") | confirmed
@@ -138,8 +141,18 @@ def read_reply(reply: dict[str, Any], asked: set[int]) -> dict[int, Judgement]:
         for entry in _as_list(reply.get("rejected"))
         if isinstance(entry, dict)
     }
+    if names_other_ids(reply, asked):
+        confirmed = set()
     answered = (passed ^ rejected.keys()) & known.keys()
     return {known[id]: judgement_of(id in passed, rejected.get(id, ""), id in confirmed) for id in answered}
+
+
+def names_other_ids(reply: dict[str, Any], asked: set[int]) -> bool:
+    """A rejection that gives no id in the form asked for counts as one."""
+    named = ids_in(reply, "passed_ids") | ids_in(reply, "confirmed_ids") | ids_in(reply, "catalogue_ids")
+    for entry in _as_list(reply.get("rejected")):
+        named.add(str(entry.get("id")).strip() if isinstance(entry, dict) else "")
+    return not named <= set(map(str, asked))
 
 
 def judgement_of(passed: bool, reason: str, confirmed: bool) -> Judgement:

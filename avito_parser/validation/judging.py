@@ -8,9 +8,13 @@ from django.conf import settings
 
 from avito_parser.articles.models import Article, State
 from avito_parser.common.brands import brand_key
+from avito_parser.common.llm import Provider
+from avito_parser.fleet import ai
 from avito_parser.parsing.models import Finding
 from avito_parser.parsing.pages.prices import price_of_one
+from avito_parser.validation.ai_answers import text_verdicts
 from avito_parser.validation.models import Overruling, Stage
+from avito_parser.validation.photo_check import photo_verdicts
 from avito_parser.validation.rules.numbers import number_of, shows_number
 from avito_parser.validation.rules.prices import judge_by_confirmed, judge_by_dearest
 from avito_parser.validation.rules.sought import Sought
@@ -45,16 +49,20 @@ class _Case:
     results: Results
     # Given the first time. Afterwards each text's judgement is itself stored, so it is worked out once.
     reading: Reading | None
+    provider: Provider
 
 
-def judge(article: Article, reading: Reading | None = None) -> Sequence[Finding]:
-    """Bring every verdict and figure up to date, and return the findings. Call with the article's row locked."""
+def judge(article: Article, reading: Reading | None = None, provider: Provider | None = None) -> Sequence[Finding]:
+    """Bring every verdict and figure up to date, and return the findings. Call with the article's row locked.
+
+    `provider` names the model whose answers are current. A validator gives the one that it asks.
+    """
     findings = list(article.findings.select_related("card").order_by("id"))
     if not (reading or article.sought):
         reading = read_search(article, findings)
     if reading:
         article.sought, article.origin = reading.sought.as_json(), asdict(reading.sought.origin)
-    case = _Case(article, findings, Results(findings), reading)
+    case = _Case(article, findings, Results(findings), reading, provider or ai.terms().provider)
     rulebook = load_rulebook()
     for finding in findings:
         _take_newest_price(finding)
@@ -90,8 +98,9 @@ def _by_text(case: _Case) -> _Judgements:
 
 
 def _by_model(case: _Case) -> _Judgements:
-    """The validator asks it between two judgings, about the listings that are then undecided."""
-    return case.results.of(Stage.AI)
+    """The model's stored answers. Between two judgings the validator asks about the listings left undecided."""
+    refusals = {id: said for id, said in case.results.of(Stage.AI).items() if said.passed is None}
+    return refusals | text_verdicts(case.article, case.findings, case.provider)
 
 
 def _by_card(case: _Case) -> _Judgements:
@@ -108,8 +117,8 @@ def _by_card(case: _Case) -> _Judgements:
 
 
 def _by_photo(case: _Case) -> _Judgements:
-    """The validator asks about one offer between two judgings."""
-    return case.results.of(Stage.PHOTO)
+    """The photo check's verdicts so far. The validator adds one between two judgings."""
+    return photo_verdicts(case.article, case.findings, case.provider, case.results.of(Stage.PHOTO))
 
 
 def _by_operator(case: _Case) -> _Judgements:

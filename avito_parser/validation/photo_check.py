@@ -1,24 +1,29 @@
 """The photo check: the model looks at the offer that gives the lowest price, and at the next if that one falls."""
 
 import hashlib
-import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
+from itertools import islice
 from typing import Any
 
+from django.db.models import Q
 from django.utils.translation import gettext_noop
 
-from avito_parser.articles.models import Article
-from avito_parser.common.llm import LLMError, SafetyBlock, TooLarge
+from avito_parser.articles.models import OPEN_STATES, Article
+from avito_parser.common.llm import LLMError, Provider, SafetyBlock, TooLarge
 from avito_parser.fleet import ai
 from avito_parser.parsing.models import Finding
-from avito_parser.parsing.photos import Photo, fetch_photo
+from avito_parser.parsing.models.listings import photos_of
+from avito_parser.parsing.photos import Photo, require_photo
 from avito_parser.validation import ai_state
-from avito_parser.validation.ai import ids_in, read_reply
+from avito_parser.validation.ai import ids_in, names_other_ids, read_reply
+from avito_parser.validation.ai_answers import Answers, Question, digest
 from avito_parser.validation.ai_bounds import BoundedModel
 from avito_parser.validation.models import AIAnswer, Stage, ValidationResult
 from avito_parser.validation.rules.values import Judgement
 
+# What came of a look, as a result's `seen`. The last two are no answer of the model's.
+FINE, CATALOGUE, MISSING, REFUSED = "fine", "catalogue", "missing", "refused"
 PHOTOS_PER_REQUEST, TOKENS_PER_PHOTO = 2, 1120
 _TEXT_TOKENS = 500
 INSTRUCTIONS = """\
@@ -34,52 +39,112 @@ Otherwise, and in doubt, pass it. Reply with JSON only, giving a reason in a few
 {"passed_ids": [id], "catalogue_ids": [id], "rejected": [{"id": id, "reason": "..."}]}"""
 
 
+def photo_verdicts(
+    article: Article, findings: Sequence[Finding], provider: Provider, so_far: Mapping[int, Judgement]
+) -> dict[int, Judgement]:
+    """What the stored answers say of these listings' photos, by id, with the looks in `so_far` that came to nothing."""
+    failures = {
+        id: said.details["seen"] for id, said in so_far.items() if said.details.get("seen") in (MISSING, REFUSED)
+    }
+    verdicts = {id: seen(failure) for id, failure in failures.items()}
+    answers = Answers(AIAnswer.Kind.PHOTO, article, provider)
+    is_wanted = bool(article.batch.photo_limit)
+    addresses = photos_of(finding.listing_id for finding in findings) if is_wanted else {}
+    questions = [_question(answers, finding, addresses.get(finding.listing_id, [])) for finding in findings]
+    is_open = article.state in OPEN_STATES
+    for id, (answer, is_current) in answers.recall(questions, exactly=is_wanted and is_open).items():
+        if answer.passed:
+            if is_current and is_wanted:
+                verdicts[id] = seen(answer.reason or FINE)
+            continue
+        details: dict[str, Any] = {"rule": "photo"}
+        if not is_current and id in failures:
+            details["seen"] = failures[id]
+        elif not is_current and is_open:
+            details["old"] = True
+        verdicts[id] = Judgement(False, answer.reason, details)
+    return verdicts
+
+
 def next_to_look_at(article: Article, findings: Sequence[Finding]) -> Finding | None:
+    """The cheapest confirmed offer if it has not been looked at, or a cheaper one that an old answer rejects."""
     batch = article.batch
     if not (batch.photo_limit and article.ai_checked) or batch.skips_ai:
         return None
-    offers = (each for each in findings if each.confirmed and each.piece_price and not (each.removed or each.is_own))
-    cheapest = min(offers, key=lambda each: (each.piece_price, each.pk), default=None)
-    if not cheapest or cheapest.details.get("rule") == "operator":
-        return None
-    seen = ValidationResult.objects.filter(finding__in=[each.pk for each in findings], stage=Stage.PHOTO)
-    ids = set(seen.values_list("finding", flat=True))
-    return cheapest if cheapest.pk not in ids and len(ids) < batch.photo_limit else None
+    offers = [each for each in findings if each.piece_price and not (each.removed or each.is_own)]
+    fallen = 0
+    for offer in sorted(offers, key=lambda each: (each.piece_price, each.pk)):
+        if fallen >= batch.photo_limit:
+            break
+        if offer.rejected_by == Stage.PHOTO:
+            if offer.details.get("old"):
+                return offer
+            fallen += 1
+        elif offer.confirmed:
+            is_settled = ValidationResult.objects.filter(finding=offer, stage__in=[Stage.PHOTO, Stage.OPERATOR])
+            return None if is_settled.exists() else offer
+    return None
 
 
-def look_at(finding: Finding, article: Article, part: dict[str, Any], model: BoundedModel) -> Judgement:
-    """`part` tells the model what is sought. A listing that passes gains nothing by it."""
-    if not (photos := _photos(finding)):
-        return _seen("missing")
-    digests = [hashlib.sha256(photo.data).hexdigest() for photo in photos]
-    asked = json.dumps([article.normalized, article.brand.casefold(), finding.listing_id, digests])
-    key = hashlib.sha256(asked.encode()).hexdigest()[:32]
-    if not (answer := AIAnswer.objects.filter(fingerprint=key).first()):
-        question = {**part, "listings": [{"id": finding.listing_id, "title": finding.title[:200]}]}
+def lacks_photo_check(article: Article, finding_id: int) -> bool:
+    """Whether the batch asks for the check and, for whatever cause, this offer has not had it."""
+    if not article.batch.photo_limit:
+        return False
+    was_seen = Q(stage=Stage.PHOTO, details__seen__in=[FINE, CATALOGUE])
+    return not ValidationResult.objects.filter(was_seen | Q(stage=Stage.OPERATOR), finding=finding_id).exists()
+
+
+def look_at(
+    finding: Finding, article: Article, part: dict[str, Any], model: BoundedModel, provider: Provider
+) -> Judgement | None:
+    """Store the model's answer about the photos, or return why there is none. `part` tells it what is sought.
+
+    Raises PhotoUnavailable if a photo may be had later.
+    """
+    listing = finding.listing
+    # A card's are large, while a search may have given only thumbnails, which show no wear.
+    if not (photos := _photos(listing.card_photos or listing.search_photos)):
+        return seen(MISSING)
+    answers = Answers(AIAnswer.Kind.PHOTO, article, provider)
+    question = _question(answers, finding, listing.photos)
+    pictures = digest([hashlib.sha256(photo.data).hexdigest() for photo in photos])
+    if earlier := answers.about_pictures(question, pictures):
+        said = Judgement(earlier.passed, earlier.reason)
+    else:
+        data = {**part, "listings": [{"id": finding.listing_id, "title": finding.title[:200]}]}
         try:
-            reply = model.ask(INSTRUCTIONS, question, partial(ai_state.count_tokens, article), photos)
+            reply = model.ask(INSTRUCTIONS, data, partial(ai_state.count_tokens, article), photos)
         except (SafetyBlock, TooLarge):
-            return _seen("refused")
-        passed, reason = _read(reply, finding.listing_id)
+            return seen(REFUSED)
+        said = _read(reply, finding.listing_id)
         model.was_useful()
-        answer = AIAnswer(fingerprint=key, number=article.normalized, passed=passed, reason=reason)
-        AIAnswer.objects.bulk_create([answer], ignore_conflicts=True)
-    return _seen(answer.reason or "fine") if answer.passed else Judgement(False, answer.reason, {"rule": "photo"})
+    answers.remember({question: said}, pictures)
+    return None
 
 
-def _photos(finding: Finding) -> list[Photo]:
-    room = ((ai.terms().request_tokens or 10**6) - _TEXT_TOKENS) // TOKENS_PER_PHOTO
-    wanted = finding.listing.photos[: max(1, min(room, PHOTOS_PER_REQUEST))]
-    return list(filter(None, map(fetch_photo, wanted)))
-
-
-def _read(reply: dict[str, Any], listing_id: int) -> tuple[bool, str]:
-    if str(listing_id) in ids_in(reply, "catalogue_ids"):
-        return True, "catalogue"
-    if not (said := read_reply(reply, {listing_id}).get(listing_id)):
-        raise LLMError(gettext_noop("the model said nothing of the photo"))
-    return bool(said.passed), said.reason
-
-
-def _seen(what: str) -> Judgement:
+def seen(what: str) -> Judgement:
     return Judgement(True, "", {"rule": "photo", "seen": what})
+
+
+def _question(answers: Answers, finding: Finding, addresses: Sequence[str]) -> Question:
+    return answers.question(finding.listing_id, [INSTRUCTIONS], [*addresses])
+
+
+def _photos(addresses: Sequence[str]) -> list[Photo]:
+    """The first that exist, as many as a request holds."""
+    room = ((ai.terms().request_tokens or 10**6) - _TEXT_TOKENS) // TOKENS_PER_PHOTO
+    existing = filter(None, map(require_photo, addresses))
+    return list(islice(existing, max(1, min(room, PHOTOS_PER_REQUEST))))
+
+
+def _read(reply: dict[str, Any], listing_id: int) -> Judgement:
+    """A reply that names other ids clears no photo."""
+    said = read_reply(reply, {listing_id}).get(listing_id)
+    if said and not said.passed:
+        return said
+    if not (names_other_ids(reply, {listing_id}) or reply.get("rejected")):
+        if str(listing_id) in ids_in(reply, "catalogue_ids"):
+            return Judgement(True, CATALOGUE)
+        if said:
+            return Judgement(True)
+    raise LLMError(gettext_noop("the model said nothing of the photo"))

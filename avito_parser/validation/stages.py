@@ -7,6 +7,7 @@ from django.db.models import Exists, OuterRef, Q
 
 from avito_parser.articles.models import OPEN_STATES, Article, State
 from avito_parser.common.brands import brand_key
+from avito_parser.common.llm import Provider
 from avito_parser.fleet import database
 from avito_parser.parsing.cards import complete_if_all_read, has_all_cards, request_cards
 from avito_parser.parsing.models import Finding
@@ -25,9 +26,9 @@ class SearchCheck:
     def __init__(self, article: Article, findings: Sequence[Finding]) -> None:
         self._article, self._reading = article, read_search(article, findings)
 
-    def save(self, with_ai: bool) -> Sequence[Finding]:
+    def save(self, with_ai: bool, provider: Provider | None = None) -> Sequence[Finding]:
         self._article.write(ai_checked=with_ai)
-        return judge(self._article, self._reading)
+        return judge(self._article, self._reading, provider)
 
 
 def check_cards(findings: Sequence[Finding]) -> None:

@@ -13,6 +13,7 @@ from avito_parser.articles.models import Article
 from avito_parser.parsing.cards import LEAST_GAP_FOR_DEMAND
 from avito_parser.validation.changes import COMPARED, compare
 from avito_parser.validation.models import Confidence, Summary
+from avito_parser.validation.photo_check import lacks_photo_check
 from avito_parser.validation.rules.prices import ENOUGH_SELLERS, NAMELESS, seller_of
 from avito_parser.validation.rules.values import Offer
 from avito_parser.validation.verdicts import OLD_PRICE
@@ -97,6 +98,8 @@ def _confidence(article: Article, priced: Sequence[Any], market: Sequence[Any]) 
     if not priced:
         return Confidence.NONE
     is_checked = priced[0] is market[0] and priced[0].card_id and not article.search_problem
+    if is_checked and lacks_photo_check(article, priced[0].id):
+        return Confidence.LOW
     return Confidence.HIGH if is_checked and _count_sellers(market) >= ENOUGH_SELLERS else Confidence.LOW
 
 

@@ -3,25 +3,27 @@
 import logging
 import time
 from collections.abc import Sequence
+from datetime import timedelta
 from functools import partial
-from itertools import chain
 from statistics import median
 
 from django.conf import settings
 from django.db.models import Q
 
 from avito_parser.articles.models import NEEDS_VALIDATOR, Article, Batch, State
-from avito_parser.common.llm import LLM, LLMError, TimedOut, Unavailable
+from avito_parser.common.llm import LLM, LLMError, Provider, TimedOut, Unavailable
 from avito_parser.fleet import ai, database
 from avito_parser.fleet.membership import DATABASE_ERRORS, IDLE_SECONDS, Membership
 from avito_parser.fleet.models import SHORTEST_WAIT, UNTROUBLED, LeaseLost, Worker, lease, lock_next
 from avito_parser.parsing.models import Finding
+from avito_parser.parsing.photos import PhotoUnavailable
 from avito_parser.validation import ai_state
 from avito_parser.validation.ai import LISTINGS_PER_REQUEST, Inquiry, TooSlow
+from avito_parser.validation.ai_answers import remember_text_verdicts
 from avito_parser.validation.ai_bounds import BoundedModel, Held, is_stage_held, over_budget
 from avito_parser.validation.judging import judge
 from avito_parser.validation.models import AIFault, Stage
-from avito_parser.validation.photo_check import look_at, next_to_look_at
+from avito_parser.validation.photo_check import MISSING, look_at, next_to_look_at, seen
 from avito_parser.validation.rules.brands import Origin
 from avito_parser.validation.stages import SearchCheck, has_cards_to_come, send_for_cards
 from avito_parser.validation.stored_rules import offer_in_search
@@ -30,6 +32,7 @@ from avito_parser.validation.verdicts import record
 logger = logging.getLogger(__name__)
 
 _MOST_REQUESTS_FOR_AN_ARTICLE = 25
+_LONGEST_WAIT_FOR_PHOTOS = timedelta(minutes=30)
 
 
 def run_validator(llm: LLM | None, awaits_key: bool = False) -> None:
@@ -68,8 +71,13 @@ def validate_next(me: Worker, llm: LLM | None) -> bool:
         article = _claim(me, _free_to_go() if llm else Q())
     if not article:
         return False
+    model = BoundedModel(llm, article) if llm and not article.batch.skips_ai else None
     try:
-        _validate(me, article, BoundedModel(llm, article) if llm and not article.batch.skips_ai else None)
+        _validate(me, article, model, llm.provider if llm else ai.terms().provider)
+    except PhotoUnavailable as error:
+        logger.warning("%s waits for a photo: %s", article, error)
+        with me.writing():
+            article.postpone(str(error))
     except Held:
         with me.writing():
             article.release()
@@ -106,14 +114,14 @@ def _try_again_soon(article: Article, error: LLMError, **changes: int) -> None:
     article.release(ready_at=now + SHORTEST_WAIT, troubled_since=since, problem=str(error), **changes)
 
 
-def _validate(me: Worker, article: Article, model: BoundedModel | None) -> None:
+def _validate(me: Worker, article: Article, model: BoundedModel | None, provider: Provider) -> None:
     """The model's rejections move the reference, which may bring listings back that it has not seen."""
     check = None if article.sought else SearchCheck(article, list(article.findings.order_by("id")))
     with_ai = bool(article.ai_checked or (model and article.state == State.VALIDATING))
     while True:
         with me.writing():
             article.write(ai_checked=with_ai)
-            findings = check.save(with_ai) if check else judge(article)
+            findings = check.save(with_ai, provider) if check else judge(article, provider=provider)
             has_questions = any(finding.awaits_ai for finding in findings)
             # A card is cheaper than a look, and may settle the matter.
             may_look = model and not has_questions and not has_cards_to_come(article, findings)
@@ -123,9 +131,9 @@ def _validate(me: Worker, article: Article, model: BoundedModel | None) -> None:
                 return
         check, with_ai = None, model is not None
         if model and offer:
-            _apply_photo_check(me, article, offer, model)
+            _apply_photo_check(me, article, offer, model, provider)
         elif model:
-            _apply_ai(me, article, findings, model)
+            _apply_ai(me, article, findings, model, provider)
 
 
 def _claim(me: Worker, which: Q) -> Article | None:
@@ -145,9 +153,10 @@ def _brand_and_kind(article: Article) -> tuple[str, str]:
     ) or ""
 
 
-def _apply_ai(me: Worker, article: Article, findings: Sequence[Finding], model: BoundedModel) -> None:
+def _apply_ai(
+    me: Worker, article: Article, findings: Sequence[Finding], model: BoundedModel, provider: Provider
+) -> None:
     offers = [offer_in_search(each) for each in findings if each.awaits_ai]
-    recalled = ai_state.recall(article, offers)
     brand, kind = _brand_and_kind(article)
     inquiry = Inquiry(
         model,
@@ -161,22 +170,30 @@ def _apply_ai(me: Worker, article: Article, findings: Sequence[Finding], model: 
         ai.terms().request_tokens,
         model.is_working,
     )
-    for judgements in chain([recalled], inquiry.judge([offer for offer in offers if offer.id not in recalled])):
-        if judgements is not recalled and any(each.passed is not None for each in judgements.values()):
+    for judgements in inquiry.judge(offers):
+        verdicts = {id: said for id, said in judgements.items() if said.passed is not None}
+        if verdicts:
             model.was_useful()
         with me.writing():
             article.check_lease()
+            remember_text_verdicts(article, findings, provider, verdicts)
             record(findings, Stage.AI, judgements)
-            if judgements is not recalled:
-                ai_state.remember(article, offers, judgements)
 
 
-def _apply_photo_check(me: Worker, article: Article, offer: Finding, model: BoundedModel) -> None:
+def _apply_photo_check(me: Worker, article: Article, offer: Finding, model: BoundedModel, provider: Provider) -> None:
+    """A photo that cannot be had is waited for, but not for ever: the part then ends with low confidence."""
     brand, kind = _brand_and_kind(article)
-    said = look_at(offer, article, {"part_number": article.number, "brand": brand or None, "kind": kind or None}, model)
-    with me.writing():
-        article.write(ai_checked=True)
-        record([offer], Stage.PHOTO, {offer.listing_id: said})
+    part = {"part_number": article.number, "brand": brand or None, "kind": kind or None}
+    try:
+        failure = look_at(offer, article, part, model, provider)
+    except PhotoUnavailable:
+        if not article.troubled_since or database.now() - article.troubled_since < _LONGEST_WAIT_FOR_PHOTOS:
+            raise
+        failure = seen(MISSING)
+    if failure:
+        with me.writing():
+            article.check_lease()
+            record([offer], Stage.PHOTO, {offer.listing_id: failure})
 
 
 def _conclude(article: Article, findings: Sequence[Finding]) -> None:

@@ -2,6 +2,7 @@
 
 import gzip
 import json
+import re
 
 import pytest
 from django.urls import reverse
@@ -10,6 +11,7 @@ from playwright.sync_api import expect
 from avito_parser.articles.models import Article
 from avito_parser.batches.remeasuring import judge_again, measure_again
 from avito_parser.parsing import photos
+from avito_parser.parsing.models import Listing
 from avito_parser.parsing.pages.state import read_page
 from avito_parser.proxies.importing import import_proxies
 from avito_parser.proxies.models import Proxy
@@ -126,3 +128,30 @@ def test_real_pages_give_photos(samples):
     items = [item for page in pages.values() for item in page.items]
     assert sum(bool(item.photos) for item in items) > 0.75 * len(items)
     assert pages["card_2025_battery.html.gz"].card.photos == ("https://img.avito.st/photo",)
+
+
+def test_real_searches_give_the_large_copies(samples):
+    """The samples have one address for every photo, so each copy is first named by its width."""
+    for path in samples.glob("avito/catalog*.gz"):
+        html = re.sub(r"/photo (\d+)w", r"/\1 \1w", gzip.decompress(path.read_bytes()).decode())
+        names = {photo.rpartition("/")[2] for item in read_page(html).items for photo in item.photos}
+        assert names - {"photo"} == {"636"}, path.name
+
+
+def test_a_searchs_json_replaces_the_thumbnails(market):
+    (ad,) = market.stock(NUMBER, good=1)
+    ad.photo = CLEAN
+    images = [{size: f"https://00.img.avito.st/{size}" for size in ("208x156", "636x476", "864x648")}]
+    state = {"data": {"catalog": {"items": [{"id": ad.id, "sortTimeStamp": 0, "images": images}]}}}
+    body = f'{markup.search_body([ad], 1)}<script type="mime/invalid" data-mfe-state>{json.dumps(state)}</script>'
+    assert read_page(markup.document(body)).items[0].photos == ("https://00.img.avito.st/636x476",)
+
+
+def test_the_model_sees_the_cards_photos_and_not_the_searchs_thumbnails(site, llm):
+    stock(site, CLEAN)
+    batch = measure(site.market, NUMBER, llm=llm, photo_limit=1)
+    Listing.objects.update(card_photos=[f"{site.site.url}/photos/1-worn.png"])
+    again = judge_again(batch, batch.articles.all())
+    finish(site.market, llm)
+    _text, *images = site.llm.requests[-1]["messages"][-1]["content"]
+    assert (len(images), again.findings.get().rejected_by) == (1, "photo")

@@ -48,19 +48,17 @@ def read_catalog(tree: LexborHTMLParser, now: datetime) -> Page | None:
 
 
 def with_dates(page: Page, html: str, now: datetime) -> Page:
-    """The markup dates few results, and may lack their photos.
+    """The markup dates few results, and has most photos as thumbnails only.
 
     No price is taken from the JSON, which holds the old one of a discounted item.
     """
-    if all(item.published_at and item.photos for item in page.items):
-        return page
     entries = {entry["id"].text: entry for entry in search_items(html)}
     return replace(page, items=tuple(_completed(item, entries.get(str(item.id), Data()), now) for item in page.items))
 
 
 def _completed(item: SearchResult, entry: Data, now: datetime) -> SearchResult:
     published_at = item.published_at or _moment(entry["sortTimeStamp"], now)
-    return replace(item, published_at=published_at, photos=item.photos or photos_in_json(entry["images"]))
+    return replace(item, published_at=published_at, photos=photos_in_json(entry["images"]) or item.photos)
 
 
 def _moment(stamp: Data, now: datetime) -> datetime | None:

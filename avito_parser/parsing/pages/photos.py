@@ -12,14 +12,17 @@ from avito_parser.parsing.pages.markup import marker
 _SLIDE = "slider-image/image-"
 _ADDRESS = re.compile(r"https?://[!#-;=?-~]{1,600}")
 _SIZE = re.compile(r"(\d{1,5})x\d{1,5}")
+_CANDIDATE = re.compile(r"([^\s,]\S*)\s+(\d{1,5})w")
 # Enough to see wear, and a third of the traffic of the largest.
 _WANTED_WIDTH = 640
 
 
 def photos_in_result(node: LexborNode) -> tuple[str, ...]:
+    """A slide's marker names a thumbnail. Only the slides that have been drawn offer larger copies."""
     slides = node.css(f'[data-marker^="{_SLIDE}"]')
-    found = _addresses((each.attributes["data-marker"] or "").removeprefix(_SLIDE) for each in slides)
-    return found or _addresses(each.attributes.get("src") for each in node.css('img[itemprop="image"]'))
+    found = _addresses(_large_copy(each.css_first("img")) or _thumbnail(each) for each in slides)
+    images = node.css('img[itemprop="image"]')
+    return found or _addresses(_large_copy(each) or each.attributes.get("src") for each in images)
 
 
 def photos_on_card(tree: LexborHTMLParser, item: Data) -> tuple[str, ...]:
@@ -31,6 +34,18 @@ def photos_on_card(tree: LexborHTMLParser, item: Data) -> tuple[str, ...]:
 
 def photos_in_json(images: Data) -> tuple[str, ...]:
     return _addresses(map(_nearest_size, images.entries()))
+
+
+def _thumbnail(slide: LexborNode) -> str:
+    return (slide.attributes["data-marker"] or "").removeprefix(_SLIDE)
+
+
+def _large_copy(image: LexborNode | None) -> str:
+    if image is None:
+        return ""
+    copies = _CANDIDATE.findall(image.attributes.get("srcset") or "")
+    address, _width = min(copies, key=lambda copy: abs(int(copy[1]) - _WANTED_WIDTH), default=("", ""))
+    return address
 
 
 def _source(frame: LexborNode) -> str | None:

@@ -4,10 +4,24 @@ from django.utils.translation import gettext_lazy as _
 
 
 class AIAnswer(models.Model):
-    """What the model said of one listing, as it then stood, under one number."""
+    """What one model said to one question about a listing under a part number."""
 
-    fingerprint = models.CharField(_("fingerprint"), unique=True)
+    class Kind(models.TextChoices):
+        TEXT = "text", _("listing's text")
+        PHOTO = "photo", _("photo")
+
+    kind = models.CharField(_("kind"), choices=Kind, default=Kind.TEXT)
     number = models.CharField(_("normalised number"))
+    # Its key.
+    brand = models.CharField(_("brand"), blank=True, default="")
+    # An answer of an earlier release names no model, and may be known by its fingerprint alone.
+    listing_id = models.BigIntegerField(_("Avito id"), null=True, blank=True)
+    model = models.CharField(_("model"), blank=True, default="")
+    # See `ai_answers.Question`.
+    wording = models.CharField(_("question's fingerprint"), blank=True, default="")
+    fingerprint = models.CharField(_("fingerprint"))
+    # A digest of the photos that were shown, which outlasts their addresses.
+    pictures = models.CharField(_("photos' fingerprint"), blank=True, default="")
     passed = models.BooleanField(_("passed"))
     confirmed = models.BooleanField(_("confirmed"), default=False)
     reason = models.TextField(_("reason"), blank=True)
@@ -16,6 +30,8 @@ class AIAnswer(models.Model):
     class Meta:
         verbose_name = _("AI answer")
         verbose_name_plural = _("AI answers")
+        constraints = [models.UniqueConstraint(fields=["fingerprint", "model", "wording"], name="answer_per_question")]
+        indexes = [models.Index(fields=["number", "listing_id"], name="answer_of_listing")]
 
     def __str__(self) -> str:
         return self.number
