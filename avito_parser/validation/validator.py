@@ -1,7 +1,6 @@
 """The validator: take a searched article, judge its listings, and ask for the cards of those that pass."""
 
 import logging
-import time
 from collections.abc import Sequence
 from datetime import timedelta
 from functools import partial
@@ -13,8 +12,7 @@ from django.db.models import Q
 from avito_parser.articles.models import NEEDS_VALIDATOR, Article, Batch, State
 from avito_parser.common.llm import LLM, LLMError, Provider, TimedOut, Unavailable
 from avito_parser.fleet import ai, database
-from avito_parser.fleet.membership import DATABASE_ERRORS, IDLE_SECONDS, Membership
-from avito_parser.fleet.models import SHORTEST_WAIT, UNTROUBLED, LeaseLost, Worker, lease, lock_next
+from avito_parser.fleet.models import SHORTEST_WAIT, UNTROUBLED, Worker, lease, lock_next
 from avito_parser.parsing.models import Finding
 from avito_parser.parsing.photos import PhotoUnavailable
 from avito_parser.validation import ai_state
@@ -22,7 +20,7 @@ from avito_parser.validation.ai import LISTINGS_PER_REQUEST, Inquiry, TooSlow
 from avito_parser.validation.ai_answers import remember_text_verdicts
 from avito_parser.validation.ai_bounds import BoundedModel, Held, is_stage_held, over_budget
 from avito_parser.validation.judging import judge
-from avito_parser.validation.models import AIFault, Stage
+from avito_parser.validation.models import Stage
 from avito_parser.validation.photo_check import MISSING, look_at, next_to_look_at, seen
 from avito_parser.validation.rules.brands import Origin
 from avito_parser.validation.stages import SearchCheck, has_cards_to_come, send_for_cards
@@ -31,38 +29,7 @@ from avito_parser.validation.verdicts import record
 
 logger = logging.getLogger(__name__)
 
-_MOST_REQUESTS_FOR_AN_ARTICLE = 25
 _LONGEST_WAIT_FOR_PHOTOS = timedelta(minutes=30)
-
-
-def run_validator(llm: LLM | None, awaits_key: bool = False) -> None:
-    """With `awaits_key` it starts without the AI, and takes it up once a key is set in the console."""
-    me: Worker | None = None
-    with Membership(Worker.Kind.VALIDATOR) as membership:
-        while True:
-            membership.promise_return(_MOST_REQUESTS_FOR_AN_ARTICLE * settings.AI_TIMEOUT + settings.HEARTBEAT_TIMEOUT)
-            try:
-                me = me or _start_over(membership)
-                llm = _as_set_now(llm) if llm or awaits_key else None
-                busy = validate_next(me, llm)
-            except (LeaseLost, *DATABASE_ERRORS) as error:
-                logger.warning("Starting over: %s", error)
-                me, busy = None, False
-            if not busy:
-                time.sleep(IDLE_SECONDS)
-
-
-def _as_set_now(llm: LLM | None) -> LLM | None:
-    provider = ai.terms().provider
-    return LLM(provider) if provider.key and not (llm and llm.provider == provider) else llm
-
-
-def _start_over(membership: Membership) -> Worker:
-    me = membership.join()
-    Article.objects.filter(worker=me).update(worker=None)
-    # The operator may have mended the key or the model since.
-    AIFault.objects.filter(permanent=True).delete()
-    return me
 
 
 def validate_next(me: Worker, llm: LLM | None) -> bool:
