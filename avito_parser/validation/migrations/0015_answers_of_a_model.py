@@ -1,12 +1,13 @@
 import hashlib
 import json
+from typing import Any
 
 from django.db import migrations, models
 
 from avito_parser.common.brands import brand_key
 
 
-def name_rejected_listings(apps, schema_editor):
+def name_rejected_listings(apps: Any, schema_editor: Any) -> None:
     """A rejection stands until it is asked about again, so it must be found when the price or the photos have changed."""
     answers = apps.get_model("validation", "AIAnswer").objects
     results = apps.get_model("validation", "ValidationResult").objects
