@@ -1,10 +1,11 @@
+from typing import Any
 from urllib.parse import parse_qsl, urlencode
 
 from django.conf import settings
 from django.db import migrations
 
 
-def drop_the_query(apps, schema_editor):
+def drop_the_query(apps: Any, schema_editor: Any) -> None:
     """A search pasted from the mobile site kept its `query=` as a filter, and passed it on to every repeat."""
     batches = apps.get_model("articles", "Batch").objects
     for stored in set(batches.filter(search_path__contains="query=").values_list("search_path", flat=True)):
