@@ -108,8 +108,8 @@ def explain(refusal: Refusal, has_images: bool) -> LLMError:
     if status == 403 and refusal.metadata.get("reasons"):
         return SafetyBlock()
     if has_images and status not in (401, 402, 429) and _NO_IMAGES.search(body):
-        advice = gettext_noop("This model takes no images. Choose one that does, or switch the photo check off.")
-        return Unavailable(advice, permanent=True)
+        message = gettext_noop("This model takes no images. Choose one that does, or switch the photo check off.")
+        return Unavailable(message, permanent=True)
     if status == 402 and "in_flight_budget" in body:
         return _slow_down(refusal)
     if advice := _about_money(refusal):
