@@ -1,9 +1,5 @@
-"""What the validators share about the AI: its earlier answers, and whether it can be asked now."""
+"""What the validators share about the AI: what it has cost, and whether it can be asked now."""
 
-import hashlib
-import json
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
 from datetime import timedelta
 
 from django.db import transaction
@@ -14,39 +10,10 @@ from avito_parser.articles.models import NEEDS_VALIDATOR, Article, Batch
 from avito_parser.common.llm import Tokens, Unavailable
 from avito_parser.fleet import ai, database
 from avito_parser.fleet.models import Worker, backoff
-from avito_parser.validation.ai import judgement_of
-from avito_parser.validation.models import AIAnswer, AIFault
-from avito_parser.validation.rules.values import Judgement, Offer
+from avito_parser.validation.models import AIFault
 
 _RETRY_PERMANENT = timedelta(minutes=1)
 UNTIL_RESUMED = timedelta(days=3650)
-
-
-def recall(article: Article, offers: Sequence[Offer]) -> dict[int, Judgement]:
-    ids = {_fingerprint(article, offer): offer.id for offer in offers}
-    answers = AIAnswer.objects.filter(fingerprint__in=ids)
-    said = {ids[each.fingerprint]: judgement_of(each.passed, each.reason, each.confirmed) for each in answers}
-    return {id: replace(each, details=each.details | {"recalled": True}) for id, each in said.items()}
-
-
-def remember(article: Article, offers: Sequence[Offer], judgements: Mapping[int, Judgement]) -> None:
-    answers = [
-        AIAnswer(
-            fingerprint=_fingerprint(article, offer),
-            number=article.normalized,
-            passed=said.passed,
-            confirmed=said.confirmed,
-            reason=said.reason,
-        )
-        for offer in offers
-        if (said := judgements.get(offer.id)) and said.passed is not None
-    ]
-    AIAnswer.objects.bulk_create(sorted(answers, key=lambda answer: answer.fingerprint), ignore_conflicts=True)
-
-
-def _fingerprint(article: Article, offer: Offer) -> str:
-    asked = [article.normalized, article.brand.casefold(), offer.id, offer.title, offer.description, offer.price]
-    return hashlib.sha256(json.dumps(asked).encode()).hexdigest()[:32]
 
 
 def count_tokens(article: Article, tokens: Tokens) -> None:
