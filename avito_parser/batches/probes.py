@@ -9,6 +9,7 @@ from django.utils.translation import gettext_lazy
 
 from avito_parser.articles.numbers import check_number
 from avito_parser.batches.failures import kept_files
+from avito_parser.batches.holdups import no_usable_proxy
 from avito_parser.common.errors import OperatorError
 from avito_parser.common.problems import in_words
 from avito_parser.common.tables.report import BadValue
@@ -41,7 +42,7 @@ def request_probe(number: str) -> Probe:
     database.lock(database.FLEET_LOCK)
     usable = Proxy.objects.usable()
     if not usable.exists():
-        raise OperatorError(_("There is no usable proxy. Add some."))
+        raise OperatorError(no_usable_proxy().text)
     if not usable.filter(ready_at__lte=Now()).exists():
         usable.update(ready_at=Now())
     Probe.objects.filter(pk__in=Probe.objects.order_by("-id")[_KEPT_PROBES:]).delete()

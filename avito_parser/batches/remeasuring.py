@@ -213,16 +213,6 @@ def _copy_articles(batch: Batch, articles: QuerySet[Article], **changes: Any) ->
 
 
 def _copy_findings(batch: Batch, findings: QuerySet[Finding], *also: str, **changes: Any) -> None:
-    """With the model's answers, which are facts. The other stages are gone through again."""
+    """With no verdicts: every stage is gone through again."""
     article = Article.objects.filter(batch=batch, **_same_part("article__")).values("id")
     insert_copies(findings, (*SEEN_IN_SEARCH, *also), batch_id=batch.pk, article_id=Subquery(article), **changes)
-    copy = Finding.objects.filter(
-        article__batch=batch,
-        listing=OuterRef("finding__listing"),
-        **_same_part("finding__article__", "article__"),
-    )
-    answers = ValidationResult.objects.filter(finding__in=findings, stage__in=[Stage.AI, Stage.PHOTO])
-    answers = answers.exclude(passed=None).exclude(details__contains={"seen": "missing"})
-    insert_copies(
-        answers, ("stage", "passed", "confirmed", "reason", "details"), finding_id=Subquery(copy.values("id"))
-    )

@@ -9,8 +9,8 @@ from typing import IO
 from avito_parser.common.errors import OperatorError
 
 
-def open_private(path: Path, mode: str = "wb") -> IO[bytes]:
-    return open(path, mode, opener=lambda name, flags: os.open(name, flags, 0o600))
+def open_private(path: Path) -> IO[bytes]:
+    return open(path, "wb", opener=lambda name, flags: os.open(name, flags, 0o600))
 
 
 @contextmanager

@@ -10,7 +10,6 @@ from itertools import starmap
 from typing import Any, NamedTuple, Self
 
 import httpx2
-import openai
 from django.conf import settings
 from django.utils.translation import gettext_noop
 
@@ -79,6 +78,8 @@ class LLM:
 
         `spend` is told of every request that the provider may charge for: by its report, or else by an estimate.
         """
+        import openai  # noqa: PLC0415 - it would add a third to the start of every command
+
         text = json.dumps(data, ensure_ascii=False)
         content: Any = [{"type": "text", "text": text}, *starmap(_image_part, images)] if images else text
         messages = [{"role": "system", "content": instructions}, {"role": "user", "content": content}]
@@ -114,6 +115,8 @@ class LLM:
         It is asynchronous because a blocking client can only limit each read, and DeepSeek keeps a slow request alive
         with blank lines.
         """
+        import openai  # noqa: PLC0415
+
         seconds = settings.AI_TIMEOUT.total_seconds()
         client = openai.AsyncOpenAI(
             api_key=self.provider.key,

@@ -39,8 +39,8 @@ def _claim_next(worker: Worker) -> Job | None:
 
 
 class CardJob:
-    def __init__(self, task: ObjectTask, check: Callable[[Sequence[Finding]], None] = check_cards) -> None:
-        self.task, self._check = task, check
+    def __init__(self, task: ObjectTask) -> None:
+        self.task = task
 
     @property
     def url(self) -> str:
@@ -61,7 +61,7 @@ class CardJob:
 
     def _judge(self, findings: Sequence[Finding]) -> None:
         if findings:
-            self._check(findings)
+            check_cards(findings)
             complete_if_all_read([finding.article_id for finding in findings if finding.article_id])
 
 

@@ -189,6 +189,8 @@ def test_open_work_goes_on_to_its_end_and_pays_for_nothing_twice(release, llm, m
     checkpoints = dict(CatalogTask.objects.filter(article__batch=half).values_list("article__number", "checkpoint"))
     read = set(Finding.objects.filter(batch=half).exclude(card=None).values_list("listing", flat=True))
     answers = ValidationResult.objects.filter(finding__batch=half, stage="ai")
+    # The release's answers name no model, so a part that it was still checking is asked about again.
+    answers = answers.exclude(finding__article__state="VALIDATING")
     answered = set(answers.values_list("finding__listing", flat=True))
     assert read and answered
 

@@ -68,8 +68,8 @@ class OverrulingAdmin(ForgettableAdmin):
 
 @admin.register(AIAnswer)
 class AIAnswerAdmin(ForgettableAdmin):
-    list_display = ["number", "passed", "reason", "created_at"]
-    search_fields = ["number", "reason"]
+    list_display = ["number", "listing_id", "kind", "model", "passed", "confirmed", "reason", "created_at"]
+    search_fields = ["number", "model", "reason"]
 
 
 @admin.register(AIFault)
