@@ -20,7 +20,7 @@ from avito_parser.fleet import database
 from avito_parser.fleet.database import insert_copies
 from avito_parser.parsing.models import CatalogTask, Finding, TaskStatus
 from avito_parser.parsing.searches import PRICE_FIELDS, SEEN_IN_SEARCH
-from avito_parser.validation.models import Overruling, Stage, ValidationResult
+from avito_parser.validation.models import Overruling
 
 # Of two people who retry at once, the second must see the first's batch.
 _RETRY_LOCK = "retries"

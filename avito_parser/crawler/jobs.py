@@ -1,6 +1,6 @@
 """Taking the next task, and the way from a saved card to its judging."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from django.conf import settings
 
