@@ -15,6 +15,7 @@ import pytest
 from playwright.async_api import async_playwright
 
 from avito_parser.common.errors import OperatorError
+from avito_parser.common.processes import wait_until_gone
 from avito_parser.launch.prepare import prepare_browser
 from avito_parser.parsing.browser.confinement import LAUNCHER, launcher_environment
 from avito_parser.parsing.browser.display import Display
@@ -100,6 +101,17 @@ def test_the_browser_reaches_no_secret_even_one_open_to_all(starter, settings, m
         done = subprocess.run(command, env=environment, capture_output=True, text=True)
 
     assert done.stdout == "resource\n", done.stderr
+
+
+def test_what_runs_inside_ends_with_its_launcher():
+    environment = launcher_environment("/bin/sh", {"PATH": os.environ["PATH"]})
+    with subprocess.Popen([LAUNCHER, "-c", "echo; exec sleep 60"], env=environment, stdout=subprocess.PIPE) as launcher:
+        launcher.stdout.readline()
+        inside = psutil.Process(launcher.pid).children(recursive=True)
+        launcher.kill()
+
+    assert inside
+    assert wait_until_gone(inside, patience=20) == []
 
 
 def test_where_the_system_forbids_it_commands_stop_with_the_remedy_and_the_setting(attached, settings, monkeypatch):

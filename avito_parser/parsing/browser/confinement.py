@@ -18,7 +18,7 @@ from avito_parser.environment import CHECKOUT
 LAUNCHER = Path(__file__).with_name("launch.sh")
 # What root becomes. Debian and systemd give this id to no account, so it owns no file and shares no process.
 BROWSER_ID = 65530
-_AS_BROWSER_USER = ["setpriv", f"--reuid={BROWSER_ID}", f"--regid={BROWSER_ID}", "--clear-groups", "--pdeathsig=keep"]
+_AS_BROWSER_USER = ["setpriv", f"--reuid={BROWSER_ID}", f"--regid={BROWSER_ID}", "--clear-groups"]
 _SYSTEM = ("/usr", "/bin", "/sbin", "/lib", "/lib64", "/etc", "/sys", "/var/cache/fontconfig", "/tmp/.X11-unix")
 # The descriptor on which the launcher opens the display's cookies.
 _COOKIES_DESCRIPTOR = "9"
@@ -59,7 +59,7 @@ def why_no_sandbox() -> str:
 
 
 def _command(program: Path) -> list[str]:
-    command = ["bwrap", "--die-with-parent", "--chdir", "/", "--dev", "/dev", "--bind", "/proc", "/proc"]
+    command = ["bwrap", "--die-with-parent", "--chdir", "/", "--dev", "/dev"]
     mounts = _mounts(program)
     # A folder goes before what lies in it.
     for path in sorted(mounts):
@@ -69,7 +69,11 @@ def _command(program: Path) -> list[str]:
         command += [*mounts[path], str(path)]
     command += ["--perms", "0444", "--file", _COOKIES_DESCRIPTOR, _COOKIES_INSIDE]
     if os.geteuid() == 0:
-        command += _AS_BROWSER_USER
+        # A dying bubblewrap may not signal another user's browser, but the end of their namespace ends it.
+        command += ["--unshare-pid", "--proc", "/proc", *_AS_BROWSER_USER]
+    else:
+        # A container may not mount a new one. The user namespace closes other processes' entries.
+        command += ["--bind", "/proc", "/proc"]
     return [*command, str(program)]
 
 
