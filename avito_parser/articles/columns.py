@@ -7,7 +7,7 @@ from django.utils.translation import gettext_lazy
 
 from avito_parser.articles.column_values import Values
 from avito_parser.articles.headings import FOREIGN_MONEY, ROUBLES, Meaning, meaning_of
-from avito_parser.common.brands import brand_key
+from avito_parser.common.brands import plain_spelling
 from avito_parser.common.part_numbers import normalize_number
 from avito_parser.common.tables.autoload import AUTOLOAD_TAGS
 from avito_parser.common.tables.rows import Row
@@ -92,7 +92,7 @@ class Columns:
 
     def _outwardness(self, values: Values) -> float:
         """Under 1 for what looks like the code of a stock system."""
-        brands = len(set(map(brand_key, self.sample("brand"))))
+        brands = len(set(map(plain_spelling, self.sample("brand"))))
         if values.is_accounting_code or (values.counts_rows and (brands != 1 or values.length < 4)):
             return 0.25
         if not values.has_one_shape or 0 < brands < _MANY_BRANDS:

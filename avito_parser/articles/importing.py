@@ -1,7 +1,7 @@
 """Parts out of an uploaded price list."""
 
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from decimal import Decimal
 from itertools import chain, groupby, islice
@@ -12,7 +12,8 @@ from django.utils.translation import gettext as _
 from avito_parser.articles.headings import FOREIGN_MONEY
 from avito_parser.articles.numbers import check_number, likeness
 from avito_parser.articles.tables import HEAD_ROWS, Chooser, Table
-from avito_parser.common.brands import brand_key
+from avito_parser.common.brands import BrandList
+from avito_parser.common.part_numbers import number_key
 from avito_parser.common.tables.columns import is_totals
 from avito_parser.common.tables.reading import read_rows
 from avito_parser.common.tables.report import BadValue, ImportReport
@@ -24,45 +25,43 @@ _MOST_MONEY = 10**10
 _STOCK = re.compile(r"(?:[>≥]=?|более|больше|от)? ?(\d[\d ]{0,8})(?:[.,]\d+)? ?(?:\+|шт\.?|pcs|компл\.?)?", re.I)
 
 
-class Part(NamedTuple):
+class Entry(NamedTuple):
+    """What a file's row says of a part."""
+
     number: str
     normalized: str
     brand: str = ""
     name: str = ""
     cost: Decimal | None = None
-
-
-# An article's fields that come from the upload.
-PART_FIELDS = (*Part._fields, "own_price", "stock")
+    own_price: Decimal | None = None
+    stock: int | None = None
 
 
 class Line(NamedTuple):
     row: Row
-    # For a repeat, the part that it repeats.
-    part: Part | None = None
+    # For a repeat, it has only its number and the brand of the row that it repeats.
+    entry: Entry | None = None
     is_new: bool = False
-    own_price: Decimal | None = None
-    stock: int | None = None
+    # The roles for which its sheet has a column.
+    roles: frozenset[str] = frozenset()
     is_header: bool = False
 
 
-def read_parts(data: bytes, report: ImportReport) -> Iterator[Part]:
-    """The usable rows, each part once. Every other row is noted in the report."""
-    return PriceList(report).parts(data)
-
-
 class PriceList:
-    """A file being read. `measured` holds the parts to leave out, each a normalised number and a brand's key."""
+    """A file being read. What is left out, and why, goes into the report."""
 
-    def __init__(self, report: ImportReport, measured: Container[object] = (), choose: Chooser | None = None) -> None:
+    def __init__(self, report: ImportReport, brands: BrandList, choose: Chooser | None = None) -> None:
+        self.report = report
+        self.brands = brands
         self.tables: list[Table] = []
-        self.report, self._measured, self._choose = report, measured, choose or (lambda _table: {})
+        self._choose = choose or (lambda _table: {})
         # By number, then by brand: where it first stood, and the brand as typed there.
         self._seen: dict[str, dict[str, tuple[int, str]]] = {}
         self._decimal_marks: dict[str, str] = {}
 
-    def parts(self, data: bytes) -> Iterator[Part]:
-        return (line.part for line in self.lines(data) if line.part and line.is_new)
+    def entries(self, data: bytes) -> Iterator[Entry]:
+        """The usable rows, each part once."""
+        return (line.entry for line in self.lines(data) if line.entry and line.is_new)
 
     def lines(self, data: bytes) -> Iterator[Line]:
         """Every row that is not blank, in order. One that holds several numbers becomes a row for each."""
@@ -126,19 +125,17 @@ class PriceList:
             self.report.note("refused", row, str(error), number or row.text)
             return Line(row)
         brand, name = (row.cell(columns.get(role))[:_LONGEST_TEXT] for role in ("brand", "name"))
-        key, brands = brand_key(brand), self._seen.setdefault(normalized, {})
+        key, brands = self.brands.key(brand), self._seen.setdefault(number_key(number), {})
         # With no brand, a row can only be taken for the part that was met before.
         if first := brands.get(key) or (not key and next(iter(brands.values()), None)):
             self.report.note("skipped", row, _("it repeats line %d") % first[0], number)
-            return Line(row, Part(number, normalized, first[1]))
+            return Line(row, Entry(number, normalized, first[1]))
         brands[key] = row.line, brand
-        if (normalized, key) in self._measured:
-            return self._skip(row, _("it was measured in an earlier batch"), number)[0]
         self.report.added += 1
         cost, own_price = (self._money(row, role, columns, row.cell(currency)) for role in ("cost", "own_price"))
         stock = _STOCK.fullmatch(row.cell(columns.get("stock")))
-        part = Part(number, normalized, brand, name, cost)
-        return Line(row, part, True, own_price, int(stock[1].replace(" ", "")) if stock else None)
+        entry = Entry(number, normalized, brand, name, cost, own_price, int(stock[1].replace(" ", "")) if stock else None)
+        return Line(row, entry, is_new=True, roles=frozenset(columns))
 
     def _money(self, row: Row, role: str, columns: dict[str, int], currency: str) -> Decimal | None:
         """0 is what accounting programs write for a price that they do not know."""

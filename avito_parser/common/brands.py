@@ -1,4 +1,4 @@
-"""The brands that the product knows from the start, and one spelling for each."""
+"""Brands' names: those that the product knows from the start, and which of them mean one brand."""
 
 import re
 import tomllib
@@ -6,6 +6,8 @@ import unicodedata
 from collections.abc import Iterable
 from functools import cache, lru_cache
 from importlib.resources import files
+
+CAR_MAKER, SUPPLIER, AFTERMARKET = "car_maker", "supplier", "aftermarket"
 
 
 @cache
@@ -34,11 +36,41 @@ def _known() -> dict[str, str]:
     return spellings_of(built_in_entries())
 
 
-@lru_cache(4096)
-def brand_key(brand: str) -> str:
-    """The same for "Lemförder" and "LEMFORDER". It goes by the built-in list, so an edit cannot split a history."""
-    return _known().get(plain := plain_spelling(brand), plain)
-
-
 def is_known_brand(text: str) -> bool:
     return any(plain_spelling(name) in _known() for name in (text, re.split(r"[ /(-]", text)[0]))
+
+
+_FILLERS = {"parts", "auto", "filter", "filters", "motor", "motors", "group", "genuine", "original", "oe", "оригинал"}
+_NO_BRAND = set(map(plain_spelling, ("noname", "no brand", "без бренда", "нет", "не указан", "oem", *_FILLERS)))
+
+
+class BrandList:
+    """Tells which names are one brand's, or one group's. An entry is a brand's spellings and its group."""
+
+    def __init__(self, entries: Iterable[tuple[str, str]]) -> None:
+        entries = list(entries)
+        first_names = spellings_of(names for names, _group in entries)
+        self._keys: dict[str, str] = {}
+        for names, group in entries:
+            head = plain_spelling(group or names.split("/")[0])
+            key = first_names.get(head, head)
+            self._keys.setdefault(head, key)
+            self._keys |= dict.fromkeys(spellings_of([names]), key)
+
+    def key(self, brand: str) -> str:
+        """The same for all names of one brand, and empty for no brand."""
+        if (whole := plain_spelling(brand)) in self._keys:
+            return self._keys[whole]
+        if whole in _NO_BRAND:
+            return ""
+        # "Toyota/Lexus" is its first name. "Toyota аналог" is not, and a shared word makes no two brands one.
+        for joint in (r"[/,()]", r"[\W_]+"):
+            names = [name for name in map(plain_spelling, re.split(joint, brand)) if name and name not in _FILLERS]
+            if names and all(name in self._keys for name in names):
+                return self._keys[names[0]]
+        return whole
+
+    def same(self, one: str, other: str) -> bool | None:
+        """None if either is unknown."""
+        keys = self.key(one), self.key(other)
+        return keys[0] == keys[1] if all(keys) else None

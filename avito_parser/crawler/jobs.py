@@ -1,22 +1,21 @@
-"""Taking the next task, and the way from a saved card to its judging."""
-
-from collections.abc import Sequence
+"""Taking the next task, and the way from a saved page to its judging."""
 
 from django.conf import settings
 
-from avito_parser.articles.models import State
+from avito_parser.articles.models import Article, State
 from avito_parser.common.text import gettext_noop
 from avito_parser.fleet.models import Worker
 from avito_parser.fleet.pauses import current_pause
 from avito_parser.parsing.addresses import card_url
 from avito_parser.parsing.breaker import describe_loss
-from avito_parser.parsing.cards import complete_if_all_read, fail_card, save_card
-from avito_parser.parsing.models import CatalogTask, Finding, ObjectTask, Snapshot
+from avito_parser.parsing import searches
+from avito_parser.parsing.cards import fail_card, save_card
+from avito_parser.parsing.models import CatalogTask, ObjectTask, Snapshot, TaskStatus
 from avito_parser.parsing.outcomes import Job
 from avito_parser.parsing.pages.values import Page, PageState
 from avito_parser.parsing.queue import claim_task
-from avito_parser.parsing.searches import SearchJob, served_by
-from avito_parser.validation.stages import check_cards
+from avito_parser.validation.answers import judge_article
+from avito_parser.validation.rounds import check_card, end_article
 
 
 def claim_job(worker: Worker) -> Job | None:
@@ -33,9 +32,21 @@ def _claim_next(worker: Worker) -> Job | None:
     with worker.writing():
         task = None if current_pause() else claim_task(worker)
         if isinstance(task, CatalogTask):
-            served_by(task.article).filter(state=State.NEW).move_to(State.CATALOG_PARSING)
+            Article.objects.filter(search=task.search_id, state=State.NEW).move_to(State.CATALOG_PARSING)
             return SearchJob(task)
         return CardJob(task) if isinstance(task, ObjectTask) else None
+
+
+class SearchJob(searches.SearchJob):
+    """A search with no results needs no validator, so its articles get their answers and end here."""
+
+    def save(self, page: Page) -> None:
+        super().save(page)
+        if self.task.outcome == TaskStatus.COMPLETED:
+            empty = Article.objects.filter(search=self.search, state=State.CATALOG_PARSING)
+            for article in empty.select_related("batch", "search", "part"):
+                end_article(article, State.NO_RESULTS)
+                judge_article(article)
 
 
 class CardJob:
@@ -54,17 +65,12 @@ class CardJob:
         return describe_loss([name for name in page.lost if name != "characteristics" or _had_characteristics()])
 
     def save(self, page: Page) -> None:
-        self._judge(save_card(self.task, page))
+        check_card(self.task.listing_id, save_card(self.task, page))
 
     def fail(self, problem: str) -> None:
-        self._judge(fail_card(self.task, problem))
-
-    def _judge(self, findings: Sequence[Finding]) -> None:
-        if findings:
-            check_cards(findings)
-            complete_if_all_read([finding.article_id for finding in findings if finding.article_id])
+        check_card(self.task.listing_id, fail_card(self.task, problem))
 
 
 def _had_characteristics() -> bool:
     latest = Snapshot.objects.order_by("-id")[: 4 * settings.BREAKER_THRESHOLD]
-    return any(latest.values_list("characteristics", flat=True))
+    return any(latest.values_list("text__characteristics", flat=True))

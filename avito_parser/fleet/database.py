@@ -32,6 +32,17 @@ def execute(sql: str, *params: Any) -> None:
         cursor.execute(sql, params)
 
 
+def execute_named(sql: str, **params: Any) -> None:
+    with connection.cursor() as cursor:
+        cursor.execute(sql, params)
+
+
+def next_ids(model: type[models.Model], count: int) -> list[int]:
+    """Ids for rows that are yet to be inserted, rising."""
+    sql = "SELECT array_agg(nextval(pg_get_serial_sequence(%s, 'id'))) FROM generate_series(1, %s)"
+    return sorted(fetch_value(sql, model._meta.db_table, count) or [])
+
+
 def delete_rows(rows: models.QuerySet[Any]) -> None:
     """In one statement. `delete` would load every row to look for what hangs on it, which here is the caller's job."""
     rows._raw_delete(rows.db)
@@ -107,6 +118,7 @@ def snapshot(table: type[models.Model]) -> Iterator[None]:
 def copy_rows(model: type[models.Model], names: Sequence[str], rows: Iterable[Sequence[Any]], **common: Any) -> None:
     """Insert rows of the named fields, several times faster than `bulk_create`. Other fields get their defaults."""
     fields = {field.name: field for field in model._meta.concrete_fields}
+    names = [model._meta.get_field(name).name for name in names]
     for name, field in fields.items():
         if name not in names and _needs_a_value(field):
             common.setdefault(name, field.get_db_prep_save(field.get_default(), connection))

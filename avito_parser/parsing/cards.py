@@ -1,8 +1,8 @@
 """Asking for cards, and handing each one to all who wait for it.
 
 Both sides lock the listing's row first, so a request never attaches itself to a task that is just finishing.
-A query filters on `awaits_card` only with a batch and an article: otherwise, on old statistics, PostgreSQL would read
-the index of all who await any card.
+A query filters on waiting requests only with a batch and an article: otherwise, on old statistics, PostgreSQL would
+read the index of all who await any card.
 """
 
 from collections.abc import Sequence
@@ -14,12 +14,22 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery, Sum
 from django.db.models.functions import Now
 from django.db.models.lookups import IsNull
 
-from avito_parser.articles.models import Article, State
+from avito_parser.articles.models import Article, Batch
 from avito_parser.fleet import database
-from avito_parser.parsing.models import Finding, Listing, ObjectTask, Snapshot, TaskStatus, TaskTally, ViewCount
+from avito_parser.parsing.models import (
+    CardRequest,
+    CardText,
+    Listing,
+    ObjectTask,
+    Snapshot,
+    TaskStatus,
+    TaskTally,
+    ViewCount,
+)
 from avito_parser.parsing.models.listings import KEPT_PHOTOS
 from avito_parser.parsing.pages.values import Card, Page
 from avito_parser.parsing.queue import finish
+from avito_parser.parsing.texts import store_texts
 
 # Takes the condition on the tasks.
 FOLD_TASKS = """
@@ -28,53 +38,82 @@ FOLD_TASKS = """
     SELECT pg_backend_pid(), outcome, count(*) FROM gone GROUP BY outcome
     ON CONFLICT (connection, outcome) DO UPDATE SET total = parsing_tasktally.total + excluded.total
 """
+# A failed request stays, since the list of failures finds its batch by it.
+_FOLD_REQUESTS = """
+    WITH ended AS (
+        SELECT article_id,
+            array_agg(card_id ORDER BY listing_id) FILTER (WHERE outcome = 'read') AS cards,
+            array_agg(listing_id ORDER BY listing_id) FILTER (WHERE outcome = 'removed') AS removed,
+            array_agg(listing_id ORDER BY listing_id) FILTER (WHERE outcome = 'failed') AS failed
+        FROM parsing_cardrequest WHERE article_id = ANY(%(articles)s::bigint[]) GROUP BY article_id
+    ), folded AS (
+        DELETE FROM parsing_cardrequest WHERE article_id = ANY(%(articles)s::bigint[]) AND outcome <> 'failed'
+    )
+    UPDATE articles_article article SET
+        cards = article.cards || ended.cards,
+        removed_listings = removed_listings || removed,
+        failed_listings = failed_listings || failed
+    FROM ended WHERE id = article_id AND id = ANY(%(articles)s::bigint[])
+"""
 LEAST_GAP_FOR_DEMAND = timedelta(hours=12)
+WAITING = Q(outcome=CardRequest.Outcome.WAITING)
 
 
-def request_cards(findings: QuerySet[Finding], priority: int) -> None:
-    """Give each finding a card read within CARD_MAX_AGE, or make it wait for the listing's one open task.
+def request_cards(batch: Batch, listing_ids: Sequence[int], article: Article | None = None) -> list[CardRequest]:
+    """Give each listing a card read within CARD_MAX_AGE, or make its request wait for the listing's one open task."""
+    listings = _locked(listing_ids).annotate(fresh_card=Subquery(_fresh_cards().values("id")[:1]))
+    known = {row.id: row for row in listings.values_list("id", "removed_at", "fresh_card", named=True)}
+    removal_counts_from = database.now() - settings.CARD_MAX_AGE
+    if article and article.search and article.search.ended_at:
+        # A listing that a search has shown since it was found removed may have come back.
+        removal_counts_from = max(removal_counts_from, article.search.ended_at)
+    requests = []
+    for listing_id in listing_ids:
+        request = CardRequest(batch=batch, article=article, listing_id=listing_id)
+        listing = known[listing_id]
+        if listing.removed_at and listing.removed_at > removal_counts_from:
+            request.outcome = CardRequest.Outcome.REMOVED
+        elif listing.fresh_card and not listing.removed_at:
+            request.outcome = CardRequest.Outcome.READ
+            request.card_id = listing.fresh_card
+        requests.append(request)
+    CardRequest.objects.bulk_create(requests)
+    wanted = [request.listing_id for request in requests if request.outcome == CardRequest.Outcome.WAITING]
+    _queue_tasks(wanted, article.priority if article else batch.priority)
+    return requests
 
-    A card that tells no demand is read again as soon as a new reading would.
-    """
-    _lock_listings(findings.values("listing_id"))
-    since = Now() - settings.CARD_MAX_AGE
-    findings.filter(listing__removed_at__gt=since).update(removed=True)
-    fresh = Snapshot.objects.filter(listing=OuterRef("listing"), seen_at__gt=since).order_by("-id")
-    earlier = [
-        Exists(rows.filter(**_old_enough(OuterRef("listing")))) for rows in (Snapshot.objects, ViewCount.objects)
-    ]
-    fresh = fresh.filter(Q(views_per_day__isnull=False) | Q(views_total=None) | (~earlier[0] & ~earlier[1]))
-    findings.filter(removed=False).update(card=Subquery(fresh.values("id")[:1]), awaits_card=~Exists(fresh))
-    wanted = [id for id, awaits_card in findings.order_by("id").values_list("listing_id", "awaits_card") if awaits_card]
-    ObjectTask.objects.bulk_create(
-        (ObjectTask(listing_id=id, priority=priority) for id in wanted), ignore_conflicts=True
-    )
-    ObjectTask.objects.filter(listing__in=wanted, outcome="", worker=None, priority__lt=priority).update(
-        priority=priority
-    )
+
+def _fresh_cards() -> QuerySet[Snapshot]:
+    """The outer listing's, newest first. One that tells no demand is not fresh once a new reading would."""
+    recent = Snapshot.objects.filter(listing=OuterRef("pk"), seen_at__gt=Now() - settings.CARD_MAX_AGE)
+    earlier = _old_enough(OuterRef("listing"))
+    has_no_earlier = ~Exists(Snapshot.objects.filter(**earlier)) & ~Exists(ViewCount.objects.filter(**earlier))
+    return recent.filter(Q(views_per_day__isnull=False) | Q(views_total=None) | has_no_earlier).order_by("-id")
+
+
+def _queue_tasks(listing_ids: Sequence[int], priority: int) -> None:
+    tasks = (ObjectTask(listing_id=listing_id, priority=priority) for listing_id in listing_ids)
+    ObjectTask.objects.bulk_create(tasks, ignore_conflicts=True)
+    queued_lower = ObjectTask.objects.filter(listing__in=listing_ids, outcome="", worker=None, priority__lt=priority)
+    queued_lower.update(priority=priority)
 
 
 def has_all_cards() -> IsNull:
     """A condition on articles. PostgreSQL would turn an EXISTS into a join, with the same fault."""
-    awaiting = Finding.objects.filter(batch=OuterRef("batch"), article=OuterRef("pk"), awaits_card=True)
-    return IsNull(Subquery(awaiting.values("id")[:1]), True)
+    waiting = CardRequest.objects.filter(WAITING, batch=OuterRef("batch"), article=OuterRef("pk"))
+    return IsNull(Subquery(waiting.values("id")[:1]), True)
 
 
-def complete_if_all_read(article_ids: Sequence[int]) -> None:
-    reading = Article.objects.filter(pk__in=article_ids, state=State.OBJECT_PARSING, awaits_validator=False)
-    reading.filter(has_all_cards()).move_to(State.COMPLETED)
+def fold_requests(article_ids: Sequence[int]) -> None:
+    """Write into articles that are ending what came of their requests, which then take no more room."""
+    database.execute_named(_FOLD_REQUESTS, articles=list(article_ids))
 
 
-def _lock_listings(ids: Any) -> None:
-    list(Listing.objects.filter(pk__in=ids).order_by("id").select_for_update(no_key=True).values_list("id"))
-
-
-def _with_articles_locked(finding_ids: Sequence[int]) -> list[Finding]:
-    """Of two workers that finish an article's last two cards, the second waits here and then sees the first one's."""
-    if not finding_ids:
-        return []
-    findings = Finding.objects.filter(pk__in=finding_ids, article__isnull=False).select_related("article__batch")
-    return list(findings.order_by("article_id").select_for_update(no_key=True, of=["article"]))
+def _locked(listing_ids: Sequence[int]) -> QuerySet[Listing]:
+    """The listings, locked. What is read of them afterwards includes the work of whoever held them before."""
+    listings = Listing.objects.filter(pk__in=listing_ids)
+    list(listings.order_by("id").select_for_update(no_key=True).values_list("id"))
+    return listings
 
 
 def _old_enough(listing: Any) -> dict[str, Any]:
@@ -94,51 +133,50 @@ def _views_per_day(card: Card) -> float | None:
     return (card.views_total - views) / (age / timedelta(days=1))
 
 
-def save_card(task: ObjectTask, page: Page) -> list[Finding]:
-    """The searches' findings that waited for it, with their articles locked: they are now to be judged."""
+def save_card(task: ObjectTask, page: Page) -> list[int]:
+    """The ids of the articles that waited for it. They are locked, and now to be judged."""
+    listing = _locked([task.listing_id])
     if page.card:
-        _finish(task, TaskStatus.COMPLETED)
-        fold_earlier(task)
-        return _deliver(task, card=_store(page.card))
-    _finish(task, TaskStatus.INVALID, page.detail)
-    Listing.objects.filter(pk=task.listing_id).update(removed_at=Now())
-    return _deliver(task, removed=True)
+        finish(task, TaskStatus.COMPLETED)
+        _fold_earlier_tasks(task)
+        return _deliver(task, CardRequest.Outcome.READ, _store(page.card, listing))
+    finish(task, TaskStatus.INVALID, page.detail)
+    listing.update(removed_at=Now())
+    return _deliver(task, CardRequest.Outcome.REMOVED)
 
 
-def fail_card(task: ObjectTask, problem: str) -> list[Finding]:
+def fail_card(task: ObjectTask, problem: str) -> list[int]:
     """As `save_card`, for a card that will not come."""
-    _finish(task, TaskStatus.FAILED, problem)
-    return _deliver(task)
+    _locked([task.listing_id])
+    finish(task, TaskStatus.FAILED, problem)
+    return _deliver(task, CardRequest.Outcome.FAILED)
 
 
-def _finish(task: ObjectTask, outcome: TaskStatus, problem: str = "") -> None:
-    _lock_listings([task.listing_id])
-    finish(task, outcome, problem)
-
-
-def _store(card: Card) -> Snapshot:
+def _store(card: Card, listing: QuerySet[Listing]) -> Snapshot:
     seller = {"seller": card.seller} if card.seller else {}
-    Listing.objects.filter(pk=card.id).update(
-        title=card.title, price=card.price, card_photos=[*card.photos[:KEPT_PHOTOS]], removed_at=None, **seller
+    photos = list(card.photos[:KEPT_PHOTOS])
+    listing.update(title=card.title, price=card.price, card_photos=photos, removed_at=None, **seller)
+    snapshot = Snapshot.of(
+        card,
+        text_id=store_texts(CardText, [card])[card.id],
+        views_per_day=_views_per_day(card),
+        wording=Subquery(listing.values("wording")),
     )
-    snapshot = Snapshot.of(card, views_per_day=_views_per_day(card))
     snapshot.save()
     return snapshot
 
 
-def _deliver(task: ObjectTask, card: Snapshot | None = None, removed: bool = False) -> list[Finding]:
-    rows = Finding.objects.filter(listing=task.listing_id).values_list("id", "article_id", "awaits_card")
-    waiting = {pk: article_id for pk, article_id, awaits_card in rows if awaits_card}
-    searched = _with_articles_locked([pk for pk, article_id in waiting.items() if article_id])
-    Finding.objects.filter(pk__in=waiting).update(
-        awaits_card=False, card=card, removed=removed, card_failed=not (card or removed)
-    )
-    for finding in searched:
-        finding.card = card
-    return searched
+def _deliver(task: ObjectTask, outcome: CardRequest.Outcome, card: Snapshot | None = None) -> list[int]:
+    requests = CardRequest.objects.filter(listing=task.listing_id).values_list("id", "article", "outcome", named=True)
+    waiting = [request for request in requests if request.outcome == CardRequest.Outcome.WAITING]
+    # Of two workers that finish an article's last two cards, the second waits here and then sees the first one's.
+    articles = Article.objects.filter(pk__in=[request.article for request in waiting if request.article])
+    article_ids = list(articles.order_by("id").select_for_update(no_key=True).values_list("id", flat=True))
+    CardRequest.objects.filter(pk__in=[request.id for request in waiting]).update(outcome=outcome, card=card)
+    return article_ids
 
 
-def fold_earlier(task: ObjectTask) -> None:
+def _fold_earlier_tasks(task: ObjectTask) -> None:
     """A listing's earlier completed tasks tell nothing that its readings do not. Call with the listing locked."""
     database.execute(
         FOLD_TASKS.format("listing_id = %s AND outcome = 'completed' AND id < %s"), task.listing_id, task.pk

@@ -7,19 +7,19 @@ is asked about again, and it confirms nothing.
 import hashlib
 import json
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from django.db.models import Q
-
-from avito_parser.articles.models import Article, State
-from avito_parser.common.brands import brand_key
-from avito_parser.common.llm import Provider
-from avito_parser.parsing.models import Finding
+from avito_parser.articles.models import State
+from avito_parser.parsing.models.listings import photos_of
 from avito_parser.validation import ai
+from avito_parser.validation.cases import Case, Seen
 from avito_parser.validation.models import AIAnswer
 from avito_parser.validation.rules.values import Judgement
+
+# What came of a look at the photos, as a result's `seen`. The last two are no answer of the model's.
+FINE, CATALOGUE, MISSING, REFUSED = "fine", "catalogue", "missing", "refused"
 
 
 class Question(NamedTuple):
@@ -39,38 +39,39 @@ class Recalled(NamedTuple):
 
 @dataclass(frozen=True)
 class Answers:
-    """The answers of one kind about one article's part, as they count for this provider's model."""
+    """The answers of one kind about a case's part, as they count for its model."""
 
     kind: AIAnswer.Kind
-    article: Article
-    provider: Provider
+    case: Case
 
-    def question(self, listing_id: int, wording: list[Any], state: list[Any]) -> Question:
-        article = self.article
-        return Question(
-            listing_id,
-            digest([self.provider.base_url, article.name, *wording]),
-            digest([article.normalized, article.brand.casefold(), listing_id, *state]),
-        )
+    def text_question(self, seen: Seen) -> Question:
+        text = [seen.in_search.title, seen.in_search.description]
+        return self._question(seen.id, [ai.INSTRUCTIONS, *text], [*text, seen.in_search.price])
 
-    def recall(self, questions: Sequence[Question], exactly: bool) -> dict[int, Recalled]:
-        """The answer that counts for each listing, by its id. With `exactly`, one of another fingerprint is old."""
-        listing_of = {each.fingerprint: each.listing_id for each in questions}
-        same_listing = Q(
-            number=self.article.normalized, brand=brand_key(self.article.brand), listing_id__in=listing_of.values()
-        )
-        stored = AIAnswer.objects.filter(same_listing | Q(fingerprint__in=listing_of), kind=self.kind)
+    def photo_question(self, listing_id: int, addresses: Sequence[str]) -> Question:
+        return self._question(listing_id, [ai.PHOTO_INSTRUCTIONS], [*addresses])
+
+    def _question(self, listing_id: int, wording: list[Any], state: list[Any]) -> Question:
+        return Question(listing_id, digest([self.case.provider.base_url, self.case.name, *wording]), digest(state))
+
+    def stored(self) -> dict[int, list[AIAnswer]]:
+        """The answers about each of the case's listings that has any, newest first."""
+        ids = [seen.id for seen in self.case.listings]
+        answers = AIAnswer.objects.filter(part=self.case.article.part_id, listing_id__in=ids, kind=self.kind)
         newest_first = defaultdict(list)
-        for answer in stored.order_by("-created_at", "-id"):
-            newest_first[answer.listing_id or listing_of[answer.fingerprint]].append(answer)
-        return {
-            each.listing_id: self._choose(each, newest_first[each.listing_id], exactly)
-            for each in questions
-            if each.listing_id in newest_first
-        }
+        for answer in answers.order_by("-created_at", "-id"):
+            newest_first[answer.listing_id].append(answer)
+        return newest_first
+
+    def recall(
+        self, stored: Mapping[int, Sequence[AIAnswer]], question_of: Callable[[Seen], Question], exactly: bool
+    ) -> dict[int, Recalled]:
+        """The answer that counts for each listing, by its id. With `exactly`, one of another fingerprint is old."""
+        answered = [seen for seen in self.case.listings if seen.id in stored]
+        return {seen.id: self._choose(question_of(seen), stored[seen.id], exactly) for seen in answered}
 
     def _choose(self, question: Question, newest_first: Sequence[AIAnswer], exactly: bool) -> Recalled:
-        asked = (self.provider.model, question.wording)
+        asked = (self.case.provider.model, question.wording)
         own = [each for each in newest_first if (each.model, each.wording) == asked]
         for answer in own:
             if answer.fingerprint == question.fingerprint:
@@ -81,17 +82,15 @@ class Answers:
 
     def about_pictures(self, question: Question, pictures: str) -> AIAnswer | None:
         """The answer to this question about the same photos under other addresses."""
-        part = AIAnswer.objects.filter(number=self.article.normalized, brand=brand_key(self.article.brand))
-        asked = part.filter(listing_id=question.listing_id, model=self.provider.model, wording=question.wording)
-        return asked.filter(pictures=pictures).first()
+        of_listing = AIAnswer.objects.filter(part=self.case.article.part_id, listing_id=question.listing_id)
+        return of_listing.filter(model=self.case.provider.model, wording=question.wording, pictures=pictures).first()
 
     def remember(self, said: Mapping[Question, Judgement], pictures: str = "") -> None:
-        answers = [
+        AIAnswer.objects.bulk_create(
             AIAnswer(
                 kind=self.kind,
-                number=self.article.normalized,
-                brand=brand_key(self.article.brand),
-                model=self.provider.model,
+                part_id=self.case.article.part_id,
+                model=self.case.provider.model,
                 pictures=pictures,
                 passed=bool(judgement.passed),
                 confirmed=judgement.confirmed,
@@ -99,40 +98,58 @@ class Answers:
                 **question._asdict(),
             )
             for question, judgement in said.items()
-        ]
-        # In one order, so that two validators cannot deadlock.
-        answers.sort(key=lambda answer: answer.fingerprint)
-        AIAnswer.objects.bulk_create(answers, ignore_conflicts=True)
+        )
 
 
 def digest(value: Any) -> str:
     return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:32]
 
 
-def text_verdicts(article: Article, findings: Sequence[Finding], provider: Provider) -> dict[int, Judgement]:
-    """What the stored answers say of these listings' texts, by id. One that is left out has yet to be asked about."""
-    answers = Answers(AIAnswer.Kind.TEXT, article, provider)
-    # Only a new measurement or judging pays for old answers again: a card or an overruling does not.
-    asks_again = bool(article.ai_checked) and article.state == State.VALIDATING
-    questions = [_text_question(answers, finding) for finding in findings]
-    verdicts = {}
-    for listing_id, (answer, is_current) in answers.recall(questions, exactly=asks_again).items():
-        if not is_current and asks_again:
-            continue
-        if answer.passed and not article.ai_checked:
+def text_verdicts(case: Case) -> dict[int, Judgement]:
+    """What the stored answers say of the listings' texts, by id. One that is left out has yet to be asked about."""
+    article = case.article
+    answers = Answers(AIAnswer.Kind.TEXT, case)
+    is_off = article.ai_checked is False
+    # Only a new measurement or judging pays for old answers again: a card or a decision does not.
+    asks_again = case.is_open and article.state == State.VALIDATING and not is_off
+    refusals = {} if is_off else article.unanswered_texts
+    verdicts = {int(id): Judgement(None, reason, {"rule": "safety_block"}) for id, reason in refusals.items()}
+    for listing_id, (answer, is_current) in answers.recall(answers.stored(), answers.text_question, asks_again).items():
+        if (asks_again and not is_current) or (is_off and answer.passed):
             continue
         verdicts[listing_id] = ai.judgement_of(answer.passed, answer.reason, answer.confirmed and is_current)
     return verdicts
 
 
-def remember_text_verdicts(
-    article: Article, findings: Sequence[Finding], provider: Provider, verdicts: Mapping[int, Judgement]
-) -> None:
-    answers = Answers(AIAnswer.Kind.TEXT, article, provider)
-    answered = [finding for finding in findings if finding.listing_id in verdicts]
-    answers.remember({_text_question(answers, finding): verdicts[finding.listing_id] for finding in answered})
+def remember_text_verdicts(case: Case, verdicts: Mapping[int, Judgement]) -> None:
+    answers = Answers(AIAnswer.Kind.TEXT, case)
+    answers.remember({answers.text_question(seen): verdicts[seen.id] for seen in case.listings if seen.id in verdicts})
 
 
-def _text_question(answers: Answers, finding: Finding) -> Question:
-    text = [finding.title, finding.snippet]
-    return answers.question(finding.listing_id, [ai.INSTRUCTIONS, *text], [*text, finding.piece_price])
+def photo_verdicts(case: Case) -> dict[int, Judgement]:
+    """What the stored answers say of the listings' photos, by id, with the article's looks that came to nothing."""
+    failures = {int(id): failure for id, failure in case.article.unanswered_photos.items()}
+    verdicts = {id: _seen(failure) for id, failure in failures.items()}
+    answers = Answers(AIAnswer.Kind.PHOTO, case)
+    stored = answers.stored()
+    is_wanted = bool(case.article.batch.photo_limit)
+    addresses = photos_of(stored) if is_wanted else {}
+    recalled = answers.recall(
+        stored, lambda seen: answers.photo_question(seen.id, addresses.get(seen.id, [])), is_wanted and case.is_open
+    )
+    for id, (answer, is_current) in recalled.items():
+        if answer.passed:
+            if is_current and is_wanted:
+                verdicts[id] = _seen(answer.reason or FINE)
+            continue
+        details: dict[str, Any] = {"rule": "photo"}
+        if not is_current and id in failures:
+            details["seen"] = failures[id]
+        elif not is_current and case.is_open:
+            details["old"] = True
+        verdicts[id] = Judgement(False, answer.reason, details)
+    return verdicts
+
+
+def _seen(what: str) -> Judgement:
+    return Judgement(True, "", {"rule": "photo", "seen": what})

@@ -1,154 +1,165 @@
-"""The one function that judges an article from what is stored, and the stages that it goes through."""
+"""The judge: from a case to a verdict on each of its listings. It stores nothing."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from django.conf import settings
 
-from avito_parser.articles.models import Article, State
-from avito_parser.common.brands import brand_key
-from avito_parser.common.llm import Provider
-from avito_parser.fleet import ai
-from avito_parser.parsing.models import Finding
-from avito_parser.parsing.pages.prices import price_of_one
-from avito_parser.validation.ai_answers import text_verdicts
-from avito_parser.validation.models import Overruling, Stage
-from avito_parser.validation.photo_check import photo_verdicts
-from avito_parser.validation.rules.numbers import number_of, shows_number
-from avito_parser.validation.rules.prices import judge_by_confirmed, judge_by_dearest
+from avito_parser.validation.ai_answers import photo_verdicts, text_verdicts
+from avito_parser.validation.cases import Case, Seen, priced
+from avito_parser.validation.models import ListingDecision
+from avito_parser.validation.rules.numbers import shows_number
+from avito_parser.validation.rules.prices import Pricing, judge_by_confirmed, judge_by_dearest
+from avito_parser.validation.rules.rulebook import Rulebook
 from avito_parser.validation.rules.sought import Sought
 from avito_parser.validation.rules.values import Judgement
-from avito_parser.validation.stored_rules import load_rulebook, offer_in_search, offer_on_card
-from avito_parser.validation.summaries import summarize
-from avito_parser.validation.verdicts import Results
+from avito_parser.validation.stored_rules import load_rulebook
+from avito_parser.validation.verdicts import AWAITED, OLD_PRICE, Results, Stage, Verdict, deciding_result
 
-# By listing id.
-_Judgements = Mapping[int, Judgement]
 _OFF_QUERY = Judgement(False, "the site ignored the query", {"rule": "off_query"})
 
 
-class Reading(NamedTuple):
-    """What the text rules make of a search: the slow part of judging, which needs no transaction."""
+class Judged(NamedTuple):
+    """A listing, what each stage said of it, and what that comes to."""
 
-    sought: Sought
-    judgements: _Judgements
-
-
-def read_search(article: Article, findings: Sequence[Finding]) -> Reading:
-    rulebook, offers = load_rulebook(), [offer_in_search(finding) for finding in findings if not finding.off_query]
-    sought = rulebook.learn(article.number, article.brand, article.name, offers)
-    unasked = {finding.listing_id: _OFF_QUERY for finding in findings if finding.off_query}
-    return Reading(sought, {offer.id: rulebook.assess(offer, sought) for offer in offers} | unasked)
-
-
-@dataclass
-class _Case:
-    article: Article
-    findings: Sequence[Finding]
+    seen: Seen
     results: Results
-    # Given the first time. Afterwards each text's judgement is itself stored, so it is worked out once.
-    reading: Reading | None
-    provider: Provider
+    verdict: Verdict
 
 
-def judge(article: Article, reading: Reading | None = None, provider: Provider | None = None) -> Sequence[Finding]:
-    """Bring every verdict and figure up to date, and return the findings. Call with the article's row locked.
+@dataclass(frozen=True)
+class Trial:
+    """A judged case."""
 
-    `provider` names the model whose answers are current. A validator gives the one that it asks.
-    """
-    findings = list(article.findings.select_related("card").order_by("id"))
-    if not (reading or article.sought):
-        reading = read_search(article, findings)
-    if reading:
-        article.sought, article.origin = reading.sought.as_json(), asdict(reading.sought.origin)
-    case = _Case(article, findings, Results(findings), reading, provider or ai.terms().provider)
+    case: Case
+    rulebook: Rulebook
+    sought: Sought
+    listings: list[Judged]
+    pricing: Pricing
+
+    @property
+    def awaits_ai(self) -> bool:
+        return any(each.verdict.awaits_ai for each in self.listings)
+
+    @property
+    def awaits_cards(self) -> bool:
+        return any(each.seen.awaits_card for each in self.listings)
+
+    def cheapest_first(self) -> list[Judged]:
+        """Those with no price come last. Equal prices keep the search's order."""
+        return sorted(self.listings, key=lambda each: (each.verdict.piece_price is None, each.verdict.piece_price))
+
+
+def judge(case: Case) -> Trial:
     rulebook = load_rulebook()
-    for finding in findings:
-        _take_newest_price(finding)
-        seen = filter(None, (finding, finding.card))
-        finding.is_own = rulebook.is_own(*(name for each in seen for name in (each.seller, each.seller_id)))
-    for stage, check in _STAGES:
-        case.results.replace(stage, check(case))
-    case.results.save()
-    article.save(update_fields=["ai_checked", "sought", "origin", "reference_price", "floor_price"])
-    # Until the model's first answers are in, the figures are unknown, which is not the same as none.
-    if article.state != State.VALIDATING or not any(finding.awaits_ai for finding in findings):
-        summarize(article)
-    return findings
+    relevant = tuple(seen.in_search for seen in case.listings if not seen.sighting.off_query)
+    sought = rulebook.learn(case.article.number, case.brand, case.name, relevant)
+    results = _before_price(case, rulebook, sought)
+    if case.article.ai_checked and not case.is_current:
+        for said in results.values():
+            said.setdefault(Stage.AI, AWAITED)
+    return _with_prices(case, rulebook, sought, results)
 
 
-def _take_newest_price(finding: Finding) -> None:
-    """A card may be older than the search. Its unit is the search's unless it names one."""
-    if not (card := finding.card):
-        return
-    if card.seen_at > finding.seen_at and (card.price or finding.price_is_old):
-        finding.price, finding.price_is_from = card.price, card.price_is_from
-        finding.price_unit = card.price_unit or finding.price_unit
-        finding.piece_price = price_of_one(finding.price, finding.price_unit)
-    finding.price_is_old = False
+def judge_alike(trial: Trial, listings: Sequence[Seen]) -> Trial:
+    """An earlier search's listings, by the judge of this trial, so that the two differ only as the market does.
+
+    A listing that is in both gets today's card and the model's word of today, though it keeps its earlier price.
+    """
+    case = replace(trial.case, listings=listings, is_current=True)
+    results = _before_price(case, trial.rulebook, trial.sought)
+    for today in trial.listings:
+        if today.seen.id in results:
+            later_stages = {stage: said for stage, said in today.results.items() if stage in _OF_THE_LISTING}
+            results[today.seen.id] = {Stage.MECHANICAL: results[today.seen.id][Stage.MECHANICAL], **later_stages}
+    return _with_prices(case, trial.rulebook, trial.sought, results)
 
 
-def _by_text(case: _Case) -> _Judgements:
-    if not case.reading:
-        return case.results.of(Stage.MECHANICAL)
-    for finding in case.findings:
-        finding.shows_number = shows_number(offer_in_search(finding), number_of(case.article.number))
-    return case.reading.judgements
+_OF_THE_LISTING = (Stage.AI, Stage.CARD, Stage.PHOTO, Stage.OPERATOR)
 
 
-def _by_model(case: _Case) -> _Judgements:
-    """The model's stored answers. Between two judgings the validator asks about the listings left undecided."""
-    refusals = {id: said for id, said in case.results.of(Stage.AI).items() if said.passed is None}
-    return refusals | text_verdicts(case.article, case.findings, case.provider)
+def _before_price(case: Case, rulebook: Rulebook, sought: Sought) -> dict[int, dict[Stage, Judgement]]:
+    """What each stage but the price says, by listing id."""
+    results = {}
+    for seen in case.listings:
+        in_search = _OFF_QUERY if seen.sighting.off_query else rulebook.assess(seen.in_search, sought)
+        results[seen.id] = {Stage.MECHANICAL: in_search}
+        # A snippet is cut short and shows no condition, so the rules read the whole card too.
+        if seen.on_card:
+            results[seen.id][Stage.CARD] = rulebook.assess(seen.on_card, sought)
+    for stage, read in ((Stage.AI, text_verdicts), (Stage.PHOTO, photo_verdicts), (Stage.OPERATOR, _decisions)):
+        for listing_id, said in read(case).items():
+            if listing_id in results:
+                results[listing_id][stage] = said
+    return results
 
 
-def _by_card(case: _Case) -> _Judgements:
-    """A snippet is cut short and shows no condition, so the rules read the whole card too."""
-    judgements = {} if case.reading else case.results.of(Stage.CARD)
-    unread = [(each, each.card) for each in case.findings if each.card and each.listing_id not in judgements]
-    if unread:
-        rulebook, sought = load_rulebook(), Sought.from_json(case.article.number, case.article.sought)
-        for finding, card in unread:
-            offer = offer_on_card(finding, card)
-            finding.shows_number = finding.shows_number or shows_number(offer, number_of(case.article.number))
-            judgements[offer.id] = rulebook.assess(offer, sought)
+def _decisions(case: Case) -> dict[int, Judgement]:
+    judgements = {}
+    for decision in ListingDecision.objects.filter(part=case.article.part_id):
+        reason = f"{'passed' if decision.passed else 'rejected'} by the operator"
+        details = {"rule": "operator", "author": decision.author}
+        judgements[decision.listing_id] = Judgement(decision.passed, reason, details, confirmed=decision.passed)
     return judgements
 
 
-def _by_photo(case: _Case) -> _Judgements:
-    """The photo check's verdicts so far. The validator adds one between two judgings."""
-    return photo_verdicts(case.article, case.findings, case.provider, case.results.of(Stage.PHOTO))
+def _with_prices(case: Case, rulebook: Rulebook, sought: Sought, results: Mapping[int, Results]) -> Trial:
+    """The price comes last, because only the listings that all the other stages let stand may set the reference."""
+    own = {seen.id for seen in case.listings if rulebook.is_own(*seen.seller_names)}
+    on_market = [seen for seen in case.listings if not seen.removed and seen.id not in own]
+    pricing = _judge_prices(on_market, results, case.least_price)
+    listings = []
+    for seen in case.listings:
+        said = dict(results[seen.id])
+        if seen.id in pricing.rejections:
+            said[Stage.PRICE] = pricing.rejections[seen.id]
+        listings.append(Judged(seen, said, _verdict(case, sought, seen, said, is_own=seen.id in own)))
+    return Trial(case, rulebook, sought, listings, pricing)
 
 
-def _by_operator(case: _Case) -> _Judgements:
-    said = Overruling.objects.filter(number=case.article.normalized, brand__in=["", brand_key(case.article.brand)])
-    return {each.listing_id: each.judgement for each in said.order_by("brand")}
-
-
-def _is_on_market(finding: Finding) -> bool:
-    return not (finding.removed or finding.is_own)
-
-
-def _by_price(case: _Case) -> _Judgements:
-    """Last, because only the listings that all the others let stand may set the reference."""
-    article = case.article
-    verdicts = [(each, case.results.verdict_before_price(each)) for each in case.findings if _is_on_market(each)]
-    offers = [offer_in_search(finding) for finding, verdict in verdicts if verdict.passed]
-    limits = settings.PRICE_FLOOR_RATIO, article.batch.least_price or 0
+def _judge_prices(listings: Sequence[Seen], results: Mapping[int, Results], least_price: int) -> Pricing:
+    offers = []
+    confirmed = set()
+    for seen in listings:
+        # As if the model, where it has not answered, had nothing against the listing.
+        decided = {stage: said for stage, said in results[seen.id].items() if said.passed is not None}
+        _stage, said = deciding_result(decided)
+        if said.passed:
+            offers.append(priced(seen.in_search, seen.price))
+        if said.confirmed:
+            confirmed.add(seen.id)
     if settings.PRICE_REFERENCE == "dearest":
-        pricing = judge_by_dearest(offers, *limits)
-    else:
-        pricing = judge_by_confirmed(offers, {each.listing_id for each, said in verdicts if said.confirmed}, *limits)
-    article.reference_price, article.floor_price = pricing.reference, pricing.floor
-    return pricing.rejections
+        return judge_by_dearest(offers, settings.PRICE_FLOOR_RATIO, least_price)
+    return judge_by_confirmed(offers, confirmed, settings.PRICE_FLOOR_RATIO, least_price)
 
 
-_STAGES: list[tuple[Stage, Callable[[_Case], _Judgements]]] = [
-    (Stage.MECHANICAL, _by_text),
-    (Stage.AI, _by_model),
-    (Stage.CARD, _by_card),
-    (Stage.PHOTO, _by_photo),
-    (Stage.OPERATOR, _by_operator),
-    (Stage.PRICE, _by_price),
-]
+def _verdict(case: Case, sought: Sought, seen: Seen, results: Results, is_own: bool) -> Verdict:
+    stage, said = deciding_result(results)
+    # The price is judged apart from the text, but to a reader it is one of the mechanical rules.
+    rejected_by = Stage.MECHANICAL if stage == Stage.PRICE else stage
+    # The dealer's own card is never loaded, so its price is the search's in any batch.
+    price_is_old = case.is_cards_only and not (seen.card or is_own)
+    photo = results.get(Stage.PHOTO)
+    verdict = Verdict(
+        id=seen.id,
+        passed=said.passed,
+        confirmed=None if said.passed is None else said.confirmed,
+        rejected_by=rejected_by.value if said.passed is False else "",
+        reason=said.reason,
+        details=said.details,
+        shows_number=any(shows_number(offer, sought.number) for offer in (seen.in_search, seen.on_card) if offer),
+        is_own=is_own,
+        price=seen.price.amount,
+        price_unit=seen.price.unit,
+        price_is_from=seen.price.is_from,
+        piece_price=seen.price.of_one,
+        price_is_old=price_is_old,
+        card_id=seen.card.pk if seen.card else None,
+        card_failed=seen.card_failed,
+        removed=seen.removed,
+        photo=photo.details.get("seen", "") if photo else "",
+    )
+    if verdict.confirmed and price_is_old:
+        return replace(verdict, confirmed=False, details={**said.details, "doubt": OLD_PRICE})
+    return verdict

@@ -10,6 +10,7 @@ from avito_parser.common.llm import LLM
 from avito_parser.fleet import ai
 from avito_parser.fleet.membership import DATABASE_ERRORS, IDLE_SECONDS, Membership
 from avito_parser.fleet.models import LeaseLost, Worker
+from avito_parser.validation.current import notice_program
 from avito_parser.validation.models import AIFault
 from avito_parser.validation.validator import validate_next
 
@@ -44,4 +45,5 @@ def _start_over(membership: Membership) -> Worker:
     Article.objects.filter(worker=me).update(worker=None)
     # The operator may have mended the key or the model since.
     AIFault.objects.filter(permanent=True).delete()
+    notice_program()
     return me

@@ -1,10 +1,13 @@
-"""The validator: take a searched article, judge its listings, and ask for the cards of those that pass."""
+"""The validator: take a searched article, judge its listings, and ask for the cards of those that pass.
+
+Between articles it derives stale current answers again.
+"""
 
 import logging
-from collections.abc import Sequence
 from datetime import timedelta
 from functools import partial
 from statistics import median
+from time import monotonic
 
 from django.conf import settings
 from django.db.models import Q
@@ -13,27 +16,45 @@ from avito_parser.articles.models import NEEDS_VALIDATOR, Article, Batch, State
 from avito_parser.common.llm import LLM, LLMError, Provider, TimedOut, Unavailable
 from avito_parser.fleet import ai, database
 from avito_parser.fleet.models import SHORTEST_WAIT, UNTROUBLED, Worker, lease, lock_next
-from avito_parser.parsing.models import Finding
 from avito_parser.parsing.photos import PhotoUnavailable
 from avito_parser.validation import ai_state
 from avito_parser.validation.ai import LISTINGS_PER_REQUEST, Inquiry, TooSlow
-from avito_parser.validation.ai_answers import remember_text_verdicts
+from avito_parser.validation.ai_answers import MISSING, remember_text_verdicts
 from avito_parser.validation.ai_bounds import BoundedModel, Held, is_stage_held, over_budget
-from avito_parser.validation.judging import judge
-from avito_parser.validation.models import Stage
-from avito_parser.validation.photo_check import MISSING, look_at, next_to_look_at, seen
-from avito_parser.validation.rules.brands import Origin
-from avito_parser.validation.stages import SearchCheck, has_cards_to_come, send_for_cards
-from avito_parser.validation.stored_rules import offer_in_search
-from avito_parser.validation.verdicts import record
+from avito_parser.validation.answers import derive, save_record
+from avito_parser.validation.cases import Seen, case_of, priced
+from avito_parser.validation.current import notice_edits, refresh_next
+from avito_parser.validation.judging import Trial
+from avito_parser.validation.models import StalePart
+from avito_parser.validation.photo_check import look_at, next_to_look_at
+from avito_parser.validation.rounds import end_article, has_cards_to_come, start_round
 
 logger = logging.getLogger(__name__)
 
 _LONGEST_WAIT_FOR_PHOTOS = timedelta(minutes=30)
+# Between two articles, so that neither kind of work waits for the other to end.
+_SECONDS_FOR_STALE_PARTS = 1
 
 
 def validate_next(me: Worker, llm: LLM | None) -> bool:
-    """False if no article is waiting."""
+    """Take one article, and then some stale parts. False if there was nothing to do."""
+    has_validated = _validate_one(me, llm)
+    return _refresh_some(me) or has_validated
+
+
+def _refresh_some(me: Worker) -> bool:
+    notice_edits()
+    until = monotonic() + _SECONDS_FOR_STALE_PARTS
+    has_refreshed = False
+    while monotonic() < until and StalePart.objects.exists():
+        with me.writing():
+            if not refresh_next():
+                break
+        has_refreshed = True
+    return has_refreshed
+
+
+def _validate_one(me: Worker, llm: LLM | None) -> bool:
     with me.writing():
         article = _claim(me, _free_to_go() if llm else Q())
     if not article:
@@ -82,55 +103,56 @@ def _try_again_soon(article: Article, error: LLMError, **changes: int) -> None:
 
 
 def _validate(me: Worker, article: Article, model: BoundedModel | None, provider: Provider) -> None:
-    """The model's rejections move the reference, which may bring listings back that it has not seen."""
-    check = None if article.sought else SearchCheck(article, list(article.findings.order_by("id")))
-    with_ai = bool(article.ai_checked or (model and article.state == State.VALIDATING))
+    """Judge and ask by turns: the model's rejections move the reference, which may bring back listings unseen by it."""
+    article.ai_checked = bool(article.ai_checked or (model and article.state == State.VALIDATING))
     while True:
+        # Outside any transaction, so that nobody waits for the thinking.
+        answer, trial = derive(case_of(article, provider))
+        # A card is cheaper than a look, and may settle the matter.
+        may_look = model and not trial.awaits_ai and not has_cards_to_come(trial)
+        offer = next_to_look_at(trial) if may_look else None
         with me.writing():
-            article.write(ai_checked=with_ai)
-            findings = check.save(with_ai, provider) if check else judge(article, provider=provider)
-            has_questions = any(finding.awaits_ai for finding in findings)
-            # A card is cheaper than a look, and may settle the matter.
-            may_look = model and not has_questions and not has_cards_to_come(article, findings)
-            offer = next_to_look_at(article, findings) if may_look else None
-            if not (has_questions or offer):
-                _conclude(article, findings)
+            article.write(ai_checked=article.ai_checked)
+            save_record(answer)
+            if not (trial.awaits_ai or offer):
+                _conclude(trial)
                 return
-        check, with_ai = None, model is not None
-        if model and offer:
-            _apply_photo_check(me, article, offer, model, provider)
-        elif model:
-            _apply_ai(me, article, findings, model, provider)
+        if not model:
+            article.ai_checked = False
+        elif offer:
+            _ask_about_photos(me, trial, offer, model)
+        else:
+            _ask_about_texts(me, trial, model)
 
 
 def _claim(me: Worker, which: Q) -> Article | None:
     """Those that have met trouble go last, since each may take a whole timeout again."""
     waiting = Article.objects.filter(NEEDS_VALIDATOR, which).order_by("-priority", "id")
     with database.in_index_order():
-        article = lease(lock_next(waiting.filter(troubled_since=None)) or lock_next(waiting), me)
-    if article and article.state == State.CATALOG_PARSED:
-        article.move_to(State.VALIDATING)
-    return article
+        claimed = lease(lock_next(waiting.filter(troubled_since=None)) or lock_next(waiting), me)
+    if not claimed:
+        return None
+    if claimed.state == State.CATALOG_PARSED:
+        claimed.move_to(State.VALIDATING)
+    return Article.objects.select_related("batch", "search", "part").get(pk=claimed.pk)
 
 
-def _brand_and_kind(article: Article) -> tuple[str, str]:
-    origin = Origin(**article.origin)
-    return origin.brands[0] if origin.is_sure and origin.brands else "", article.name or article.sought.get(
-        "kind"
-    ) or ""
+def _brand_and_kind(trial: Trial) -> tuple[str, str]:
+    origin = trial.sought.origin
+    brand = origin.brands[0] if origin.is_sure and origin.brands else ""
+    return brand, trial.case.name or trial.sought.kind
 
 
-def _apply_ai(
-    me: Worker, article: Article, findings: Sequence[Finding], model: BoundedModel, provider: Provider
-) -> None:
-    offers = [offer_in_search(each) for each in findings if each.awaits_ai]
-    brand, kind = _brand_and_kind(article)
+def _ask_about_texts(me: Worker, trial: Trial, model: BoundedModel) -> None:
+    article = trial.case.article
+    offers = [priced(each.seen.in_search, each.seen.price) for each in trial.listings if each.verdict.awaits_ai]
+    brand, kind = _brand_and_kind(trial)
     inquiry = Inquiry(
         model,
         article.number,
         brand,
         # With nothing confirmed there is no reference, and the listings' own median must do.
-        article.reference_price or median(offer.price or 0 for offer in offers),
+        trial.pricing.reference or median(offer.price or 0 for offer in offers),
         partial(ai_state.count_tokens, article),
         kind,
         article.listings_per_request or LISTINGS_PER_REQUEST,
@@ -139,35 +161,38 @@ def _apply_ai(
     )
     for judgements in inquiry.judge(offers):
         verdicts = {id: said for id, said in judgements.items() if said.passed is not None}
+        refusals = {str(id): said.reason for id, said in judgements.items() if said.passed is None}
         if verdicts:
             model.was_useful()
         with me.writing():
-            article.check_lease()
-            remember_text_verdicts(article, findings, provider, verdicts)
-            record(findings, Stage.AI, judgements)
+            article.write(unanswered_texts=article.unanswered_texts | refusals)
+            remember_text_verdicts(trial.case, verdicts)
 
 
-def _apply_photo_check(me: Worker, article: Article, offer: Finding, model: BoundedModel, provider: Provider) -> None:
+def _ask_about_photos(me: Worker, trial: Trial, offer: Seen, model: BoundedModel) -> None:
     """A photo that cannot be had is waited for, but not for ever: the part then ends with low confidence."""
-    brand, kind = _brand_and_kind(article)
+    article = trial.case.article
+    brand, kind = _brand_and_kind(trial)
     part = {"part_number": article.number, "brand": brand or None, "kind": kind or None}
     try:
-        failure = look_at(offer, article, part, model, provider)
+        failure = look_at(trial.case, offer, part, model)
     except PhotoUnavailable:
         if not article.troubled_since or database.now() - article.troubled_since < _LONGEST_WAIT_FOR_PHOTOS:
             raise
-        failure = seen(MISSING)
+        failure = MISSING
     if failure:
         with me.writing():
-            article.check_lease()
-            record([offer], Stage.PHOTO, {offer.listing_id: failure})
+            article.write(unanswered_photos=article.unanswered_photos | {str(offer.id): failure})
 
 
-def _conclude(article: Article, findings: Sequence[Finding]) -> None:
+def _conclude(trial: Trial) -> None:
+    article = trial.case.article
     article.release(awaits_validator=False, **UNTROUBLED)
     if article.state == State.VALIDATING:
-        passed = sum(finding.passed is True for finding in findings)
-        logger.info("%s: %d of %d listings passed", article, passed, len(findings))
-        article.move_to(State.REJECTED if passed < settings.MIN_PASSED_LISTINGS else State.VALIDATED)
-    if article.state in (State.VALIDATED, State.OBJECT_PARSING):
-        send_for_cards(article, findings)
+        passed = sum(each.verdict.passed is True for each in trial.listings)
+        logger.info("%s: %d of %d listings passed", article, passed, len(trial.listings))
+        if passed < settings.MIN_PASSED_LISTINGS:
+            end_article(article, State.REJECTED)
+            return
+        article.move_to(State.VALIDATED)
+    start_round(trial)

@@ -1,8 +1,8 @@
 from avito_parser.parsing.models.captchas import LiveCaptcha, Watch
-from avito_parser.parsing.models.listings import CardText, Finding, Grounds, Listing, SearchText, Snapshot
+from avito_parser.parsing.models.listings import CardText, Listing, Search, SearchText, Seller, Sighting, Snapshot
 from avito_parser.parsing.models.tasks import (
+    CardRequest,
     CatalogTask,
-    KeptIds,
     ObjectTask,
     Probe,
     Task,

@@ -1,5 +1,5 @@
+import zlib
 from collections.abc import Iterable
-from dataclasses import asdict
 from typing import Any, Self
 
 from django.contrib.postgres.fields import ArrayField
@@ -9,14 +9,10 @@ from django.db import models
 from django.db.models.functions import Now
 from django.utils.translation import gettext_lazy as _
 
-from avito_parser.articles.models import Article, Batch
-from avito_parser.parsing.addresses import card_url
-from avito_parser.parsing.models.sharing import SharedJSON, SharedText, sharing, text_pointer
 from avito_parser.parsing.pages.values import Advert
 
 # What the admin searches. A query uses an index only if it repeats its expression.
 LISTING_WORDS = SearchVector("title", "seller", config="russian")
-REASON_WORDS = SearchVector("reason", config="russian")
 
 KEPT_PHOTOS = 5
 
@@ -31,6 +27,8 @@ class Listing(models.Model):
     # Kept here and not with each sighting, since the addresses are long and may differ at every load.
     search_photos = ArrayField(models.TextField(), verbose_name=_("photos in a search"), db_default=[], blank=True)
     card_photos = ArrayField(models.TextField(), verbose_name=_("photos on the card"), db_default=[], blank=True)
+    # Of its title and snippet in the latest search: see `wording_of`.
+    wording = models.IntegerField(null=True, editable=False)
     first_seen_at = models.DateTimeField(_("first seen"), db_default=Now())
     removed_at = models.DateTimeField(_("found removed"), null=True, blank=True)
 
@@ -53,19 +51,15 @@ def photos_of(listing_ids: Iterable[int]) -> dict[int, list[str]]:
     return {each.pk: each.photos for each in listings.only("search_photos", "card_photos")}
 
 
+def wording_of(title: str, snippet: str) -> int:
+    """A checksum that tells whether a listing has been rewritten since its card was read."""
+    return zlib.crc32(f"{title}\n{snippet}".encode()) >> 1
+
+
 class Text(models.Model):
     """Words that a listing's rows share. A row never changes: other words make another."""
 
     listing = models.ForeignKey(Listing, models.CASCADE, related_name="+", verbose_name=_("listing"))
-
-    class Meta:
-        abstract = True
-
-    def __str__(self) -> str:
-        return str(self.listing_id)
-
-
-class _PageText(Text):
     title = models.TextField(_("title"), blank=True)
     seller = models.TextField(_("seller"), blank=True)
     seller_id = models.TextField(_("seller's id"), blank=True)
@@ -74,8 +68,11 @@ class _PageText(Text):
     class Meta:
         abstract = True
 
+    def __str__(self) -> str:
+        return self.title
 
-class SearchText(_PageText):
+
+class SearchText(Text):
     snippet = models.TextField(_("snippet"), blank=True)
     oem_number = models.TextField(_("number in the listing"), blank=True)
 
@@ -85,7 +82,7 @@ class SearchText(_PageText):
         indexes = [GinIndex(LISTING_WORDS, name="search_text_words")]
 
 
-class CardText(_PageText):
+class CardText(Text):
     description = models.TextField(_("description"), blank=True)
     characteristics = models.JSONField(_("characteristics"), default=dict, blank=True)
 
@@ -95,28 +92,52 @@ class CardText(_PageText):
         indexes = [GinIndex(LISTING_WORDS, name="card_text_words")]
 
 
-class Grounds(Text):
-    reason = models.TextField(_("reason"), blank=True)
-    details = models.JSONField(_("details"), default=dict, blank=True)
+class Seller(models.Model):
+    """One row per profile, or per name where there is no profile."""
+
+    id = models.BigIntegerField(primary_key=True, help_text=_("A digest of the profile, or else of the name."))
+    profile = models.TextField(_("seller's id"), blank=True)
+    name = models.TextField(_("seller"), blank=True)
 
     class Meta:
-        verbose_name = verbose_name_plural = _("grounds of verdicts")
-        indexes = [GinIndex(REASON_WORDS, name="grounds_words")]
+        verbose_name = _("seller")
+        verbose_name_plural = _("sellers")
+
+    def __str__(self) -> str:
+        return self.name or self.profile
 
 
-class Sighting(models.Model):
-    """A listing as one page showed it."""
+class Search(models.Model):
+    """One query at one time."""
+
+    query = models.CharField(_("part number"))
+    # The path and filters, if they are not the usual ones.
+    path = models.CharField(_("search"), blank=True)
+    # Empty until its last page is saved, and for good if it failed or was cancelled.
+    ended_at = models.DateTimeField(_("measured"), null=True, blank=True)
+    found = models.PositiveIntegerField(_("found"), default=0)
+    is_whole = models.BooleanField(_("whole"), default=False)
+    # Why one that ended is not whole.
+    problem = models.TextField(_("doubt about the search"), blank=True)
+    is_pruned = models.BooleanField(_("listings pruned"), default=False)
+
+    class Meta:
+        verbose_name = _("search")
+        verbose_name_plural = _("searches")
+
+    def __str__(self) -> str:
+        return self.query
+
+
+class Shown(models.Model):
+    """What a page showed of a listing, apart from its words."""
 
     listing = models.ForeignKey(Listing, models.CASCADE, verbose_name=_("listing"))
-    title = SharedText(_("title"))
     price = models.BigIntegerField(_("price"), null=True, blank=True)
     price_unit = models.TextField(_("price unit"), blank=True)
     price_is_from = models.BooleanField(_("price is “from”"), default=False)
-    seller = SharedText(_("seller"))
-    seller_id = SharedText(_("seller's id"))
     seller_rating = models.FloatField(_("seller's rating"), null=True, blank=True)
     seller_reviews = models.BigIntegerField(_("seller's reviews"), null=True, blank=True)
-    location = SharedText(_("location"))
     published_text = models.TextField(_("date as shown"), blank=True)
     published_at = models.DateTimeField(_("published"), null=True, blank=True)
     seen_at = models.DateTimeField(_("seen"), db_default=Now())
@@ -125,97 +146,45 @@ class Sighting(models.Model):
         abstract = True
 
     def __str__(self) -> str:
-        return f"{self.listing_id} {self.title}"
+        return str(self.listing_id)
 
     @classmethod
     def of(cls, advert: Advert, **others: Any) -> Self:
-        values = {name: value for name, value in asdict(advert).items() if value is not None and name != "photos"}
-        return cls(listing_id=values.pop("id"), **values, **others)
-
-    @property
-    def url(self) -> str:
-        return card_url(self.listing_id)
+        names = {field.name for field in cls._meta.fields} - {"id"}
+        values = {name: value for name, value in vars(advert).items() if name in names and value is not None}
+        return cls(listing_id=advert.id, **values, **others)
 
 
-class Snapshot(Sighting):
-    """One reading of a card."""
-
-    text = text_pointer(CardText)
-    description = SharedText(_("description"))
-    views_total = models.BigIntegerField(_("views"), null=True, blank=True)
-    views_per_day = models.FloatField(_("views a day"), null=True, blank=True)
-    characteristics = SharedJSON(_("characteristics"))
-
-    class Meta:
-        verbose_name = _("card reading")
-        verbose_name_plural = _("card readings")
-        triggers = [sharing("text", CardText)]
+# A text's users are found among the rows of its listing, which saves an index.
+_TO_A_TEXT: dict[str, Any] = {"related_name": "+", "db_index": False, "db_constraint": False, "editable": False}
 
 
-class Finding(Sighting):
-    """A listing in one measurement: what was seen and judged then, so that an old report never changes."""
+class Sighting(Shown):
+    """A listing as one search showed it. Ids give the search's order."""
 
-    batch = models.ForeignKey(Batch, models.CASCADE, related_name="findings", db_index=False, verbose_name=_("batch"))
-    # Empty in a batch of listing ids.
-    article = models.ForeignKey(
-        Article,
-        models.CASCADE,
-        null=True,
-        blank=True,
-        related_name="findings",
-        db_index=False,
-        verbose_name=_("part number"),
+    search = models.ForeignKey(
+        Search, models.CASCADE, related_name="sightings", db_index=False, verbose_name=_("search")
     )
-    text = text_pointer(SearchText)
-    snippet = SharedText(_("snippet"))
-    oem_number = SharedText(_("number in the listing"))
-    piece_price = models.FloatField(_("price of one piece"), null=True, blank=True)
-    # Copied from an earlier measurement, and not read again in this one.
-    price_is_old = models.BooleanField(_("price was not read again"), default=False)
-    shows_number = models.BooleanField(_("shows the number"), null=True, blank=True)
+    text = models.ForeignKey(SearchText, models.DO_NOTHING, **_TO_A_TEXT)
     # From pages for which the site ignored the query.
     off_query = models.BooleanField(_("not found by the number"), default=False)
     promoted = models.BooleanField(_("promoted"), default=False)
 
-    # The dealer's own listing, which is no part of the market.
-    is_own = models.BooleanField(_("own listing"), default=False)
-
-    # The verdict, which `validation.verdicts` derives from the results of the stages.
-    passed = models.BooleanField(_("passed"), null=True, blank=True)
-    # Empty while undecided, and where the earlier rules judged, which asked for no evidence.
-    confirmed = models.BooleanField(_("confirmed"), null=True, blank=True)
-    rejected_by = models.CharField(_("rejected by"), blank=True)
-    grounds = text_pointer(Grounds)
-    reason = SharedText(_("reason"), via="grounds")
-    details = SharedJSON(_("details"), via="grounds")
-
-    awaits_card = models.BooleanField(_("awaits its card"), default=False)
-    # A card's users are found among the findings of its listing, which saves an index.
-    card = models.ForeignKey(
-        Snapshot, models.SET_NULL, null=True, blank=True, db_index=False, db_constraint=False, verbose_name=_("card")
-    )
-    card_failed = models.BooleanField(_("its card could not be read"), default=False)
-    removed = models.BooleanField(_("removed"), default=False)
-
     class Meta:
         verbose_name = _("found listing")
         verbose_name_plural = _("found listings")
-        constraints = [models.UniqueConstraint(fields=["article", "listing"], name="finding_once_per_article")]
-        indexes = [
-            # Without the id its entries repeat, and take a seventh of the room.
-            models.Index(fields=["batch"], name="finding_in_batch"),
-            models.Index(fields=["batch", "id"], condition=models.Q(article=None), name="finding_of_id_list"),
-            models.Index(fields=["batch", "article"], condition=models.Q(awaits_card=True), name="finding_awaiting"),
-            models.Index(fields=["id"], condition=models.Q(passed=None), name="finding_undecided"),
-            models.Index(fields=["id"], condition=models.Q(removed=True), name="finding_removed"),
-        ]
-        triggers = [sharing("text", SearchText), sharing("grounds", Grounds)]
+        constraints = [models.UniqueConstraint(fields=["search", "listing"], name="sighting_once_per_search")]
 
-    @property
-    def photos(self) -> list[str]:
-        return self.listing.photos
 
-    @property
-    def awaits_ai(self) -> bool:
-        """Of a judged finding. One that the model refused to read is undecided too, but with a reason."""
-        return self.passed is None and not self.reason
+class Snapshot(Shown):
+    """One reading of a card."""
+
+    text = models.ForeignKey(CardText, models.DO_NOTHING, **_TO_A_TEXT)
+    views_total = models.BigIntegerField(_("views"), null=True, blank=True)
+    views_per_day = models.FloatField(_("views a day"), null=True, blank=True)
+    # The listing's `wording` when the card was read.
+    wording = models.IntegerField(null=True, editable=False)
+
+    class Meta:
+        verbose_name = _("card reading")
+        verbose_name_plural = _("card readings")

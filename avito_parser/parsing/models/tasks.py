@@ -8,7 +8,7 @@ from django.utils.translation import gettext_lazy as _
 
 from avito_parser.articles.models import Article, Batch
 from avito_parser.fleet.models import Leased, held_index
-from avito_parser.parsing.models.listings import Listing
+from avito_parser.parsing.models.listings import Listing, Search, Snapshot
 
 
 class TaskStatus(models.TextChoices):
@@ -66,7 +66,8 @@ def _finished_is_not_held() -> models.CheckConstraint:
 
 
 class CatalogTask(Task):
-    article = models.OneToOneField(Article, models.CASCADE, related_name="search", verbose_name=_("part number"))
+    search = models.OneToOneField(Search, models.CASCADE, related_name="task", verbose_name=_("search"))
+    batch = models.ForeignKey(Batch, models.CASCADE, related_name="search_tasks", verbose_name=_("batch"))
     checkpoint = models.PositiveIntegerField(_("last page done"), default=0)
     last_page_was_stale = models.BooleanField(_("last page brought nothing new"), default=False)
     total = models.BigIntegerField(_("results by the site's count"), null=True, blank=True)
@@ -97,6 +98,40 @@ class ObjectTask(Task):
 
     def __str__(self) -> str:
         return f"card task {self.pk}"
+
+
+class CardRequest(models.Model):
+    """A batch's wish for a listing's card, and what came of it. Many may wait for the listing's one task.
+
+    An article's requests are folded into it when it ends, but for those that failed. A batch of ids is its requests.
+    """
+
+    class Outcome(models.TextChoices):
+        WAITING = "waiting", _("pending")
+        READ = "read", _("completed")
+        REMOVED = "removed", _("removed")
+        FAILED = "failed", _("failed")
+        CANCELLED = "cancelled", _("cancelled")
+
+    batch = models.ForeignKey(Batch, models.CASCADE, related_name="card_requests", db_index=False)
+    # Empty in a batch of listing ids.
+    article = models.ForeignKey(Article, models.CASCADE, null=True, related_name="card_requests")
+    listing = models.ForeignKey(Listing, models.CASCADE, related_name="requests")
+    outcome = models.CharField(choices=Outcome, default=Outcome.WAITING.value)
+    # Empty again once the batch is pruned.
+    card = models.ForeignKey(
+        Snapshot, models.DO_NOTHING, null=True, related_name="+", db_index=False, db_constraint=False
+    )
+
+    class Meta:
+        default_permissions = ()
+        indexes = [
+            models.Index(fields=["batch", "id"], name="card_request_in_batch"),
+            models.Index(fields=["batch", "article"], condition=Q(outcome="waiting"), name="card_request_waiting"),
+        ]
+
+    def __str__(self) -> str:
+        return f"{self.listing_id}: {self.outcome}"
 
 
 class Probe(Leased):
@@ -131,20 +166,6 @@ class ViewCount(models.Model):
 
     def __str__(self) -> str:
         return f"{self.listing_id}: {self.views_total}"
-
-
-class KeptIds(models.Model):
-    """A stretch of a pruned batch of listing ids, so that it can be measured again."""
-
-    batch = models.ForeignKey(Batch, models.CASCADE, related_name="kept_ids", verbose_name=_("batch"))
-    ids = ArrayField(models.BigIntegerField(), verbose_name=_("listings"))
-    unread = ArrayField(models.BigIntegerField(), verbose_name=_("cards that could not be read"))
-
-    class Meta:
-        verbose_name = verbose_name_plural = _("kept listing ids")
-
-    def __str__(self) -> str:
-        return f"{self.batch_id}: {len(self.ids)}"
 
 
 class TaskTally(models.Model):

@@ -1,3 +1,4 @@
+import hashlib
 import re
 from typing import TypedDict
 
@@ -5,6 +6,8 @@ from avito_parser.common.text import one_line
 from avito_parser.parsing.pages.hydration import Data
 from avito_parser.parsing.pages.markup import Scope, first_integer, marker, text_at
 
+# What the site shows where a seller has no name.
+NAMELESS = ("", "пользователь", "продавец", "частное лицо", "компания")
 _PROFILE_LINK = 'a[href*="/brands/"], a[href*="/user/"]'
 _PROFILE_ID = re.compile(r"/(?:brands|user)/([\w.-]+)")
 _RATING = re.compile(r"[0-5][.,][0-9]")
@@ -69,3 +72,10 @@ def _bare_rating(scope: Scope) -> re.Match[str] | None:
 
 def profile_in(address: str) -> str:
     return profile[1] if (profile := _PROFILE_ID.search(address)) else ""
+
+
+def seller_digest(name: str, profile: str) -> int | None:
+    """A seller's id among our rows: of its profile, or else of its name. None if neither tells one from another."""
+    if not profile and name.lower() in NAMELESS:
+        return None
+    return int(hashlib.sha256((profile or name.lower()).encode()).hexdigest()[:15], 16)

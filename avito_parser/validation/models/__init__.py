@@ -1,4 +1,4 @@
 from avito_parser.validation.models.ai import AIAnswer, AIFault, AIStreak
-from avito_parser.validation.models.lists import Brand, PricingRule, Seller, SellerPolicy, StopWord
-from avito_parser.validation.models.results import Overruling, Stage, ValidationResult
-from avito_parser.validation.models.summaries import Confidence, Summary
+from avito_parser.validation.models.answers import Answer, Confidence, Edition, Outcome, StalePart
+from avito_parser.validation.models.decisions import ListingDecision, SellerDecision
+from avito_parser.validation.models.lists import PricingRule, SellerPolicy, StopWord

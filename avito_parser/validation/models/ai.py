@@ -2,20 +2,20 @@ from django.db import models
 from django.db.models.functions import Now
 from django.utils.translation import gettext_lazy as _
 
+from avito_parser.articles.models import Part
+
 
 class AIAnswer(models.Model):
-    """What one model said to one question about a listing under a part number."""
+    """What one model said to one question about a listing as a part."""
 
     class Kind(models.TextChoices):
         TEXT = "text", _("listing's text")
         PHOTO = "photo", _("photo")
 
     kind = models.CharField(_("kind"), choices=Kind, default=Kind.TEXT)
-    number = models.CharField(_("normalised number"))
-    # Its key.
-    brand = models.CharField(_("brand"), blank=True, default="")
-    # An answer of an earlier release names no model, and may be known by its fingerprint alone.
-    listing_id = models.BigIntegerField(_("Avito id"), null=True, blank=True)
+    part = models.ForeignKey(Part, models.CASCADE, related_name="+", db_index=False, verbose_name=_("part"))
+    listing_id = models.BigIntegerField(_("Avito id"))
+    # An answer of an earlier release names no model.
     model = models.CharField(_("model"), blank=True, default="")
     # See `ai_answers.Question`.
     wording = models.CharField(_("question's fingerprint"), blank=True, default="")
@@ -30,11 +30,10 @@ class AIAnswer(models.Model):
     class Meta:
         verbose_name = _("AI answer")
         verbose_name_plural = _("AI answers")
-        constraints = [models.UniqueConstraint(fields=["fingerprint", "model", "wording"], name="answer_per_question")]
-        indexes = [models.Index(fields=["number", "listing_id"], name="answer_of_listing")]
+        indexes = [models.Index(fields=["part", "listing_id"], name="answer_of_listing")]
 
     def __str__(self) -> str:
-        return self.number
+        return f"{self.part_id}: {self.listing_id}"
 
 
 class AIStreak(models.Model):

@@ -10,12 +10,11 @@ from django.db.models.functions import Lower
 from django.utils.translation import gettext_lazy as _
 
 from avito_parser.parsing.pages.sellers import profile_in
-from avito_parser.validation.rules import brands, stop_words
+from avito_parser.validation.rules import stop_words
 from avito_parser.validation.rules.prices import NAMELESS
 from avito_parser.validation.rules.rulebook import seller_key
 from avito_parser.validation.rules.text import Sentence
 
-_ADDRESS = re.compile(r"://|avito\.ru", re.IGNORECASE)
 _SOUND_STAR = re.compile(r"(?<=\w\w\w)\*(?!\S)")
 
 
@@ -27,27 +26,6 @@ def _check_phrase(field: str, text: str) -> None:
         raise ValidationError({field: _("A * stands at the end of a word, after three letters or more.")})
     if not Sentence(text).keys:
         raise ValidationError({field: _("There is no word in it.")})
-
-
-def _check_is_new(entry: models.Model, field: str, keys_of: Callable[[str], set[str]]) -> None:
-    """Refuses what another entry says already. An entry keeps what it said before, so old twins can still be edited."""
-    stored = dict(type(entry)._default_manager.values_list("pk", field))
-    added = keys_of(getattr(entry, field)) - keys_of(stored.pop(entry.pk, ""))
-    for text in stored.values() if added else ():
-        if added & keys_of(text):
-            raise ValidationError({field: _("It is in the list already, as “%s”. Change that entry instead.") % text})
-
-
-def _stop_word_keys(text: str) -> set[str]:
-    return {" ".join(text.lower().split())}
-
-
-def _brand_keys(names: str) -> set[str]:
-    return {" ".join(Sentence(name).keys) for name in names.split("/")}
-
-
-def _seller_keys(name: str) -> set[str]:
-    return {seller_key(profile_in(name) or name)}
 
 
 class StopWord(models.Model):
@@ -73,65 +51,9 @@ class StopWord(models.Model):
 
     def clean(self) -> None:
         _check_phrase("text", self.text)
-        _check_is_new(self, "text", _stop_word_keys)
-
-
-class Brand(models.Model):
-    class Kind(models.TextChoices):
-        AFTERMARKET = brands.AFTERMARKET, _("aftermarket")
-        SUPPLIER = brands.SUPPLIER, _("supplier to car makers")
-        CAR_MAKER = brands.CAR_MAKER, _("car maker")
-
-    names = models.CharField(_("name"), max_length=200, unique=True, help_text=_("Put / between its spellings."))
-    kind = models.CharField(_("kind"), choices=Kind, default=Kind.AFTERMARKET)
-    active = models.BooleanField(_("active"), default=True)
-
-    class Meta:
-        verbose_name = _("brand")
-        verbose_name_plural = _("brands")
-
-    def __str__(self) -> str:
-        return self.names
-
-    def clean(self) -> None:
-        for name in self.names.split("/") if self.names else ():
-            _check_phrase("names", name)
-        _check_is_new(self, "names", _brand_keys)
-
-
-class Seller(models.Model):
-    name = models.CharField(
-        _("name or profile id"), max_length=200, unique=True, help_text=_("A profile's address will do too.")
-    )
-    own = models.BooleanField(
-        _("this is me"), default=False, help_text=_("Your own listings are marked, and leave the market's figures.")
-    )
-    trusted = models.BooleanField(
-        _("trusted"),
-        default=False,
-        help_text=_("A trusted seller's name and reviews are never held against a listing. Any other here is blocked."),
-    )
-
-    class Meta:
-        verbose_name = _("listed seller")
-        verbose_name_plural = _("own, blocked and trusted sellers")
-
-    def __str__(self) -> str:
-        return self.name
-
-    def clean(self) -> None:
-        self.name = profile_in(self.name) or self.name
-        if _ADDRESS.search(self.name):
-            raise ValidationError({"name": _("This is not a profile's address, which has /brands/ or /user/ in it.")})
-        if self.name and (self.name.casefold() in NAMELESS or not Sentence(self.name).keys):
-            raise ValidationError({"name": _("This names no one seller. Give the address of the profile.")})
-        _check_is_new(self, "name", _seller_keys)
-
-    @classmethod
-    def entries_for(cls, name: str) -> "models.QuerySet[Seller]":
-        """The entries that the rules take for this seller, however each is spelled."""
-        keys = _seller_keys(name)
-        return cls.objects.filter(pk__in=[each.pk for each in cls.objects.all() if keys & _seller_keys(each.name)])
+        twin = StopWord.objects.filter(text__iexact=" ".join(self.text.split())).exclude(pk=self.pk).first()
+        if twin:
+            raise ValidationError({"text": _("It is in the list already, as “%s”. Change that entry instead.") % twin})
 
 
 class PricingRule(models.Model):

@@ -6,14 +6,13 @@ from dataclasses import dataclass
 from itertools import chain
 from typing import NamedTuple
 
+from avito_parser.common.brands import CAR_MAKER, SUPPLIER
 from avito_parser.common.part_numbers import latinize, normalize_number
 from avito_parser.validation.rules.context import is_about_the_range, is_denied, says_original
 from avito_parser.validation.rules.numbers import Number, stated_numbers
 from avito_parser.validation.rules.phrases import Match, PhraseBook
 from avito_parser.validation.rules.text import Sentence, folded, sentences
 from avito_parser.validation.rules.values import Judgement, Offer, rejection
-
-CAR_MAKER, SUPPLIER, AFTERMARKET = "car_maker", "supplier", "aftermarket"
 
 # Formats that only car makers use, matched against the number as typed, without spaces.
 _CAR_MAKERS_FORMAT = re.compile(

@@ -5,8 +5,8 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
+from avito_parser.common.brands import AFTERMARKET
 from avito_parser.validation.rules.brands import (
-    AFTERMARKET,
     CAR_MAKER,
     Brand,
     looks_like_a_car_makers,

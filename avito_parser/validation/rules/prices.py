@@ -6,6 +6,7 @@ from collections.abc import Hashable, Sequence, Set
 from dataclasses import dataclass
 from statistics import fmean, median
 
+from avito_parser.parsing.pages.sellers import NAMELESS
 from avito_parser.validation.rules.values import Judgement, Offer
 
 # So many sellers make a market: fewer give no floor, call no price bait and inspire little confidence.
@@ -18,7 +19,6 @@ _AGREEING_RATIO, _AGREED_FLOOR_RATIO, _AGREEING_SELLERS = 1.2, 0.3, 2
 _PLACEHOLDER = re.compile(r"\d|10|1+|(\d)\1{5,}|12345\d*")
 # One seller's prices this close together are copies of one offer.
 _COPY_RATIO = 1.02
-NAMELESS = ("", "пользователь", "продавец", "частное лицо", "компания")
 
 
 @dataclass(frozen=True)

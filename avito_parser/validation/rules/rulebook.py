@@ -1,8 +1,8 @@
 """The operator's lists, made ready for reading, and the text rules as one judgement."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from statistics import median
 
 from avito_parser.common.brands import built_in_brands
@@ -24,6 +24,8 @@ from avito_parser.validation.rules.values import Judgement, Offer, doubt, reject
 from avito_parser.validation.rules.vocabulary import lists_in
 
 Entries = tuple[tuple[str, str], ...]
+_SEARCHES_REMEMBERED = 16
+_LISTINGS_REMEMBERED = 12_000
 
 
 def built_in(name: str) -> Entries:
@@ -55,6 +57,18 @@ class Rulebook:
 
     def learn(self, number: str, brand: str, name: str, offers: Sequence[Offer]) -> Sought:
         """What the number means, from the upload's brand and name, if any, and from the search's listings."""
+        return self._remembered_learning(number, brand, name, tuple(offers))
+
+    # An article is judged after its search, after each round of cards and once more as of now.
+    @cached_property
+    def _remembered_learning(self) -> Callable[[str, str, str, tuple[Offer, ...]], Sought]:
+        return lru_cache(_SEARCHES_REMEMBERED)(self._learn)
+
+    @cached_property
+    def _remembered_assessment(self) -> Callable[[Offer, Sought], Judgement]:
+        return lru_cache(_LISTINGS_REMEMBERED)(lambda offer, sought: self._assess(Reading(offer, sought.number), sought))
+
+    def _learn(self, number: str, brand: str, name: str, offers: Sequence[Offer]) -> Sought:
         readings = worth_reading(number_of(number), offers)
         sought = learn_part(self.brand_book, number_of(number), brand, name, readings)
         plain = [each.offer for each in readings if each.offer.price and self._is_plainly_original(each, sought)]
@@ -64,7 +78,7 @@ class Rulebook:
 
     def assess(self, offer: Offer, sought: Sought) -> Judgement:
         """Rejected, unconfirmed or confirmed."""
-        return self._assess(Reading(offer, sought.number), sought)
+        return self._remembered_assessment(offer, sought)
 
     def is_own(self, *names: str) -> bool:
         """Whether any of a seller's names or profile ids is the dealer's."""
@@ -130,5 +144,6 @@ def _rejections(findings: Iterator[Judgement]) -> Iterator[Judgement]:
     return (found for found in findings if not found.passed)
 
 
+@lru_cache(4096)
 def seller_key(name: str) -> str:
     return " ".join(Sentence(name).keys)

@@ -1,10 +1,9 @@
 """What is known of the searched part."""
 
-from dataclasses import dataclass, field, fields
-from typing import Any
+from dataclasses import dataclass, field
 
 from avito_parser.validation.rules.brands import Origin
-from avito_parser.validation.rules.numbers import Number, number_of
+from avito_parser.validation.rules.numbers import Number
 
 
 @dataclass(frozen=True)
@@ -25,18 +24,3 @@ class Sought:
     makes: tuple[str, ...] = ()
     # What sellers ask who plainly offer the original.
     usual_price: float | None = None
-
-    def as_json(self) -> dict[str, Any]:
-        stored = {each.name: getattr(self, each.name) for each in fields(self) if each.name != "number"}
-        origin = {"brands": list(self.origin.brands), "is_sure": self.origin.is_sure}
-        return stored | {"origin": origin, "nouns": list(self.nouns), "makes": list(self.makes)}
-
-    @classmethod
-    def from_json(cls, typed_number: str, stored: dict[str, Any]) -> "Sought":
-        known = _with_tuples(stored)
-        origin = Origin(**_with_tuples(known.pop("origin", {})))
-        return cls(number_of(typed_number), origin, **known)
-
-
-def _with_tuples(stored: dict[str, Any]) -> dict[str, Any]:
-    return {name: tuple(value) if isinstance(value, list) else value for name, value in stored.items()}

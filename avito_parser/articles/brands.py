@@ -1,0 +1,8 @@
+"""The list of brands as the operator keeps it."""
+
+from avito_parser.articles.models import Brand
+from avito_parser.common.brands import BrandList
+
+
+def load_brands() -> BrandList:
+    return BrandList(Brand.objects.filter(active=True).order_by("id").values_list("names", "group"))

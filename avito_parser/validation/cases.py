@@ -1,0 +1,238 @@
+"""What an answer is derived from: a search's listings with their cards, as one article had them or as they are now."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from datetime import timedelta
+from functools import cached_property
+from typing import NamedTuple
+
+from django.conf import settings
+
+from avito_parser.articles.models import OPEN_STATES, Article, Batch
+from avito_parser.common.llm import Provider
+from avito_parser.common.part_numbers import normalize_number
+from avito_parser.parsing.models import CardRequest, Listing, Search, Sighting, Snapshot
+from avito_parser.parsing.models.listings import wording_of
+from avito_parser.parsing.pages.prices import pieces_in, price_of_one
+from avito_parser.validation.rules.values import Offer
+
+# How long a card speaks for a listing that has not been rewritten.
+CARD_HOLDS = timedelta(days=30)
+_MOST_ARTICLES_LOOKED_BACK = 60
+
+
+class Price(NamedTuple):
+    amount: int | None
+    unit: str
+    is_from: bool
+
+    @property
+    def of_one(self) -> float | None:
+        return price_of_one(self.amount, self.unit)
+
+
+@dataclass(frozen=True)
+class Seen:
+    """A listing as a search showed it, with what is known of its card."""
+
+    sighting: Sighting
+    card: Snapshot | None = None
+    removed: bool = False
+    card_failed: bool = False
+    awaits_card: bool = False
+    # The card was read for a later measurement than the search's, so it has the last word even if it names no price.
+    is_read_anew: bool = False
+
+    @property
+    def id(self) -> int:
+        return self.sighting.listing_id
+
+    @property
+    def was_asked_for(self) -> bool:
+        return bool(self.card or self.removed or self.card_failed or self.awaits_card)
+
+    @property
+    def price_in_search(self) -> Price:
+        return Price(self.sighting.price, self.sighting.price_unit, self.sighting.price_is_from)
+
+    @property
+    def price(self) -> Price:
+        """The search's or the card's, whichever was seen later. The unit is the search's unless the card names one."""
+        card = self.card
+        if card and card.seen_at > self.sighting.seen_at and (card.price or self.is_read_anew):
+            return Price(card.price, card.price_unit or self.sighting.price_unit, card.price_is_from)
+        return self.price_in_search
+
+    @property
+    def seller(self) -> tuple[str, str]:
+        """The name and the profile, as the search or else the card showed them."""
+        text = self.sighting.text
+        on_card = self.card.text if self.card else text
+        return text.seller or on_card.seller, text.seller_id or on_card.seller_id
+
+    @property
+    def seller_names(self) -> set[str]:
+        """Every name and profile under which its pages showed the seller."""
+        texts = [self.sighting.text, self.card.text] if self.card else [self.sighting.text]
+        return {name for text in texts for name in (text.seller, text.seller_id) if name}
+
+    @cached_property
+    def in_search(self) -> Offer:
+        text = self.sighting.text
+        offer = Offer(
+            id=self.id,
+            title=text.title,
+            description=text.snippet,
+            seller=text.seller,
+            seller_id=text.seller_id,
+            seller_reviews=self.sighting.seller_reviews,
+            number=text.oem_number,
+        )
+        return priced(offer, self.price_in_search)
+
+    @cached_property
+    def on_card(self) -> Offer | None:
+        if not self.card:
+            return None
+        text, offer = self.card.text, self.in_search
+        return replace(
+            priced(offer, self.price),
+            title=text.title,
+            description=text.description or offer.description,
+            seller=text.seller or offer.seller,
+            seller_id=text.seller_id or offer.seller_id,
+            seller_reviews=offer.seller_reviews if self.card.seller_reviews is None else self.card.seller_reviews,
+            number=text.characteristics.get("Номер запчасти") or offer.number,
+            brand=text.characteristics.get("Производитель", ""),
+            condition=text.characteristics.get("Состояние", ""),
+        )
+
+
+def priced(offer: Offer, price: Price) -> Offer:
+    return replace(
+        offer, price=price.of_one, price_unit=price.unit, pieces=pieces_in(price.unit), price_is_from=price.is_from
+    )
+
+
+@dataclass(frozen=True)
+class Case:
+    """One question for the judge. `article` is the measurement that made, or last judged, the search."""
+
+    article: Article
+    search: Search
+    listings: Sequence[Seen]
+    least_price: int
+    # The model whose answers are current.
+    provider: Provider
+    # It is about the part as of now, and so can wait for no card and no model.
+    is_current: bool = False
+
+    @property
+    def brand(self) -> str:
+        return self.article.brand or self.article.part.brand
+
+    @property
+    def name(self) -> str:
+        return self.article.name or self.article.part.name
+
+    @property
+    def is_open(self) -> bool:
+        return not self.is_current and self.article.state in OPEN_STATES
+
+    @property
+    def is_cards_only(self) -> bool:
+        return not self.is_current and self.article.batch.kind == Batch.Kind.CARDS
+
+
+def case_of(article: Article, provider: Provider) -> Case:
+    """The article's own case: its search, with the cards that it asked for."""
+    assert article.search, "only an article with a search is judged"
+    return Case(article, article.search, listings_of(article), article.batch.least_price or 0, provider)
+
+
+def current_case(article: Article, least_price: int, provider: Provider) -> Case:
+    """The article's search with the latest cards, whoever read them."""
+    assert article.search, "only an article with a search is judged"
+    sightings = _sightings(article)
+    ids = [sighting.listing_id for sighting in sightings]
+    latest = Snapshot.objects.filter(listing__in=ids).order_by("listing", "-id").distinct("listing")
+    cards = {card.listing_id: card for card in Snapshot.objects.filter(pk__in=latest).select_related("text")}
+    removals = dict(Listing.objects.filter(pk__in=ids, removed_at__isnull=False).values_list("id", "removed_at"))
+    listings = []
+    for sighting in sightings:
+        card = cards.get(sighting.listing_id)
+        if card and not _speaks_for(card, sighting):
+            card = None
+        removed = removals.get(sighting.listing_id, sighting.seen_at) > sighting.seen_at
+        card_failed = sighting.listing_id in article.failed_listings and not (card or removed)
+        is_read_anew = card is not None and card.pk not in article.cards
+        listings.append(Seen(sighting, card, removed, card_failed, is_read_anew=is_read_anew))
+    return Case(article, article.search, listings, least_price, provider, is_current=True)
+
+
+def _speaks_for(card: Snapshot, sighting: Sighting) -> bool:
+    age = sighting.seen_at - card.seen_at
+    if age <= settings.CARD_MAX_AGE:
+        return True
+    return age <= CARD_HOLDS and card.wording == wording_of(sighting.text.title, sighting.text.snippet)
+
+
+def listings_of(article: Article) -> list[Seen]:
+    """The listings as the article has them: what is folded into it, and its requests that are not yet."""
+    requests = list(article.card_requests.values_list("listing", "outcome", "card", named=True))
+    outcomes = dict.fromkeys(article.removed_listings, CardRequest.Outcome.REMOVED)
+    outcomes |= dict.fromkeys(article.failed_listings, CardRequest.Outcome.FAILED)
+    outcomes |= {request.listing: request.outcome for request in requests}
+    card_ids = [*article.cards, *(request.card for request in requests if request.card)]
+    cards = {card.listing_id: card for card in Snapshot.objects.filter(pk__in=card_ids).select_related("text")}
+    return [
+        Seen(
+            sighting,
+            card=cards.get(sighting.listing_id),
+            removed=outcomes.get(sighting.listing_id) == CardRequest.Outcome.REMOVED,
+            card_failed=outcomes.get(sighting.listing_id) == CardRequest.Outcome.FAILED,
+            awaits_card=outcomes.get(sighting.listing_id) == CardRequest.Outcome.WAITING,
+            is_read_anew=article.batch.kind == Batch.Kind.CARDS,
+        )
+        for sighting in _sightings(article)
+    ]
+
+
+def _sightings(article: Article) -> list[Sighting]:
+    return list(Sighting.objects.filter(search=article.search_id).select_related("text").order_by("id"))
+
+
+class Measurement(NamedTuple):
+    """A search of a part that reached its end, with the article that stands for it."""
+
+    search: Search
+    article: Article
+
+
+def measurements(part_id: int, search_path: str, before: Search | None = None) -> list[Measurement]:
+    """The part's latest, newest first, and of one time the whole one first."""
+    articles = Article.objects.filter(part=part_id, search__path=search_path, search__ended_at__isnull=False)
+    if before:
+        articles = articles.filter(search__ended_at__lt=before.ended_at)
+    newest_first = articles.select_related("search", "batch", "part").order_by(
+        "-search__ended_at", "-search__is_whole", "-id"
+    )
+    by_search: dict[Search, list[Article]] = {}
+    for article in newest_first[:_MOST_ARTICLES_LOOKED_BACK]:
+        assert article.search
+        by_search.setdefault(article.search, []).append(article)
+    return [Measurement(search, min(users, key=_says_less)) for search, users in by_search.items()]
+
+
+def _says_less(article: Article) -> tuple[bool, bool, bool]:
+    """Of the articles that use one search, the latest that has judged it in full stands for it."""
+    return article.state in OPEN_STATES, article.batch.kind == Batch.Kind.CARDS, article.ai_checked is None
+
+
+def earlier_measurement(case: Case) -> Measurement | None:
+    """The last whole search before the case's that asked the same, if its listings are still stored."""
+    query = normalize_number(case.search.query)
+    for earlier in measurements(case.article.part_id, case.search.path, before=case.search):
+        if earlier.search.is_whole and normalize_number(earlier.search.query) == query:
+            return None if earlier.search.is_pruned else earlier
+    return None

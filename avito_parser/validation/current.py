@@ -1,0 +1,157 @@
+"""Keeping each part's current answers: which search they rest on, when they are stale, and deriving them again."""
+
+import hashlib
+from collections.abc import Sequence
+from functools import cache
+from pathlib import Path
+
+from django.conf import settings
+from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet
+
+from avito_parser.articles.models import OPEN_STATES, Article, ListRow, Part, PartList
+from avito_parser.common.llm import Provider
+from avito_parser.common.text import gettext_noop
+from avito_parser.fleet import ai, database
+from avito_parser.fleet.models import AISettings
+from avito_parser.parsing.searches import counts_agree
+from avito_parser.validation.answers import derive
+from avito_parser.validation.cases import Measurement, current_case, measurements
+from avito_parser.validation.models import Answer, Edition, StalePart
+from avito_parser.validation.stored_rules import rules_edition
+
+# Held shared while a current answer is derived, and alone while the answers that a seller is in are looked for.
+ANSWERS_LOCK = "answers"
+_CLAIM_AMONG = 50
+
+
+def current_answers() -> QuerySet[Answer]:
+    return Answer.objects.filter(article=None)
+
+
+def answers_for(part_list: PartList) -> QuerySet[Answer]:
+    """The current answers that this list reads, of its parts and of others."""
+    return current_answers().filter(search_path=part_list.search_path, least_price=part_list.least_price or 0)
+
+
+def mark_stale(rows: QuerySet, column: str = "part") -> None:
+    """Have the current answers derived again, for the parts that this column of the rows names."""
+    select, params = rows.order_by().values_list(column).distinct().query.sql_with_params()
+    database.execute(f"INSERT INTO validation_stalepart (part_id) {select}", *params)
+
+
+def mark_unanswered(part_list: PartList) -> None:
+    """After a list's rows or options have changed: its parts that were measured before get their answers from that."""
+    searched = Article.objects.filter(part=OuterRef("part"), search__path=part_list.search_path)
+    answered = answers_for(part_list).filter(part=OuterRef("part"))
+    mark_stale(part_list.rows.filter(Exists(searched.exclude(search__ended_at=None)), ~Exists(answered)))
+
+
+def count_stale(part_list: PartList | None = None) -> int:
+    """How many parts, of this list or of all, are waiting to be judged again."""
+    notes = StalePart.objects.filter(part__in=part_list.rows.values("part")) if part_list else StalePart.objects
+    return notes.values("part").distinct().count()
+
+
+def notice_edits() -> None:
+    """Mark every answer stale if the rules' lists, or the model that the console names, have been edited."""
+    model = AISettings.objects.values_list("base_url", "model").first() or ("", "")
+    _notice("lists", [rules_edition(), *model])
+
+
+def notice_program() -> None:
+    """The same for an upgrade or a new setting. It is called only at a start, so two machines cannot take turns."""
+    used = (settings.PRICE_FLOOR_RATIO, settings.PRICE_REFERENCE, settings.CARD_MAX_AGE)
+    _notice("program", [_judges_code(), *used, settings.AI_BASE_URL, settings.AI_MODEL])
+
+
+@cache
+def _judges_code() -> str:
+    files = sorted(path for path in Path(__file__).parent.rglob("*") if path.suffix in (".py", ".toml"))
+    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()
+
+
+def _notice(name: str, values: Sequence[object]) -> None:
+    digest = hashlib.sha256(repr(values).encode()).hexdigest()
+    known = Edition.objects.filter(name=name, digest=digest)
+    if known.exists():
+        return
+    with transaction.atomic():
+        database.lock(database.FLEET_LOCK, shared=True)
+        database.lock("editions")
+        if not known.exists():
+            Edition.objects.update_or_create(name=name, defaults={"digest": digest})
+            mark_stale(Article.objects.exclude(state__in=OPEN_STATES).filter(search__ended_at__isnull=False))
+
+
+def refresh_next() -> bool:
+    """Derive one stale part's answers again. False if there is none. Call inside `worker.writing()`."""
+    database.lock(ANSWERS_LOCK, shared=True)
+    oldest = list(StalePart.objects.order_by("id").values_list("part", flat=True)[:_CLAIM_AMONG])
+    part = Part.objects.filter(pk__in=oldest).select_for_update(skip_locked=True, no_key=True).first()
+    if part:
+        refresh_part(part)
+    return part is not None
+
+
+def refresh_part(part: Part) -> None:
+    """Call with the part's row locked. Its notes go first, so whatever happens meanwhile leaves a new one."""
+    database.delete_rows(StalePart.objects.filter(part=part))
+    stored = {(each.search_path, each.least_price): each for each in current_answers().filter(part=part)}
+    lists = ListRow.objects.filter(part=part).values_list("part_list__search_path", "part_list__least_price")
+    wanted = {(search_path, least_price or 0) for search_path, least_price in lists}
+    provider = ai.terms().provider
+    for search_path, least_price in wanted | stored.keys():
+        old = stored.get((search_path, least_price))
+        answer = current_answer(part, search_path, least_price, provider, old)
+        if answer:
+            answer.pk = old.pk if old else None
+            answer.save()
+        elif old:
+            old.delete()
+
+
+def current_answer(
+    part: Part, search_path: str, least_price: int, provider: Provider, old: Answer | None = None
+) -> Answer | None:
+    """The unsaved answer as of now, or None if the part has no search to rest one on."""
+    ended = [each for each in measurements(part.pk, search_path) if each.article.state not in OPEN_STATES]
+    if not ended:
+        return None
+    basis = _latest_trusted(ended)
+    if basis.search.is_pruned:
+        answer = _kept_figures(basis, least_price, old)
+    else:
+        answer, _trial = derive(current_case(basis.article, least_price, provider))
+    if answer:
+        answer.search_problem = basis.search.problem
+    later_doubt = ended[0].search.problem
+    if answer and later_doubt and not answer.search_problem:
+        answer.search_problem = gettext_noop("a later search is in doubt") + f": {later_doubt}"
+    return answer
+
+
+def _latest_trusted(newest_first: Sequence[Measurement]) -> Measurement:
+    """The latest whole search. One in doubt counts if it bears out the one before it, or if there is no other."""
+    for each, earlier in zip(newest_first, [*newest_first[1:], None], strict=True):
+        if each.search.is_whole:
+            return each
+        is_second_doubt = earlier and earlier.search.problem and each.search.problem
+        if earlier and is_second_doubt and counts_agree(each.search.found, earlier.search.found):
+            return each
+    return newest_first[0]
+
+
+def _kept_figures(basis: Measurement, least_price: int, old: Answer | None) -> Answer | None:
+    """A pruned search cannot be judged again, so the figures stay as they last were."""
+    if old and old.search_id == basis.search.pk:
+        kept = old
+    else:
+        record = Answer.objects.filter(article=basis.article, least_price=least_price, found__isnull=False).first()
+        if not record:
+            return None
+        kept = record
+        kept.article = None
+    kept.verdicts = None
+    kept.offer_ids, kept.offer_sellers, kept.seller_prices = [], [], []
+    return kept

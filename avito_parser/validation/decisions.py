@@ -1,0 +1,67 @@
+"""The dealer's decisions, which act on the current answers by themselves."""
+
+import re
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from avito_parser.articles.models import Part
+from avito_parser.common.errors import OperatorError
+from avito_parser.common.text import one_line
+from avito_parser.fleet import database
+from avito_parser.parsing.models import Listing
+from avito_parser.parsing.pages.sellers import NAMELESS, profile_in
+from avito_parser.validation.current import ANSWERS_LOCK, current_answers, mark_stale, refresh_part
+from avito_parser.validation.models import ListingDecision, SellerDecision
+from avito_parser.validation.rules.rulebook import seller_key
+from avito_parser.validation.stored_rules import seller_mark
+
+_ADDRESS = re.compile(r"://|avito\.ru", re.IGNORECASE)
+_LONGEST_NAME = 200
+
+
+@transaction.atomic
+def decide_on_listing(part: Part, listing_id: int, passed: bool | None, author: str) -> None:
+    """Confirm or reject a listing as an offer of this part, at once and for good. None hands it back to the rules."""
+    database.lock(database.FLEET_LOCK, shared=True)
+    database.lock(ANSWERS_LOCK, shared=True)
+    part = Part.objects.select_for_update(no_key=True).get(pk=part.pk)
+    part.decisions.filter(listing_id=listing_id).delete()
+    if passed is not None:
+        title = Listing.objects.filter(pk=listing_id).values_list("title", flat=True).first() or ""
+        ListingDecision.objects.create(part=part, listing_id=listing_id, title=title, passed=passed, author=author)
+    refresh_part(part)
+
+
+@transaction.atomic
+def decide_on_seller(seller: str, standing: str | None, author: str) -> bool:
+    """Decide on a seller by its name, profile or profile's address. None takes the decision back.
+
+    The parts that it sells are judged again in the background. False if there was nothing to take back.
+    """
+    name = _seller_name(seller) if standing else profile_in(seller) or one_line(seller)
+    database.lock(database.FLEET_LOCK, shared=True)
+    database.lock(ANSWERS_LOCK)
+    earlier = [each.pk for each in decisions_on(name)]
+    SellerDecision.objects.filter(pk__in=earlier).delete()
+    if standing:
+        SellerDecision.objects.create(name=name, standing=standing, author=author)
+    elif not earlier:
+        return False
+    mark_stale(current_answers().filter(seller_marks__contains=[seller_mark(name)]))
+    return True
+
+
+def decisions_on(*names: str) -> list[SellerDecision]:
+    """Those that hold for a seller with these names or profile ids."""
+    keys = {seller_key(name) for name in names if name}
+    return [each for each in SellerDecision.objects.order_by("id") if seller_key(each.name) in keys]
+
+
+def _seller_name(seller: str) -> str:
+    name = profile_in(seller) or one_line(seller)
+    if _ADDRESS.search(name):
+        raise OperatorError(_("This is not a profile's address, which has /brands/ or /user/ in it."))
+    if name.casefold() in NAMELESS or not seller_key(name) or len(name) > _LONGEST_NAME:
+        raise OperatorError(_("This names no one seller. Give the address of the profile."))
+    return name
