@@ -8,8 +8,6 @@ import pgtrigger.compiler
 import pgtrigger.migrations
 from django.db import migrations, models
 
-import avito_parser.parsing.models.sharing
-
 PAGE = ["title", "seller", "seller_id", "location"]
 
 
@@ -153,100 +151,72 @@ class Migration(migrations.Migration):
         migrations.AlterField(
             model_name="finding",
             name="details",
-            field=avito_parser.parsing.models.sharing.SharedJSON(
-                blank=True, null=True, verbose_name="details", via="grounds"
-            ),
+            field=models.JSONField(blank=True, null=True, verbose_name="details"),
         ),
         migrations.AlterField(
             model_name="finding",
             name="location",
-            field=avito_parser.parsing.models.sharing.SharedText(
-                blank=True, null=True, verbose_name="location", via="text"
-            ),
+            field=models.TextField(blank=True, null=True, verbose_name="location"),
         ),
         migrations.AlterField(
             model_name="finding",
             name="oem_number",
-            field=avito_parser.parsing.models.sharing.SharedText(
-                blank=True, null=True, verbose_name="number in the listing", via="text"
-            ),
+            field=models.TextField(blank=True, null=True, verbose_name="number in the listing"),
         ),
         migrations.AlterField(
             model_name="finding",
             name="reason",
-            field=avito_parser.parsing.models.sharing.SharedText(
-                blank=True, null=True, verbose_name="reason", via="grounds"
-            ),
+            field=models.TextField(blank=True, null=True, verbose_name="reason"),
         ),
         migrations.AlterField(
             model_name="finding",
             name="seller",
-            field=avito_parser.parsing.models.sharing.SharedText(
-                blank=True, null=True, verbose_name="seller", via="text"
-            ),
+            field=models.TextField(blank=True, null=True, verbose_name="seller"),
         ),
         migrations.AlterField(
             model_name="finding",
             name="seller_id",
-            field=avito_parser.parsing.models.sharing.SharedText(
-                blank=True, null=True, verbose_name="seller's id", via="text"
-            ),
+            field=models.TextField(blank=True, null=True, verbose_name="seller's id"),
         ),
         migrations.AlterField(
             model_name="finding",
             name="snippet",
-            field=avito_parser.parsing.models.sharing.SharedText(
-                blank=True, null=True, verbose_name="snippet", via="text"
-            ),
+            field=models.TextField(blank=True, null=True, verbose_name="snippet"),
         ),
         migrations.AlterField(
             model_name="finding",
             name="title",
-            field=avito_parser.parsing.models.sharing.SharedText(
-                blank=True, null=True, verbose_name="title", via="text"
-            ),
+            field=models.TextField(blank=True, null=True, verbose_name="title"),
         ),
         migrations.AlterField(
             model_name="snapshot",
             name="characteristics",
-            field=avito_parser.parsing.models.sharing.SharedJSON(
-                blank=True, null=True, verbose_name="characteristics", via="text"
-            ),
+            field=models.JSONField(blank=True, null=True, verbose_name="characteristics"),
         ),
         migrations.AlterField(
             model_name="snapshot",
             name="description",
-            field=avito_parser.parsing.models.sharing.SharedText(
-                blank=True, null=True, verbose_name="description", via="text"
-            ),
+            field=models.TextField(blank=True, null=True, verbose_name="description"),
         ),
         migrations.AlterField(
             model_name="snapshot",
             name="location",
-            field=avito_parser.parsing.models.sharing.SharedText(
-                blank=True, null=True, verbose_name="location", via="text"
-            ),
+            field=models.TextField(blank=True, null=True, verbose_name="location"),
         ),
         migrations.AlterField(
             model_name="snapshot",
             name="seller",
-            field=avito_parser.parsing.models.sharing.SharedText(
-                blank=True, null=True, verbose_name="seller", via="text"
-            ),
+            field=models.TextField(blank=True, null=True, verbose_name="seller"),
         ),
         migrations.AlterField(
             model_name="snapshot",
             name="seller_id",
-            field=avito_parser.parsing.models.sharing.SharedText(
-                blank=True, null=True, verbose_name="seller's id", via="text"
-            ),
+            field=models.TextField(blank=True, null=True, verbose_name="seller's id"),
         ),
         migrations.AlterField(
             model_name="snapshot",
             name="title",
-            field=avito_parser.parsing.models.sharing.SharedText(
-                blank=True, null=True, verbose_name="title", via="text"
-            ),
+            field=models.TextField(blank=True, null=True, verbose_name="title"),
         ),
         migrations.AddField(
             model_name="cardtext",

@@ -5,8 +5,6 @@ import pgtrigger.compiler
 import pgtrigger.migrations
 from django.db import migrations, models
 
-import avito_parser.parsing.models.sharing
-
 MOVE_GROUNDS = """
     SET CONSTRAINTS ALL IMMEDIATE;
     SET LOCAL work_mem = '64MB';
@@ -98,16 +96,12 @@ class Migration(migrations.Migration):
         migrations.AlterField(
             model_name="validationresult",
             name="details",
-            field=avito_parser.parsing.models.sharing.SharedJSON(
-                blank=True, null=True, verbose_name="details", via="grounds"
-            ),
+            field=models.JSONField(blank=True, null=True, verbose_name="details"),
         ),
         migrations.AlterField(
             model_name="validationresult",
             name="reason",
-            field=avito_parser.parsing.models.sharing.SharedText(
-                blank=True, null=True, verbose_name="reason", via="grounds"
-            ),
+            field=models.TextField(blank=True, null=True, verbose_name="reason"),
         ),
         migrations.RunSQL(MOVE_GROUNDS, MOVE_BACK),
         migrations.RunSQL(NAME_OFFERS, migrations.RunSQL.noop),

@@ -29,6 +29,7 @@ FILL = """
 
 class Migration(migrations.Migration):
     dependencies = [
+        ("parsing", "0009_decisions"),
         ("validation", "0013_photos_and_bounds"),
     ]
 
