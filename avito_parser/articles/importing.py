@@ -134,7 +134,9 @@ class PriceList:
         self.report.added += 1
         cost, own_price = (self._money(row, role, columns, row.cell(currency)) for role in ("cost", "own_price"))
         stock = _STOCK.fullmatch(row.cell(columns.get("stock")))
-        entry = Entry(number, normalized, brand, name, cost, own_price, int(stock[1].replace(" ", "")) if stock else None)
+        entry = Entry(
+            number, normalized, brand, name, cost, own_price, int(stock[1].replace(" ", "")) if stock else None
+        )
         return Line(row, entry, is_new=True, roles=frozenset(columns))
 
     def _money(self, row: Row, role: str, columns: dict[str, int], currency: str) -> Decimal | None:

@@ -52,11 +52,13 @@ class ListUpdate:
         database.lock(PARTS_LOCK)
         if not part_list.pk:
             part_list.name = free_name(part_list.name)
-        part_list.upload = self._upload = Upload.objects.create()
+        part_list.upload = self.upload = Upload.objects.create()
         part_list.save()
         self._list = part_list
         self._prices = prices
-        self._before = {row.part_id: row for row in part_list.rows.values_list(*_OPTIONAL_COLUMNS, "part_id", named=True)}
+        self._before = {
+            row.part_id: row for row in part_list.rows.values_list(*_OPTIONAL_COLUMNS, "part_id", named=True)
+        }
         # The line on which each part stands, by its id.
         self.lines: dict[int, Row] = {}
         self.changed_parts: set[int] = set()
@@ -96,7 +98,7 @@ class ListUpdate:
             stands_for = (part.pk, line.entry.normalized) if part and line.entry else (None, "")
             rows.append((line.row.sheet, line.row.line, _cells_json(line.row), line.is_header, *stands_for))
         names = ("sheet", "line", "cells", "is_header", "part", "normalized")
-        database.copy_rows(UploadRow, names, rows, upload=self._upload.pk)
+        database.copy_rows(UploadRow, names, rows, upload=self.upload.pk)
 
 
 def with_kept_columns(entry: Entry, roles: frozenset[str], before: Any) -> Entry:

@@ -10,6 +10,7 @@ from django.db.models.functions import Coalesce, Least
 from avito_parser.articles.models import MEASURED_STATES, NEEDS_VALIDATOR, Article, Batch, State
 from avito_parser.fleet import ai, database
 from avito_parser.fleet.models import Worker
+from avito_parser.parsing.cards import WAITING
 from avito_parser.parsing.models import CatalogTask, ObjectTask
 from avito_parser.proxies.models import Proxy
 from avito_parser.validation.photo_check import PHOTOS_PER_REQUEST, TOKENS_PER_PHOTO
@@ -82,10 +83,10 @@ def _usual_pages(card_limit: int | None, until_sure: bool = False) -> tuple[floa
         return search_pages, min(cards, _CARDS_UNTIL_SURE)
     most = float("inf") if card_limit is None else card_limit
     recent = Article.objects.filter(state__in=MEASURED_STATES).order_by("-id")[:_HISTORY]
-    passed = Coalesce("summary__passed", 0)
+    passed = Coalesce("answer__passed", 0)
     usual = Article.objects.filter(pk__in=recent).aggregate(
         count=Count("*"),
-        pages=Avg("search__checkpoint"),
+        pages=Avg("search__task__checkpoint"),
         cards=Avg(passed if card_limit is None else Least(passed, card_limit)),
     )
     if usual["count"] < _LEAST_HISTORY:
@@ -106,10 +107,10 @@ def pages_per_minute() -> float:
 
 
 def time_left(batch: Batch, states: dict[str, int], pace: float) -> timedelta | None:
-    if batch.judge_only:
+    if batch.kind == Batch.Kind.JUDGE:
         return None
     search_pages, cards_each = _usual_pages(batch.card_limit, batch.cards_until_sure)
     unsearched = states[State.NEW] + states[State.CATALOG_PARSING]
     unjudged = unsearched + states[State.CATALOG_PARSED] + states[State.VALIDATING] + states[State.VALIDATED]
-    pages = unsearched * search_pages + unjudged * cards_each + batch.findings.filter(awaits_card=True).count()
+    pages = unsearched * search_pages + unjudged * cards_each + batch.card_requests.filter(WAITING).count()
     return timedelta(minutes=pages / pace) if pace and pages else None

@@ -7,11 +7,12 @@ from django.db.models import BigIntegerField, Exists, F, OuterRef, QuerySet, Sub
 from django.db.models.functions import Coalesce
 from django.utils.translation import gettext as _
 
-from avito_parser.articles.models import Batch
-from avito_parser.batches.retries import is_finding_retried, is_part_retried
+from avito_parser.articles.models import Article, Batch
+from avito_parser.batches.retries import is_part_retried, is_request_retried
 from avito_parser.parsing.kept_pages import kept_path
-from avito_parser.parsing.models import CatalogTask, Finding, ObjectTask
+from avito_parser.parsing.models import CardRequest, CatalogTask, ObjectTask
 from avito_parser.shops.models import QueryStatus, ShopQuery
+from avito_parser.shops.quotes import job_of
 
 _CARD, _SEARCH, _LOOKUP = range(3)
 _LOOKUP_ENDED = Coalesce("finished_at", "job__created_at")
@@ -19,25 +20,26 @@ _LOOKUP_ENDED = Coalesce("finished_at", "job__created_at")
 
 def failed_tasks(batch: Batch | None = None) -> QuerySet[Any]:
     """Rows for `describe_failures`. A card that several batches waited for is the newest one's."""
-    waited = Finding.objects.filter(
-        listing=OuterRef("listing"), card_failed=True, batch__created_at__lt=OuterRef("finished_at")
+    waited = CardRequest.objects.filter(
+        listing=OuterRef("listing"), outcome=CardRequest.Outcome.FAILED, batch__created_at__lt=OuterRef("finished_at")
     )
-    unretried = waited.filter(~is_finding_retried())
-    searches = CatalogTask.objects.filter(~is_part_retried("article__", "article__batch__"), outcome="failed")
+    unretried = waited.filter(~is_request_retried())
+    unsearched = Article.objects.filter(~is_part_retried(), search=OuterRef("search"))
+    searches = CatalogTask.objects.filter(Exists(unsearched), outcome="failed")
     cards = ObjectTask.objects.filter(outcome="failed")
     asked = ShopQuery.objects.filter(
-        ~is_part_retried(batch="job__batch__"), status=QueryStatus.FAILED, job__batch__isnull=False
+        ~is_part_retried(batch="job__batch"), status=QueryStatus.FAILED, job__batch__isnull=False
     )
     if batch:
         unretried = unretried.filter(batch=batch)
-        searches = searches.filter(article__batch=batch)
+        searches = searches.filter(batch=batch)
         cards = cards.filter(Exists(unretried))
-        asked = asked.filter(job__batch=batch.judges or batch)
+        asked = asked.filter(job=job_of(batch))
     else:
         cards = cards.filter(Exists(unretried) | ~Exists(waited))
     newest = Subquery(unretried.order_by("-batch").values("batch")[:1], output_field=BigIntegerField())
     return (
-        searches.values_list("finished_at", "id", Value(_SEARCH), F("article__batch"))
+        searches.values_list("finished_at", "id", Value(_SEARCH), F("batch"))
         .union(cards.values_list("finished_at", "id", Value(_CARD), newest), all=True)
         .union(asked.values_list(_LOOKUP_ENDED, "id", Value(_LOOKUP), F("job__batch")), all=True)
         .order_by("-finished_at", "-id")
@@ -47,7 +49,7 @@ def failed_tasks(batch: Batch | None = None) -> QuerySet[Any]:
 def describe_failures(rows: Sequence[tuple[Any, int, int, int | None]]) -> list[dict[str, Any]]:
     ids, batches = [row[1] for row in rows], Batch.objects.in_bulk(row[3] for row in rows if row[3])
     found: dict[int, Any] = {
-        _SEARCH: CatalogTask.objects.select_related("article").in_bulk(ids),
+        _SEARCH: CatalogTask.objects.select_related("search").in_bulk(ids),
         _CARD: ObjectTask.objects.in_bulk(ids),
         _LOOKUP: ShopQuery.objects.in_bulk(ids),
     }
@@ -65,7 +67,7 @@ def kept_files(label: str) -> dict[str, Any]:
 
 def describe_task(task: Any) -> str:
     if isinstance(task, CatalogTask):
-        return _("search %(number)s, page %(page)d") % {"number": task.article.number, "page": task.checkpoint + 1}
+        return _("search %(number)s, page %(page)d") % {"number": task.search.query, "page": task.checkpoint + 1}
     if isinstance(task, ShopQuery):
         return _("lookup of %(number)s at %(shop)s") % {"number": task.number, "shop": task.shop}
     return _("card %d") % task.listing_id

@@ -3,37 +3,27 @@
 from datetime import timedelta
 from typing import Any
 
-from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Sum, Value, When
+from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, When
 from django.db.models.functions import Now
-from django.utils.translation import gettext_lazy as _
 
 from avito_parser.articles.models import MEASURED_STATES, OPEN_STATES, Article, Batch, State
 from avito_parser.batches.estimates import pages_per_minute, time_left
 from avito_parser.batches.progress import are_pages_coming
 from avito_parser.batches.status import count_by
-from avito_parser.parsing.models import CatalogTask, ObjectTask
+from avito_parser.parsing.models import CardRequest, ObjectTask
 from avito_parser.shops.models import QueryStatus
 from avito_parser.shops.quotes import lookups
+from avito_parser.validation.models import Outcome
 
-# A state tells how far the work got. What is said of a judged part comes from its figures, which can change later.
-_NO_ORIGINAL, _UNDECIDED = "NO_ORIGINAL", "UNDECIDED"
+NOT_MEASURED = "NOT_MEASURED"
+# A state tells how far the work got. What is said of a measured part comes from its answer.
 OUTCOMES = {
-    **{state.value: state.label for state in [*OPEN_STATES, State.COMPLETED]},
-    _NO_ORIGINAL: _("No original found"),
-    _UNDECIDED: _("Not fully checked"),
-    **{state.value: state.label for state in (State.REJECTED, State.NO_RESULTS, State.FAILED, State.CANCELLED)},
+    **{state.value: state.label for state in OPEN_STATES},
+    **dict(Outcome.choices),
+    **{state.value: state.label for state in (State.FAILED, State.CANCELLED)},
 }
-_FLAWED = Q(summary__failed_cards__gt=0) | ~Q(search_problem="")
-_OUTCOME = Case(
-    When(~Q(search_problem=""), state=State.NO_RESULTS, then=Value(_UNDECIDED)),
-    When(~Q(state__in=[State.COMPLETED, State.REJECTED]), F("state")),
-    When(summary__lowest__isnull=False, then=Value(State.COMPLETED.value)),
-    When(summary__confirmed=None, then=F("state")),
-    When(
-        Q(summary__undecided=0, summary__failed_cards=0, summary__old_prices=0, search_problem=""), Value(_NO_ORIGINAL)
-    ),
-    default=Value(_UNDECIDED),
-)
+_FLAWED = Q(answer__failed_cards__gt=0) | Q(search__problem__gt="")
+_OUTCOME = Case(When(state__in=MEASURED_STATES, answer__outcome__gt="", then=F("answer__outcome")), default=F("state"))
 _ENDS = [state for state in State if state not in OPEN_STATES]
 _OF_LATE = timedelta(minutes=5)
 
@@ -49,12 +39,14 @@ def batch_progress(batch: Batch, *, is_held_up: bool = False) -> dict[str, Any]:
     total = sum(states.values())
     outcomes = count_outcomes(batch)
     done = total - sum(states[state] for state in OPEN_STATES)
-    lost = states[State.FAILED] + states[State.CANCELLED]
-    if not total:
-        pruned = batch.kept_ids.aggregate(asked=Sum("ids__len", default=0), failed=Sum("unread__len", default=0))
-        total = batch.findings.count() + pruned["asked"]
-        done = total - batch.findings.filter(awaits_card=True).count()
-        lost = batch.findings.filter(awaits_card=False, card=None, removed=False).count() + pruned["failed"]
+    cancelled = states[State.CANCELLED]
+    lost = states[State.FAILED] + cancelled
+    if batch.kind == Batch.Kind.IDS:
+        cards = count_by(batch.card_requests.all(), "outcome", CardRequest.Outcome.values)
+        total = sum(cards.values())
+        done = total - cards[CardRequest.Outcome.WAITING]
+        cancelled = cards[CardRequest.Outcome.CANCELLED]
+        lost = cards[CardRequest.Outcome.FAILED] + cancelled
     pace = pages_per_minute() if done < total and _is_getting_pages(batch) else 0.0
     return {
         "stages": [[(state, states[state]) for state in stage] for stage in (OPEN_STATES, _ENDS)]
@@ -68,7 +60,7 @@ def batch_progress(batch: Batch, *, is_held_up: bool = False) -> dict[str, Any]:
         "lost": lost,
         "flawed": count_flawed(batch),
         "measured": done - lost,
-        "cancelled": states[State.CANCELLED] if any(states.values()) else lost * bool(batch.cancelled_at),
+        "cancelled": cancelled,
         "pace": pace,
         "left": None if is_held_up else time_left(batch, states, pace),
     }
@@ -79,9 +71,12 @@ def _is_getting_pages(batch: Batch) -> bool:
     if not are_pages_coming():
         return False
     lately = Q(finished_at__gt=Now() - _OF_LATE)
-    if CatalogTask.objects.filter(lately, article__batch=batch).exists():
+    if batch.search_tasks.filter(lately).exists():
         return True
-    return ObjectTask.objects.filter(lately, Exists(batch.findings.filter(listing=OuterRef("listing")))).exists()
+    if batch.articles.filter(state=State.COMPLETED, state_changed_at__gt=Now() - _OF_LATE).exists():
+        return True
+    asked_for = batch.card_requests.filter(listing=OuterRef("listing"))
+    return ObjectTask.objects.filter(lately, Exists(asked_for)).exists()
 
 
 def flawed(batch: Batch) -> Q:
@@ -100,6 +95,8 @@ def count_outcomes(batch: Batch) -> dict[str, int]:
 
 
 def _tiles(outcomes: dict[str, int]) -> list[list[tuple[str, int]]]:
-    """The way through the work, and its ends. Only the earlier rules end a part as REJECTED."""
-    shown = [(name, count) for name, count in outcomes.items() if count or name != State.REJECTED]
+    """The way through the work, and its ends. Two rare ends are shown only if some part has come to them."""
+    shown = [
+        (name, count) for name, count in outcomes.items() if count or name not in (Outcome.REJECTED, Outcome.ONLY_OWN)
+    ]
     return [shown[: len(OPEN_STATES)], shown[len(OPEN_STATES) :]] if any(outcomes.values()) else []

@@ -24,7 +24,7 @@ from avito_parser.proxies.pool import last_good_page_at
 from avito_parser.shops.models import ShopRest
 from avito_parser.shops.search.runner import pending_queries, shop_proxies
 from avito_parser.validation.ai_bounds import over_budget
-from avito_parser.validation.models import AIFault
+from avito_parser.validation.models import AIFault, StalePart
 
 _AGES = datetime.min.replace(tzinfo=UTC)
 _GOOD_PAGE_LASTS = timedelta(seconds=30)
@@ -33,7 +33,7 @@ _LONGEST_SILENCE = timedelta(seconds=35)
 
 
 def has_open_work() -> bool:
-    return open_batches().exists() or Article.objects.filter(NEEDS_VALIDATOR).exists()
+    return open_batches().exists() or StalePart.objects.exists()
 
 
 def has_open_tasks() -> bool:
@@ -203,10 +203,10 @@ def _no_worker() -> str:
 
 def _why_no_verdicts(running: set[str]) -> str | None:
     waiting = Article.objects.filter(NEEDS_VALIDATOR)
+    if Worker.Kind.VALIDATOR not in running and (waiting.exists() or StalePart.objects.exists()):
+        return _("Listings are waiting to be checked, but no validator is running.")
     if not waiting.exists():
         return None
-    if Worker.Kind.VALIDATOR not in running:
-        return _("Listings are waiting to be checked, but no validator is running.")
     if fault := AIFault.objects.first():
         return _("Checking waits for the AI: %s") % _(fault.message)
     if spent := budget_notice():

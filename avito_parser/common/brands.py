@@ -6,13 +6,23 @@ import unicodedata
 from collections.abc import Iterable
 from functools import cache, lru_cache
 from importlib.resources import files
+from typing import Any
 
 CAR_MAKER, SUPPLIER, AFTERMARKET = "car_maker", "supplier", "aftermarket"
 
 
-@cache
 def built_in_brands() -> dict[str, str]:
     """By kind, with commas between brands and / between a brand's spellings."""
+    return _data()["kinds"]
+
+
+def built_in_groups() -> dict[str, str]:
+    """The group of each brand that is in one, by the brand's first name."""
+    return {name: group for group, names in _data()["groups"].items() for name in names}
+
+
+@cache
+def _data() -> dict[str, Any]:
     return tomllib.loads((files(__package__) / "brands.toml").read_text(encoding="utf-8"))
 
 
@@ -74,3 +84,10 @@ class BrandList:
         """None if either is unknown."""
         keys = self.key(one), self.key(other)
         return keys[0] == keys[1] if all(keys) else None
+
+
+@cache
+def built_in_list() -> BrandList:
+    groups = built_in_groups()
+    entries = [" ".join(entry.split()) for entry in built_in_entries()]
+    return BrandList((names, groups.get(names.split("/")[0], "")) for names in entries)

@@ -17,12 +17,12 @@ from avito_parser.fleet import ai, database
 from avito_parser.parsing.models import CatalogTask, ObjectTask, Task
 from avito_parser.proxies.models import Proxy, ProxyStatus
 from avito_parser.reports.reasons import RULES
-from avito_parser.validation.models import Summary
+from avito_parser.validation.models import Answer
 
 _REJECTIONS = """
     SELECT jsonb_object_agg(rule, total) FROM (
         SELECT key AS rule, sum(value::int) AS total
-        FROM validation_summary JOIN articles_article ON id = article_id, jsonb_each_text(rejections)
+        FROM validation_answer JOIN articles_article article ON article.id = article_id, jsonb_each_text(rejections)
         WHERE batch_id = %s GROUP BY key
     ) AS counted
 """
@@ -66,7 +66,7 @@ def first_steps(user: Any = None) -> list[tuple[str, str, str]]:
 
 
 def verdict_counts(batch: Batch) -> dict[str, Any]:
-    totals = Summary.objects.filter(article__batch=batch).aggregate(
+    totals = Answer.objects.filter(article__batch=batch).aggregate(
         **{name: Sum(name) for name in ("found", "passed", "confirmed", "failed_cards")}
     )
     rules = Counter(json.loads(database.fetch_value(_REJECTIONS, batch.pk) or "{}"))
@@ -105,5 +105,5 @@ def recent_failures() -> list[dict[str, Any]]:
 
 
 def _tasks(**conditions: Any) -> list[Task]:
-    searches = CatalogTask.objects.filter(**conditions).select_related("article")
+    searches = CatalogTask.objects.filter(**conditions).select_related("search")
     return [*searches, *ObjectTask.objects.filter(**conditions)]

@@ -6,9 +6,9 @@ from avito_parser.articles.models import Article, State
 from avito_parser.common.text import gettext_noop
 from avito_parser.fleet.models import Worker
 from avito_parser.fleet.pauses import current_pause
+from avito_parser.parsing import searches
 from avito_parser.parsing.addresses import card_url
 from avito_parser.parsing.breaker import describe_loss
-from avito_parser.parsing import searches
 from avito_parser.parsing.cards import fail_card, save_card
 from avito_parser.parsing.models import CatalogTask, ObjectTask, Snapshot, TaskStatus
 from avito_parser.parsing.outcomes import Job

@@ -5,29 +5,30 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from django import forms
-from django.db.models import BooleanField, Case, F, FloatField, IntegerField, Q, Value, When
-from django.db.models.functions import Cast, Coalesce, NullIf
+from django.db.models import BooleanField, Case, F, FloatField, Q, QuerySet, Value, When
+from django.db.models.functions import Cast, NullIf
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from avito_parser.articles.models import OPEN_STATES, Batch, State
-from avito_parser.batches.outcomes import OUTCOMES
+from avito_parser.articles.models import OPEN_STATES, State
+from avito_parser.batches.outcomes import NOT_MEASURED, OUTCOMES
 from avito_parser.common.problems import in_words
 from avito_parser.common.tables.writing import Cell
 from avito_parser.parsing.addresses import card_url
 from avito_parser.shops.models import QueryStatus
 from avito_parser.validation.models import Confidence
+from avito_parser.validation.own_prices import RANK, UNDERCUT, YOUR_PRICE
 
 # Excel shows these with the reader's own separators.
 TEXT, WHOLE, MONEY, TENTHS, CHANGE = "@", "#,##0", "#,##0.00", "#,##0.0", "+0.0%;-0.0%;0.0%"
 PLAIN, LINK, DATE = "General", "link", "dd.mm.yyyy hh:mm"
-EARLIER_RULES = Q(summary__found__isnull=False, summary__confirmed=None)
-_YOUR_PRICE = Coalesce("summary__own_listed", Cast("own_price", FloatField()))
+# A list may have rows that no batch has taken.
+ROW_OUTCOMES = {**OUTCOMES, NOT_MEASURED: _("Not measured")}
+EARLIER_RULES = Q(answer__found__isnull=False, answer__confirmed=None)
 _CONFIDENCE = Case(
-    When(state=State.NO_RESULTS, then=Value(Confidence.NONE.value)),
     # An offer may yet be confirmed.
-    When(state__in=OPEN_STATES, summary__lowest=None, then=None),
-    default=NullIf("summary__confidence", Value("")),
+    When(state__in=OPEN_STATES, answer__lowest=None, then=None),
+    default=NullIf("answer__confidence", Value("")),
 )
 
 
@@ -115,9 +116,9 @@ def shop_note(row: Any) -> str:
     return "; ".join(filter(None, [row.shop_brand_unknown and gettext("brand not checked"), unanswered]))
 
 
-def page_columns(batch: Batch, own_first: bool = False) -> list[ReportColumn]:
-    no_shops = batch.shop_days is None
-    no_own = not batch.articles.filter(Q(own_price__isnull=False) | Q(summary__own_listed__isnull=False)).exists()
+def page_columns(rows: QuerySet[Any], has_shops: bool, own_first: bool = False) -> list[ReportColumn]:
+    no_shops = not has_shops
+    no_own = not rows.filter(Q(own_price__isnull=False) | Q(answer__own_listed__isnull=False)).exists()
     shown = {
         each.page.place: each
         for each in COLUMNS
@@ -128,13 +129,7 @@ def page_columns(batch: Batch, own_first: bool = False) -> list[ReportColumn]:
 
 
 def _stored(name: str, heading: Any = "", format: str = WHOLE, width: int = 14, **options: Any) -> ReportColumn:
-    return ReportColumn(name, heading, format, width, F(f"summary__{name}"), **options)
-
-
-def _count(name: str, heading: Any, width: int, **options: Any) -> ReportColumn:
-    """An empty search has 0 listings; a failed or unfinished one has unknown figures."""
-    value = Case(When(state=State.NO_RESULTS, then=0), default=F(f"summary__{name}"), output_field=IntegerField())
-    return ReportColumn(name, heading, WHOLE, width, value, **options)
+    return ReportColumn(name, heading, format, width, F(f"answer__{name}"), **options)
 
 
 def _link(name: str, heading: Any, listing: str) -> ReportColumn:
@@ -157,9 +152,9 @@ COLUMNS = (
         _("State"),
         PLAIN,
         18,
-        made=lambda row: str(OUTCOMES[row.outcome]),
+        made=lambda row: str(ROW_OUTCOMES[row.outcome]),
         page=OnPage(20, _("State")),
-        filters=(_choice("outcome", _("State"), OUTCOMES.items()),),
+        filters=(_choice("outcome", _("State"), ROW_OUTCOMES.items()),),
         in_figures=False,
     ),
     ReportColumn(
@@ -172,10 +167,10 @@ COLUMNS = (
         ),
         in_figures=False,
     ),
-    _count("found", _("Found"), 11, page=OnPage(30, _("Found"))),
-    _count("passed", _("Passed"), 11, sortable=True),
+    _stored("found", _("Found"), WHOLE, 11, page=OnPage(30, _("Found"))),
+    _stored("passed", _("Passed"), WHOLE, 11, sortable=True),
     _stored("undecided", _("Undecided"), WHOLE, 12),
-    _count("sellers", _("Sellers"), 12, page=OnPage(50, _("Sellers"))),
+    _stored("sellers", _("Sellers"), WHOLE, 12, page=OnPage(50, _("Sellers"))),
     _stored(
         "lowest",
         _("Lowest price, ₽"),
@@ -197,14 +192,14 @@ COLUMNS = (
         "margin",
         _("Margin, ₽"),
         MONEY,
-        value=F("summary__lowest") - NullIf(Cast("cost", FloatField()), 0.0),
+        value=F("answer__lowest") - NullIf(Cast("cost", FloatField()), 0.0),
         page=OnPage(104, _("Margin"), _("The lowest price less your cost")),
     ),
     ReportColumn(
         "change",
         _("Change of the median"),
         CHANGE,
-        value=F("summary__median") / NullIf("summary__previous_median", 0.0) - 1,
+        value=F("answer__median") / NullIf("answer__previous_median", 0.0) - 1,
         sortable=True,
     ),
     _stored(
@@ -222,9 +217,10 @@ COLUMNS = (
     ),
     ReportColumn("ai_checked", _("Checked by AI"), PLAIN, in_figures=False, in_csv=True),
     ReportColumn("problem", _("Problem"), TEXT, 40, made=problem_of, in_figures=False),
-    _count(
+    _stored(
         "confirmed",
         _("Confirmed"),
+        WHOLE,
         13,
         page=OnPage(40, _("Confirmed"), _("Something speaks for them. The figures are of these alone")),
     ),
@@ -251,20 +247,21 @@ COLUMNS = (
         "your_price",
         _("Your price, ₽"),
         MONEY,
-        value=_YOUR_PRICE,
+        value=YOUR_PRICE,
         page=OnPage(142, _("Your price"), _("Of your listing, or else from the upload"), needs_own_prices=True),
     ),
     _link("own_url", _("Your listing"), "own_listing"),
-    _stored(
+    ReportColumn(
         "rank",
         _("Your rank"),
+        value=RANK,
         page=OnPage(144, _("Rank"), _("Among the confirmed offers: 1 is the cheapest"), needs_own_prices=True),
     ),
     ReportColumn(
         "gap",
         _("Your price less the lowest, ₽"),
         MONEY,
-        value=_YOUR_PRICE - F("summary__lowest"),
+        value=YOUR_PRICE - F("answer__lowest"),
         page=OnPage(146, _("Gap"), _("Your price less the lowest"), needs_own_prices=True),
     ),
     ReportColumn(
@@ -279,7 +276,7 @@ COLUMNS = (
         page=OnPage(108, _("Change"), _("Of the lowest price, since the last measurement")),
     ),
     _stored("moves", _("Offers new, gone or repriced"), sortable=True),
-    _stored("undercut", _("You were undercut"), PLAIN),
+    ReportColumn("undercut", _("You were undercut"), PLAIN, value=UNDERCUT),
     _stored("compared_with", _("Compared with"), DATE, 17),
     _stored("demand_from", _("Demand can be known from"), DATE, 17),
     ReportColumn("stock", _("Your stock"), in_figures=False, sortable=True),
@@ -288,6 +285,7 @@ COLUMNS = (
     ReportColumn("shop_days", _("Days to deliver"), PLAIN),
     ReportColumn("shop_url", _("Shop offer"), LINK, 33, made=lambda row: row.shop_url or None),
     ReportColumn("shop_lookup", _("About the shop price"), TEXT, 30, made=shop_note),
+    _stored("measured_at", _("Measured"), DATE, 17, sortable=True, in_figures=False),
     ReportColumn("shop_brand_unknown"),
     ReportColumn(
         "earlier_rules",
@@ -300,6 +298,8 @@ COLUMNS = (
         _stored(name, in_figures=False)
         for name in (
             "old_prices",
+            "reference_price",
+            "floor_price",
             "cheapest_listing",
             "unconfirmed_listing",
             "too_cheap_listing",

@@ -11,11 +11,11 @@ from django.db.models import F, Q, QuerySet
 from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
+from avito_parser.articles.brands import load_brands
 from avito_parser.articles.models import Batch
-from avito_parser.batches.remeasuring import ACTIONS, finish_cancelled, measure_again
-from avito_parser.common.brands import brand_key
+from avito_parser.batches.remeasuring import ACTIONS, Subject, is_of_ids
 from avito_parser.common.errors import OperatorError
-from avito_parser.common.part_numbers import normalize_number
+from avito_parser.common.part_numbers import normalize_number, number_key
 from avito_parser.reports.columns import COLUMNS
 from avito_parser.reports.rows import report_rows
 
@@ -31,7 +31,11 @@ def matching_number(term: str) -> Q:
 
 def _holding(text: str) -> Q:
     number, words = normalize_number(text), re.sub("[её]", "[её]", re.escape(text.lower()))
-    return Q(brand__iregex=words) | Q(name__iregex=words) | (Q(normalized__contains=number) if number else Q())
+    return (
+        Q(brand__iregex=words)
+        | Q(name__iregex=words)
+        | (Q(normalized__contains=number) | Q(part__number_key=number_key(text)) if number else Q())
+    )
 
 
 class ReportFilter(_ColumnFilters):
@@ -80,8 +84,7 @@ class ReportFilter(_ColumnFilters):
             return rows.none()
         given = self.given
         if "brand" in given:
-            spellings = rows.order_by().values_list("brand", flat=True).distinct()
-            rows = rows.filter(brand__in=[each for each in spellings if brand_key(each) == brand_key(given["brand"])])
+            rows = rows.filter(part__brand_key=load_brands().key(given["brand"]))
         rows = rows.filter(
             **{f"{column}__{each.lookup}": given[each.name] for column, each in _FILTERS if each.name in given}
         )
@@ -93,14 +96,13 @@ class ReportFilter(_ColumnFilters):
         )
 
 
-def chosen_ids(batch: Batch, filters: ReportFilter) -> list[int] | None:
+def chosen_ids(subject: Subject, filters: ReportFilter) -> list[int] | None:
     """The rows that the filter leaves, in its order. None if it says nothing."""
-    return list(filters.apply(report_rows(batch)).values_list("id", flat=True)) if filters.query else None
+    return list(filters.apply(report_rows(subject)).values_list("id", flat=True)) if filters.query else None
 
 
-def measure_chosen(old: Batch, action: str, filters: ReportFilter) -> Batch | None:
+def measure_chosen(old: Subject, action: str, filters: ReportFilter) -> Batch | None:
     """One of ACTIONS, on the rows that the filter leaves. None if that is nothing."""
-    if action in ("again", "rest") and not old.articles.exists():
-        return measure_again(old) if action == "again" else finish_cancelled(old, old.articles.all())
-    rows = filters.apply(report_rows(old))
-    return ACTIONS[action](old, rows) if rows.exists() else None
+    if is_of_ids(old) and action not in ("again", "rest"):
+        return None
+    return ACTIONS[action](old, filters.apply(report_rows(old)))

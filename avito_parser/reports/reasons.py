@@ -69,12 +69,12 @@ _PLACES = {
 }
 
 
-def verdict_of(finding: Any) -> str:
+def verdict_of(verdict: Any) -> str:
     """One of VERDICTS."""
-    if not finding.passed:
-        return "undecided" if finding.passed is None else "rejected"
+    if not verdict.passed:
+        return "undecided" if verdict.passed is None else "rejected"
     return (
-        "removed" if finding.removed else {True: "confirmed", False: "unconfirmed", None: "passed"}[finding.confirmed]
+        "removed" if verdict.removed else {True: "confirmed", False: "unconfirmed", None: "passed"}[verdict.confirmed]
     )
 
 

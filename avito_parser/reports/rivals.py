@@ -1,60 +1,73 @@
-"""Who sells a batch's parts, by their confirmed offers."""
+"""Who sells a list's or a batch's parts, by their confirmed offers."""
 
 from collections.abc import Sequence
 from typing import Any
 
+from django.core.exceptions import EmptyResultSet
 from django.db import connection, transaction
+from django.db.models import QuerySet
 
-from avito_parser.articles.models import Batch
+from avito_parser.articles.models import PartList
+from avito_parser.batches.remeasuring import Subject, rows_of
 from avito_parser.common.chunks import chunked
-from avito_parser.parsing.models import Finding
-from avito_parser.validation.summaries import SELLER_COLUMNS, name_and_profile
+from avito_parser.parsing.models import Seller
+from avito_parser.validation.current import answers_for
+from avito_parser.validation.models import Answer
 
 Rival = dict[str, Any]
-_OFFERS = """
-    FROM articles_article article JOIN validation_summary ON article_id = article.id,
-        unnest(offer_ids, offer_sellers, seller_prices) offer(id, key, price)
-    WHERE batch_id = %(batch)s AND (%(all)s OR article_id = ANY(%(chosen)s::bigint[]))
-"""
+# Takes the query for the answers.
+_OFFERS = "FROM ({}) answer, unnest(offer_ids, offer_sellers, seller_prices) offer(id, key, price)"
 _RANKING = f"""
     SELECT key, min(offer.id) AS offer, count(price) AS parts, count(*) FILTER (WHERE price <= lowest) AS cheapest_in,
         percentile_cont(0.5) WITHIN GROUP (ORDER BY price / median - 1) FILTER (WHERE sellers > 1) AS to_median,
         count(*) AS listings
     {_OFFERS} GROUP BY key ORDER BY parts DESC, cheapest_in DESC, offer
 """
+_OF_ONE = f"""
+    SELECT answer.id AS answer, offer.id AS sighting
+    {_OFFERS} WHERE key::text = %s ORDER BY answer.id, price, offer.id
+"""
 
 
-def rivals(batch: Batch, chosen: Sequence[int] | None = None) -> list[Rival]:
-    return with_names(ranking(batch, chosen))
+def rivals(subject: Subject, chosen: Sequence[int] | None = None) -> list[Rival]:
+    return with_names(ranking(subject, chosen))
 
 
-def ranking(batch: Batch, chosen: Sequence[int] | None = None) -> list[Rival]:
+def ranking(subject: Subject, chosen: Sequence[int] | None = None) -> list[Rival]:
     """`to_median` is how the seller's price usually stands to the median, in parts that have other sellers."""
-    return _rows(_RANKING, batch, chosen)
+    return _rows(_RANKING, answers_of(subject, chosen))
 
 
 def with_names(ranked: Sequence[Rival]) -> list[Rival]:
     names = {}
-    for some in chunked(each["offer"] for each in ranked):
-        for row in Finding.objects.filter(pk__in=some).values_list("id", *SELLER_COLUMNS, named=True):
-            name, profile = name_and_profile(row)
-            names[row.id] = {"id": profile or None, "name": name}
-    return [names[each["offer"]] | each for each in ranked if each["offer"] in names]
+    for some in chunked(each["key"] for each in ranked):
+        for key, profile, name in Seller.objects.filter(pk__in=some).values_list("id", "profile", "name"):
+            names[key] = {"id": profile or None, "name": name}
+    return [names[each["key"]] | each for each in ranked if each["key"] in names]
 
 
-def offers_of(key: str, batch: Batch, chosen: Sequence[int] | None = None) -> list[int]:
-    """The ids of one rival's findings."""
-    sql = f"SELECT offer.id {_OFFERS} AND key::text = %(key)s ORDER BY article_id, price, offer.id"
-    return [row["id"] for row in _rows(sql, batch, chosen, key=key)]
+def offers_of(key: str, subject: Subject, chosen: Sequence[int] | None = None) -> list[dict[str, int]]:
+    """One rival's offers, each as the ids of its `answer` and its `sighting`."""
+    return _rows(_OF_ONE, answers_of(subject, chosen), key)
+
+
+def answers_of(subject: Subject, chosen: Sequence[int] | None = None) -> QuerySet[Answer]:
+    """Those behind its rows, or behind the chosen ones."""
+    rows = rows_of(subject) if chosen is None else rows_of(subject).filter(pk__in=chosen)
+    if isinstance(subject, PartList):
+        return answers_for(subject).filter(part__in=rows.values("part"))
+    return Answer.objects.filter(article__in=rows.filter(batch__pruned_at=None))
 
 
 @transaction.atomic
-def _rows(sql: str, batch: Batch, chosen: Sequence[int] | None, **params: Any) -> list[dict[str, Any]]:
-    if batch.pruned_at:
+def _rows(sql: str, answers: QuerySet[Answer], *params: Any) -> list[dict[str, Any]]:
+    columns = answers.values("id", "lowest", "median", "sellers", "offer_ids", "offer_sellers", "seller_prices")
+    try:
+        select, select_params = columns.query.sql_with_params()
+    except EmptyResultSet:
         return []
-    params |= {"batch": batch.pk, "all": chosen is None, "chosen": list(chosen or ())}
     with connection.cursor() as cursor:
         cursor.execute("SET LOCAL work_mem = '64MB'; SET LOCAL jit = off")
-        cursor.execute(sql, params)
+        cursor.execute(sql.format(select), [*select_params, *params])
         names = [each.name for each in cursor.description]
         return [dict(zip(names, row, strict=True)) for row in cursor.fetchall()]

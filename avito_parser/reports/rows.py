@@ -1,16 +1,31 @@
-"""The report: a row per part number."""
+"""The report: a row per part, of a list as of now or of a batch as it ended."""
 
 from decimal import Decimal
 from typing import Any
 
-from django.db.models import Case, DecimalField, F, FloatField, OuterRef, Q, QuerySet, Subquery, Value, When
-from django.db.models.functions import Cast, Ceil, Floor, Greatest
+from django.conf import settings
+from django.db.models import (
+    Case,
+    DecimalField,
+    F,
+    FilteredRelation,
+    FloatField,
+    OuterRef,
+    Q,
+    QuerySet,
+    Subquery,
+    TextField,
+    Value,
+    When,
+)
+from django.db.models.functions import Cast, Ceil, Coalesce, Floor, Greatest, Now
 
-from avito_parser.articles.models import MEASURED_STATES, Article, Batch
-from avito_parser.batches.outcomes import with_outcomes
-from avito_parser.reports.columns import COLUMNS, EARLIER_RULES
-from avito_parser.shops.models import QueryStatus, ShopPrice
-from avito_parser.shops.quotes import job_of, lookups
+from avito_parser.articles.models import MEASURED_STATES, Article, Batch, ListRow, PartList, State
+from avito_parser.batches.outcomes import NOT_MEASURED, with_outcomes
+from avito_parser.batches.remeasuring import Subject
+from avito_parser.reports.columns import COLUMNS
+from avito_parser.shops.models import QueryStatus, ShopPrice, ShopQuery
+from avito_parser.shops.quotes import lookups
 from avito_parser.validation.models import Confidence, PricingRule
 
 _OF_SHOP_PRICE = {
@@ -22,19 +37,52 @@ _OF_SHOP_PRICE = {
     "shop_seen_at": "seen_at",
     "shop_days": "days",
 }
+_UNSHOWN = ("cards", "removed_listings", "failed_listings", "unanswered_texts", "unanswered_photos")
 _WORST_FIRST = (QueryStatus.FAILED, QueryStatus.CANCELLED, QueryStatus.PENDING)
 
 
-def by_earlier_rules(batch: Batch) -> QuerySet[Article]:
-    return batch.articles.filter(EARLIER_RULES)
-
-
-def report_rows(batch: Batch) -> QuerySet[Any]:
-    """Articles with their figures."""
+def report_rows(subject: Subject) -> QuerySet[Any]:
+    """A list's rows with their current answers, or a batch's articles with theirs. Each has every column's value."""
+    rows = _list_rows(subject) if isinstance(subject, PartList) else _batch_rows(subject)
     values = {column.name: column.value for column in COLUMNS if column.value is not None}
-    rows = with_outcomes(Article.objects.filter(batch=batch))
-    rows = rows.annotate(**values, listings_pruned=Value(batch.pruned_at is not None))
-    return with_shop_prices(_with_suggestions(rows), batch)
+    return with_shop_prices(_with_suggestions(rows.annotate(**values, answer_id=F("answer__id"))), subject)
+
+
+def _batch_rows(batch: Batch) -> QuerySet[Any]:
+    return with_outcomes(Article.objects.filter(batch=batch).defer(*_UNSHOWN)).annotate(
+        search_problem=Coalesce("search__problem", Value("", TextField())),
+        listings_pruned=Value(batch.pruned_at is not None),
+    )
+
+
+def _list_rows(part_list: PartList) -> QuerySet[Any]:
+    """They get the fields that an article has of its own. A row with no answer tells how its last attempt stands."""
+    is_current = Q(
+        part__answers__article=None,
+        part__answers__search_path=part_list.search_path,
+        part__answers__least_price=part_list.least_price or 0,
+    )
+    rows = ListRow.objects.filter(part_list=part_list).alias(
+        answer=FilteredRelation("part__answers", condition=is_current)
+    )
+    attempts = Article.objects.filter(part=OuterRef("part"), batch__search_path=part_list.search_path).order_by("-id")
+    # An article that is measured has no current answer only until a validator comes to it.
+    progress = Case(When(state__in=MEASURED_STATES, then=Value(State.VALIDATING.value)), default=F("state"))
+    last_state = Subquery(attempts.values(progress=progress)[:1])
+    failure = Case(When(state=State.FAILED, then=F("problem")), default=Value("", TextField()))
+    return rows.annotate(
+        state=Case(
+            When(answer__found=0, then=Value(State.NO_RESULTS.value)),
+            When(answer__found__gt=0, then=Value(State.COMPLETED.value)),
+            default=Coalesce(last_state, Value(State.NEW.value)),
+        ),
+        outcome=Coalesce("answer__outcome", last_state, Value(NOT_MEASURED)),
+        problem=Coalesce(Subquery(attempts.values(failure=failure)[:1]), Value("", TextField())),
+        search_problem=Coalesce("answer__search_problem", Value("", TextField())),
+        search_id=F("answer__search"),
+        ai_checked=F("answer__ai_checked"),
+        listings_pruned=Case(When(answer__id__isnull=False, answer__verdicts__isnull=True, then=True), default=False),
+    )
 
 
 def _pricing_rule() -> PricingRule:
@@ -46,25 +94,34 @@ def _with_suggestions(rows: QuerySet[Any]) -> QuerySet[Any]:
     rule = _pricing_rule()
     under, margin = (Decimal(str(percent)) / 100 for percent in (rule.under_percent, rule.margin_percent))
     wanted = Floor(
-        Cast(f"summary__{rule.base}", DecimalField(max_digits=20, decimal_places=4)) * (1 - under) - rule.under_roubles
+        Cast(f"answer__{rule.base}", DecimalField(max_digits=20, decimal_places=4)) * (1 - under) - rule.under_roubles
     )
     # With no cost there is no floor, since PostgreSQL's GREATEST passes over null.
     floor = Ceil(Greatest(F("cost") * (1 + margin), F("cost") + rule.margin_roubles))
-    is_sure = Q(summary__confidence=Confidence.HIGH, wanted__gt=0, state__in=MEASURED_STATES)
+    is_sure = Q(answer__confidence=Confidence.HIGH, wanted__gt=0, state__in=MEASURED_STATES)
     return rows.alias(wanted=wanted).annotate(
         suggested_price=Cast(Case(When(is_sure, Greatest("wanted", floor))), FloatField()),
         is_at_floor=Q(wanted__lt=floor),
     )
 
 
-def with_shop_prices(rows: QuerySet[Any], batch: Batch) -> QuerySet[Any]:
-    chosen = ShopPrice.objects.filter(job=job_of(batch), normalized=OuterRef("normalized"), brand=OuterRef("brand"))
-    # Of several shops' lookups, the worst.
-    worst = lookups(batch).order_by(Case(*(When(status=name, then=at) for at, name in enumerate(_WORST_FIRST))))[:1]
-    values = {name: chosen.exclude(price=None).values(field) for name, field in _OF_SHOP_PRICE.items()}
-    values |= {"shop_lookup": worst.values("status"), "shop_problem": worst.values("problem")}
-    found: dict[str, Any] = {name: Subquery(value) for name, value in values.items()}
-    if batch.shop_days is None:
+def with_shop_prices(rows: QuerySet[Any], subject: Subject) -> QuerySet[Any]:
+    """A batch shows its own lookups. A list shows each part's latest, and its price while that is fresh."""
+    asked = ShopQuery.objects.filter(part=OuterRef("part"))
+    prices = ShopPrice.objects.exclude(price=None)
+    if isinstance(subject, Batch):
+        asked = lookups(subject)
+        # Of several shops' lookups, the worst.
+        told = asked.order_by(Case(*(When(status=name, then=at) for at, name in enumerate(_WORST_FIRST))))
+    else:
+        told = asked.order_by("-id")
+        asked = told.filter(status__in=[QueryStatus.DONE, QueryStatus.FORGOTTEN])
+        prices = prices.filter(seen_at__gte=Now() - settings.SHOP_PRICE_MAX_AGE)
+    chosen = prices.filter(job=OuterRef("job"), normalized=OuterRef("normalized"), brand=OuterRef("brand"))
+    values = {name: asked.values(found=Subquery(chosen.values(field))) for name, field in _OF_SHOP_PRICE.items()}
+    values |= {"shop_lookup": told.values("status"), "shop_problem": told.values("problem")}
+    found: dict[str, Any] = {name: Subquery(value[:1]) for name, value in values.items()}
+    if subject.shop_days is None:
         found = {name: Cast(Value(None), value.output_field) for name, value in found.items()}
     rows = rows.annotate(**found | {"shop_price": Cast(found["shop_price"], FloatField())})
     return rows.annotate(shop_difference=F("lowest") - F("shop_price"))

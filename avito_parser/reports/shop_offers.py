@@ -12,7 +12,7 @@ from django.db.models import Min
 from django.db.models.functions import Coalesce
 from django.utils.translation import gettext as _
 
-from avito_parser.articles.models import Article
+from avito_parser.batches.remeasuring import Subject
 from avito_parser.common.problems import in_words
 from avito_parser.shops.models import ProductPrice, QueryStatus, ShopJob, ShopOffer
 from avito_parser.shops.quotes import Objection, Quote, quotes_of
@@ -35,11 +35,11 @@ def lookup_in_words(row: Any) -> str:
     return ": ".join(filter(None, [_("Shop lookup"), *said]))
 
 
-def offers_with_history(article: Article) -> list[dict[str, Any]]:
-    quotes = [each for _part, some in quotes_of(article.batch, [(article.normalized, article.brand)]) for each in some]
+def offers_with_history(subject: Subject, row: Any) -> list[dict[str, Any]]:
+    quotes = quotes_of(subject, [row]).get(row.part_id)
     if not quotes:
         return []
-    points = _offer_prices(article) | _product_prices(quotes)
+    points = _offer_prices(row.part_id) | _product_prices(quotes)
     return [quote_record(each) | {"history": _changes(points.get(_identity(each), []))} for each in quotes]
 
 
@@ -47,10 +47,10 @@ def _identity(quote: Quote) -> Any:
     return quote.product_id or (quote.shop, quote.brand, quote.article, quote.supplier, quote.days)
 
 
-def _offer_prices(article: Article) -> dict[Any, list[Point]]:
+def _offer_prices(part_id: int) -> dict[Any, list[Point]]:
     """The shop gives its offers no ids. One of the same supplier and delivery time is taken for the same."""
     jobs = list(ShopJob.objects.order_by("-id").values_list("id", flat=True)[:_SEARCHES])
-    offers = ShopOffer.objects.filter(query__job__in=jobs, query__normalized=article.normalized)
+    offers = ShopOffer.objects.filter(query__job__in=jobs, query__part=part_id)
     at = Coalesce("query__finished_at", "query__job__created_at")
     rows = offers.values_list(at, "query__shop", "brand", "article", "supplier", "deadline_days")
     return _by_identity((tuple(key), at, price) for at, *key, price in rows.annotate(least=Min("price")))

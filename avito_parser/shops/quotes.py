@@ -12,10 +12,11 @@ from django.db.models import Exists, OuterRef, Q, QuerySet, TextChoices
 from django.db.models.functions import Now
 from django.utils.translation import gettext_lazy as _
 
-from avito_parser.articles.models import OPEN_STATES, Article, Batch
+from avito_parser.articles.brands import load_brands
+from avito_parser.articles.models import OPEN_STATES, Article, Batch, PartList
+from avito_parser.common.brands import BrandList
 from avito_parser.common.chunks import chunked
 from avito_parser.fleet import database
-from avito_parser.shops.brands import BrandList, load_brands
 from avito_parser.shops.models import ParsingSource, QueryStatus, ShopJob, ShopOffer, ShopPrice, ShopProduct, ShopQuery
 from avito_parser.shops.search.offers import arrives_within
 from avito_parser.shops.search.sites import SHOPS
@@ -84,7 +85,7 @@ def _best_first(quotes: Iterable[Quote]) -> list[Quote]:
 
 def job_of(batch: Batch) -> ShopJob | None:
     """A batch that was judged again shows the prices of the one that it judged."""
-    return getattr(batch.judges or batch, "shop_job", None)
+    return getattr(batch.source if batch.kind == Batch.Kind.JUDGE and batch.source else batch, "shop_job", None)
 
 
 def price_whole_job(job: ShopJob) -> None:
@@ -139,18 +140,29 @@ def _listed(numbers: Sequence[str]) -> dict[str, list[Quote]]:
     return found
 
 
-def quotes_of(batch: Batch, parts: Iterable[PartKey]) -> Iterator[tuple[PartKey, list[Quote]]]:
-    """All that stood behind each part's price when it was chosen, the best first."""
-    if not (job := job_of(batch)):
-        return
+def quotes_of(subject: Batch | PartList, rows: Sequence[Any]) -> dict[int, list[Quote]]:
+    """All that stood behind each row's shop price when it was chosen, the best first, by the id of the row's part."""
+    asked = ShopQuery.objects.filter(part__in=[row.part_id for row in rows]).select_related("job__batch")
+    if isinstance(subject, Batch):
+        asked = asked.filter(job=job_of(subject))
+    else:
+        asked = asked.filter(status__in=[QueryStatus.DONE, QueryStatus.FORGOTTEN])
+    by_job = defaultdict(list)
+    for query in asked.order_by("part", "-id").distinct("part"):
+        by_job[query.job].append(query)
+    return {part_id: quotes for job, queries in by_job.items() for part_id, quotes in _quotes_in(job, queries)}
+
+
+def _quotes_in(job: ShopJob, queries: Sequence[ShopQuery]) -> Iterator[tuple[Any, list[Quote]]]:
+    numbers = [query.normalized for query in queries]
+    offered = _offered(job, numbers)
+    prices = {(row.normalized, row.brand): row for row in job.prices.filter(normalized__in=numbers)}
     brands = load_brands()
-    for some in chunked(parts):
-        numbers = [number for number, _brand in some]
-        offered = _offered(job, numbers)
-        prices = {(row.normalized, row.brand): row for row in job.prices.filter(normalized__in=numbers)}
-        for part in filter(prices.__contains__, some):
-            judge = _Terms(part[1], batch.shop_days or 0, prices[part].chosen_at, brands).judge
-            yield part, _best_first([*map(judge, offered[part]), *map(Quote.of_json, prices[part].listed)])
+    days = job.batch and job.batch.shop_days
+    for query in queries:
+        if price := prices.get(key := (query.normalized, query.brand)):
+            judge = _Terms(query.brand, days or 0, price.chosen_at, brands).judge
+            yield query.part_id, _best_first([*map(judge, offered[key]), *map(Quote.of_json, price.listed)])
 
 
 def follow_products(products: QuerySet[ShopProduct]) -> None:
@@ -178,4 +190,4 @@ def _open_jobs() -> QuerySet[ShopJob]:
 
 def lookups(batch: Batch) -> QuerySet[ShopQuery]:
     """Those of the outer query's article."""
-    return ShopQuery.objects.filter(job=job_of(batch), normalized=OuterRef("normalized"), brand=OuterRef("brand"))
+    return ShopQuery.objects.filter(job=job_of(batch), normalized=OuterRef("normalized"), part=OuterRef("part"))

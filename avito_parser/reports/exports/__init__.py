@@ -1,10 +1,11 @@
-"""A batch in each format. Each works on a half-finished batch, streams, and shows the batch at one moment."""
+"""A list or a batch in each format. Each works on half-finished work, streams, and shows it at one moment."""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import IO
 
-from avito_parser.articles.models import Article, Batch
+from avito_parser.articles.models import Article
+from avito_parser.batches.remeasuring import Subject
 from avito_parser.common.errors import OperatorError
 from avito_parser.fleet import database
 from avito_parser.reports.exports.document import json_pieces, write_json
@@ -15,32 +16,32 @@ from avito_parser.reports.exports.workbook import write_report_workbook
 
 
 @contextmanager
-def at_one_moment(batch: Batch) -> Iterator[Batch]:
-    """The batch as it is now. Inside, no pruning, deleting or further work on it is seen."""
+def at_one_moment(subject: Subject) -> Iterator[Subject]:
+    """The list or the batch as it is now. Inside, no pruning, deleting or further work on it is seen."""
     with database.snapshot(Article):
-        current = Batch.objects.filter(pk=batch.pk).first()
+        current = type(subject).objects.filter(pk=subject.pk).first()
         if not current:
-            raise OperatorError(f"Batch {batch.pk} has been deleted.")
+            raise OperatorError(f"“{subject}” has been deleted.")
         yield current
 
 
 def _writer(write: Callable[..., None]) -> Callable[..., None]:
-    def write_one_moment(file: IO[bytes], batch: Batch, chosen: Chosen = None) -> None:
-        with at_one_moment(batch) as current:
+    def write_one_moment(file: IO[bytes], subject: Subject, chosen: Chosen = None) -> None:
+        with at_one_moment(subject) as current:
             write(file, current, chosen)
 
     return write_one_moment
 
 
 def _stream(pieces: Callable[..., Iterator[str]]) -> Callable[..., Iterator[str]]:
-    def pieces_of_one_moment(batch: Batch, chosen: Chosen = None) -> Iterator[str]:
-        with at_one_moment(batch) as current:
+    def pieces_of_one_moment(subject: Subject, chosen: Chosen = None) -> Iterator[str]:
+        with at_one_moment(subject) as current:
             yield from pieces(current, chosen)
 
     return pieces_of_one_moment
 
 
-# Each takes a file, a batch, and optionally the chosen articles.
+# Each takes a file, a list or a batch, and optionally the chosen rows.
 WRITERS = {
     "json": _writer(write_json),
     "csv": _writer(write_listings_csv),

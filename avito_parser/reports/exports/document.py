@@ -6,55 +6,63 @@ from typing import IO, Any
 from django.conf import settings
 from django.utils import translation
 
-from avito_parser.articles.models import Article, Batch
+from avito_parser.articles.models import Batch
+from avito_parser.batches.remeasuring import Subject
 from avito_parser.common.json import to_json
 from avito_parser.reports.columns import COLUMNS, problem_of
-from avito_parser.reports.exports.records import Chosen, articles_with_listings, item_listings
+from avito_parser.reports.exports.records import Chosen, item_listings, rows_with_listings
+from avito_parser.reports.listings import Listed
 from avito_parser.reports.rivals import rivals
-from avito_parser.reports.rows import report_rows
+from avito_parser.validation.current import count_stale
 
 
-def write_json(file: IO[bytes], batch: Batch, chosen: Chosen = None) -> None:
-    file.writelines(piece.encode() for piece in json_pieces(batch, chosen))
+def write_json(file: IO[bytes], subject: Subject, chosen: Chosen = None) -> None:
+    file.writelines(piece.encode() for piece in json_pieces(subject, chosen))
 
 
-def json_pieces(batch: Batch, chosen: Chosen = None) -> Iterator[str]:
-    about = {"id": batch.pk, "name": batch.name, "created_at": batch.created_at, "made_up": settings.DEMO}
-    about |= {"tokens_read": batch.tokens_read, "tokens_written": batch.tokens_written, "pruned_at": batch.pruned_at}
-    about["search_path"] = batch.search_path or None
-    yield f'{{"batch": {to_json(about)},\n"articles": '
-    yield from _array(article_json(article, listings) for article, listings in articles_with_listings(batch, chosen))
+def json_pieces(subject: Subject, chosen: Chosen = None) -> Iterator[str]:
+    about = {"id": subject.pk, "name": subject.name, "created_at": subject.created_at, "made_up": settings.DEMO}
+    about["search_path"] = subject.search_path or None
+    if isinstance(subject, Batch):
+        about |= {name: getattr(subject, name) for name in ("tokens_read", "tokens_written", "pruned_at", "kind")}
+        about["list"] = subject.part_list and subject.part_list.name
+        yield f'{{"batch": {to_json(about)},\n"articles": '
+    else:
+        about["judging_left"] = count_stale(subject)
+        yield f'{{"list": {to_json(about)},\n"articles": '
+    yield from _array(article_json(row, listings) for row, listings in rows_with_listings(subject, chosen))
     yield ',\n"items": '
-    yield from _array(item_listings(batch))
+    yield from _array(item.record for item in item_listings(subject))
     yield ',\n"sellers": '
-    yield from _array(sellers_json(batch, chosen))
+    yield from _array(sellers_json(subject, chosen))
     yield "}\n"
 
 
-def sellers_json(batch: Batch, chosen: Chosen = None) -> list[dict[str, Any]]:
+def sellers_json(subject: Subject, chosen: Chosen = None) -> list[dict[str, Any]]:
     return [
-        {name: value for name, value in each.items() if name not in ("key", "offer")} for each in rivals(batch, chosen)
+        {name: value for name, value in each.items() if name not in ("key", "offer")}
+        for each in rivals(subject, chosen)
     ]
 
 
-def article_json(article: Article, listings: list[dict[str, Any]]) -> dict[str, Any]:
-    row: Any = article if hasattr(article, "margin") else report_rows(article.batch).get(pk=article.pk)
+def article_json(row: Any, listings: list[Listed]) -> dict[str, Any]:
     return {
-        "number": article.number,
-        "state": article.state,
+        "number": row.number,
+        "state": row.state,
         "outcome": row.outcome,
         "earlier_rules": row.earlier_rules,
-        "brand": article.brand or None,
-        "name": article.name or None,
-        "cost": article.cost,
-        "own_price": article.own_price,
-        "stock": article.stock,
-        "ai_checked": article.ai_checked,
-        "reference_price": article.reference_price,
-        "floor_price": article.floor_price,
+        "brand": row.brand or None,
+        "name": row.name or None,
+        "cost": row.cost,
+        "own_price": row.own_price,
+        "stock": row.stock,
+        "measured_at": row.measured_at,
+        "ai_checked": row.ai_checked,
+        "reference_price": row.reference_price,
+        "floor_price": row.floor_price,
         "problem": _in_english(row) if problem_of(row) else None,
         "figures": {column.name: column.figure(row) for column in COLUMNS if column.in_figures},
-        "listings": listings,
+        "listings": [each.record for each in listings],
         "changes": row.changes or [],
         "listings_pruned": row.listings_pruned,
     }

@@ -4,21 +4,16 @@ from collections.abc import Iterator
 from typing import IO
 
 from django.conf import settings
-from django.db.models import Q
 
 from avito_parser.articles.models import Batch
-from avito_parser.batches.pruning import stored_listing_ids
+from avito_parser.batches.remeasuring import Subject, listing_ids
 from avito_parser.common.tables.writing import Cell, Column, Sheet, csv_pieces, write_csv
 from avito_parser.parsing.addresses import card_url
-from avito_parser.reports.exports.records import (
-    ARTICLE_FACTS,
-    Chosen,
-    Record,
-    articles_with_figures,
-    batch_findings,
-    listing_record,
-)
+from avito_parser.reports.columns import COLUMNS
+from avito_parser.reports.exports.records import Chosen, item_listings, rows_with_listings
+from avito_parser.reports.listings import Record
 
+ARTICLE_FACTS = [column.name for column in COLUMNS if column.in_csv]
 _OF_CARD = ("views_total", "views_per_day", "description")
 _PLACED = (
     *("number", "ai_checked", "id", "url", "title", "price", "price_unit", "price_is_from", "piece_price"),
@@ -30,28 +25,31 @@ _NAMES = list(dict.fromkeys((*_PLACED, *ARTICLE_FACTS)))
 _COLUMNS = [*map(Column, _NAMES)]
 
 
-def write_listings_csv(file: IO[bytes], batch: Batch, chosen: Chosen = None) -> None:
-    write_csv(file, Sheet("", _COLUMNS, _rows(batch, chosen)))
+def write_listings_csv(file: IO[bytes], subject: Subject, chosen: Chosen = None) -> None:
+    write_csv(file, Sheet("", _COLUMNS, _rows(subject, chosen)))
 
 
-def listings_csv_pieces(batch: Batch, chosen: Chosen = None) -> Iterator[str]:
-    return csv_pieces(Sheet("", _COLUMNS, _rows(batch, chosen)))
+def listings_csv_pieces(subject: Subject, chosen: Chosen = None) -> Iterator[str]:
+    return csv_pieces(Sheet("", _COLUMNS, _rows(subject, chosen)))
 
 
-def _rows(batch: Batch, chosen: Chosen = None) -> Iterator[list[Cell]]:
-    common = {"made_up": settings.DEMO, "listings_pruned": batch.pruned_at is not None}
-    records = _pruned_records(batch, chosen) if batch.pruned_at else _listing_records(batch, chosen)
-    return (list(map((record | common).get, _NAMES)) for record in records)
+def _rows(subject: Subject, chosen: Chosen) -> Iterator[list[Cell]]:
+    common = {"made_up": settings.DEMO, "listings_pruned": False}
+    return (list(map((common | record).get, _NAMES)) for record in _records(subject, chosen))
 
 
-def _pruned_records(batch: Batch, chosen: Chosen = None) -> Iterator[Record]:
-    """One for each part number or listing id, because no rows at all would read as an empty search."""
-    yield from ({name: getattr(row, name) for name in ARTICLE_FACTS} for row in articles_with_figures(batch, chosen))
-    yield from ({"id": listing_id, "url": card_url(listing_id)} for listing_id in stored_listing_ids(batch))
+def _records(subject: Subject, chosen: Chosen) -> Iterator[Record]:
+    """What is pruned has one for each part or listing id, because no rows at all would read as an empty search."""
+    for row, listings in rows_with_listings(subject, chosen):
+        facts = {name: getattr(row, name) for name in ARTICLE_FACTS}
+        if row.listings_pruned:
+            yield facts | {"listings_pruned": True}
+        yield from (facts | _flat(each.record) for each in listings)
+    if isinstance(subject, Batch) and subject.pruned_at:
+        yield from ({"id": id, "url": card_url(id), "listings_pruned": True} for id in listing_ids(subject))
+    yield from (_flat(each.record) for each in item_listings(subject))
 
 
-def _listing_records(batch: Batch, chosen: Chosen = None) -> Iterator[Record]:
-    for article, finding in batch_findings(batch, Q(), chosen):
-        listing = listing_record(finding)
-        of_card = {name: listing["card"][name] for name in _OF_CARD} if listing["card"] else {}
-        yield (article._asdict() if article else {}) | listing | of_card | {"photos": " ".join(listing["photos"])}
+def _flat(listing: Record) -> Record:
+    of_card = {name: listing["card"][name] for name in _OF_CARD} if listing["card"] else {}
+    return listing | of_card | {"photos": " ".join(listing["photos"])}

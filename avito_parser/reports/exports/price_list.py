@@ -11,12 +11,13 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from avito_parser.articles.columns import ROLES
-from avito_parser.articles.models import Batch, UploadRow
+from avito_parser.articles.models import UploadRow
+from avito_parser.batches.remeasuring import Subject, is_of_ids, rows_of
 from avito_parser.common.chunks import chunked
 from avito_parser.common.errors import OperatorError
 from avito_parser.common.tables.writing import Cell, Grid, write_grids
 from avito_parser.reports.columns import DATE, PLAIN
-from avito_parser.reports.exports.records import Chosen, articles_with_figures, in_pages
+from avito_parser.reports.exports.records import Chosen, in_pages, rows_with_figures
 from avito_parser.reports.exports.workbook import summary_layout
 from avito_parser.reports.rows import report_rows
 
@@ -28,77 +29,80 @@ _AT_ONCE, _WIDTH = 1000, 16
 _Cells = list[tuple[Cell, str]]
 
 
-def number_pieces(batch: Batch, chosen: Chosen = None) -> Iterator[str]:
+def number_pieces(subject: Subject, chosen: Chosen = None) -> Iterator[str]:
     """Each once, though it stand under two brands."""
     told = set()
-    for row in articles_with_figures(batch, chosen):
+    for row in rows_with_figures(subject, chosen):
         if row.normalized not in told:
             told.add(row.normalized)
             yield f"{row.number}\n"
 
 
-def write_numbers(file: IO[bytes], batch: Batch, chosen: Chosen = None) -> None:
-    file.writelines(piece.encode() for piece in number_pieces(batch, chosen))
+def write_numbers(file: IO[bytes], subject: Subject, chosen: Chosen = None) -> None:
+    file.writelines(piece.encode() for piece in number_pieces(subject, chosen))
 
 
-def write_price_list(file: IO[bytes], batch: Batch, chosen: Chosen = None) -> None:
+def write_price_list(file: IO[bytes], subject: Subject, chosen: Chosen = None) -> None:
     """With a filter or a sort, each sheet has its header and then the chosen rows."""
-    if not batch.articles.exists():
+    if is_of_ids(subject):
         raise OperatorError(_("A batch of listing ids has no price list."))
-    upload = (batch.first or batch).upload.all()
+    upload = UploadRow.objects.filter(upload=subject.upload_id)
     sheets = upload.values("sheet").annotate(
         first=Min("id"),
         width=Max(Func("cells", function="jsonb_array_length", output_field=IntegerField())),
         header=Min("line", filter=Q(is_header=True)),
-        first_part=Min("line", filter=~Q(normalized="")),
+        first_part=Min("line", filter=Q(part__isnull=False)),
     )
-    grids = [_grid(batch, upload.filter(sheet=each["sheet"]), each, chosen) for each in sheets.order_by("first")]
-    write_grids(file, grids or [Grid(_("Price list"), enumerate(_from_articles(batch, chosen)), [_WIDTH] * 30)])
+    grids = [_grid(subject, upload.filter(sheet=each["sheet"]), each, chosen) for each in sheets.order_by("first")]
+    write_grids(file, grids or [Grid(_("Price list"), enumerate(_from_articles(subject, chosen)), [_WIDTH] * 30)])
 
 
-def _grid(batch: Batch, upload: QuerySet[UploadRow], sheet: dict[str, Any], chosen: Chosen) -> Grid:
-    rows = _sheet_rows(batch, upload, sheet, chosen)
+def _grid(subject: Subject, upload: QuerySet[UploadRow], sheet: dict[str, Any], chosen: Chosen) -> Grid:
+    rows = _sheet_rows(subject, upload, sheet, chosen)
     return Grid(sheet["sheet"] or _("Price list"), rows, [_WIDTH] * (sheet["width"] + len(_OURS)))
 
 
 def _sheet_rows(
-    batch: Batch, upload: QuerySet[UploadRow], sheet: dict[str, Any], chosen: Chosen
+    subject: Subject, upload: QuerySet[UploadRow], sheet: dict[str, Any], chosen: Chosen
 ) -> Iterator[tuple[int, _Cells]]:
     width, place, layout = sheet["width"], -1, _layout()
     # A list that has no header gets a row for our headings.
     shift = int(bool(sheet["first_part"]) and not sheet["header"])
     if shift:
         yield (place := 0), [("", PLAIN)] * width + _headings()
-    for ids in in_pages(upload, _AT_ONCE) if chosen is None else chunked(_chosen_rows(batch, upload, sheet, chosen)):
+    for ids in in_pages(upload, _AT_ONCE) if chosen is None else chunked(_chosen_rows(subject, upload, sheet, chosen)):
         rows = upload.in_bulk(ids)
-        found = report_rows(batch).filter(normalized__in={row.normalized for row in rows.values()})
-        figures = {(each.normalized, each.brand): each for each in found}
+        found = report_rows(subject).filter(part__in={row.part_id for row in rows.values()})
+        # Rows that were uploaded as two parts and have since become one keep their own figures.
+        figures = {key: each for each in found for key in (each.part_id, (each.part_id, each.normalized))}
         for row in (rows[id] for id in ids):
             cells = [*map(_as_it_was, row.cells), *[("", PLAIN)] * (width - len(row.cells))]
             if row.is_header:
                 cells += _headings()
-            elif article := figures.get((row.normalized, row.brand)):
+            elif article := figures.get((row.part_id, row.normalized)) or figures.get(row.part_id):
                 cells += [(cell(article), column.number_format) for column, cell in layout]
-            elif row.normalized or row.line > (sheet["first_part"] or row.line):
+            elif row.part_id or row.line > (sheet["first_part"] or row.line):
                 cells.append((_("not measured"), PLAIN))
             place = max(place + 1, row.line - 1 + shift if chosen is None else 0)
             yield place, cells
 
 
-def _chosen_rows(batch: Batch, upload: QuerySet[UploadRow], sheet: dict[str, Any], chosen: Sequence[int]) -> list[int]:
-    parts = {id: (number, brand) for id, number, brand in batch.articles.values_list("id", "normalized", "brand")}
+def _chosen_rows(
+    subject: Subject, upload: QuerySet[UploadRow], sheet: dict[str, Any], chosen: Sequence[int]
+) -> list[int]:
+    parts = dict(rows_of(subject).values_list("id", "part"))
     rows = defaultdict(list)
-    for id, number, brand in upload.exclude(normalized="").order_by("id").values_list("id", "normalized", "brand"):
-        rows[number, brand].append(id)
+    for id, part_id in upload.exclude(part=None).order_by("id").values_list("id", "part"):
+        rows[part_id].append(id)
     top = upload.filter(line__lt=sheet["first_part"] or 0).order_by("id").values_list("id", flat=True)
-    return [*top, *(id for article in chosen for id in rows[parts[article]])]
+    return [*top, *(id for article in chosen for id in rows.pop(parts.get(article), []))]
 
 
-def _from_articles(batch: Batch, chosen: Chosen) -> Iterator[_Cells]:
+def _from_articles(subject: Subject, chosen: Chosen) -> Iterator[_Cells]:
     """For a batch whose upload was not kept."""
     yield [(str(label), PLAIN) for label in ROLES.values()] + _headings()
     layout = _layout()
-    for row in articles_with_figures(batch, chosen):
+    for row in rows_with_figures(subject, chosen):
         ours = [(cell(row), column.number_format) for column, cell in layout]
         yield [(getattr(row, role), PLAIN) for role in ROLES] + ours
 

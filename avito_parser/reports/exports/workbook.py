@@ -6,11 +6,11 @@ from operator import attrgetter, itemgetter
 from typing import IO, Any
 
 from django.conf import settings
-from django.db.models import Q
 from django.utils.translation import gettext as _
 
-from avito_parser.articles.models import Batch
+from avito_parser.articles.models import Batch, ImportNote
 from avito_parser.batches.pruning import pruning_notice
+from avito_parser.batches.remeasuring import Subject, is_of_ids
 from avito_parser.common.chunks import chunked
 from avito_parser.common.tables.writing import Cell, Column, Sheet, write_workbook
 from avito_parser.parsing.addresses import card_url
@@ -26,7 +26,8 @@ from avito_parser.reports.columns import (
     WHOLE,
     ReportColumn,
 )
-from avito_parser.reports.exports.records import Chosen, Record, articles_with_figures, batch_findings, listing_record
+from avito_parser.reports.exports.records import Chosen, item_listings, rows_with_figures, rows_with_listings
+from avito_parser.reports.listings import Record
 from avito_parser.reports.reasons import CHANGES, caveats, explain
 from avito_parser.reports.rivals import rivals
 from avito_parser.reports.shop_offers import lookup_in_words, quote_record
@@ -35,39 +36,38 @@ from avito_parser.shops.quotes import quotes_of
 
 Layout = list[tuple[Column, Callable[[Any], Cell]]]
 
-_PASSED = Q(passed=True, removed=False)
 
-
-def write_report_workbook(file: IO[bytes], batch: Batch, chosen: Chosen = None) -> None:
-    pruned = pruning_notice(batch)
-    if batch.articles.exists():
+def write_report_workbook(file: IO[bytes], subject: Subject, chosen: Chosen = None) -> None:
+    pruned = pruning_notice(subject) if isinstance(subject, Batch) else ""
+    if not is_of_ids(subject):
         part: Layout = [(Column(_("Part number"), 20, TEXT), itemgetter("number"))]
         sheets = [
-            _sheet(_("Summary"), list(summary_layout().values()), articles_with_figures(batch, chosen)),
+            _sheet(_("Summary"), list(summary_layout().values()), rows_with_figures(subject, chosen)),
             _sheet(
                 _("Passed"),
                 [*part, *_listing(), *_judged(), *_evidence(), *_photos()],
-                _listings(batch, _PASSED, chosen),
+                _listings(subject, chosen, standing=True),
                 pruned,
             ),
             _sheet(
                 _("Rejected and undecided"),
                 [*part, *_verdict(), *_listing(), *_judged(), *_photos()],
-                _listings(batch, ~_PASSED, chosen),
+                _listings(subject, chosen, standing=False),
                 pruned,
             ),
         ]
         further = [
-            _sheet(_("Rivals"), _rivals(), rivals(batch, chosen), pruned),
-            _sheet(_("Changes"), [*part, *_changes()], _changed_offers(batch, chosen)),
+            _sheet(_("Rivals"), _rivals(), rivals(subject, chosen), pruned),
+            _sheet(_("Changes"), [*part, *_changes()], _changed_offers(subject, chosen)),
         ]
-        if batch.shop_days is not None:
-            further.append(_sheet(_("Shop offers"), [*part, *_shop_offer()], _shop_offers(batch, chosen)))
+        if subject.shop_days is not None:
+            further.append(_sheet(_("Shop offers"), [*part, *_shop_offer()], _shop_offers(subject, chosen)))
     else:
         further = []
+        items = (each.record for each in item_listings(subject))
         removed: Layout = [(Column(_("Removed")), _in_words(itemgetter("removed")))]
-        sheets = [_sheet(_("Listings"), [*_listing(), *removed, *_photos()], _listings(batch, Q(), chosen), pruned)]
-    notes = batch.notes.order_by("id").iterator()
+        sheets = [_sheet(_("Listings"), [*_listing(), *removed, *_photos()], items, pruned)]
+    notes = ImportNote.objects.filter(upload=subject.upload_id).order_by("id").iterator()
     write_workbook(file, [*sheets, _sheet(_("Refused input"), _notes(), notes), *further])
 
 
@@ -79,9 +79,12 @@ def _sheet(name: str, layout: Layout, rows: Iterable[Any], notice: str = "") -> 
     )
 
 
-def _listings(batch: Batch, which: Q, chosen: Chosen) -> Iterator[Record]:
-    for article, finding in batch_findings(batch, which, chosen):
-        yield listing_record(finding) | {"number": article and article.number, "details": finding.details}
+def _listings(subject: Subject, chosen: Chosen, standing: bool) -> Iterator[Record]:
+    """Those that passed and are not removed, or all the others."""
+    for row, listings in rows_with_listings(subject, chosen):
+        for record, verdict in listings:
+            if bool(verdict.passed and not verdict.removed) == standing:
+                yield record | {"number": row.number, "details": verdict.details}
 
 
 def summary_layout() -> dict[str, tuple[Column, Callable[[Any], Cell]]]:
@@ -147,8 +150,8 @@ def _rivals() -> Layout:
     ]
 
 
-def _changed_offers(batch: Batch, chosen: Chosen) -> Iterator[Record]:
-    for row in articles_with_figures(batch, chosen):
+def _changed_offers(subject: Subject, chosen: Chosen) -> Iterator[Record]:
+    for row in rows_with_figures(subject, chosen):
         yield from ({"number": row.number, "brand": row.brand, **change} for change in row.changes or ())
 
 
@@ -162,12 +165,12 @@ def _changes() -> Layout:
     ]
 
 
-def _shop_offers(batch: Batch, chosen: Chosen) -> Iterator[Record]:
+def _shop_offers(subject: Subject, chosen: Chosen) -> Iterator[Record]:
     """A part with no offer, or whose shop did not answer, has a row that says so."""
-    for rows in chunked(articles_with_figures(batch, chosen)):
-        quotes = dict(quotes_of(batch, [(row.normalized, row.brand) for row in rows]))
+    for rows in chunked(rows_with_figures(subject, chosen)):
+        quotes = quotes_of(subject, rows)
         for row in rows:
-            part, offers = {"number": row.number, "asked": row.brand}, quotes.get((row.normalized, row.brand), [])
+            part, offers = {"number": row.number, "asked": row.brand}, quotes.get(row.part_id, [])
             yield from (part | quote_record(each) | {"counts": not each.objection} for each in offers)
             if row.shop_lookup != QueryStatus.DONE or not offers:
                 yield defaultdict(lambda: None, part | {"objection": lookup_in_words(row)})

@@ -3,7 +3,7 @@ from django.db import models
 from django.db.models.functions import Now
 from django.utils.translation import gettext_lazy as _
 
-from avito_parser.articles.models import Batch
+from avito_parser.articles.models import Batch, Part
 from avito_parser.proxies.models import Proxy
 
 
@@ -49,6 +49,8 @@ class ShopQuery(models.Model):
     number = models.CharField(_("part number"))
     normalized = models.CharField(_("normalised number"))
     brand = models.CharField(_("brand"), blank=True)
+    # Empty in a search that belongs to no batch.
+    part = models.ForeignKey(Part, models.PROTECT, null=True, blank=True, related_name="+", db_index=False)
     status = models.CharField(_("status"), choices=QueryStatus, default=QueryStatus.PENDING.value)
     problem = models.TextField(_("problem"), blank=True)
     # How often each of its pages has been refused.
@@ -60,6 +62,7 @@ class ShopQuery(models.Model):
         verbose_name_plural = _("shop queries")
         indexes = [
             models.Index(fields=["job", "normalized"], name="shop_query_in_job"),
+            models.Index(fields=["part", "id"], name="shop_query_of_part"),
             models.Index(fields=["shop", "place", "id"], condition=models.Q(status="pending"), name="shop_query_queue"),
             models.Index(fields=["job", "normalized"], condition=models.Q(status="failed"), name="shop_query_failed"),
         ]

@@ -4,11 +4,13 @@ from collections.abc import Iterable
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Count, Min, Q
+from django.db.models import Count, Min, Q, Value
+from django.db.models.functions import Coalesce, NullIf
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from avito_parser.articles.importing import Part
+from avito_parser.articles.importing import Entry
+from avito_parser.articles.models import Batch
 from avito_parser.common import schedules
 from avito_parser.fleet import database
 from avito_parser.shops.models import QueryStatus, ShopJob, ShopQuery, ShopRest
@@ -19,13 +21,22 @@ from avito_parser.shops.search.sites import SHOPS
 _FAILURES_LISTED = 1000
 
 
+def submit(job: ShopJob, entries: Iterable[Entry]) -> ShopJob:
+    return _submit(job, ((entry.number, entry.normalized, entry.brand, None) for entry in entries))
+
+
+def ask_for_batch(batch: Batch) -> None:
+    """A row that names no brand is asked for under its part's."""
+    brand = Coalesce(NullIf("brand", Value("")), "part__brand")
+    rows = batch.articles.order_by("id").values_list("number", "normalized", brand, "part")
+    _submit(ShopJob(name=batch.name, batch=batch, include_analogs=True), rows.iterator())
+
+
 @transaction.atomic
-def submit(job: ShopJob, parts: Iterable[Part]) -> ShopJob:
+def _submit(job: ShopJob, asked: Iterable[tuple[str, str, str, int | None]]) -> ShopJob:
     job.save()
-    rows = (
-        (place, part.number, part.normalized, part.brand, shop) for place, part in enumerate(parts) for shop in SHOPS
-    )
-    database.copy_rows(ShopQuery, ["place", "number", "normalized", "brand", "shop"], rows, job=job.pk)
+    rows = ((place, *each, shop) for place, each in enumerate(asked) for shop in SHOPS)
+    database.copy_rows(ShopQuery, ["place", "number", "normalized", "brand", "part", "shop"], rows, job=job.pk)
     price_whole_job(job)
     wake_runners()
     return job
@@ -99,4 +110,4 @@ def repeat(job_id: int) -> str:
     again = ShopJob(
         name=f"{job.name}, {timezone.localtime():%d.%m %H:%M}", include_analogs=job.include_analogs, first=job
     )
-    return f"queued as shop search {submit(again, [Part(*row) for row in asked]).pk}"
+    return f"queued as shop search {submit(again, [Entry(*row) for row in asked]).pk}"

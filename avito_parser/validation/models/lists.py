@@ -1,7 +1,6 @@
 """The lists that the operator edits."""
 
 import re
-from collections.abc import Callable
 
 from django.core.exceptions import ValidationError
 from django.core.validators import MaxValueValidator, MinValueValidator
@@ -9,10 +8,7 @@ from django.db import models
 from django.db.models.functions import Lower
 from django.utils.translation import gettext_lazy as _
 
-from avito_parser.parsing.pages.sellers import profile_in
 from avito_parser.validation.rules import stop_words
-from avito_parser.validation.rules.prices import NAMELESS
-from avito_parser.validation.rules.rulebook import seller_key
 from avito_parser.validation.rules.text import Sentence
 
 _SOUND_STAR = re.compile(r"(?<=\w\w\w)\*(?!\S)")

@@ -66,7 +66,9 @@ class Rulebook:
 
     @cached_property
     def _remembered_assessment(self) -> Callable[[Offer, Sought], Judgement]:
-        return lru_cache(_LISTINGS_REMEMBERED)(lambda offer, sought: self._assess(Reading(offer, sought.number), sought))
+        return lru_cache(_LISTINGS_REMEMBERED)(
+            lambda offer, sought: self._assess(Reading(offer, sought.number), sought)
+        )
 
     def _learn(self, number: str, brand: str, name: str, offers: Sequence[Offer]) -> Sought:
         readings = worth_reading(number_of(number), offers)
