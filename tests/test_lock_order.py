@@ -4,16 +4,16 @@ import re
 from datetime import timedelta
 
 import pytest
+from avito_parser.validation.stages import overrule
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from avito_parser.articles.models import Batch
 from avito_parser.batches import remeasuring
+from avito_parser.batches.controls import cancel, set_priority
 from avito_parser.batches.deleting import clear_data, delete_batch
 from avito_parser.batches.progress import resume_and_wake
-from avito_parser.batches.submitting import cancel, set_priority
 from avito_parser.parsing.models import ObjectTask
-from avito_parser.validation.stages import overrule
 from tests.support.rows import Hand, add_numbers, measure, read_all, validate_all, visit_of
 
 NUMBER = "5Q0615301"

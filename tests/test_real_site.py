@@ -9,7 +9,7 @@ from django.core.management import call_command
 from django.urls import reverse
 
 from avito_parser.articles.models import Batch
-from avito_parser.batches.submitting import cancel, open_batches
+from avito_parser.batches.controls import cancel, open_batches
 from avito_parser.fleet.pauses import current_pause
 from avito_parser.parsing.models import Listing
 from avito_parser.proxies.importing import import_proxies

@@ -10,6 +10,7 @@ from django.utils import translation
 from django.utils.translation import gettext as _
 
 from avito_parser.articles.models import LONGEST_NAME, Batch
+from avito_parser.batches.controls import open_batches
 from avito_parser.batches.digest import digest
 from avito_parser.batches.holdups import explain_pause, no_usable_proxy
 from avito_parser.batches.models import Notice
@@ -22,7 +23,6 @@ from avito_parser.batches.progress import (
     is_stalled,
     why_nothing_moves,
 )
-from avito_parser.batches.submitting import open_batches
 from avito_parser.common import disk
 from avito_parser.common.text import one_line
 from avito_parser.fleet import database

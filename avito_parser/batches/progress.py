@@ -11,8 +11,8 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from avito_parser.articles.models import JUST_TAKEN, NEEDS_VALIDATOR, Article, Batch
+from avito_parser.batches.controls import open_batches
 from avito_parser.batches.holdups import Holdup, Remedy, explain_pause, no_usable_proxy, what_proxies_meet
-from avito_parser.batches.submitting import open_batches
 from avito_parser.common import disk
 from avito_parser.fleet import ai, database, pauses
 from avito_parser.fleet.models import Pause, Worker

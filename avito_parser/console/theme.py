@@ -72,10 +72,8 @@ UNFOLD: dict[str, Any] = {
                     _link(_("The AI check"), "smart_toy", "ai_help"),
                     _list(_("Stop words"), "block", "validation_stopword"),
                     _list(_("Brands"), "verified", "validation_brand"),
-                    _list(_("Sellers"), "storefront", "validation_seller"),
                     _list(_("Pricing rule"), "price_change", "validation_pricingrule"),
                     _list(_("Least reviews"), "reviews", "validation_sellerpolicy"),
-                    _list(_("Overrulings"), "gavel", "validation_overruling"),
                 ],
             },
             {
@@ -83,7 +81,7 @@ UNFOLD: dict[str, Any] = {
                 "collapsible": True,
                 "items": [
                     _list(_("Part numbers"), "tag", "articles_article"),
-                    _list(_("Found listings"), "sell", "parsing_finding"),
+                    _list(_("Found listings"), "sell", "parsing_sighting"),
                     _list(_("Listings"), "list", "parsing_listing"),
                     _list(_("Card readings"), "article", "parsing_snapshot"),
                     _list(_("Check results"), "fact_check", "validation_validationresult"),

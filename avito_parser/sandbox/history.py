@@ -9,7 +9,7 @@ from django.db.models import F
 from django.db.models.functions import Now
 
 from avito_parser.articles.models import Batch
-from avito_parser.batches.remeasuring import set_repeat
+from avito_parser.batches.repeats import set_repeat
 from avito_parser.batches.submitting import import_articles
 from avito_parser.common.llm import LLM
 from avito_parser.crawler.jobs import claim_job

@@ -9,10 +9,10 @@ from django.utils import timezone, translation
 from selectolax.lexbor import LexborHTMLParser
 
 from avito_parser.articles.models import Batch
+from avito_parser.batches.controls import cancel
 from avito_parser.batches.notices import take_news
 from avito_parser.batches.progress import why_nothing_moves, why_work_cannot_go_on
 from avito_parser.batches.remeasuring import repeat
-from avito_parser.batches.submitting import cancel
 from avito_parser.common import disk
 from avito_parser.common.problems import in_words
 from avito_parser.parsing.kept_pages import keep_page

@@ -5,11 +5,11 @@ from django.db.models.functions import Now
 from django.urls import reverse
 
 from avito_parser.articles.models import Batch
+from avito_parser.batches.controls import cancel
 from avito_parser.batches.deleting import delete_batch
 from avito_parser.batches.failures import failed_tasks
 from avito_parser.batches.pruning import drop_listings
 from avito_parser.batches.remeasuring import finish_cancelled, judge_again, retry_failed
-from avito_parser.batches.submitting import cancel
 from avito_parser.sandbox import markup
 from avito_parser.shops.models import QueryStatus, ShopQuery
 from tests.support.rows import Hand, add_items, add_numbers, add_proxies, finish, validate_all, visit_of

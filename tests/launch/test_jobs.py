@@ -6,8 +6,8 @@ from django.utils import timezone
 from django_q.models import Schedule
 
 from avito_parser.articles.models import Batch
+from avito_parser.batches.controls import cancel
 from avito_parser.batches.remeasuring import set_repeat
-from avito_parser.batches.submitting import cancel
 from avito_parser.launch.web import answers
 from tests.support.installation import free_port, wait_for
 from tests.support.rows import add_numbers

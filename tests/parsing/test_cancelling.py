@@ -2,11 +2,11 @@ import pytest
 from django.db import connection, transaction
 
 from avito_parser.articles.models import Batch
+from avito_parser.batches.controls import cancel, open_batches, set_priority
 from avito_parser.batches.remeasuring import repeat, repeat_days, set_repeat
-from avito_parser.batches.submitting import cancel, import_articles, open_batches, set_priority
 from avito_parser.fleet.database import execute
 from avito_parser.parsing.models import ObjectTask
-from tests.support.rows import add_items, add_numbers
+from tests.support.rows import add_items, add_numbers, import_articles
 
 SIZE = 600
 

@@ -7,7 +7,7 @@ from django.db import DatabaseError, connection, transaction
 from django.db.models.functions import Now
 
 from avito_parser.articles.models import Article, Batch, State
-from avito_parser.batches.submitting import cancel, import_articles
+from avito_parser.batches.controls import cancel
 from avito_parser.crawler.jobs import claim_job
 from avito_parser.fleet.database import fetch_value
 from avito_parser.fleet.membership import Membership
@@ -22,6 +22,7 @@ from tests.support.rows import (
     add_items,
     add_numbers,
     add_proxies,
+    import_articles,
     measure,
     new_worker,
     read_all,

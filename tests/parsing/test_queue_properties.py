@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, invariant, rule, run_state_machine_as_test
 
 from avito_parser.articles.models import OPEN_STATES, Article, Batch
-from avito_parser.batches.submitting import cancel, open_batches
+from avito_parser.batches.controls import cancel, open_batches
 from avito_parser.fleet.models import LeaseLost
 from avito_parser.fleet.pauses import resume
 from avito_parser.parsing.models import CatalogTask, Finding, ObjectTask

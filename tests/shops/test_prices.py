@@ -14,7 +14,7 @@ from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
 
 from avito_parser.articles.models import Batch
-from avito_parser.batches.submitting import import_articles, open_batches
+from avito_parser.batches.controls import open_batches
 from avito_parser.reports.rows import report_rows
 from avito_parser.sandbox.shop import ShopFault, Stock
 from avito_parser.shops.brands import load_brands
@@ -27,7 +27,7 @@ from avito_parser.shops.search.runner import answer_queries
 from avito_parser.shops.sources.ingest import ingest
 from avito_parser.shops.upkeep import tend_shops
 from avito_parser.validation.models import Brand
-from tests.support.rows import finish
+from tests.support.rows import finish, import_articles
 
 NUMBER = "22112811"
 

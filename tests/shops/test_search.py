@@ -13,7 +13,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from avito_parser.articles.importing import Part
 from avito_parser.articles.models import Batch
-from avito_parser.batches.submitting import cancel, open_batches
+from avito_parser.batches.controls import cancel, open_batches
 from avito_parser.common import schedules
 from avito_parser.proxies.importing import import_proxies
 from avito_parser.proxies.models import Proxy

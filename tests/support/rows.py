@@ -1,11 +1,17 @@
 """Short ways to put work in the database, and to do it without a browser."""
 
+import json
 from datetime import timedelta
 
 from django.db.models.functions import Now
 
-from avito_parser.articles.models import Batch
-from avito_parser.batches.submitting import import_articles, import_items
+from avito_parser.articles.brands import load_brands
+from avito_parser.articles.choices import remembered
+from avito_parser.articles.importing import PriceList
+from avito_parser.articles.lists import list_named
+from avito_parser.articles.models import Batch, PartList
+from avito_parser.batches.submitting import import_items, submit_list
+from avito_parser.common.tables.report import ImportReport
 from avito_parser.crawler.jobs import claim_job
 from avito_parser.fleet.models import Worker
 from avito_parser.parsing.models import ObjectTask
@@ -15,6 +21,7 @@ from avito_parser.parsing.visits import Visit
 from avito_parser.proxies.importing import import_proxies
 from avito_parser.proxies.models import Proxy
 from avito_parser.proxies.pool import claim_proxy
+from avito_parser.reports.exports.document import json_pieces
 from avito_parser.sandbox import markup
 from avito_parser.validation.validator import validate_next
 
@@ -23,10 +30,19 @@ def new_worker(kind="browser"):
     return Worker.objects.create(kind=kind, host="test", pid=1, expires_at=Now() + timedelta(hours=1))
 
 
-def add_numbers(*numbers, **options):
-    batch = Batch(name="test", **options)
-    import_articles("\n".join(numbers).encode(), batch)
-    return batch
+def upload(data, into=None, *, replace=False, skip_processed=False, **options):
+    """The batch, if any, and the report. `into` names the list to make or update; without it the list is a new one."""
+    name = options.pop("name", "test")
+    part_list = (into and list_named(into)) or PartList(name=into or name)
+    for option, value in options.items():
+        setattr(part_list, option, value)
+    prices = PriceList(ImportReport(), load_brands(), remembered)
+    data = data.encode() if isinstance(data, str) else data
+    return submit_list(prices, data, part_list, name, replace=replace, skip_processed=skip_processed), prices.report
+
+
+def add_numbers(*lines, **options):
+    return upload("\n".join(lines), **options)[0]
 
 
 def add_items(*ids, **options):
@@ -72,7 +88,7 @@ class Hand:
         task = self.take().task
         if hasattr(task, "checkpoint"):
             return visit_of(
-                markup.document(markup.search_body(self.market.search(task.article.number), task.checkpoint + 1))
+                markup.document(markup.search_body(self.market.search(task.search.query), task.checkpoint + 1))
             )
         ad = self.market.ads[task.listing_id]
         return visit_of(markup.NOT_FOUND, 404) if ad.removed else visit_of(markup.document(markup.card_body(ad)))
@@ -107,6 +123,16 @@ def finish(market, llm=None):
     while ObjectTask.objects.filter(outcome="", worker=None, ready_at__lte=Now()).exists():
         read_all(market)
         validate_all(llm)
+
+
+def exported(subject):
+    """The JSON export of a list or a batch."""
+    return json.loads("".join(json_pieces(type(subject).objects.get(pk=subject.pk))))
+
+
+def answers(subject):
+    """Its articles, by number."""
+    return {article["number"]: article for article in exported(subject)["articles"]}
 
 
 def measure(market, *numbers, llm=None, **options):

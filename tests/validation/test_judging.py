@@ -5,6 +5,7 @@ import random
 from datetime import timedelta
 
 import pytest
+from avito_parser.validation.stages import overrule
 from django.core.management import call_command
 from django.db import transaction
 from django.db.models import F
@@ -13,16 +14,15 @@ from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
 from avito_parser.articles.models import Batch
+from avito_parser.batches.controls import cancel
 from avito_parser.batches.progress import has_open_work
 from avito_parser.batches.remeasuring import judge_again, read_cards_again, retry_failed
-from avito_parser.batches.submitting import cancel
 from avito_parser.common.errors import OperatorError
 from avito_parser.parsing.models import CatalogTask, Finding, ObjectTask, Snapshot
 from avito_parser.reports.exports.document import json_pieces
 from avito_parser.sandbox import markup
 from avito_parser.sandbox.market import VEILED_SIGN, Ad, Market
 from avito_parser.validation.models import StopWord
-from avito_parser.validation.stages import overrule
 from tests.support.rows import Hand, add_numbers, finish, measure, read_all, validate_all, visit_of
 
 NUMBER = "1K0615301"

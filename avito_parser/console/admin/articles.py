@@ -7,8 +7,8 @@ from django.shortcuts import redirect
 from django.utils.translation import gettext_lazy as _
 
 from avito_parser.articles.models import Article, Batch, ColumnChoice, ImportNote
+from avito_parser.batches.controls import cancel
 from avito_parser.batches.remeasuring import retry_failed
-from avito_parser.batches.submitting import cancel
 from avito_parser.common.part_numbers import normalize_number
 from avito_parser.console.admin.base import RecentBatchFilter, RecordAdmin
 from avito_parser.console.admin.rules import ForgettableAdmin
@@ -32,7 +32,7 @@ class BatchAdmin(RecordAdmin):
 
     @admin.action(description=_("Cancel open work"), permissions=["cancel"])
     def cancel_batches(self, request: HttpRequest, batches: QuerySet[Batch]) -> None:
-        self.message_user(request, _("Batches cancelled: %d. They will not be repeated.") % cancel(batches))
+        self.message_user(request, _("Batches cancelled: %d.") % cancel(batches))
 
     @admin.action(description=_("Queue the failed again, as a new batch"), permissions=["add"])
     def retry_failed_parts(self, request: HttpRequest, batches: QuerySet[Batch]) -> None:
@@ -55,9 +55,8 @@ class ArticleAdmin(RecordAdmin):
 
 @admin.register(ImportNote)
 class ImportNoteAdmin(RecordAdmin):
-    list_display = ["batch", "line", "kind", "value", "reason"]
-    list_filter = ["kind", ("batch", RecentBatchFilter)]
-    list_select_related = ["batch"]
+    list_display = ["line", "kind", "value", "reason"]
+    list_filter = ["kind"]
     search_fields = ["value", "reason"]
 
 

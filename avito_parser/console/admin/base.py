@@ -11,8 +11,8 @@ from django.utils.functional import cached_property
 from django.utils.translation import gettext_lazy as _
 from unfold.admin import ModelAdmin
 
-from avito_parser.articles.models import Article, Batch
-from avito_parser.common.part_numbers import normalize_number
+from avito_parser.articles.models import Batch, Part
+from avito_parser.common.part_numbers import number_key
 from avito_parser.common.problems import in_words
 
 MOST_COUNTED = 10_000
@@ -100,12 +100,12 @@ class LargeRecordAdmin(RecordAdmin):
 
     sortable_by = ["id"]
     search_help_text = _("Whole words, an Avito id or a part number. The newest 1,000 matches are shown.")
-    # An indexed expression, and the paths to the Avito id and to the article.
+    # An indexed expression, and the paths to the Avito id and to the part.
     search_words: SearchVector | None = None
     # The pointer to the shared text that has those words, unless the row has them itself.
     search_text = ""
     search_listing = ""
-    search_article = ""
+    search_part = ""
 
     def get_search_results(self, request: HttpRequest, rows: QuerySet[Any], term: str) -> tuple[Any, bool]:
         if not (term := term.strip()):
@@ -128,8 +128,8 @@ class LargeRecordAdmin(RecordAdmin):
             yield self._with_words(rows, term)
         if self.search_listing and _is_id(term):
             yield rows.filter(**{self.search_listing: int(term)})
-        if self.search_article and (number := normalize_number(term)):
-            yield rows.filter(**{f"{self.search_article}__in": Article.objects.filter(normalized=number)})
+        if self.search_part and (number := number_key(term)):
+            yield rows.filter(**{f"{self.search_part}__in": Part.objects.filter(number_key=number)})
 
     def _with_words(self, rows: QuerySet[Any], term: str) -> QuerySet[Any]:
         texts = rows.model._meta.get_field(self.search_text).related_model.objects if self.search_text else rows

@@ -4,14 +4,12 @@ from django.contrib import admin
 from django.http import HttpRequest
 from unfold.admin import ModelAdmin
 
+from avito_parser.articles.models import Brand
 from avito_parser.console.admin.base import RecordAdmin
 from avito_parser.validation.models import (
     AIAnswer,
     AIFault,
-    Brand,
-    Overruling,
     PricingRule,
-    Seller,
     SellerPolicy,
     StopWord,
 )
@@ -26,15 +24,9 @@ class StopWordAdmin(ModelAdmin):
 
 @admin.register(Brand)
 class BrandAdmin(ModelAdmin):
-    list_display = ["names", "kind", "active"]
+    list_display = ["names", "kind", "group", "active"]
     list_filter = ["kind", "active"]
     search_fields = ordering = ["names"]
-
-
-@admin.register(Seller)
-class SellerAdmin(ModelAdmin):
-    list_display = ["name", "own", "trusted"]
-    search_fields = ordering = ["name"]
 
 
 class _SingleRowAdmin(ModelAdmin):
@@ -60,16 +52,10 @@ class ForgettableAdmin(RecordAdmin):
         return ModelAdmin.has_delete_permission(self, request, obj)
 
 
-@admin.register(Overruling)
-class OverrulingAdmin(ForgettableAdmin):
-    list_display = ["number", "listing_id", "passed", "author", "created_at"]
-    search_fields = ["number", "listing_id"]
-
-
 @admin.register(AIAnswer)
 class AIAnswerAdmin(ForgettableAdmin):
-    list_display = ["number", "listing_id", "kind", "model", "passed", "confirmed", "reason", "created_at"]
-    search_fields = ["number", "model", "reason"]
+    list_display = ["part", "listing_id", "kind", "model", "passed", "confirmed", "reason", "created_at"]
+    search_fields = ["part__number", "model", "reason"]
 
 
 @admin.register(AIFault)

@@ -38,10 +38,10 @@ class TaskAdmin(LargeRecordAdmin):
 
 @admin.register(CatalogTask)
 class CatalogTaskAdmin(TaskAdmin):
-    list_display = ["id", "article", "status", "checkpoint", "problem", "finished_at"]
-    list_select_related = ["article"]
-    search_fields = ["article__number", "problem"]
-    search_article = "article"
+    list_display = ["id", "search", "status", "checkpoint", "problem", "finished_at"]
+    list_select_related = ["search"]
+    search_fields = ["search__query", "problem"]
+    search_part = "search__articles__part"
 
 
 @admin.register(ObjectTask)

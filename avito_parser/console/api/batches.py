@@ -1,6 +1,5 @@
 """/api/batches"""
 
-from collections import defaultdict
 from typing import Any, Literal
 from urllib.parse import urlencode
 
@@ -11,10 +10,12 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from ninja import Query, Router, Status
 
-from avito_parser.articles.models import Batch
+from avito_parser.articles.models import Batch, PartList
+from avito_parser.batches.controls import batches_with_openness, cancel
 from avito_parser.batches.outcomes import batch_progress
 from avito_parser.batches.progress import why_nothing_moves
-from avito_parser.batches.submitting import batches_with_openness, cancel, import_price_list
+from avito_parser.batches.remeasuring import Subject
+from avito_parser.batches.submitting import submit_list
 from avito_parser.common.text import one_line
 from avito_parser.console.api.schemas import (
     Batches,
@@ -34,8 +35,9 @@ from avito_parser.console.views.batches import download
 from avito_parser.parsing.addresses import search_path_of
 from avito_parser.reports.exports import at_one_moment
 from avito_parser.reports.exports.document import article_json, sellers_json
-from avito_parser.reports.exports.records import listing_record, shown_findings
+from avito_parser.reports.exports.records import shown_items
 from avito_parser.reports.filters import ReportFilter, chosen_ids
+from avito_parser.reports.listings import Listed, items_of, with_listings
 from avito_parser.reports.rows import report_rows
 
 router = Router(auth=TokenAuth("articles.view_batch"), tags=["batches"])
@@ -46,7 +48,7 @@ _MOST_REFUSAL_NOTES = 100
 @router.post("", response={201: Created, 400: Refusal}, auth=TokenAuth("articles.add_batch"))
 def create_batch(request: HttpRequest, given: BatchIn) -> Any:
     name = one_line(given.name) or f"API {timezone.localtime():%d.%m.%Y %H:%M}"
-    batch = Batch(
+    part_list = PartList(
         name=name,
         priority=given.priority,
         card_limit=given.card_limit,
@@ -57,8 +59,10 @@ def create_batch(request: HttpRequest, given: BatchIn) -> Any:
         ai_budget=given.ai_budget,
         search_path=search_path_of(given.search_url),
     )
-    report = import_price_list(table_reader(), as_table(given.numbers), batch)
-    if not report.added:
+    prices = table_reader()
+    batch = submit_list(prices, as_table(given.numbers), part_list, name)
+    report = prices.report
+    if not batch:
         notes = notes_json(report)[:_MOST_REFUSAL_NOTES]
         return Status(400, {"detail": _("None of the numbers can be used."), "notes": notes})
     described = _describe(batches_with_openness().get(pk=batch.pk))
@@ -140,24 +144,19 @@ def _describe(batch: Any) -> dict[str, Any]:
     return {name: getattr(batch, name) for name in names} | {"status": status}
 
 
-def results_page(batch: Batch, paging: Paging, filters: ReportFilter | None = None) -> dict[str, Any]:
-    findings = shown_findings(batch).select_related("card").order_by("id")
-    rows = (filters or ReportFilter({})).apply(report_rows(batch))
-    articles, items = list(rows[paging.rows]), findings.filter(article=None)
-    listings = defaultdict(list)
-    for finding in findings.filter(article__in=articles):
-        listings[finding.article_id].append(listing_record(finding))
-    article_count = rows.count()
+def results_page(subject: Subject, paging: Paging, filters: ReportFilter) -> dict[str, Any]:
+    rows = filters.apply(report_rows(subject))
+    items = shown_items(subject)
     return {
-        **paging.about(article_count or items.count()),
+        **paging.about(rows.count() or items.count()),
         "made_up": settings.DEMO,
-        "pruned_at": batch.pruned_at,
-        "articles": [_article(row, listings[row.pk]) for row in articles],
-        "items": [] if article_count else [listing_record(finding) for finding in items[paging.rows]],
+        "pruned_at": getattr(subject, "pruned_at", None),
+        "articles": [_article(row, listings) for row, listings in with_listings(rows[paging.rows])],
+        "items": [item.record for item in items_of(list(items[paging.rows]))],
     }
 
 
-def _article(row: Any, listings: list[dict[str, Any]]) -> dict[str, Any]:
+def _article(row: Any, listings: list[Listed]) -> dict[str, Any]:
     article = article_json(row, listings)
     article["figures"] |= {
         name: getattr(row, name) for name in ("cheapest_listing", "unconfirmed_listing", "too_cheap_listing")

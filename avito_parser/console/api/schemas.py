@@ -9,6 +9,7 @@ from typing import Annotated, Any, Literal, Self
 from ninja import Schema
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
+from avito_parser.articles.brands import load_brands
 from avito_parser.articles.columns import ROLES
 from avito_parser.articles.importing import PriceList
 from avito_parser.articles.models import (
@@ -152,7 +153,9 @@ def _cell(value: str | float | None) -> str:
 
 def table_reader() -> PriceList:
     """For `as_table`, whose columns leave nothing to guess."""
-    return PriceList(ImportReport(), choose=lambda _table: {role: index for index, role in enumerate(ROLES)})
+    return PriceList(
+        ImportReport(), load_brands(), choose=lambda _table: {role: index for index, role in enumerate(ROLES)}
+    )
 
 
 def notes_json(report: ImportReport) -> list[dict[str, Any]]:

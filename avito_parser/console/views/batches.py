@@ -11,11 +11,11 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from avito_parser.articles.models import MEASURED_STATES, Article, Batch, RepeatChoice
-from avito_parser.batches import remeasuring
+from avito_parser.articles.models import MEASURED_STATES, Article, Batch
+from avito_parser.batches import remeasuring, repeats
+from avito_parser.batches.controls import batches_with_openness, cancel, open_batches, set_ai_plan, set_priority
 from avito_parser.batches.deleting import delete_batch
 from avito_parser.batches.pruning import pruning_notice
-from avito_parser.batches.submitting import batches_with_openness, cancel, open_batches, set_ai_plan
 from avito_parser.common.errors import OperatorError
 from avito_parser.common.text import one_line
 from avito_parser.console.forms import PlanForm
@@ -24,11 +24,12 @@ from avito_parser.console.once import once
 from avito_parser.console.overview import is_judged_without_ai
 from avito_parser.console.views.pages import allowed_to, page
 from avito_parser.parsing.models.listings import photos_of
-from avito_parser.reports.columns import page_columns
+from avito_parser.reports.columns import EARLIER_RULES, page_columns
 from avito_parser.reports.exports import FILE_ENDINGS, STREAMS, WRITERS
-from avito_parser.reports.exports.records import listing_record, shown_findings
+from avito_parser.reports.exports.records import shown_items
 from avito_parser.reports.filters import ReportFilter, chosen_ids, measure_chosen
-from avito_parser.reports.rows import by_earlier_rules, report_rows
+from avito_parser.reports.listings import items_of
+from avito_parser.reports.rows import report_rows
 
 _ROWS_ON_A_PAGE = 100
 
@@ -47,26 +48,22 @@ def batch_list(request: HttpRequest) -> HttpResponse:
 def report(request: HttpRequest, batch_id: int) -> HttpResponse:
     batch, filters = get_object_or_404(Batch, pk=batch_id), ReportFilter(request.GET)
     has_numbers = batch.articles.exists()
-    rows: Any = (
-        filters.apply(report_rows(batch))
-        if has_numbers
-        else shown_findings(batch).filter(article=None).select_related("card").order_by("id")
-    )
+    rows: Any = filters.apply(report_rows(batch)) if has_numbers else shown_items(batch)
     shown = page_of(rows, request.GET.get("page"))
     return page(
         request,
         "report",
         batch.name,
         shown=shown,
-        items=None if has_numbers else [listing_record(finding) for finding in shown],
+        items=None if has_numbers else [item.record for item in items_of(list(shown))],
         **question_context(batch, filters),
         is_saved_view=SavedView.objects.filter(query=filters.query).exists(),
         views=SavedView.objects.order_by("name"),
-        repeat_days=(days := remeasuring.repeat_days(batch)),
-        repeat_choice=RepeatChoice.objects.filter(batch=remeasuring.scheduled_id(batch)).defer("article_ids").first(),
+        repeat_days=(days := repeats.repeat_days(batch)),
+        repeat_choice=batch.part_list and batch.part_list.repeat_query and {"query": batch.part_list.repeat_query},
         now=timezone.now(),
         photos=photos_of(row.cheapest_listing for row in shown if has_numbers and row.cheapest_listing),
-        columns=page_columns(batch, own_first="gap_from" in filters.given),
+        columns=page_columns(batch.articles.all(), batch.shop_days is not None, own_first="gap_from" in filters.given),
         plan=PlanForm(
             initial={
                 "name": batch.name,
@@ -78,9 +75,9 @@ def report(request: HttpRequest, batch_id: int) -> HttpResponse:
         ),
         is_open=open_batches().filter(pk=batch.pk).exists(),
         ai_off=has_numbers and is_judged_without_ai(batch),
-        earlier_rules=by_earlier_rules(batch).exists(),
+        earlier_rules=batch.articles.filter(EARLIER_RULES).exists(),
         is_filtered=has_numbers and shown.paginator.count < batch.articles.count(),
-        refused=batch.notes.filter(kind="refused").count(),
+        refused=batch.upload.notes.filter(kind="refused").count() if batch.upload else 0,
         pruned=pruning_notice(batch),
         is_fullwidth="1",
     )
@@ -157,9 +154,13 @@ def _save_plan(request: HttpRequest, batch_id: int) -> HttpResponse:
     else:
         days = form.cleaned_data["repeat_days"]
         # A new name alone leaves the rows of a running repeat as they were chosen.
-        if days and (filters.query or days != remeasuring.repeat_days(batch)):
-            remeasuring.repeat_only(batch, filters.query, rows)
-        remeasuring.set_plan(batch, form.cleaned_data["name"], form.cleaned_data["priority"], days)
+        if days != repeats.repeat_days(batch):
+            repeats.set_repeat(batch, days)
+            if days and batch.part_list:
+                repeats.repeat_only(batch.part_list, filters.query, rows)
+        Batch.objects.filter(pk=batch.pk).update(name=form.cleaned_data["name"])
+        if form.cleaned_data["priority"] != batch.priority:
+            set_priority(batch, form.cleaned_data["priority"])
         if "ai_budget" in request.POST:
             set_ai_plan(batch, **form.ai_plan(batch.photo_limit))
         messages.success(request, _("Saved."))

@@ -11,6 +11,7 @@ from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
 from avito_parser.articles.models import Batch
+from avito_parser.batches.controls import open_batches
 from avito_parser.batches.failures import describe_failures, failed_tasks
 from avito_parser.batches.outcomes import batch_progress
 from avito_parser.batches.probes import conclude, describe_visits, request_probe
@@ -23,7 +24,6 @@ from avito_parser.batches.progress import (
     resume_and_wake,
     why_no_browser_is_free,
 )
-from avito_parser.batches.submitting import open_batches
 from avito_parser.common.errors import OperatorError
 from avito_parser.console import overview, remedies
 from avito_parser.console.once import once

@@ -18,11 +18,9 @@ from avito_parser.batches.pruning import pruning_notice
 from avito_parser.common.text import storable
 from avito_parser.console.views.batches import page_of, question_context
 from avito_parser.console.views.pages import allowed_to, page
-from avito_parser.parsing.models import Finding
 from avito_parser.reports.filters import ReportFilter, chosen_ids
 from avito_parser.reports.rivals import offers_of, ranking, with_names
 from avito_parser.reports.rows import report_rows
-from avito_parser.validation.models import Seller
 from avito_parser.validation.rules.rulebook import seller_key
 from avito_parser.validation.stored_rules import load_rulebook
 
@@ -65,8 +63,8 @@ def rival(request: HttpRequest, batch_id: int) -> HttpResponse:
     ids = offers_of(storable(request.GET.get("seller", "")), batch, chosen_ids(batch, filters))
     shown = Paginator(ids, _ON_A_PAGE).get_page(request.GET.get("page"))
     figures = {
-        "lowest": F("article__summary__lowest"),
-        "to_median": F("piece_price") / F("article__summary__median") - 1,
+        "lowest": F("article__answer__lowest"),
+        "to_median": F("piece_price") / F("article__answer__median") - 1,
     }
     findings = Finding.objects.select_related("article").annotate(**figures).in_bulk(list(shown))
     rows = [findings[id] for id in shown if id in findings]
@@ -97,7 +95,7 @@ def changes(request: HttpRequest, batch_id: int) -> HttpResponse:
     batch, filters = get_object_or_404(Batch, pk=batch_id), ReportFilter(request.GET)
     rows = filters.apply(report_rows(batch))
     counts = rows.aggregate(
-        total=Count("*"), compared=Count("summary__moves"), hit=Count("id", Q(summary__undercut=True))
+        total=Count("*"), compared=Count("answer__moves"), hit=Count("id", Q(answer__undercut=True))
     )
     moved = rows.filter(moves__gt=0)
     if "sort" not in filters.given:

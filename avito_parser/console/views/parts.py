@@ -12,17 +12,13 @@ from django.views.decorators.http import require_POST
 from avito_parser.articles.models import OPEN_STATES, Article, State
 from avito_parser.batches.pruning import pruning_notice
 from avito_parser.console.views.pages import allowed_to, page
-from avito_parser.parsing.models import Finding, Listing
+from avito_parser.parsing.models import Listing
 from avito_parser.parsing.models.listings import photos_of
 from avito_parser.parsing.photos import fetch_photo
-from avito_parser.reports.exports.records import listing_record, shown_findings
 from avito_parser.reports.reasons import PHOTO_NOTES
 from avito_parser.reports.rows import report_rows
 from avito_parser.reports.shop_offers import lookup_in_words, offers_with_history
 from avito_parser.reports.spread import price_spread
-from avito_parser.validation.models import Stage, ValidationResult
-from avito_parser.validation.stages import overrule
-from avito_parser.validation.summaries import measurements
 
 _MEASUREMENTS_CHARTED = 200
 

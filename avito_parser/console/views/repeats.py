@@ -11,8 +11,8 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from avito_parser.articles.models import Batch, RepeatChoice
-from avito_parser.batches import remeasuring
+from avito_parser.articles.models import Batch
+from avito_parser.batches.repeats import repeat_batch, set_repeat
 from avito_parser.common import schedules
 from avito_parser.console.views.pages import allowed_to, page
 from avito_parser.shops.models import ShopJob
@@ -20,14 +20,14 @@ from avito_parser.shops.search import jobs
 
 # The job, its rows, their page, and the permission to stop it.
 _KINDS: dict[str, tuple[Any, Any, str, str]] = {
-    "batch": (remeasuring.repeat, Batch, "report", "articles.change_batch"),
+    "batch": (repeat_batch, Batch, "report", "articles.change_batch"),
     "shops": (jobs.repeat, ShopJob, "shop_search", "shops.change_shopjob"),
 }
 
 
 @allowed_to("articles.view_batch")
 def repeats(request: HttpRequest) -> HttpResponse:
-    rows, queries = [], dict(RepeatChoice.objects.values_list("batch", "query"))
+    rows, queries = [], {}
     for kind, (job, model, route, permission) in _KINDS.items():
         planned = schedules.schedules_of(job)
         rows += [
@@ -55,7 +55,7 @@ def stop_repeat(request: HttpRequest, kind: str, row_id: int) -> HttpResponse:
         raise PermissionDenied
     source = get_object_or_404(model, pk=row_id)
     if kind == "batch":
-        remeasuring.set_repeat(source, None)
+        set_repeat(source, None)
     else:
         jobs.stop(source)
     messages.success(request, _("“%s” will not be repeated.") % source.name)

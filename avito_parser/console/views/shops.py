@@ -7,7 +7,8 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
 
-from avito_parser.articles.importing import read_parts
+from avito_parser.articles.brands import load_brands
+from avito_parser.articles.importing import PriceList
 from avito_parser.common import schedules
 from avito_parser.common.errors import OperatorError
 from avito_parser.common.tables.report import ImportReport
@@ -74,7 +75,7 @@ def _submit(request: HttpRequest, form: ShopSearchForm, report: ImportReport) ->
     if not request.user.has_perm("shops.add_shopjob"):
         raise PermissionDenied
     try:
-        parts = list(read_parts(form.read(), report))
+        parts = list(PriceList(report, load_brands()).entries(form.read()))
         if not parts:
             raise OperatorError(report.summary)
     except OperatorError as error:

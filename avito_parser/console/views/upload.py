@@ -9,12 +9,13 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
+from avito_parser.articles.brands import load_brands
 from avito_parser.articles.choices import remember
 from avito_parser.articles.importing import PriceList
-from avito_parser.articles.models import Batch
+from avito_parser.articles.models import Batch, PartList
 from avito_parser.batches.estimates import Estimate, estimate
-from avito_parser.batches.remeasuring import set_repeat
-from avito_parser.batches.submitting import import_items, import_price_list
+from avito_parser.batches.repeats import set_repeat
+from avito_parser.batches.submitting import import_items, submit_list
 from avito_parser.common.errors import OperatorError
 from avito_parser.common.tables.report import ImportReport
 from avito_parser.console.column_picker import ColumnPicker
@@ -65,8 +66,9 @@ def queue_batch(request: HttpRequest) -> HttpResponse:
 
 def _import_parts(request: HttpRequest, data: bytes, batch: Batch) -> ImportReport:
     picker = ColumnPicker(request.POST)
-    prices = PriceList(ImportReport(), choose=picker)
-    if import_price_list(prices, data, batch).added:
+    prices = PriceList(ImportReport(), load_brands(), choose=picker)
+    if made := submit_list(prices, data, PartList(name=batch.name, **batch.options), batch.name):
+        batch.pk, batch.part_list = made.pk, made.part_list
         remember(filter(picker.was_changed, prices.tables))
     return prices.report
 
@@ -85,7 +87,7 @@ def _estimate(count: int, form: NewBatchForm) -> Estimate:
 
 def _preview(request: HttpRequest, data: bytes, form: NewBatchForm, of_ids: bool) -> HttpResponse:
     report, picker = ImportReport(), ColumnPicker(request.POST)
-    prices = PriceList(report, choose=picker)
+    prices = PriceList(report, load_brands(), choose=picker)
     rows: Iterable[Any] = read_listing_ids(data, report) if of_ids else filter(attrgetter("is_new"), prices.lines(data))
     # Read to the end, for the report.
     sample = [row for place, row in enumerate(rows) if place < _SAMPLE_ROWS]

@@ -5,11 +5,12 @@ from typing import Any
 from django.core.management import CommandParser
 from django.db import transaction
 
+from avito_parser.articles.brands import load_brands
 from avito_parser.articles.choices import TypedChoice, remembered
 from avito_parser.articles.columns import ROLES
 from avito_parser.articles.importing import PriceList
-from avito_parser.articles.models import MOST_CARDS, MOST_PHOTO_LIMIT, MOST_SHOP_DAYS, USUAL_PHOTO_LIMIT
-from avito_parser.batches.submitting import import_price_list, measured_parts
+from avito_parser.articles.models import MOST_CARDS, MOST_PHOTO_LIMIT, MOST_SHOP_DAYS, USUAL_PHOTO_LIMIT, PartList
+from avito_parser.batches.submitting import submit_list
 from avito_parser.common.tables.report import ImportReport
 from avito_parser.console.management.importing import BatchCommand
 from avito_parser.parsing.addresses import search_path_of
@@ -78,9 +79,11 @@ class Command(BatchCommand):
         self.batch.search_path = search_path_of(options.get("search_url") or "")
         self.batch.photo_limit, self.batch.ai_budget = options.get("photos") or 0, options.get("ai_budget")
         choice = TypedChoice(options.get("columns") or "")
-        prices = PriceList(ImportReport(), measured_parts() if options["skip_processed"] else (), choice)
+        prices = PriceList(ImportReport(), load_brands(), choice)
         with transaction.atomic():
-            import_price_list(prices, data, self.batch, replace=options["replace"])
+            part_list = PartList(name=self.batch.name, **self.batch.options)
+            flags = {name: options[name] for name in ("replace", "skip_processed")}
+            self.batch = submit_list(prices, data, part_list, self.batch.name, **flags) or self.batch
             choice.check_all_met()
         for table in prices.tables:
             if table.columns.taken:
