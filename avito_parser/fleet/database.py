@@ -37,6 +37,11 @@ def execute_named(sql: str, **params: Any) -> None:
         cursor.execute(sql, params)
 
 
+def sql_of(rows: models.QuerySet[Any]) -> tuple[str, Sequence[Any]]:
+    """The query's text and parameters, also where Django knows that it gives no rows and would send nothing."""
+    return rows.query.get_compiler(rows.db, elide_empty=False).as_sql()
+
+
 def next_ids(model: type[models.Model], count: int) -> list[int]:
     """Ids for rows that are yet to be inserted, rising."""
     sql = "SELECT array_agg(nextval(pg_get_serial_sequence(%s, 'id'))) FROM generate_series(1, %s)"
@@ -146,7 +151,7 @@ def insert_copies(rows: models.QuerySet[Any], names: Sequence[str], **changes: A
         value if hasattr(value, "resolve_expression") else Cast(models.Value(value, fields[name]), fields[name])
         for name, value in values.items()
     ]
-    select, params = (rows if rows.ordered else rows.order_by("pk")).values_list(*expressions).query.sql_with_params()
+    select, params = sql_of((rows if rows.ordered else rows.order_by("pk")).values_list(*expressions))
     columns = ", ".join(f'"{fields[name].column}"' for name in values)
     with connection.cursor() as cursor:
         cursor.execute(f"INSERT INTO {table.db_table} ({columns}) {select}", params)

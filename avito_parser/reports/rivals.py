@@ -3,13 +3,13 @@
 from collections.abc import Sequence
 from typing import Any
 
-from django.core.exceptions import EmptyResultSet
 from django.db import connection, transaction
 from django.db.models import QuerySet
 
 from avito_parser.articles.models import PartList
 from avito_parser.batches.remeasuring import Subject, rows_of
 from avito_parser.common.chunks import chunked
+from avito_parser.fleet.database import sql_of
 from avito_parser.parsing.models import Seller
 from avito_parser.validation.current import answers_for
 from avito_parser.validation.models import Answer
@@ -62,10 +62,7 @@ def answers_of(subject: Subject, chosen: Sequence[int] | None = None) -> QuerySe
 @transaction.atomic
 def _rows(sql: str, answers: QuerySet[Answer], *params: Any) -> list[dict[str, Any]]:
     columns = answers.values("id", "lowest", "median", "sellers", "offer_ids", "offer_sellers", "seller_prices")
-    try:
-        select, select_params = columns.query.sql_with_params()
-    except EmptyResultSet:
-        return []
+    select, select_params = sql_of(columns)
     with connection.cursor() as cursor:
         cursor.execute("SET LOCAL work_mem = '64MB'; SET LOCAL jit = off")
         cursor.execute(sql.format(select), [*select_params, *params])

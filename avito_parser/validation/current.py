@@ -36,7 +36,7 @@ def answers_for(part_list: PartList) -> QuerySet[Answer]:
 
 def mark_stale(rows: QuerySet, column: str = "part") -> None:
     """Have the current answers derived again, for the parts that this column of the rows names."""
-    select, params = rows.order_by().values_list(column).distinct().query.sql_with_params()
+    select, params = database.sql_of(rows.order_by().values_list(column).distinct())
     database.execute(f"INSERT INTO validation_stalepart (part_id) {select}", *params)
 
 

@@ -1,10 +1,11 @@
 """One number under two brands is two parts."""
 
+from avito_parser.validation.stages import overrule
+from avito_parser.validation.summaries import measurements
+
 from avito_parser.articles.models import State
 from avito_parser.batches.remeasuring import judge_again, measure_again
 from avito_parser.parsing.models import CatalogTask
-from avito_parser.validation.stages import overrule
-from avito_parser.validation.summaries import measurements
 from tests.support.rows import Hand, add_numbers, add_proxies, finish, measure
 
 NUMBER = "5Q0615301"

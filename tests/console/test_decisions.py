@@ -6,6 +6,7 @@ from datetime import timedelta
 
 import openpyxl
 import pytest
+from avito_parser.validation.stages import overrule
 from django.core.management import call_command
 from django.db.models import F
 from django.urls import reverse
@@ -24,7 +25,6 @@ from avito_parser.reports.rivals import rivals
 from avito_parser.reports.rows import report_rows
 from avito_parser.sandbox.market import Ad
 from avito_parser.validation.models import PricingRule, Seller
-from avito_parser.validation.stages import overrule
 from tests.support.browsing import browse
 from tests.support.rows import Hand, add_numbers, add_proxies, finish, measure, read_all, validate_all
 

@@ -1,6 +1,7 @@
 from datetime import timedelta
 
 import pytest
+from avito_parser.validation.stages import overrule
 from django.db.models import F
 from django.urls import reverse
 
@@ -9,7 +10,6 @@ from avito_parser.batches.remeasuring import read_cards_again, repeat, repeat_da
 from avito_parser.parsing.models import CatalogTask, ObjectTask, Snapshot
 from avito_parser.reports.rows import report_rows
 from avito_parser.sandbox import markup
-from avito_parser.validation.stages import overrule
 from tests.support.rows import Hand, add_items, add_numbers, add_proxies, measure, read_all, validate_all, visit_of
 
 NUMBER = "1K0 615 301"

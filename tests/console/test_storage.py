@@ -7,6 +7,7 @@ import threading
 from datetime import timedelta
 
 import pytest
+from avito_parser.validation.stages import overrule
 from django.contrib.auth.models import Permission
 from django.core.management import call_command
 from django.db import connection, transaction
@@ -39,7 +40,6 @@ from avito_parser.sandbox.market import Ad, Market
 from avito_parser.shops.models import ShopJob, ShopOffer, ShopQuery
 from avito_parser.shops.quotes import price_whole_job
 from avito_parser.validation.models import ValidationResult
-from avito_parser.validation.stages import overrule
 from tests.support.rows import add_items, add_numbers, finish, measure, read_all, validate_all
 
 NUMBER = "1K0615301"

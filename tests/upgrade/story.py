@@ -6,6 +6,7 @@ from datetime import timedelta
 from itertools import count
 from pathlib import Path
 
+from avito_parser.validation.stages import overrule
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import connection
@@ -27,7 +28,6 @@ from avito_parser.sandbox.server import EVERYTHING
 from avito_parser.sandbox.world import Sandbox
 from avito_parser.shops.search.runner import answer_queries
 from avito_parser.validation.models import Brand, Seller, StopWord
-from avito_parser.validation.stages import overrule
 from avito_parser.validation.validator import validate_next
 from tests.support.rows import Hand, add_items, add_numbers, new_worker, validate_all, visit_of
 

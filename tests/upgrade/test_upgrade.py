@@ -5,6 +5,7 @@ import json
 import pydoc
 
 import pytest
+from avito_parser.validation.summaries import summarize
 from django.conf import global_settings
 from django.core.management import call_command
 from django.db import connection
@@ -20,7 +21,6 @@ from avito_parser.proxies.models import Proxy
 from avito_parser.reports.exports.document import json_pieces
 from avito_parser.reports.rivals import rivals
 from avito_parser.validation.models import Brand, StopWord, ValidationResult
-from avito_parser.validation.summaries import summarize
 from tests.support.rows import Hand, validate_all
 
 CONFIDENCES = {"high", "low", "none"}

@@ -4,6 +4,7 @@ import json
 from datetime import timedelta
 
 import pytest
+from avito_parser.validation.stages import overrule
 from django.db.models.functions import Now
 
 from avito_parser.articles.models import Article
@@ -18,7 +19,6 @@ from avito_parser.sandbox.pictures import CLEAN, WORN
 from avito_parser.sandbox.server import EVERYTHING
 from avito_parser.validation import ai, photo_check
 from avito_parser.validation.models import AIAnswer
-from avito_parser.validation.stages import overrule
 from tests.support.rows import add_numbers, finish, make_due, measure, read_all, validate_all
 
 NUMBER = "5Q0615301"

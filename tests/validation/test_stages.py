@@ -1,13 +1,13 @@
 import json
 
 import pytest
+from avito_parser.validation.stages import overrule
 from django.core.management import call_command
 from django.urls import reverse
 
 from avito_parser.common.errors import OperatorError
 from avito_parser.parsing.models import Finding, Snapshot
 from avito_parser.validation.models import Seller, SellerPolicy, StopWord
-from avito_parser.validation.stages import overrule
 from tests.support.rows import measure
 
 NUMBER = "1K0615301"
