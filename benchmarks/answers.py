@@ -114,7 +114,8 @@ def answer(searches: Searches, **options: Any) -> tuple[Answers, float]:
     from tests.support.rows import measure
 
     batch = measure(stock(Market(), searches), *searches, **options)
-    pages = sum(batch.articles.values_list("search__checkpoint", flat=True)) + batch.findings.exclude(card=None).count()
+    pages = sum(batch.search_tasks.values_list("checkpoint", flat=True))
+    pages += sum(map(len, batch.articles.values_list("cards", flat=True)))
     return dict(report_rows(batch).values_list("number", "cheapest_listing")), pages / len(searches)
 
 
@@ -183,13 +184,19 @@ def report_configured_model(searches: Searches) -> bool:
     from avito_parser.batches.outcomes import count_outcomes
     from avito_parser.common.llm import LLM
     from avito_parser.reports.rows import report_rows
-    from avito_parser.validation.models import AIFault, Stage, ValidationResult
+    from avito_parser.validation.cases import case_of
+    from avito_parser.validation.judging import judge
+    from avito_parser.validation.models import AIFault
+    from avito_parser.validation.verdicts import Stage
     from tests.support.rows import measure
 
-    batch = measure(stock(Market(), searches), *searches, llm=LLM())
+    llm = LLM()
+    batch = measure(stock(Market(), searches), *searches, llm=llm)
     batch.refresh_from_db()
     labels = {line["id"]: line["label"] for lines in searches.values() for line in lines}
-    said = ValidationResult.objects.filter(stage=Stage.AI).values_list("finding__listing", "passed", "confirmed")
+    trials = [judge(case_of(article, llm.provider)) for article in batch.articles.filter(search__found__gt=0)]
+    asked = [each for trial in trials for each in trial.listings if Stage.AI in each.results]
+    said = [(each.seen.id, each.results[Stage.AI].passed, each.results[Stage.AI].confirmed) for each in asked]
     print(f"{settings.AI_MODEL}: {batch.tokens_read} tokens in, {batch.tokens_written} out")
     print("Parts:", {outcome: count for outcome, count in count_outcomes(batch).items() if count})
     for name, kinds in (("bad", _BAD), ("original", ("original", "likely_original"))):
@@ -213,7 +220,7 @@ def report_judging_time(searches: Searches) -> bool:
     validate_all()
     seconds, cpu = time.perf_counter() - started, time.process_time() - cpu
     print(
-        f"Judging and storing {batch.articles.get().summary.found} listings: {seconds:.1f} s, "
+        f"Judging and storing {batch.articles.get().answer.found} listings: {seconds:.1f} s, "
         f"{cpu:.1f} s of it in the validator (target: {MOST_SECONDS})"
     )
     return seconds < MOST_SECONDS
