@@ -6,13 +6,12 @@ from typing import Any
 from django.conf import settings
 from django.db import migrations
 
+from avito_parser.articles.migrations._brands import built_in_group
 from avito_parser.common.brands import BrandList
+from avito_parser.shops.search.sites import SHOPS
 
 
 def searched_offers(apps: Any, job: Any, days: int) -> dict[tuple[str, str], list[dict[str, Any]]]:
-    # Every command loads the migrations, and few need the shops' modules.
-    from avito_parser.shops.search.sites import SHOPS  # noqa: PLC0415
-
     found = defaultdict(list)
     offers = apps.get_model("shops", "ShopOffer").objects.filter(query__job=job).select_related("query")
     for offer in offers.order_by("id").iterator():
@@ -58,7 +57,7 @@ def listed_products(apps: Any, job: Any) -> dict[str, list[dict[str, Any]]]:
 def choose_prices(apps: Any, schema_editor: Any) -> None:
     shop_price = apps.get_model("shops", "ShopPrice")
     names = apps.get_model("validation", "Brand").objects.filter(active=True).order_by("id")
-    brands = BrandList((each, "") for each in names.values_list("names", flat=True))
+    brands = BrandList((each, built_in_group(each)) for each in names.values_list("names", flat=True))
     for job in apps.get_model("shops", "ShopJob").objects.filter(has_prices=False, batch__shop_days__isnull=False):
         offered, listed = searched_offers(apps, job, job.batch.shop_days), listed_products(apps, job)
         fresh_since = job.created_at - settings.SHOP_PRICE_MAX_AGE
