@@ -29,13 +29,21 @@ _STEP_SECONDS = 2
 def delete_list(part_list: PartList) -> None:
     """With its repeat and all its batches. Its parts keep their decisions, and what other lists have measured."""
     schedules.set_repeat("repeat_list", part_list.pk, None)
-    for batch in part_list.batches.order_by("-id"):
-        delete_batch(batch)
-    with transaction.atomic():
-        database.lock(database.FLEET_LOCK)
-        database.delete_rows(part_list.rows.all())
-        PartList.objects.filter(pk=part_list.pk).delete()
-        drop_unused_uploads()
+    # Someone may start another batch meanwhile.
+    while not _delete_if_it_has_no_batch(part_list.pk):
+        for batch in part_list.batches.order_by("-id"):
+            delete_batch(batch)
+
+
+@transaction.atomic
+def _delete_if_it_has_no_batch(list_id: int) -> bool:
+    database.lock(database.FLEET_LOCK)
+    if Batch.objects.filter(part_list=list_id).exists():
+        return False
+    database.delete_rows(ListRow.objects.filter(part_list=list_id))
+    PartList.objects.filter(pk=list_id).delete()
+    drop_unused_uploads()
+    return True
 
 
 def delete_batch(batch: Batch) -> None:

@@ -5,12 +5,14 @@ from time import monotonic
 from typing import Any
 
 from django.db import connection, transaction
+from django.db.models import QuerySet
 
 from avito_parser.articles.models import Article, Batch
 from avito_parser.fleet import database
 from avito_parser.parsing.cards import FOLD_TASKS, LEAST_GAP_FOR_DEMAND
 from avito_parser.parsing.models import CardRequest, Search, Sighting
-from avito_parser.validation.current import mark_stale
+from avito_parser.validation.current import current_answers, mark_stale
+from avito_parser.validation.models import Answer
 
 _FEWEST_IN_A_STEP, _MOST_IN_A_STEP = 4, 2000
 
@@ -81,7 +83,15 @@ def prune_searches(search_ids: Sequence[int]) -> None:
     """They keep their rows and lose their sightings. The listings are then to be freed."""
     database.delete_rows(Sighting.objects.filter(search__in=search_ids))
     Search.objects.filter(pk__in=search_ids).update(is_pruned=True)
-    mark_stale(Article.objects.filter(search__in=search_ids))
+    users = Article.objects.filter(search__in=search_ids)
+    # At once, so that nothing is started from a current answer whose listings are gone.
+    drop_verdicts(current_answers().filter(part__in=users.values("part"), search__in=search_ids))
+    mark_stale(users)
+
+
+def drop_verdicts(answers: QuerySet[Answer]) -> None:
+    """They keep their figures, and lose all that they say of single listings."""
+    answers.update(verdicts=None, offer_ids=[], offer_sellers=[], seller_prices=[])
 
 
 def drop_cards_of_ids(request_ids: Sequence[int]) -> None:

@@ -12,7 +12,14 @@ from django.utils.translation import gettext as _
 
 from avito_parser.articles.models import Article, Batch
 from avito_parser.batches.controls import open_batches
-from avito_parser.batches.freeing import drop_cards_of_ids, free_listings, in_steps, listings_in, prune_searches
+from avito_parser.batches.freeing import (
+    drop_cards_of_ids,
+    drop_verdicts,
+    free_listings,
+    in_steps,
+    listings_in,
+    prune_searches,
+)
 from avito_parser.common import schedules
 from avito_parser.fleet import database
 from avito_parser.parsing.models import CardRequest, Search
@@ -41,8 +48,7 @@ def prune_due() -> Iterator[None]:
 @transaction.atomic
 def _mark_pruned(batch_id: int) -> None:
     # Nobody else writes a finished batch's answers, so the workers need not wait for this part.
-    records = Answer.objects.filter(article__batch=batch_id)
-    records.update(verdicts=None, offer_ids=[], offer_sellers=[], seller_prices=[])
+    drop_verdicts(Answer.objects.filter(article__batch=batch_id))
     database.lock(database.FLEET_LOCK, within=_STEP_SECONDS)
     if not _due(pk=batch_id).update(pruned_at=Now()):
         transaction.set_rollback(True)
@@ -56,22 +62,31 @@ def _prune_if_still_unneeded(search_ids: Sequence[int]) -> None:
 
 
 def _unneeded_searches() -> QuerySet[Search]:
-    """Those that only pruned batches use, but for the two latest of a part on a list that is repeated."""
+    """Those that only pruned batches use, but for the latest of a part on a list that is repeated.
+
+    Its two latest are spared since the current answer may rest on a search in doubt, and its two latest whole ones
+    since the changes are between those.
+    """
     users = Article.objects.filter(search=OuterRef("pk"))
-    later = Article.objects.filter(
-        part=OuterRef("part"),
-        search__path=OuterRef("search__path"),
-        search__is_whole=True,
-        search__ended_at__gt=OuterRef("search__ended_at"),
-    )
-    second_later = Subquery(later.values("search").distinct()[1:2])
+    is_among_latest = _has_under_two_later(search__is_whole=True) & Q(search__is_whole=True) | _has_under_two_later()
     repeated = users.filter(
-        IsNull(second_later, True),
-        search__is_whole=True,
+        is_among_latest,
+        search__ended_at__isnull=False,
         part__rows__part_list__in=list(schedules.schedules_of("repeat_list")),
         part__rows__part_list__search_path=OuterRef("path"),
     )
     return Search.objects.filter(~Exists(users.filter(batch__pruned_at=None)), ~Exists(repeated), is_pruned=False)
+
+
+def _has_under_two_later(**which: bool) -> Q:
+    """A condition on articles: their part has fewer than two such searches that ended after their own."""
+    later = Article.objects.filter(
+        part=OuterRef("part"),
+        search__path=OuterRef("search__path"),
+        search__ended_at__gt=OuterRef("search__ended_at"),
+        **which,
+    )
+    return Q(IsNull(Subquery(later.values("search").distinct()[1:2]), True))
 
 
 def is_pruned(batch: Batch) -> bool:

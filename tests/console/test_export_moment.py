@@ -12,7 +12,7 @@ from avito_parser.batches.deleting import delete_batch
 from avito_parser.batches.pruning import prune_due
 from avito_parser.common.errors import OperatorError
 from avito_parser.fleet import database
-from avito_parser.parsing.models import Finding
+from avito_parser.parsing.models import Sighting
 from avito_parser.reports.exports import STREAMS, WRITERS
 from avito_parser.sandbox.market import Market
 from tests.support.rows import add_items, measure
@@ -21,7 +21,9 @@ from tests.support.rows import add_items, measure
 @pytest.fixture
 def batch(transactional_db, settings):
     settings.KEEP_DETAILS = timedelta(0)
-    return measure(Market(), "A1234567")
+    market = Market()
+    market.stock("A1234567", good=2)
+    return measure(market, "A1234567")
 
 
 def prune(batch):
@@ -52,21 +54,21 @@ def test_a_download_is_whole_though_its_listings_go(batch, remove):
     first = next(download)
     elsewhere(remove, batch)
     assert first + "".join(download) == whole
-    assert not Finding.objects.exists()
+    assert not Sighting.objects.exists()
 
 
 def test_a_file_is_whole_though_its_listings_go(batch):
     whole, pruned = written("csv", batch), []
 
     def prune_before_the_listings(run, sql, *rest):
-        if "parsing_finding" in sql and not pruned:
+        if "parsing_sighting" in sql and not pruned:
             pruned.append(True)
             elsewhere(prune, batch)
         return run(sql, *rest)
 
     with connection.execute_wrapper(prune_before_the_listings):
         assert written("csv", batch) == whole
-    assert not Finding.objects.exists()
+    assert not Sighting.objects.exists()
 
 
 def test_what_happened_just_before_the_export_is_told(batch):

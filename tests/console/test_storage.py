@@ -1,4 +1,4 @@
-"""Texts stored once, deleting a batch, and pruning."""
+"""Texts stored once, deleting a batch or a list, and pruning."""
 
 import csv
 import io
@@ -7,7 +7,6 @@ import threading
 from datetime import timedelta
 
 import pytest
-from avito_parser.validation.stages import overrule
 from django.contrib.auth.models import Permission
 from django.core.management import call_command
 from django.db import connection, transaction
@@ -16,35 +15,40 @@ from django.urls import reverse
 from django_q.models import Schedule
 from openpyxl import load_workbook
 
-from avito_parser.articles.models import Article, Batch
-from avito_parser.batches import pruning, remeasuring
-from avito_parser.batches.deleting import delete_batch
+from avito_parser.articles.models import Article, Batch, ListRow, PartList, Upload
+from avito_parser.batches import freeing, pruning, remeasuring, repeats
+from avito_parser.batches.deleting import delete_batch, delete_list
 from avito_parser.common.errors import OperatorError
 from avito_parser.common.json import to_json
 from avito_parser.console.api.batches import results_page
 from avito_parser.console.api.schemas import Paging
 from avito_parser.fleet import database
-from avito_parser.parsing.cards import with_folded
+from avito_parser.parsing.cards import fail_card, with_folded
 from avito_parser.parsing.models import (
+    CardRequest,
     CardText,
-    Finding,
-    Grounds,
     Listing,
     ObjectTask,
+    Search,
     SearchText,
+    Sighting,
     Snapshot,
     ViewCount,
 )
 from avito_parser.reports.exports import WRITERS
+from avito_parser.reports.filters import ReportFilter
+from avito_parser.reports.rivals import rivals
 from avito_parser.sandbox.market import Ad, Market
 from avito_parser.shops.models import ShopJob, ShopOffer, ShopQuery
 from avito_parser.shops.quotes import price_whole_job
-from avito_parser.validation.models import ValidationResult
+from avito_parser.validation.current import count_stale
+from avito_parser.validation.decisions import decide_on_listing
+from avito_parser.validation.models import Answer, ListingDecision
 from tests.support.rows import add_items, add_numbers, finish, measure, read_all, validate_all
 
-NUMBER = "1K0615301"
-TEXTS = [SearchText, CardText, Grounds]
-DETAILS = [*TEXTS, Listing, Finding, Snapshot, ValidationResult, ObjectTask]
+NUMBER, OTHER = "1K0615301", "5Q0615301"
+TEXTS = [SearchText, CardText]
+DETAILS = [*TEXTS, Listing, Sighting, Snapshot, CardRequest, ObjectTask]
 
 
 @pytest.fixture(autouse=True)
@@ -67,8 +71,8 @@ def completed_cards():
 
 
 def let_pass(**span):
-    times = [(Batch, "created_at"), (Article, "state_changed_at")]
-    for model, name in times + [(model, "seen_at") for model in (Finding, Snapshot, ViewCount)]:
+    times = [(Batch, "created_at"), (Article, "state_changed_at"), (Search, "ended_at")]
+    for model, name in times + [(model, "seen_at") for model in (Sighting, Snapshot, ViewCount)]:
         model.objects.update(**{name: F(name) - timedelta(**span)})
 
 
@@ -76,14 +80,14 @@ def prune():
     list(pruning.prune_due())
 
 
-def exported(batch, kind="json"):
+def exported(subject, kind="json"):
     file = io.BytesIO()
-    WRITERS[kind](file, Batch.objects.get(pk=batch.pk))
+    WRITERS[kind](file, type(subject).objects.get(pk=subject.pk))
     return json.loads(file.getvalue()) if kind == "json" else file.getvalue()
 
 
-def figures(batch):
-    return exported(batch)["articles"][0]["figures"]
+def figures(subject):
+    return exported(subject)["articles"][0]["figures"]
 
 
 def test_a_repeat_stores_no_text_again_and_its_tasks_still_count(market, ads):
@@ -99,28 +103,9 @@ def test_an_old_report_keeps_the_text_that_it_saw(market, ads):
     old = measure(market, NUMBER)
     before = exported(old)
     ads[0].title, ads[0].description = f"Фильтр {NUMBER} в коробке", "Новый оригинал, с чеком."
-    new = measure(market, NUMBER).findings.get(listing=ads[0].id)
-    assert (new.title, new.card.description) == (ads[0].title, ads[0].description)
+    [new] = (each for each in exported(measure(market, NUMBER))["articles"][0]["listings"] if each["id"] == ads[0].id)
+    assert (new["title"], new["card"]["description"]) == (ads[0].title, ads[0].description)
     assert exported(old) == before
-
-
-def test_shared_fields_are_written_and_queried_like_any_other(db):
-    batch, listing = Batch.objects.create(), Listing.objects.create(id=5)
-    card = Snapshot.objects.create(listing=listing, description="Текст", characteristics={"Состояние": "Новое"})
-    one, two = (
-        Finding.objects.create(batch=batch, listing=listing, title="Фара", seller="Иван", card=card) for _ in "12"
-    )
-    assert SearchText.objects.count() == 1
-    Finding.objects.filter(pk=one.pk).update(title="Помпа")
-    two.snippet = "Левая"
-    two.save()
-    rows = Finding.objects.filter(card__characteristics__Состояние="Новое", seller__istartswith="Ив").order_by("-title")
-    assert list(rows.values_list("title", "snippet", "card__description", "details")) == [
-        ("Фара", "Левая", "Текст", {}),
-        ("Помпа", "", "Текст", {}),
-    ]
-    Finding.objects.update(title="", seller="", snippet="")
-    assert not Finding.objects.exclude(title="").exists()
 
 
 def test_deleting_frees_what_no_other_batch_uses(market, ads):
@@ -131,7 +116,7 @@ def test_deleting_frees_what_no_other_batch_uses(market, ads):
     call_command("delete_batch", measure(market, NUMBER).pk, "--yes")
     assert (exported(first), counts(DETAILS)) == (before, stored)
     delete_batch(first)
-    assert (set(counts([*DETAILS, Batch, Article])), completed_cards()) == ({0}, 0)
+    assert (set(counts([*DETAILS, Batch, Article, Search, Answer])), completed_cards()) == ({0}, 0)
     connection.check_constraints()
 
 
@@ -139,7 +124,7 @@ def test_deleting_needs_an_answer(market, ads, monkeypatch):
     monkeypatch.setattr("sys.stdin", None)
     with pytest.raises(OperatorError, match="--yes"):
         call_command("delete_batch", measure(market, NUMBER).pk)
-    assert Finding.objects.exists()
+    assert Sighting.objects.exists()
 
 
 def test_deleting_an_open_batch_spares_the_cards_that_another_needs(market, ads):
@@ -147,22 +132,22 @@ def test_deleting_an_open_batch_spares_the_cards_that_another_needs(market, ads)
     read_all(market)
     validate_all()
     other = add_items(ads[0].id)
-    remeasuring.set_repeat(doomed, 1)
+    repeats.set_repeat(doomed, 1)
     delete_batch(doomed)
     assert list(ObjectTask.objects.values_list("listing", "status")) == [(ads[0].id, "pending")]
-    assert not Schedule.objects.exists()
+    assert repeats.repeat_days(doomed.part_list) == 1
     finish(market)
-    assert other.findings.get().card.title == ads[0].title
+    assert other.card_requests.get().card.text.title == ads[0].title
 
 
-def test_later_batches_keep_their_shop_prices_and_their_kinship(market, ads):
+def test_later_batches_keep_their_shop_prices_and_their_source(market, ads):
     first = measure(market, NUMBER, shop_days=5)
     ShopOffer.objects.create(query=ShopQuery.objects.first(), price=700, deadline_days=1)
     price_whole_job(first.shop_job)
     heir, other = (remeasuring.judge_again(first, first.articles.all()) for _ in "12")
     validate_all()
     delete_batch(first)
-    assert list(Batch.objects.order_by("id").values_list("first", "judges")) == [(None, None), (heir.pk, heir.pk)]
+    assert list(Batch.objects.order_by("id").values_list("source", flat=True)) == [None, heir.pk]
     assert figures(heir)["shop_price"] == figures(other)["shop_price"] == 700
     delete_batch(other)
     delete_batch(heir)
@@ -210,7 +195,7 @@ def test_a_pruned_batch_keeps_its_figures_and_says_what_it_lost(market, ads, adm
     batch.refresh_from_db()
 
     assert (figures(batch), set(counts(DETAILS))) == (before, {0})
-    [article] = results_page(batch, Paging())["articles"]
+    [article] = results_page(batch, Paging(), ReportFilter({}))["articles"]
     assert article["listings_pruned"] and before.items() <= json.loads(to_json(article["figures"])).items()
     rows = csv.DictReader(io.StringIO(exported(batch, "csv").decode("utf-8-sig")))
     assert [(row["number"], row["listings_pruned"].lower()) for row in rows] == [(NUMBER, "true")]
@@ -232,31 +217,141 @@ def test_open_and_lately_finished_batches_are_not_pruned(market, ads):
 
 
 def test_a_half_pruned_batch_shows_no_listing_and_cannot_be_judged(market, ads, monkeypatch):
-    monkeypatch.setattr(pruning, "_FEWEST_FINDINGS", 3)
-    batch = measure(market, NUMBER)
-    before = figures(batch)
+    monkeypatch.setattr(freeing, "_FEWEST_IN_A_STEP", 1)
+    market.stock(OTHER, good=1)
+    batch = measure(market, OTHER, NUMBER)
+    before = exported(batch)["articles"][1]["figures"]
     let_pass(days=2)
     next(pruning.prune_due())
-    overrule(batch.findings.last(), False, "admin")
-    assert (figures(batch), exported(batch)["articles"][0]["listings"]) == (before, [])
+    assert Sighting.objects.exists()
+    decide_on_listing(batch.articles.last().part, ads[0].id, False, "admin")
+    half_pruned = exported(batch)["articles"][1]
+    assert (half_pruned["figures"], half_pruned["listings"]) == (before, [])
     assert [remeasuring.ACTIONS[action](batch, batch.articles.all()) for action in ("judge", "cards")] == [None, None]
     prune()
-    assert not Finding.objects.exists()
+    assert not Sighting.objects.exists()
 
 
 def test_a_pruned_batch_of_ids_is_repeated_and_retried(market, ads, monkeypatch, admin_client):
-    monkeypatch.setattr(pruning, "_FEWEST_FINDINGS", 2)
+    monkeypatch.setattr(freeing, "_FEWEST_IN_A_STEP", 2)
     ids = [ad.id for ad in ads]
     batch = add_items(*ids)
+    fail_card(ObjectTask.objects.get(listing=ids[0]), "unknown page")
     finish(market)
-    batch.findings.filter(listing=ids[0]).update(card=None)
     let_pass(days=2)
     prune()
-    assert not Listing.objects.exists()
+    assert counts([Snapshot, CardText]) == [0, 0]
     assert admin_client.get(reverse("live"), {"batch": batch.pk}).status_code == 200
-    remeasuring.repeat(batch.pk)
-    assert list(Batch.objects.last().findings.order_by("id").values_list("listing", flat=True)) == ids
-    assert remeasuring.retry_failed(batch).findings.get().listing_id == ids[0]
+    assert remeasuring.listing_ids(remeasuring.retry_failed(batch)) == ids[:1]
+    finish(market)
+    repeats.repeat_batch(batch.pk)
+    assert remeasuring.listing_ids(Batch.objects.last()) == ids
+
+
+def test_deleting_the_latest_batch_brings_back_the_answer_before_it(market, ads):
+    first = measure(market, NUMBER, into="Stock")
+    before = figures(first.part_list)
+    ads[0].price -= 100
+    delete_batch(measure(market, NUMBER, into="Stock"))
+    validate_all()
+    assert figures(first.part_list) == before
+
+
+def test_deleting_the_batch_between_two_changes_the_list_and_no_report(market, ads):
+    batches = []
+    for price in (4000, 6000, 5000):
+        for ad in ads:
+            ad.price = price
+        batches.append(measure(market, NUMBER, into="Stock"))
+    first, middle, last = batches
+    before = exported(first), exported(last)
+    assert figures(last.part_list)["change"] == pytest.approx(-1 / 6)
+    delete_batch(middle)
+    validate_all()
+    assert (exported(first), exported(last)) == before
+    assert figures(last.part_list)["change"] == pytest.approx(0.25)
+
+
+def test_a_search_outlives_its_batch_while_another_uses_it(market, ads):
+    first = measure(market, NUMBER)
+    cards = remeasuring.read_cards_again(first, first.articles.all())
+    finish(market)
+    before = exported(cards)["articles"]
+    delete_batch(first)
+    validate_all()
+    assert exported(cards)["articles"] == before
+    assert figures(cards.part_list)["lowest"] == before[0]["figures"]["lowest"]
+
+
+def test_deleting_a_list_spares_other_lists_and_the_decisions(market, ads):
+    market.stock(OTHER, good=2)
+    kept = measure(market, NUMBER, into="Kept")
+    decide_on_listing(kept.articles.get().part, ads[0].id, False, "admin")
+    before, stored = (exported(kept), figures(kept.part_list)), counts([*DETAILS, Upload, ListRow, Search, Answer])
+    doomed = measure(market, NUMBER, OTHER, into="Doomed").part_list
+    add_numbers(NUMBER, OTHER, into="Doomed")
+    repeats.set_repeat(doomed, 7)
+
+    for _ in range(2):
+        delete_list(doomed)
+    validate_all()
+    assert (exported(kept), figures(kept.part_list)) == before
+    assert counts([*DETAILS, Upload, ListRow, Search, Answer]) == stored
+    assert counts([PartList, Batch, ListingDecision, Schedule]) == [1, 1, 1, 0]
+    connection.check_constraints()
+
+
+def stored_searches():
+    return list(Search.objects.filter(is_pruned=False).order_by("id").values_list("id", flat=True))
+
+
+def test_a_repeated_list_keeps_its_two_latest_searches_until_the_repeat_ends(market, ads):
+    for _ in range(3):
+        for ad in ads:
+            ad.price -= 50
+        part_list = measure(market, NUMBER, into="Stock").part_list
+    repeats.set_repeat(part_list, 7)
+    let_pass(days=2)
+    before, searches = exported(part_list)["articles"][0], stored_searches()
+    prune()
+    validate_all()
+    after = exported(part_list)["articles"][0]
+    assert stored_searches() == searches[1:]
+    assert [each["card"] for each in after["listings"]] == [each["card"] for each in before["listings"]]
+    assert after["figures"]["lowest_change"] == before["figures"]["lowest_change"] < 0
+
+    repeats.set_repeat(part_list, None)
+    prune()
+    assert set(counts(DETAILS)) == {0}
+
+
+def test_searches_in_doubt_push_out_no_whole_one_and_the_latest_are_spared_too(market, ads):
+    for _ in range(5):
+        part_list = measure(market, NUMBER, into="Stock", card_limit=0).part_list
+    searches = stored_searches()
+    Search.objects.filter(pk__in=searches[2:]).update(is_whole=False, problem="short")
+    repeats.set_repeat(part_list, 7)
+    let_pass(days=2)
+    prune()
+    assert stored_searches() == searches[:2] + searches[3:]
+
+
+def test_a_current_answer_on_a_pruned_search_keeps_its_figures_until_it_is_measured(market, ads):
+    batch = measure(market, NUMBER)
+    part_list = batch.part_list
+    decide_on_listing(batch.articles.get().part, ads[0].id, False, "admin")
+    before = figures(part_list)
+    let_pass(days=2)
+    prune()
+    assert remeasuring.read_cards_again(part_list, part_list.rows.all()) is None
+    assert rivals(part_list) == []
+    validate_all()
+    [article] = exported(part_list)["articles"]
+    assert (article["figures"], article["listings_pruned"], count_stale()) == (before, True, 0)
+
+    remeasuring.measure_again(part_list)
+    finish(market)
+    assert not exported(part_list)["articles"][0]["listings_pruned"]
 
 
 def test_pruning_gives_way_to_a_worker_that_is_writing(transactional_db):
@@ -291,4 +386,4 @@ def test_start_prunes_with_no_web_server_and_no_work(attached):
     batch = measure(market, NUMBER)
     let_pass(days=2)
     attached.run("start", "--no-web", "--until-done", "--no-ai", "--workers=0", KEEP_DETAILS="86400")
-    assert (figures(batch)["found"], Finding.objects.count()) == (2, 0)
+    assert (figures(batch)["found"], Sighting.objects.count()) == (2, 0)
