@@ -4,7 +4,7 @@ import subprocess
 import sys
 
 SPEED = ["browser", "fleet", "queue", "scale"]
-OTHERS = ["console", "shops", "memory", "chaos", "verdicts", "answers", "storage", "imports", "confinement"]
+OTHERS = ["console", "judging", "shops", "memory", "chaos", "verdicts", "answers", "storage", "imports", "confinement"]
 
 
 def main() -> None:

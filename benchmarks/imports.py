@@ -6,7 +6,6 @@ from collections.abc import Callable
 from importlib import import_module
 from typing import Any
 
-from django.apps import apps
 from django.db import transaction
 
 from benchmarks.seed import throwaway_database
@@ -25,10 +24,10 @@ def price_list(count: int, headings: str) -> list[list[Any]]:
 
 
 def seconds_to_import(data: bytes, count: int) -> float:
-    submitting = import_module("avito_parser.batches.submitting")
+    rows = import_module("tests.support.rows")
     with transaction.atomic():
         started = time.perf_counter()
-        report = submitting.import_articles(data, apps.get_model("articles.Batch")(name="bench"))
+        _batch, report = rows.upload(data)
         seconds = time.perf_counter() - started
         transaction.set_rollback(True)
     assert report.added == count, report.summary

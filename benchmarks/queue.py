@@ -24,10 +24,10 @@ WORKERS, LEAST_RATE = 60, 100
 # The pages a second that so many workers load at the default pace.
 PACED_RATE = WORKERS // 2
 _TIMED_TASKS, _CROWD_SECONDS, _SECONDS_TO_START = 140, 10, 8
-# Only the head of the queue is ever reached, so only it gets listings and findings.
+# Only the head of the queue is ever reached, so only it gets listings and requests.
 _WITH_LISTINGS = 30_000
 _OPEN_SHARES = {"mostly finished": 0.1, "mostly pending": 0.9}
-_TABLES = ("parsing_objecttask", "parsing_listing", "parsing_finding", "parsing_snapshot")
+_TABLES = ("parsing_objecttask", "parsing_listing", "parsing_cardrequest", "parsing_snapshot")
 
 
 def queue_alone() -> Callable[[], None]:
@@ -73,7 +73,7 @@ def _new_worker() -> Any:
 def load(rows: int, open_share: float) -> None:
     """The planner is left knowing nothing, or where most rows are finished, believing that all are."""
     finished = round(rows * (1 - open_share))
-    batch = apps.get_model("articles.Batch").objects.create(name="queue").pk
+    batch = apps.get_model("articles.Batch").objects.create(name="queue", kind="ids").pk
     head = f"generate_series({finished + 1}, {min(rows, finished + _WITH_LISTINGS)}) n"
     listing = f"{FIRST_LISTING} + n"
     for table in _TABLES:
@@ -87,7 +87,7 @@ def load(rows: int, open_share: float) -> None:
             run_sql("ANALYZE parsing_objecttask")
         insert("parsing.ObjectTask", f"generate_series({finished + 1}, {rows}) n", listing_id=listing)
         insert("parsing.Listing", head, id=listing)
-        insert("parsing.Finding", head, listing_id=listing, batch_id=batch, awaits_card="true")
+        insert("parsing.CardRequest", head, listing_id=listing, batch_id=batch)
 
 
 def _seconds(action: Callable[[], object]) -> float:

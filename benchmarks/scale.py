@@ -23,7 +23,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from benchmarks.console import signed_in_client
-from benchmarks.seed import FIRST_LISTING, insert, new_processes, run_sql, seed, throwaway_database
+from benchmarks.seed import FIRST_LISTING, Size, insert, new_processes, run_sql, seed, throwaway_database
 
 MOST_TIME_RATIO, MOST_MEMORY_RATIO = 12, 1.25
 # An import remembers every number, to name repeats by line.
@@ -39,9 +39,10 @@ class Cost(NamedTuple):
 
 
 def import_file(file: Path) -> None:
-    from avito_parser.batches.submitting import import_articles
+    from tests.support.rows import upload
 
-    assert not import_articles(file.read_bytes(), apps.get_model("articles.Batch")(name="imported")).notes
+    _batch, report = upload(file.read_bytes(), into="imported")
+    assert not report.notes
 
 
 def validate(count: int) -> None:
@@ -75,7 +76,7 @@ def _write_upload(numbers: int) -> Path:
     path = settings.DATA_DIR / "upload.csv"
     with path.open("w", encoding="utf-8") as file:
         file.write("Артикул;Бренд;Наименование;Цена\n")
-        file.writelines(f"5Q0{n:06};Volkswagen;Фильтр масляный;{500 + n % 3000}\n" for n in range(1, numbers + 1))
+        file.writelines(f"1K0{n:06};Volkswagen;Фильтр масляный;{500 + n % 3000}\n" for n in range(1, numbers + 1))
     return path
 
 
@@ -83,13 +84,14 @@ def _write_upload(numbers: int) -> Path:
 def _finish_searches(reached: int) -> None:
     """Every imported number then waits for the validator, and those that it will reach have listings."""
     run_sql("SET LOCAL session_replication_role = replica; UPDATE articles_article SET state = 'CATALOG_PARSED'")
+    run_sql("UPDATE parsing_search SET ended_at = now(), is_whole = true")
     every, listing = f"generate_series(1, {reached * _LISTINGS_OF_EACH}) n", f"{FIRST_LISTING} + n"
     article = f"1 + mod(n, {reached})"
     used = f"CASE WHEN n <= {3 * reached} THEN ' б/у' ELSE '' END"
-    title = f"'Фильтр масляный 5Q0' || lpad(({article})::text, 6, '0') || {used}"
-    prices = dict.fromkeys(("price", "piece_price"), "900 + n")
+    title = f"'Фильтр масляный 1K0' || lpad(({article})::text, 6, '0') || {used}"
     insert("parsing.Listing", every, id=listing)
-    insert("parsing.Finding", every, listing_id=listing, batch_id=1, article_id=article, title=title, **prices)
+    insert("parsing.SearchText", every, id="n", listing_id=listing, title=title)
+    insert("parsing.Sighting", every, id="n", listing_id=listing, search_id=article, text_id="n", price="900 + n")
 
 
 def _timed(step: Callable[[], None]) -> Cost:
@@ -115,7 +117,7 @@ def measure_size(numbers: int, formats: list[str]) -> dict[str, Cost]:
         costs = {"import": _measure("import", partial(import_file, _write_upload(numbers)))}
         validated = numbers // _NUMBERS_PER_VALIDATED
         _finish_searches(validated + 1)
-        seed({"finished": (numbers, numbers)})
+        seed({"finished": Size(numbers, numbers)})
         costs["validation"] = _measure("validation", partial(validate, validated), partial(validate, 1))
         costs["report"] = _measure("report", open_report, open_report)
         return costs | {kind: _measure(kind, partial(export, kind)) for kind in formats}

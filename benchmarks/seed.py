@@ -1,4 +1,4 @@
-"""A throwaway embedded database, filled by SQL with finished batches of made-up listings."""
+"""A throwaway embedded database, filled by SQL with measured lists of made-up listings."""
 
 import os
 import tempfile
@@ -7,16 +7,20 @@ from concurrent.futures import ProcessPoolExecutor
 from contextlib import contextmanager
 from multiprocessing import get_context
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import django
 from django.apps import apps
 from django.conf import settings
+from django.core.management.color import no_style
 from django.db import connection, models, transaction
+from django.db.models import Max
 
+from avito_parser.fleet import database
 from avito_parser.launch.prepare import embedded_postgres, prepare_database
 
 FIRST_LISTING = 4_000_000_000
+KEPT_FOLDER = Path(tempfile.gettempdir(), "avito-parser-bench")
 RARE_WORD = "эксклюзивный"
 
 
@@ -26,10 +30,18 @@ def _one_of(words: str, by: str) -> str:
 
 _PARTS = "Фильтр масляный,Диск тормозной,Колодки,Амортизатор,Фара левая,Помпа,Ремень ГРМ,Стартер,Радиатор,Рычаг,Свеча"
 _CARS = "Volkswagen,Шкода Октавия,Audi,Тойота Камри,Kia Rio,Лада Веста,BMW"
-_TITLE = f"""concat_ws(' ', {_one_of(_PARTS, "n")}, {_one_of(_CARS, "n")},
-    {_one_of("новый,оригинал,в наличии", "n / 5")}, CASE WHEN mod(n, 100000) = 7 THEN '{RARE_WORD}' END)"""
-_SELLER = f"{_one_of('Автомир,Детали,Иван,Склад,Разборка', 'n')} || ' ' || mod(n, 997)"
+_SHOPS = ("Автомир", "Детали", "Иван", "Склад", "Детальки")
+_SELLERS = 5000
+_NUMBER = "'5Q0' || lpad(({})::text, 6, '0')"
 _CITY = _one_of("Москва,Казань,Санкт-Петербург,Омск", "n")
+
+
+class Size(NamedTuple):
+    """A list's. Each measurement finds listings of its own."""
+
+    parts: int
+    listings: int
+    measurements: int = 1
 
 
 def use_database(folder: Path) -> None:
@@ -51,131 +63,186 @@ def throwaway_database() -> Iterator[None]:
             embedded_postgres().stop()
 
 
+@contextmanager
+def large_database(folder: Path, parts: int) -> Iterator[None]:
+    """The lists "small" and "large", each measured twice. They are kept in the folder for the next run."""
+    folder.mkdir(exist_ok=True)
+    use_database(folder / str(parts))
+    try:
+        if not apps.get_model("articles.PartList").objects.exists():
+            seed({"small": Size(30, 500, 2), "large": Size(parts, parts * 50 // 3, 2)})
+            seed_shop_prices()
+        yield
+    finally:
+        embedded_postgres().stop()
+
+
 def new_processes(count: int) -> ProcessPoolExecutor:
     """On the database in use, and with none of this process's memory."""
     return ProcessPoolExecutor(count, get_context("spawn"), use_database, (settings.DATA_DIR,))
 
 
-def seed(batches: dict[str, tuple[int, int]]) -> None:
-    """Each batch is a name with its numbers of articles and listings."""
+def seed(lists: dict[str, Size]) -> None:
+    """Lists by name, with their batches and their current answers."""
     tables = [model for app in ("parsing", "validation") for model in apps.get_app_config(app).get_models()]
     # Building an index at the end is several times faster than keeping it up.
     indexes = [(model, index) for model in tables for index in model._meta.indexes]
     with transaction.atomic(), connection.schema_editor() as editor:
         run_sql("SET LOCAL session_replication_role = replica; SET LOCAL maintenance_work_mem = '256MB'")
-        _keep_sharing_texts()
         for model, index in indexes:
             editor.remove_index(model, index)
-        for name, (articles, listings) in batches.items():
-            _seed_batch(name, articles, listings)
+        _seed_sellers()
+        for name, size in lists.items():
+            _seed_list(name, size)
         for model, index in indexes:
             editor.add_index(model, index)
+        for statement in connection.ops.sequence_reset_sql(no_style(), apps.get_models()):
+            run_sql(statement)
     run_sql("VACUUM ANALYZE")
 
 
-def _keep_sharing_texts() -> None:
-    """The replica's role, which spares a bulk load its checks, would switch these triggers off too."""
-    with connection.cursor() as cursor:
-        cursor.execute("SELECT tgrelid::regclass, tgname FROM pg_trigger WHERE tgname LIKE 'pgtrigger_share%'")
-        for table, name in cursor.fetchall():
-            cursor.execute(f"ALTER TABLE {table} ENABLE ALWAYS TRIGGER {name}")
+def seller_name(place: int) -> str:
+    return f"{_SHOPS[place % len(_SHOPS)]} {place}"
 
 
-def _seed_batch(name: str, articles: int, listings: int) -> None:
-    batch = apps.get_model("articles.Batch").objects.create(name=name).pk
-    before = apps.get_model("articles.Article").objects.count()
-    start = apps.get_model("parsing.Listing").objects.count()
-    number = "'5Q0' || lpad(n::text, 6, '0')"
-    insert(
-        "articles.Article",
-        f"generate_series(1, {articles}) n",
-        id=f"{before} + n",
-        batch_id=batch,
-        number=number,
-        normalized=number,
-        brand=_one_of(_CARS, "n"),
-        name=_one_of(_PARTS, "n"),
-        cost="500 + mod(n, 3000)",
-        own_price="900 + mod(n * 31, 5000)",
-        state="'COMPLETED'",
-        ai_checked="true",
-    )
-    mine = f"articles_article WHERE batch_id = {batch}"
-    done = {"outcome": "'completed'", "finished_at": "now() - interval '1 hour'"}
-    insert("parsing.CatalogTask", mine, article_id="id", checkpoint=1, **done)
+def _seed_sellers() -> None:
+    from avito_parser.parsing.pages.sellers import seller_digest  # noqa: PLC0415 - needs django.setup()
+    from avito_parser.validation.stored_rules import seller_mark  # noqa: PLC0415
 
-    every = f"generate_series({start + 1}::bigint, {start + listings}) n"
-    passes, listing, price = "mod(n, 4) = 0", f"{FIRST_LISTING} + n", "900 + mod(n * 7919, 9000)"
-    shown = {"title": _TITLE, "price": price, "seller": _SELLER}
-    seen = {"id": "n", "listing_id": listing, "location": _CITY, **shown}
-    verdict = {
-        "passed": passes,
-        "reason": f"CASE WHEN {passes} THEN '' ELSE 'stop word: б/у' END",
-        "details": f"""CASE WHEN {passes} THEN '{{}}'::jsonb
-            ELSE '{{"rule": "used", "field": "title", "words": "б/у"}}' END""",
-    }
-    insert("parsing.Listing", every, id=listing, **shown)
-    insert("parsing.ObjectTask", f"{every} WHERE {passes}", listing_id=listing, **done)
-    insert(
-        "parsing.Snapshot",
-        f"{every} WHERE {passes}",
-        description="repeat('Новая деталь, гарантия и доставка. ', 6)",
-        views_total="mod(n, 900)",
-        views_per_day="mod(n, 50) / 10.0",
-        **seen,
+    names = [seller_name(place) for place in range(_SELLERS)]
+    run_sql(
+        """CREATE TEMPORARY TABLE sellers ON COMMIT DROP AS
+        SELECT * FROM unnest(%s::text[], %s::bigint[], %s::int[]) WITH ORDINALITY AS each(seller, digest, mark, place)
+        """,
+        [names, [seller_digest(name, "") for name in names], [seller_mark(name) for name in names]],
     )
+    insert("parsing.Seller", "sellers", id="digest", name="seller")
+
+
+def _last_id(label: str) -> int:
+    return apps.get_model(label).objects.aggregate(last=Max("id"))["last"] or 0
+
+
+def _seed_list(name: str, size: Size) -> None:
+    part_list = apps.get_model("articles.PartList").objects.create(name=name)
+    before = _last_id("articles.Part")
+    parts = f"generate_series({before + 1}, {before + size.parts}) n"
+    number = _NUMBER.format("n")
+    named = {"number": number, "brand": _one_of("Volkswagen,Audi,Skoda", "n"), "name": _one_of(_PARTS, "n")}
+    insert("articles.Part", parts, id="n", number_key=number, brand_key="'vag'", **named)
+    row = {"part_id": "n", "normalized": number, "cost": "500 + mod(n, 3000)", "own_price": "900 + mod(n * 31, 5000)"}
+    insert("articles.ListRow", parts, part_list_id=part_list.pk, **row, **named)
+    for weeks_ago in reversed(range(size.measurements)):
+        batch = part_list.batches.create(name=name)
+        when = f"now() - interval '{weeks_ago} weeks 1 hour'"
+        search = f"n + {_last_id('parsing.Search') - before}"
+        done = {"outcome": "'completed'", "finished_at": when}
+        found = size.listings // size.parts
+        insert("parsing.Search", parts, id=search, query=number, ended_at=when, is_whole="true", found=found)
+        insert("parsing.CatalogTask", parts, search_id=search, batch_id=batch.pk, checkpoint=1, **done)
+        _lay_out_listings(size, before, search)
+        _seed_listings(when, done)
+        insert(
+            "articles.Article",
+            "(SELECT part n, array_agg(n) FILTER (WHERE passes) cards FROM shown GROUP BY part ORDER BY part) parts",
+            batch_id=batch.pk,
+            search_id=search,
+            state="'COMPLETED'",
+            state_changed_at=when,
+            ai_checked="false",
+            cards="coalesce(cards, '{}')",
+            **row,
+            **named,
+        )
+        _seed_answers(batch.pk, when)
+        run_sql("DROP TABLE shown")
+    answers = apps.get_model("validation.Answer")
+    copied = [field.attname for field in answers._meta.fields if field.name not in ("id", "article")]
+    database.insert_copies(answers.objects.filter(article__batch=batch), copied)
+
+
+def _lay_out_listings(size: Size, parts_before: int, search: str) -> None:
+    """The table `shown`: one measurement's listings. One in four passes, and the others are used."""
+    start = _last_id("parsing.Sighting")
+    title = f"""concat_ws(' ', {_one_of(_PARTS, "part")}, {_one_of(_CARS, "n")}, {_NUMBER.format("part")},
+        CASE WHEN mod(n, 4) = 0 THEN 'новый оригинал' ELSE 'б/у' END,
+        CASE WHEN mod(n, 100000) = 7 THEN '{RARE_WORD}' END)"""
+    run_sql(f"""
+        CREATE TEMPORARY TABLE shown AS
+        SELECT n, part, (SELECT {search} FROM (SELECT part n) parts) search, {FIRST_LISTING} + n listing,
+            mod(n, 4) = 0 passes, 2000 + mod(n * 7919, 3000) price, {title} title, seller, digest, mark
+        FROM (
+            SELECT n, {parts_before + 1} + (n - {start + 1}) * {size.parts} / {size.listings} part
+            FROM generate_series({start + 1}::bigint, {start + size.listings}) n
+        ) listings JOIN sellers ON place = 1 + mod(n, {_SELLERS - 1}) ORDER BY n;
+        ANALYZE shown
+    """)
+
+
+def _seed_listings(when: str, done: dict[str, str]) -> None:
+    text = {"id": "n", "listing_id": "listing", "title": "title", "seller": "seller", "location": _CITY}
+    seen = {"id": "n", "listing_id": "listing", "text_id": "n", "price": "price", "seen_at": when}
+    insert("parsing.Listing", "shown", id="listing", title="title", price="price", seller="seller")
+    insert("parsing.SearchText", "shown", snippet="'Отправка в день заказа, подбор по VIN.'", **text)
+    insert("parsing.Sighting", "shown", search_id="search", **seen)
+    read = "shown WHERE passes"
+    insert("parsing.ObjectTask", read, listing_id="listing", **done)
+    insert("parsing.CardText", read, description="repeat('Новая деталь, гарантия и доставка. ', 6)", **text)
+    insert("parsing.Snapshot", read, views_total="mod(n, 900)", views_per_day="mod(n, 50) / 10.0", **seen)
+
+
+def _seed_answers(batch_id: int, when: str) -> None:
+    passed = "FILTER (WHERE passes)"
+    confirmed = """jsonb_build_object('passed', true, 'confirmed', true, 'card_id', n,
+        'details', '{"evidence": "title", "words": "новый оригинал"}'::jsonb)"""
+    rejected = """'{"passed": false, "confirmed": false, "rejected_by": "mechanical", "reason": "stop word: б/у",
+        "details": {"rule": "used", "field": "title", "words": "б/у"}}'"""
+    verdict = f"""jsonb_build_object('id', listing, 'price', price, 'piece_price', price, 'shows_number', true)
+        || CASE WHEN passes THEN {confirmed} ELSE {rejected} END"""
     insert(
-        "parsing.Finding",
-        every,
-        batch_id=batch,
-        article_id=f"{before + 1} + (n - {start + 1}) * {articles} / {listings}",
-        snippet="'Отправка в день заказа, подбор по VIN.'",
-        piece_price=price,
-        shows_number="mod(n, 3) > 0",
-        confirmed=passes,
-        rejected_by=f"CASE WHEN {passes} THEN '' ELSE 'mechanical' END",
-        card_id=f"CASE WHEN {passes} THEN n END",
-        **seen,
-        **verdict,
-    )
-    insert("validation.ValidationResult", every, finding_id="n", stage="'mechanical'", **verdict)
-    passed = "FILTER (WHERE passed)"
-    insert(
-        "validation.Summary",
-        f"parsing_finding WHERE batch_id = {batch} GROUP BY article_id",
-        article_id="article_id",
+        "validation.Answer",
+        f"""shown JOIN articles_article article ON part_id = part AND batch_id = {batch_id}
+            GROUP BY article.id ORDER BY article.id""",
+        article_id="article.id",
+        part_id="part_id",
+        search_id="search_id",
+        measured_at=when,
+        ai_checked="false",
+        verdicts=f"jsonb_agg({verdict} ORDER BY n)",
+        outcome="'COMPLETED'",
         found="count(*)",
-        undecided=0,
         confidence="'high'",
+        **dict.fromkeys(("undecided", "failed_cards", "old_prices"), 0),
         **dict.fromkeys(("passed", "confirmed", "sellers", "listings_with_views"), f"count(*) {passed}"),
         lowest=f"min(price) {passed}",
         median=f"avg(price) {passed}",
         highest=f"max(price) {passed}",
+        prices=f"array_agg(price ORDER BY price) {passed}",
         previous_median="avg(price)",
-        rank="1 + mod(article_id, 5)",
-        compared_with="now() - interval '7 days'",
+        compared_with=f"{when} - interval '7 days'",
         moves=1,
-        offer_ids=f"array_agg(id) {passed}",
-        offer_sellers=f"array_agg(mod(id, 4985)) {passed}",
-        seller_prices=f"array_agg(price) {passed}",
-        changes=f"""jsonb_build_array(jsonb_build_object('kind', 'price', 'id', min(listing_id),
+        offer_ids=f"coalesce(array_agg(n) {passed}, '{{}}')",
+        offer_sellers=f"coalesce(array_agg(digest) {passed}, '{{}}')",
+        seller_prices=f"coalesce(array_agg(price) {passed}, '{{}}')",
+        seller_marks="array_agg(mark)",
+        changes=f"""jsonb_build_array(jsonb_build_object('kind', 'price', 'id', min(listing),
             'old_price', max(price), 'price', min(price) {passed}))""",
-        lowest_change="mod(article_id, 41) / 100.0 - 0.2",
-        undercut="mod(article_id, 10) = 0",
-        views_per_day="mod(article_id, 200) / 10.0",
-        cheapest_id=f"min(id) {passed}",
-        cheapest_listing=f"min(listing_id) {passed}",
-        rejections="jsonb_build_object('used', count(*) FILTER (WHERE NOT passed))",
+        lowest_change="mod(part_id, 41) / 100.0 - 0.2",
+        undercut_up_to="max(price)",
+        views_per_day="mod(part_id, 200) / 10.0",
+        cheapest_listing=f"min(listing) {passed}",
+        rejections="jsonb_build_object('used', count(*) FILTER (WHERE NOT passes))",
     )
 
 
 def seed_shop_prices() -> None:
     """Ten offers for every part number of every batch."""
-    apps.get_model("articles.Batch").objects.update(shop_days=7)
+    for label in ("articles.PartList", "articles.Batch"):
+        apps.get_model(label).objects.update(shop_days=7)
     insert("shops.ShopJob", "articles_batch", id="id", batch_id="id", name="name")
     part = {"job_id": "batch_id", "normalized": "normalized", "brand": "brand", "shop": "'stparts'"}
     asked = {"id": "id", "place": "id", "number": "number", "status": "'done'", "finished_at": "now()"}
-    insert("shops.ShopQuery", "articles_article", **part, **asked)
+    insert("shops.ShopQuery", "articles_article", part_id="part_id", **part, **asked)
     offer = {"query_id": "id", "brand": "brand", "article": "number", "supplier": "'Склад ' || n", "deadline_days": "n"}
     insert("shops.ShopOffer", "articles_article, generate_series(1, 10) n", price="cost + n", quantity=5, **offer)
     best = {"price": "cost + 1", "offered_brand": "brand", "brand_unknown": "false", "days": 1, "listed": "'[]'"}

@@ -12,7 +12,7 @@ from contextlib import closing
 from datetime import timedelta
 from itertools import pairwise
 from multiprocessing import get_context
-from typing import Any
+from typing import Any, NamedTuple
 from unittest.mock import patch
 
 from django.conf import settings
@@ -21,11 +21,19 @@ from django.db import connection
 from avito_parser.sandbox.market import Market
 from benchmarks.seed import run_sql, throwaway_database
 
-MOST_BYTES = 1000
+MOST_BYTES = 500
+
+
+class Case(NamedTuple):
+    title: str
+    kinds: dict[str, int]
+    rereads_cards: bool = True
+
+
 _CASES = {
-    "every listing passes and has its card read, AI on": ({"good": 25}, True),
-    "every listing passes and has its card read, AI off": ({"good": 25}, False),
-    "two in five pass, the others are used or too cheap, AI on": ({"good": 10, "used": 13, "cheap": 2}, True),
+    "search": Case("every listing passes, and no card is read again", {"good": 25}, rereads_cards=False),
+    "mixed": Case("two in five pass and have their card read again", {"good": 10, "used": 13, "cheap": 2}),
+    "worst": Case("every listing passes and has its card read again", {"good": 25}),
 }
 _PRICES_MOVED, _TEXTS_EDITED = 0.1, 0.01
 _SIZES = "SELECT relname, pg_total_relation_size(relid) FROM pg_stat_user_tables"
@@ -88,7 +96,7 @@ def _sizes() -> Counter[str]:
         return Counter(dict(cursor.fetchall()))
 
 
-def measure_case(kinds: dict[str, int], with_ai: bool, count: int, repeats: int) -> tuple[int, list[Counter[str]]]:
+def measure_case(case: Case, count: int, repeats: int) -> tuple[int, list[Counter[str]]]:
     """The number of listings, and the tables' sizes at the start and after each measurement."""
     with throwaway_database():
         from avito_parser.common.llm import LLM
@@ -97,13 +105,13 @@ def measure_case(kinds: dict[str, int], with_ai: bool, count: int, repeats: int)
 
         logging.disable(logging.INFO)
         numbers = [f"5Q0{615301 + place}" for place in range(count)]
-        market, sizes = _market(numbers, kinds), [_sizes()]
+        market, sizes = _market(numbers, case.kinds), [_sizes()]
         with closing(SandboxLLM()) as model, _with_all_fields(market):
             settings.AI_BASE_URL, settings.GEMINI_API_KEY, settings.AI_PROXY = model.url, KEY, ""
-            settings.CARD_MAX_AGE = timedelta(0)
+            settings.CARD_MAX_AGE = timedelta(days=0 if case.rereads_cards else 1)
             for _ in range(1 + repeats):
-                batch = measure(market, *numbers, llm=LLM() if with_ai else None)
-                assert batch.findings.exclude(card=None).count() >= count * kinds["good"]
+                batch = measure(market, *numbers, into="Benchmark", llm=LLM())
+                assert sum(map(len, batch.articles.values_list("cards", flat=True))) >= count * case.kinds["good"]
                 sizes.append(_sizes())
                 _let_a_day_pass(market)
         return len(market.ads), sizes
@@ -125,11 +133,13 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--numbers", type=int, default=40)
     parser.add_argument("--repeats", type=int, default=8, choices=range(2, 100), metavar="N")
+    parser.add_argument("--cases", nargs="+", choices=_CASES, default=list(_CASES))
     options = parser.parse_args()
+    cases = [_CASES[name] for name in options.cases]
     # Django is set up once in a process, so each database needs its own.
-    with ProcessPoolExecutor(len(_CASES), get_context("spawn"), max_tasks_per_child=1) as processes:
-        runs = [processes.submit(measure_case, *case, options.numbers, options.repeats) for case in _CASES.values()]
-        met = [_report(name, *run.result()) for name, run in zip(_CASES, runs, strict=True)]
+    with ProcessPoolExecutor(len(cases), get_context("spawn"), max_tasks_per_child=1) as processes:
+        runs = [processes.submit(measure_case, case, options.numbers, options.repeats) for case in cases]
+        met = [_report(case.title, *run.result()) for case, run in zip(cases, runs, strict=True)]
     sys.exit(0 if all(met) else "The target was missed.")
 
 
