@@ -23,7 +23,7 @@ from avito_parser.common.json import to_json
 from avito_parser.console.api.batches import results_page
 from avito_parser.console.api.schemas import Paging
 from avito_parser.fleet import database
-from avito_parser.parsing.cards import fail_card, with_folded
+from avito_parser.parsing.cards import with_folded
 from avito_parser.parsing.models import (
     CardRequest,
     CardText,
@@ -44,7 +44,17 @@ from avito_parser.shops.quotes import price_whole_job
 from avito_parser.validation.current import count_stale
 from avito_parser.validation.decisions import decide_on_listing
 from avito_parser.validation.models import Answer, ListingDecision
-from tests.support.rows import add_items, add_numbers, finish, measure, read_all, validate_all
+from tests.support.rows import (
+    Hand,
+    add_items,
+    add_numbers,
+    add_proxies,
+    finish,
+    measure,
+    read_all,
+    validate_all,
+    visit_of,
+)
 
 NUMBER, OTHER = "1K0615301", "5Q0615301"
 TEXTS = [SearchText, CardText]
@@ -236,7 +246,10 @@ def test_a_pruned_batch_of_ids_is_repeated_and_retried(market, ads, monkeypatch,
     monkeypatch.setattr(freeing, "_FEWEST_IN_A_STEP", 2)
     ids = [ad.id for ad in ads]
     batch = add_items(*ids)
-    fail_card(ObjectTask.objects.get(listing=ids[0]), "unknown page")
+    add_proxies()
+    hand = Hand(market)
+    hand.meet(visit_of("<html><body>Неизвестная страница</body></html>"))
+    hand.leave()
     finish(market)
     let_pass(days=2)
     prune()
