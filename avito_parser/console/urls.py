@@ -1,6 +1,6 @@
-from django.urls import path, re_path
+from django.urls import include, path, re_path
 
-from avito_parser.console.views import ai, batches, captchas, dashboard, market, parts, repeats, rules, shops, upload
+from avito_parser.console.views import ai, batches, captchas, dashboard, market, repeats, rules, shops, upload
 
 urlpatterns = [
     path("", dashboard.dashboard, name="dashboard"),
@@ -33,9 +33,7 @@ urlpatterns = [
     path("batches/<int:batch_id>/changes/", market.changes, name="changes"),
     path("repeats/", repeats.repeats, name="repeats"),
     path("repeats/<slug:kind>/<int:row_id>/stop/", repeats.stop_repeat, name="stop_repeat"),
-    path("parts/<int:article_id>/", parts.part, name="part"),
-    path("listings/<int:finding_id>/overrule/", parts.overrule_listing, name="overrule"),
-    path("listings/<int:listing_id>/photos/<int:place>/", parts.photo, name="photo"),
+    path("", include("avito_parser.console.part_urls")),
     path("parser/", shops.shop_searches, name="shop_searches"),
     path("parser/<int:job_id>/", shops.shop_search, name="shop_search"),
     path("parser/<int:job_id>/stop/", shops.stop_shop_search, name="stop_shop_search"),
