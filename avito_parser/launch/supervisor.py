@@ -2,14 +2,16 @@
 
 import logging
 import threading
-import time
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import datetime
+from time import monotonic, sleep
 
 from django.conf import settings
 from django.db import DatabaseError, InterfaceError, close_old_connections, connection
+from django.db.models import Sum
 
+from avito_parser.batches.controls import open_batches
 from avito_parser.batches.progress import has_open_work, why_work_cannot_go_on
 from avito_parser.batches.pruning import prune_due
 from avito_parser.common.errors import OperatorError
@@ -21,6 +23,8 @@ from avito_parser.launch.children import Child, local_workers
 from avito_parser.launch.jobs import has_jobs
 from avito_parser.launch.notifier import Notifier
 from avito_parser.launch.prepare import start_database
+from avito_parser.validation.current import notice_edits
+from avito_parser.validation.models import StalePart
 
 logger = logging.getLogger(__name__)
 
@@ -28,7 +32,6 @@ _LOOK_SECONDS = 60
 _BUSY_SECONDS = 2
 # Left to the workers after each step.
 _REST_SECONDS = 0.8
-logger = logging.getLogger(__name__)
 
 CANNOT_GO_ON = 3
 _TICK_SECONDS = 0.5
@@ -40,6 +43,7 @@ _OUTAGE_SECONDS = 3
 def supervise(children: Sequence[Child], until_done: bool, runs_jobs: bool = False) -> int:
     """The exit status."""
     started_at, notifier, pruner = database.now(), Notifier(), Pruner()
+    judging = Judging()
     notifier.start()
     pruner.start()
     try:
@@ -47,7 +51,7 @@ def supervise(children: Sequence[Child], until_done: bool, runs_jobs: bool = Fal
             try:
                 beating = set(local_workers().alive().values_list("pid", flat=True))
                 may_end = until_done and not (runs_jobs and has_jobs(started_at))
-                if may_end and (status := _status_if_over(started_at)) is not None:
+                if may_end and (status := status_if_over(started_at, judging)) is not None:
                     notifier.finish()
                     pruner.finish()
                     return status
@@ -55,16 +59,48 @@ def supervise(children: Sequence[Child], until_done: bool, runs_jobs: bool = Fal
                     child.tend(beating)
             except DATABASE_ERRORS:
                 _ride_out_outage(children)
-            time.sleep(_TICK_SECONDS)
+            sleep(_TICK_SECONDS)
     finally:
         _stop(children)
 
 
-def _status_if_over(started_at: datetime) -> int | None:
+class Judging:
+    """Follows the parts that wait to be judged again. Judging them leaves no other trace of progress."""
+
+    def __init__(self) -> None:
+        # The sum of the notes' ids, which changes with each part that is judged. None while there is no note.
+        self._notes: int | None = None
+        self._moved_at = monotonic()
+
+    def look(self) -> None:
+        notice_edits()
+        notes = StalePart.objects.aggregate(notes=Sum("id"))["notes"]
+        if notes != self._notes:
+            self._notes = notes
+            self._moved_at = monotonic()
+
+    @property
+    def has_parts(self) -> bool:
+        return self._notes is not None
+
+    @property
+    def is_stalled(self) -> bool:
+        return monotonic() - self._moved_at > settings.STALL_TIMEOUT.total_seconds()
+
+
+def status_if_over(started_at: datetime, judging: Judging) -> int | None:
+    """The exit status of --until-done, or None while there is something to wait for."""
+    judging.look()
     if not has_open_work():
         logger.info("No work is open.")
         return 0
-    if reason := why_work_cannot_go_on(started_at):
+    # Judging needs no page, proxy or model, so it is finished whatever holds up the rest.
+    if judging.has_parts and not judging.is_stalled:
+        return None
+    reason = why_work_cannot_go_on(started_at)
+    if not reason and judging.has_parts and not open_batches().exists():
+        reason = "Parts are left to judge, and no validator has judged one for STALL_TIMEOUT."
+    if reason:
         logger.error("Work cannot go on. %s", reason)
         return CANNOT_GO_ON
     return None
@@ -72,7 +108,7 @@ def _status_if_over(started_at: datetime) -> int | None:
 
 def _ride_out_outage(children: Sequence[Child]) -> None:
     logger.warning("The database is away.")
-    time.sleep(_OUTAGE_SECONDS)
+    sleep(_OUTAGE_SECONDS)
     try:
         start_database()
     except OperatorError as error:

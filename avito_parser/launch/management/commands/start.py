@@ -23,6 +23,7 @@ from avito_parser.parsing.captcha import load_handler, unattended_warning
 from avito_parser.shops.search.runner import pending_queries
 from avito_parser.shops.sources.scheduling import due_sources, queue_due_sources
 from avito_parser.validation import ai_state
+from avito_parser.validation.current import notice_program
 
 
 class Command(ProductCommand):
@@ -65,6 +66,9 @@ class Command(ProductCommand):
                 children.append(Child(["run_web", f"--port={options['port']}"], partial(answers, options["port"])))
             # Only now, so that a start that is refused leaves the running one's switch alone.
             _set_ai_switch(with_ai, options["no_web"])
+            if settings.TOTAL_VALIDATORS:
+                # Now, or --until-done could end before a validator has noticed an upgrade.
+                notice_program()
             uses_ai = with_ai and ai.is_on()
             self.tell(f"Browser workers: {workers}. The AI check is {'on' if uses_ai else 'off'}. Ctrl-C stops.")
             if workers and (warning := unattended_warning()):
