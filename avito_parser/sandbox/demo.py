@@ -10,6 +10,7 @@ from avito_parser.sandbox.server import EVERYTHING
 from avito_parser.sandbox.site import Behaviour
 from avito_parser.sandbox.world import Sandbox
 
+LIST_NAME = "Demo"
 _NUMBERS, _FAILING = 24, 12
 _PASSING_TROUBLE = [
     Behaviour.SKELETON,

@@ -1,4 +1,4 @@
-"""The demo's measurement of a week ago. It runs in the demo's environment, and reads its pages with no browser."""
+"""The demo's list as it was a week ago. It runs in the demo's environment, and reads its pages with no browser."""
 
 import random
 from dataclasses import replace
@@ -8,41 +8,65 @@ from typing import Any
 from django.db.models import F
 from django.db.models.functions import Now
 
-from avito_parser.articles.models import Batch
+from avito_parser.articles.brands import load_brands
+from avito_parser.articles.importing import PriceList
+from avito_parser.articles.models import USUAL_PHOTO_LIMIT, Article, Batch, PartList, Upload
 from avito_parser.batches.repeats import set_repeat
-from avito_parser.batches.submitting import import_articles
+from avito_parser.batches.submitting import submit_list
 from avito_parser.common.llm import LLM
+from avito_parser.common.tables.report import ImportReport
 from avito_parser.crawler.jobs import claim_job
 from avito_parser.fleet.models import Worker
-from avito_parser.parsing.models import CatalogTask, Finding, Listing, ObjectTask, Snapshot
+from avito_parser.parsing.models import CatalogTask, Listing, ObjectTask, Search, Sighting, Snapshot
 from avito_parser.parsing.pages.state import read_page
 from avito_parser.sandbox import markup
-from avito_parser.sandbox.demo import stock_demo
+from avito_parser.sandbox.demo import LIST_NAME, stock_demo
 from avito_parser.sandbox.market import Market
-from avito_parser.validation.models import AIAnswer, Seller
+from avito_parser.validation.current import current_answers
+from avito_parser.validation.decisions import decide_on_listing, decide_on_seller
+from avito_parser.validation.models import Answer, ListingDecision, SellerDecision
 from avito_parser.validation.validator import validate_next
 
 _AGO = timedelta(days=7)
 _OWN_SELLER = "Гараж 52"
+_AUTHOR = "demo"
+_TIMES: dict[Any, tuple[str, ...]] = {
+    **dict.fromkeys((PartList, Upload, Batch, ListingDecision, SellerDecision), ("created_at",)),
+    **dict.fromkeys((CatalogTask, ObjectTask), ("created_at", "finished_at")),
+    **dict.fromkeys((Sighting, Snapshot), ("seen_at",)),
+    Article: ("state_changed_at",),
+    Search: ("ended_at",),
+    Listing: ("first_seen_at", "removed_at"),
+    Answer: ("measured_at", "demand_from"),
+}
 
 
 def measure_last_week() -> None:
+    """Make the list with its repeat, measure it, decide on a seller and on a listing, and date it all a week back."""
     market = Market()
     upload = stock_demo(market)
     _turn_back(market)
-    Seller.objects.create(name=_OWN_SELLER, own=True)
-    import_articles(upload.encode(), batch := Batch(name="Demo, a week ago", photo_limit=3))
-    set_repeat(batch, _AGO.days)
+    decide_on_seller(_OWN_SELLER, SellerDecision.Standing.MINE, _AUTHOR)
+    part_list = PartList(name=LIST_NAME, photo_limit=USUAL_PHOTO_LIMIT)
+    submit_list(PriceList(ImportReport(), load_brands()), upload.encode(), part_list, "Demo, a week ago")
+    set_repeat(part_list, _AGO.days)
+    _do_all_work(market)
+    _confirm_a_listing()
+    for model, names in _TIMES.items():
+        model.objects.update(**{name: F(name) - _AGO for name in names})
+
+
+def _do_all_work(market: Market) -> None:
     worker = Worker.objects.create(kind=Worker.Kind.BROWSER, host="demo", pid=0, expires_at=Now() + timedelta(hours=1))
     llm = LLM()
     while _read_next(worker, market) or validate_next(worker, llm):
         pass
     worker.delete()
-    AIAnswer.objects.all().delete()
-    times: dict[Any, str] = {Batch: "created_at", Finding: "seen_at", Snapshot: "seen_at", Listing: "removed_at"}
-    times |= dict.fromkeys((CatalogTask, ObjectTask), "finished_at")
-    for model, name in times.items():
-        model.objects.update(**{name: F(name) - _AGO})
+
+
+def _confirm_a_listing() -> None:
+    for answer in current_answers().filter(unconfirmed_listing__isnull=False).order_by("-part")[:1]:
+        decide_on_listing(answer.part, answer.unconfirmed_listing or 0, True, _AUTHOR)
 
 
 def _turn_back(market: Market) -> None:
@@ -72,5 +96,5 @@ def _read_next(worker: Worker, market: Market) -> bool:
 
 def _body(task: Any, market: Market) -> str:
     if isinstance(task, CatalogTask):
-        return markup.search_body(market.search(task.article.number), task.checkpoint + 1)
+        return markup.search_body(market.search(task.search.query), task.checkpoint + 1)
     return markup.card_body(market.ads[task.listing_id])

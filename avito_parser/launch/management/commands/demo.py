@@ -12,7 +12,7 @@ from avito_parser.launch.management.commands import start
 from avito_parser.launch.postgres import EmbeddedPostgres
 from avito_parser.launch.prepare import prepare_data_folder
 from avito_parser.launch.running import running_as, stop_processes
-from avito_parser.sandbox.demo import demo_sandbox
+from avito_parser.sandbox.demo import LIST_NAME, demo_sandbox
 
 
 class Command(start.Command):
@@ -29,7 +29,7 @@ class Command(start.Command):
                 for command, text in (
                     (["import_proxies"], sandbox.proxy_list),
                     (["shell", "--no-imports", "--command", _LAST_WEEK], ""),
-                    (["import_articles", "--name=Demo", "--shop-days=7", "--photos=3"], parts),
+                    (["import_articles", f"--list={LIST_NAME}", "--name=Demo, today", "--shop-days=7"], parts),
                 ):
                     importing = [*SELF, *command, *(["/dev/stdin"] if text else [])]
                     if status := subprocess.run(
