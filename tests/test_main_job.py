@@ -6,7 +6,7 @@ from collections import Counter
 
 import pytest
 
-from avito_parser.parsing.models import CatalogTask, Finding, ObjectTask, Snapshot
+from avito_parser.parsing.models import CatalogTask, Listing, ObjectTask, Sighting, Snapshot
 from avito_parser.proxies.models import Proxy
 from avito_parser.sandbox.server import EVERYTHING
 from avito_parser.sandbox.site import Behaviour
@@ -65,17 +65,19 @@ def test_real_pages_served_through_a_proxy_are_stored_as_they_are(attached, sand
     attached.finish("--no-ai", MIN_PASSED_LISTINGS="1000")
 
     for number, items in searches.items():
-        found = Finding.objects.filter(article__number=number).order_by("id")
+        found = Sighting.objects.filter(search__query=number).order_by("id")
         assert [
-            {"id": f.listing_id, "title": f.title, "price": f.price, "seller": f.seller or None} for f in found
+            {"id": f.listing_id, "title": f.text.title, "price": f.price, "seller": f.text.seller or None}
+            for f in found
         ] == items
     for listing_id, expected in cards.items():
         if expected["state"] == "removed":
-            assert Finding.objects.get(listing=listing_id).removed
+            assert Listing.objects.get(pk=listing_id).removed_at
             continue
         card = Snapshot.objects.get(listing=listing_id)
-        assert " ".join(card.description.split()).startswith(expected.pop("description_starts"))
-        assert all(getattr(card, name) == value for name, value in expected.items() if name not in ("state", "id"))
+        assert " ".join(card.text.description.split()).startswith(expected.pop("description_starts"))
+        stored = vars(card) | vars(card.text)
+        assert all(stored[name] == value for name, value in expected.items() if name not in ("state", "id"))
     assert set(CatalogTask.objects.values_list("status", flat=True)) == {"completed"}
     assert set(ObjectTask.objects.values_list("status", flat=True)) == {"completed", "invalid"}
 

@@ -34,6 +34,14 @@ def list_named(name: str) -> PartList | None:
     return PartList.objects.filter(name__iexact=_tidy(name)).first()
 
 
+def named_or_new(name: str) -> PartList:
+    """The list of this name, or an unsaved one. Call first in the transaction that saves it, so it is made once."""
+    if not _tidy(name):
+        raise OperatorError(_("A list needs a name."))
+    database.lock("list names")
+    return list_named(name) or PartList(name=name)
+
+
 def free_name(name: str) -> str:
     """The name, with a number after it if a list has it already."""
     wanted = _tidy(name) or _("List")

@@ -5,14 +5,16 @@ import openpyxl
 import pytest
 
 from avito_parser.articles.importing import PriceList
+from avito_parser.common.brands import BrandList
 from avito_parser.common.tables.report import ImportReport
 
+BRANDS = BrandList([])
 A, B = "0986452041", "02E300063"
 
 
-def read(data, measured=()):
+def read(data):
     report = ImportReport()
-    return list(PriceList(report, measured).parts(data.encode() if isinstance(data, str) else data)), report
+    return list(PriceList(report, BRANDS).entries(data.encode() if isinstance(data, str) else data)), report
 
 
 def numbers(data):
@@ -59,14 +61,14 @@ def test_a_cover_sheet_is_skipped_and_the_other_sheets_are_read():
 
 def test_brand_name_and_cost_are_kept():
     (part,), _ = read(f"Цена;Наименование;Артикул;Бренд\n1 450,50;Фильтр;{A};Bosch")
-    assert part == (A, A, "Bosch", "Фильтр", Decimal("1450.50"))
+    assert part == (A, A, "Bosch", "Фильтр", Decimal("1450.50"), None, None)
 
 
 def test_each_line_left_out_is_named():
-    _, report = read(f"{A}\n1,00097E+11\n0 986 452 041\n7E0145980\n{B}", measured={(B, "")})
-    assert [(note.line, note.kind) for note in report.notes] == [(2, "refused"), (3, "skipped"), (5, "skipped")]
+    _, report = read(f"{A}\n1,00097E+11\n0 986 452 041\n7E0145980\n{B}")
+    assert [(note.line, note.kind) for note in report.notes] == [(2, "refused"), (3, "skipped")]
     assert "Excel" in report.notes[0].reason
-    assert report.added == 2
+    assert report.added == 3
 
 
 def test_notes_on_huge_cells_and_nul_can_be_stored():

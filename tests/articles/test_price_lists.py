@@ -12,6 +12,7 @@ from django.core.management import call_command
 
 from avito_parser.articles.importing import PriceList
 from avito_parser.articles.models import Article, Batch, UploadRow
+from avito_parser.common.brands import BrandList
 from avito_parser.common.errors import OperatorError
 from avito_parser.common.tables.archives import pack
 from avito_parser.common.tables.decoding import decode
@@ -30,13 +31,15 @@ PARTS = [
 
 
 def read(data):
-    prices = PriceList(ImportReport())
+    prices = PriceList(ImportReport(), BrandList([]))
     lines = [line for line in prices.lines(data.encode() if isinstance(data, str) else data) if line.is_new]
     return lines, " | ".join(map(str, prices.report.notes))
 
 
 def taken(data):
-    return [(each.part.number, each.part.brand, each.part.name, float(each.part.cost or 0)) for each in read(data)[0]]
+    return [
+        (each.entry.number, each.entry.brand, each.entry.name, float(each.entry.cost or 0)) for each in read(data)[0]
+    ]
 
 
 def table(header, row):
@@ -109,7 +112,10 @@ def test_columns_are_told_by_headings_and_values_together(header, row):
 
 def test_the_retail_price_is_the_dealers_own_and_stock_is_read():
     lines, _notes = read("Артикул;Цена продажи;Закупка;Остаток\nOC90;900;450;>10\nOC91;0;0;много")
-    assert [(each.part.cost, each.own_price, each.stock) for each in lines] == [(450, 900, 10), (None, None, None)]
+    assert [(each.entry.cost, each.entry.own_price, each.entry.stock) for each in lines] == [
+        (450, 900, 10),
+        (None, None, None),
+    ]
 
 
 def test_two_columns_that_could_be_the_number_are_both_named():
@@ -137,7 +143,7 @@ def test_a_lone_internal_code_is_not_taken_without_a_word():
 )
 def test_a_price_in_another_currency_is_left_out_with_a_warning(data):
     (line,), notes = read(data)
-    assert line.part.cost is None
+    assert line.entry.cost is None
     assert "roubles" in notes
 
 
@@ -155,7 +161,7 @@ def test_leading_zeros_are_kept_in_ods():
 
 
 def test_a_columns_other_cells_settle_the_decimal_mark():
-    assert [each.part.cost for each in read("Артикул;Цена\nOC90;722,925\nOC91;5,5")[0]] == [Decimal("722.93"), 5.5]
+    assert [each.entry.cost for each in read("Артикул;Цена\nOC90;722,925\nOC91;5,5")[0]] == [Decimal("722.93"), 5.5]
 
 
 def test_no_sheet_is_dropped_silently():
@@ -165,7 +171,7 @@ def test_no_sheet_is_dropped_silently():
     book["Old"]["A1"] = "OC91"
     book.save(file)
     lines, notes = read(file.getvalue())
-    assert ([each.part.number for each in lines], lines[0].row.cells) == (["OC90"], ["", "", "OC90"])
+    assert ([each.entry.number for each in lines], lines[0].row.cells) == (["OC90"], ["", "", "OC90"])
     assert notes == "Old, line 1: skipped: the whole sheet, which is hidden"
 
 

@@ -1,12 +1,11 @@
 """One number under two brands is two parts."""
 
-from avito_parser.validation.stages import overrule
-from avito_parser.validation.summaries import measurements
-
 from avito_parser.articles.models import State
 from avito_parser.batches.remeasuring import judge_again, measure_again
 from avito_parser.parsing.models import CatalogTask
-from tests.support.rows import Hand, add_numbers, add_proxies, finish, measure
+from avito_parser.validation.cases import measurements
+from avito_parser.validation.decisions import decide_on_listing
+from tests.support.rows import Hand, add_numbers, add_proxies, exported, finish, measure
 
 NUMBER = "5Q0615301"
 LIST = ("Артикул;Бренд", f"{NUMBER};VAG", f"{NUMBER};Febi", f"{NUMBER};ФЕБИ", f"{NUMBER};")
@@ -16,17 +15,22 @@ def test_they_share_one_search_and_nothing_else(db, market):
     market.stock(NUMBER, good=3)
     batch = measure(market, *LIST, shop_days=3)
     vag, febi = batch.articles.order_by("id")
-    assert (CatalogTask.objects.count(), vag.findings.count(), febi.findings.count()) == (1, 3, 3)
+    assert (CatalogTask.objects.count(), vag.answer.found, febi.answer.found) == (1, 3, 3)
     assert list(batch.shop_job.queries.order_by("id").values_list("brand", flat=True)) == ["VAG", "Febi"]
 
-    listing = vag.findings.first().listing_id
-    overrule(vag.findings.get(listing=listing), False, "me")
-    overrule(febi.findings.get(listing=listing), True, "me")
+    listing = vag.search.sightings.first().listing_id
+    decide_on_listing(vag.part, listing, False, "me")
+    decide_on_listing(febi.part, listing, True, "me")
     for again in (measure_again(batch), judge_again(batch, batch.articles.all())):
         finish(market)
-        verdicts = again.findings.filter(listing=listing).order_by("article").values_list("article__brand", "passed")
-        assert list(verdicts) == [("VAG", False), ("Febi", True)]
-    assert {each.article.brand for each in measurements(NUMBER, "FEBI BILSTEIN")} == {"Febi"}
+        verdicts = [
+            (article["brand"], each["passed"])
+            for article in exported(again)["articles"]
+            for each in article["listings"]
+            if each["id"] == listing
+        ]
+        assert verdicts == [("VAG", False), ("Febi", True)]
+    assert {each.article.brand for each in measurements(febi.part_id, "")} == {"Febi"}
 
 
 def test_a_failed_search_fails_both(db):

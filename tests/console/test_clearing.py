@@ -1,14 +1,14 @@
 import pytest
 
-from avito_parser.articles.importing import Part
-from avito_parser.articles.models import Batch
+from avito_parser.articles.importing import Entry
+from avito_parser.articles.models import Batch, PartList
 from avito_parser.batches.deleting import clear_data
 from avito_parser.fleet.models import LeaseLost
 from avito_parser.parsing.models import Listing
 from avito_parser.proxies.models import Proxy
 from avito_parser.shops.models import ShopJob, ShopQuery
 from avito_parser.shops.search.jobs import submit
-from avito_parser.validation.models import StopWord, ValidationResult
+from avito_parser.validation.models import Answer, StopWord
 from tests.support.rows import Hand, add_numbers, add_proxies, measure, visit_of
 
 
@@ -22,13 +22,15 @@ def test_workers_only_lose_their_leases(transactional_db, market):
     clear_data(batches=True, proxies=True)
     with pytest.raises(LeaseLost):
         hand.meet(page)
-    assert not (Batch.objects.exists() or Listing.objects.exists() or ValidationResult.objects.exists())
+    assert not (
+        Batch.objects.exists() or Listing.objects.exists() or Answer.objects.exists() or PartList.objects.exists()
+    )
     assert Proxy.objects.get().blocked_at
     assert StopWord.objects.count() == words
 
 
 def test_a_shop_search_goes_only_with_its_batch(transactional_db):
-    parts = [Part("A1234567", "A1234567")]
+    parts = [Entry("A1234567", "A1234567")]
     submit(ShopJob(name="Of a batch", batch=add_numbers("A1234567")), parts)
     apart = submit(ShopJob(name="Apart"), parts)
     clear_data(batches=True, proxies=False)

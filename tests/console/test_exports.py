@@ -6,9 +6,10 @@ import openpyxl
 import pytest
 from django.core.management import call_command
 
+from avito_parser.articles.models import Part
 from avito_parser.common.errors import OperatorError
 from avito_parser.common.tables import writing
-from avito_parser.parsing.models import Finding
+from avito_parser.validation.verdicts import Verdict
 from tests.support.rows import add_items, add_numbers, measure, read_all
 
 FORMULA = '=HYPERLINK("http://127.0.0.1", "0986452041")'
@@ -82,7 +83,8 @@ def sheets(path):
 def test_the_workbook_and_json_agree_on_a_half_finished_batch(market, export):
     market.stock("0986452041", good=3, used=1)
     batch = measure(market, "0986452041", "1,00097E+11")
-    batch.articles.create(number="02E300063", normalized="02E300063")
+    part = Part.objects.create(number="02E300063", number_key="02E300063")
+    batch.articles.create(part=part, number="02E300063", normalized="02E300063")
     book = sheets(export("xlsx"))
     done, waiting = book["Summary"]
     assert (done["Found"], done["Passed"], waiting["Found"], waiting["Lowest price, ₽"]) == (4, 3, None, None)
@@ -97,9 +99,10 @@ def test_the_workbook_and_json_agree_on_a_half_finished_batch(market, export):
 
 def test_undecided_and_removed_listings_are_not_lost(market, export):
     ads = market.stock("0986452041", good=3)
-    measure(market, "0986452041")
-    Finding.objects.filter(listing=ads[0].id).update(passed=None)
-    Finding.objects.filter(listing=ads[1].id).update(removed=True)
+    ads[1].removed = True
+    answer = measure(market, "0986452041").articles.get().answer
+    answer.verdicts[0] = Verdict(id=ads[0].id).as_json()
+    answer.save()
     book = sheets(export("xlsx"))
     assert len(book["Passed"]) == 1
     assert {row["Verdict"] for row in book["Rejected and undecided"]} == {"undecided", "removed"}

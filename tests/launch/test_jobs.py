@@ -7,7 +7,7 @@ from django_q.models import Schedule
 
 from avito_parser.articles.models import Batch
 from avito_parser.batches.controls import cancel
-from avito_parser.batches.remeasuring import set_repeat
+from avito_parser.batches.repeats import set_repeat
 from avito_parser.launch.web import answers
 from tests.support.installation import free_port, wait_for
 from tests.support.rows import add_numbers
@@ -20,7 +20,7 @@ def test_a_schedule_fires_and_the_cluster_leaves_nothing(attached, ending):
     set_repeat(batch, 1)
     Schedule.objects.update(next_run=timezone.now())
     jobs = attached.spawn("run_jobs")
-    wait_for(Batch.objects.filter(first=batch).exists, 40)
+    wait_for(Batch.objects.filter(part_list=batch.part_list, kind=Batch.Kind.REPEAT).exists, 40)
     jobs.send_signal(ending)
     wait_for(lambda: not attached.processes(), 10)
     assert "Traceback" not in attached.output

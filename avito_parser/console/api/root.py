@@ -12,10 +12,10 @@ from ninja.renderers import BaseRenderer
 
 from avito_parser.common.errors import OperatorError
 from avito_parser.common.json import to_json
-from avito_parser.console.api import batches, ingest, shop_jobs
+from avito_parser.console.api import batches, decisions, ingest, lists, shop_jobs
 from avito_parser.console.api.tokens import TokenAuth
 
-_CONTENTS = "[Batches](/api/docs) · [Shop searches](/parser/docs) · [Sending products](/internal/docs)"
+_CONTENTS = "[Lists and batches](/api/docs) · [Shop searches](/parser/docs) · [Sending products](/internal/docs)"
 _MOST_ERRORS = 100
 _LONGEST_FIELD_NAME = 100
 
@@ -27,7 +27,7 @@ class ExportRenderer(BaseRenderer):
         return to_json(data).encode(errors="replace")
 
 
-def _mount(namespace: str, prefix: str, router: Router) -> NinjaAPI:
+def _mount(namespace: str, routers: dict[str, Router]) -> NinjaAPI:
     api = NinjaAPI(
         title="avito-parser",
         description=_CONTENTS,
@@ -38,7 +38,8 @@ def _mount(namespace: str, prefix: str, router: Router) -> NinjaAPI:
         docs=Swagger({"validatorUrl": None}),
         docs_decorator=admin.site.admin_view,
     )
-    api.add_router(prefix, router)
+    for prefix, router in routers.items():
+        api.add_router(prefix, router)
     api.add_exception_handler(AuthenticationError, _no_token)
     api.add_exception_handler(RequestDataTooBig, _too_large)
     api.add_exception_handler(OperatorError, _refused)
@@ -73,6 +74,6 @@ def _error(status: int, detail: str) -> HttpResponse:
     return JsonResponse({"detail": detail}, status=status)
 
 
-api = _mount("api", "/batches", batches.router)
-parser_api = _mount("parser", "", shop_jobs.router)
-internal_api = _mount("internal", "", ingest.router)
+api = _mount("api", {"/lists": lists.router, "/batches": batches.router, "/decisions": decisions.router})
+parser_api = _mount("parser", {"": shop_jobs.router})
+internal_api = _mount("internal", {"": ingest.router})

@@ -2,7 +2,7 @@
 
 import csv
 import io
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from datetime import datetime
 from typing import Annotated, Any, Literal, Self
 
@@ -40,11 +40,12 @@ class PartIn(BaseModel):
     stock: Annotated[int, Field(strict=True, ge=0, lt=10**9)] | None = None
 
 
-class BatchIn(BaseModel):
+class UploadIn(BaseModel):
+    """Rows and options. An option that is not given stays as the list has it."""
+
     model_config = ConfigDict(extra="forbid")
 
     numbers: list[Text | PartIn] = Field(min_length=1, max_length=MAX_NUMBERS)
-    name: str = Field("", max_length=LONGEST_NAME)
     priority: int = Field(0, ge=-MOST_PRIORITY, le=MOST_PRIORITY)
     card_limit: int | None = Field(None, ge=0, le=MOST_CARDS, description="The cheapest N; 0 is none, null is all.")
     cards_until_sure: bool = Field(False, description="Only until the lowest price is sure; not with `card_limit`.")
@@ -61,6 +62,16 @@ class BatchIn(BaseModel):
         return self
 
 
+class BatchIn(UploadIn):
+    name: str = Field("", max_length=LONGEST_NAME)
+    list: str | None = Field(None, max_length=LONGEST_NAME, description="The list to make or update.")
+
+
+class ListIn(UploadIn):
+    name: str = Field(max_length=LONGEST_NAME)
+    skip_processed: bool = Field(False, description="Measure only the parts never measured, which may be none.")
+
+
 class Paging(Schema):
     offset: int = Field(0, ge=0, le=10**9)
     limit: int = Field(50, ge=1, le=200)
@@ -73,10 +84,11 @@ class Paging(Schema):
         return {"count": count, "next_offset": self.rows.stop if self.rows.stop < count else None}
 
 
-class BatchOut(BaseModel):
+class SubjectOut(BaseModel):
+    """What a list and a batch have in common."""
+
     id: int
     name: str
-    status: Literal["open", "finished", "cancelled"]
     priority: int
     card_limit: int | None
     cards_until_sure: bool = False
@@ -86,6 +98,21 @@ class BatchOut(BaseModel):
     search_path: str = ""
     photo_limit: int = 0
     ai_budget: float | None = None
+
+
+class BatchOut(SubjectOut):
+    status: Literal["open", "finished", "cancelled"]
+    kind: str
+    list_id: int | None = Field(description="Null for a batch of listing ids.")
+
+
+class ListOut(SubjectOut):
+    uploaded_at: datetime | None
+    rows: int
+    answered: int = Field(description="The rows that have a current answer.")
+    judging_left: int = Field(description="The parts that wait to be judged again.")
+    open_batches: list[int]
+    repeat_days: int | None
 
 
 class Progress(BatchOut):
@@ -117,6 +144,12 @@ class Created(BatchOut):
     notes: list[NoteOut]
 
 
+class ListSaved(ListOut):
+    batch_id: int | None = Field(description="Null if no part is left to measure.")
+    added: int
+    notes: list[NoteOut]
+
+
 class Page(BaseModel):
     count: int
     next_offset: int | None
@@ -126,10 +159,18 @@ class Batches(Page):
     batches: list[BatchOut]
 
 
+class Lists(Page):
+    lists: list[ListOut]
+
+
 class Results(Page):
     made_up: bool
     articles: list[dict[str, Any]] = Field(description="As in the JSON export, with the report's `figures`.")
     items: list[dict[str, Any]] = Field(description="The listings of a batch of listing ids.")
+
+
+class ListResults(Results):
+    judging_left: int
 
 
 class Sellers(Page):
@@ -151,11 +192,10 @@ def _cell(value: str | float | None) -> str:
     return f"{value:.2f}" if isinstance(value, float) else one_line("" if value is None else str(value))
 
 
-def table_reader() -> PriceList:
-    """For `as_table`, whose columns leave nothing to guess."""
-    return PriceList(
-        ImportReport(), load_brands(), choose=lambda _table: {role: index for index, role in enumerate(ROLES)}
-    )
+def table_reader(roles: Container[str] = ROLES) -> PriceList:
+    """For `as_table`, whose columns leave nothing to guess. It reads the table as if it had only these."""
+    choice = {role: index if role in roles else None for index, role in enumerate(ROLES)}
+    return PriceList(ImportReport(), load_brands(), choose=lambda _table: choice)
 
 
 def notes_json(report: ImportReport) -> list[dict[str, Any]]:

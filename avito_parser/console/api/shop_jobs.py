@@ -39,7 +39,7 @@ def health(request: HttpRequest) -> dict[str, bool]:
 @router.post("/jobs", auth=token_or_login("shops.add_shopjob"))
 def create_job(request: HttpRequest, asked: JobIn) -> dict[str, Any]:
     reader = table_reader()
-    parts, report = list(reader.parts(as_table(asked.codes))), reader.report
+    parts, report = list(reader.entries(as_table(asked.codes))), reader.report
     if not parts:
         raise OperatorError(" ".join([report.summary, *(f"{note.value}: {note.reason}." for note in report.notes[:5])]))
     job = ShopJob(name=f"API, {timezone.localtime():%d.%m %H:%M}", include_analogs=asked.include_analogs)

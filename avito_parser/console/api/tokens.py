@@ -27,6 +27,11 @@ def _digest(secret: str) -> str:
     return hashlib.sha256(secret.encode()).hexdigest()
 
 
+def require(user: Any, *permissions: str) -> None:
+    if not user.has_perms(permissions):
+        raise HttpError(403, _("The token's user is not allowed to do this."))
+
+
 class TokenAuth(HttpBearer):
     def __init__(self, *permissions: str) -> None:
         super().__init__()
@@ -40,8 +45,7 @@ class TokenAuth(HttpBearer):
         found = Token.objects.filter(digest=_digest(token), user__is_active=True).select_related("user").first()
         if not found:
             return None
-        if not found.user.has_perms(self._permissions):
-            raise HttpError(403, _("The token's user is not allowed to do this."))
+        require(found.user, *self._permissions)
         request.user = found.user
         return found.user
 

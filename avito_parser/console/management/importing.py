@@ -1,9 +1,10 @@
+from argparse import SUPPRESS
 from pathlib import Path
 from typing import Any
 
 from django.core.management import CommandParser
 
-from avito_parser.articles.models import MOST_PRIORITY, Batch
+from avito_parser.articles.models import MOST_PRIORITY
 from avito_parser.common.commands import ProductCommand
 from avito_parser.common.errors import OperatorError
 from avito_parser.common.tables.reading import ENCODINGS, read_file, recode
@@ -23,22 +24,27 @@ class ImportCommand(ProductCommand):
         for note in report.notes:
             self.stdout.write(str(note))
         self.stdout.write(report.summary)
-        if not report.added and (report.count("refused") or not report.count("skipped")):
+        if not self.has_succeeded(report):
             raise OperatorError(f"Nothing was imported from {options['file']}.")
 
     def take(self, data: bytes, options: dict[str, Any]) -> ImportReport:
         raise NotImplementedError
 
+    def has_succeeded(self, report: ImportReport) -> bool:
+        """Whether something was added, or all was there already."""
+        return bool(report.added or (report.count("skipped") and not report.count("refused")))
+
 
 class BatchCommand(ImportCommand):
+    """An import that queues a batch. `priority` is among the options only if it was given."""
+
     def add_arguments(self, parser: CommandParser) -> None:
         super().add_arguments(parser)
         parser.add_argument("--name", metavar="TEXT", help="the batch's name; by default the file's")
         allowed = range(-MOST_PRIORITY, MOST_PRIORITY + 1)
-        parser.add_argument("--priority", type=int, choices=allowed, default=0, metavar="N", help="higher goes first")
+        parser.add_argument(
+            "--priority", type=int, choices=allowed, default=SUPPRESS, metavar="N", help="higher goes first"
+        )
 
-    def handle(self, *args: Any, **options: Any) -> None:
-        self.batch = Batch(name=options["name"] or options["file"].name, priority=options["priority"])
-        super().handle(*args, **options)
-        if self.batch.pk:
-            self.tell(f"This is batch {self.batch.pk}, “{self.batch}”.")
+    def batch_name(self, options: dict[str, Any]) -> str:
+        return options["name"] or options["file"].name

@@ -7,14 +7,14 @@ from avito_parser.common.commands import ProductCommand, confirm
 from avito_parser.common.errors import OperatorError
 
 _CHOICES = {
-    "batches": "all batches, with their listings and results",
+    "batches": "all lists and batches, with their listings and results",
     "proxies": "all proxies but the blocked ones",
     "kept_pages": "this machine's kept pages",
 }
 
 
 class Command(ProductCommand):
-    help = "Delete chosen data, after confirmation. Users and rules stay."
+    help = "Delete chosen data, after confirmation. Users, rules and decisions stay."
 
     def add_arguments(self, parser: CommandParser) -> None:
         for name, meaning in _CHOICES.items():

@@ -18,7 +18,7 @@ class Command(ProductCommand):
         batch = find_batch(options["batch"])
         if not options["yes"]:
             confirm(
-                f"This deletes batch {batch.pk}, “{batch}”, with its open work, its repeat, its results "
+                f"This deletes batch {batch.pk}, “{batch}”, with its open work, its results "
                 "and its points on the history charts."
             )
         delete_batch(batch)

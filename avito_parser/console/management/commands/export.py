@@ -5,20 +5,22 @@ from django.conf import settings
 from django.core.management import CommandParser
 from django.utils import translation
 
-from avito_parser.batches.submitting import find_batch
-from avito_parser.common.commands import ProductCommand, whole_number
+from avito_parser.articles.models import PartList
+from avito_parser.batches.status import left_to_judge
+from avito_parser.common.commands import ProductCommand
 from avito_parser.common.files import writing_whole
+from avito_parser.console.management.subjects import add_subject_arguments, find_subject
 from avito_parser.reports.exports import WRITERS
 from avito_parser.reports.filters import ReportFilter, chosen_ids
 
 
 class Command(ProductCommand):
-    help = "Write a batch's results to a file."
+    help = "Write a list's current answers, or a batch's results, to a file."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--format", choices=list(WRITERS), required=True)
         parser.add_argument("--output", type=Path, required=True, metavar="FILE", help="- for standard output")
-        parser.add_argument("--batch", type=whole_number, metavar="ID", help="by default the newest")
+        add_subject_arguments(parser)
         parser.add_argument(
             "--filter",
             default="",
@@ -30,8 +32,13 @@ class Command(ProductCommand):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        batch = find_batch(options["batch"])
-        chosen = chosen_ids(batch, ReportFilter.of_query(options.get("filter") or ""))
+        subject = find_subject(options)
+        # Counted first: a part that is judged while the file is written may be in it as it was.
+        waiting = left_to_judge(subject) if isinstance(subject, PartList) else 0
+        chosen = chosen_ids(subject, ReportFilter.of_query(options["filter"]))
         with writing_whole(options["output"]) as file, translation.override(options["language"]):
-            WRITERS[options["format"]](file, batch, chosen)
-        self.tell(f"Wrote batch {batch.pk}, “{batch}”, to {options['output']}.")
+            WRITERS[options["format"]](file, subject, chosen)
+        title = f"the list “{subject}”" if isinstance(subject, PartList) else f"batch {subject.pk}, “{subject}”,"
+        self.tell(f"Wrote {title} to {options['output']}.")
+        if waiting:
+            self.tell(f"Parts left to judge: {waiting}. Their answers may change; `start --until-done` waits for them.")

@@ -2,18 +2,25 @@ from typing import Any
 
 from django.core.management import CommandParser
 
+from avito_parser.articles.models import PartList
 from avito_parser.batches.pruning import pruning_notice
-from avito_parser.batches.submitting import find_batch
-from avito_parser.common.commands import ProductCommand, whole_number
+from avito_parser.batches.remeasuring import Subject
+from avito_parser.common.commands import ProductCommand
 from avito_parser.common.errors import OperatorError
+from avito_parser.console.management.subjects import add_subject_arguments, find_subject
 from avito_parser.reports.filters import ReportFilter, measure_chosen
+
+_NOT_FOR_A_LIST = {
+    "judge": "--judge-only takes a batch. A list is judged again by itself, after each decision or edit of the rules.",
+    "rest": "--rest takes the batch that was cancelled. Give --batch in place of --list.",
+}
 
 
 class Command(ProductCommand):
-    help = "Queue a batch's part numbers again, as a new batch."
+    help = "Queue a list's or a batch's part numbers again, as a new batch."
 
     def add_arguments(self, parser: CommandParser) -> None:
-        parser.add_argument("--batch", type=whole_number, metavar="ID", help="by default the newest")
+        add_subject_arguments(parser)
         how = parser.add_mutually_exclusive_group()
         for flag, action, meaning in (
             ("--cards-only", "cards", "read the cards again, with no search"),
@@ -26,10 +33,17 @@ class Command(ProductCommand):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
-        old = find_batch(options["batch"])
-        batch = measure_chosen(old, options["action"], ReportFilter.of_query(options["filter"]))
+        old = find_subject(options)
+        action = options["action"]
+        if isinstance(old, PartList) and action in _NOT_FOR_A_LIST:
+            raise OperatorError(_NOT_FOR_A_LIST[action])
+        batch = measure_chosen(old, action, ReportFilter.of_query(options["filter"]))
         if not batch:
-            raise OperatorError(
-                f"Batch {old.pk} has nothing of that kind to measure again. {pruning_notice(old)}".strip()
-            )
+            raise OperatorError(_nothing_in(old))
         self.tell(f"This is batch {batch.pk}, “{batch}”. It is worked on while `start` runs.")
+
+
+def _nothing_in(old: Subject) -> str:
+    if isinstance(old, PartList):
+        return f"The list “{old}” has nothing of that kind to measure again."
+    return f"Batch {old.pk} has nothing of that kind to measure again. {pruning_notice(old)}".strip()

@@ -10,11 +10,16 @@ from avito_parser.common.json import to_json
 
 _CLEAR_SCREEN = "\033[H\033[J"
 _TITLES = {"articles": "Part numbers", "catalog_tasks": "Searches", "object_tasks": "Cards", "proxies": "Proxies"}
-_REMARKS = {"paused": "Paused", "ai_problem": "AI problem", "waiting_because": "Waiting"}
+_REMARKS = {
+    "judging_left": "Left to judge",
+    "paused": "Paused",
+    "ai_problem": "AI problem",
+    "waiting_because": "Waiting",
+}
 
 
 class Command(ProductCommand):
-    help = "Show part numbers by state, tasks, proxies and workers."
+    help = "Show part numbers by state, tasks, proxies, workers, and how many parts are left to judge."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("--json", action="store_true", help="one line of JSON")
@@ -37,5 +42,5 @@ def _as_text(status: dict[str, Any]) -> str:
         title: [f"{name} {count}" for name, count in status[key].items() if count] for key, title in _TITLES.items()
     }
     lines["Workers"] = [f"{worker['kind']} {worker['host']}:{worker['pid']}" for worker in status["workers"]]
-    lines |= {title: [status[key]] for key, title in _REMARKS.items() if status[key]}
+    lines |= {title: [str(status[key])] for key, title in _REMARKS.items() if status[key]}
     return "\n".join(f"{title:14}{', '.join(parts) or 'none'}" for title, parts in lines.items())

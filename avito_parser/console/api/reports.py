@@ -1,0 +1,47 @@
+"""The results and sellers of a list or a batch, a page at a time."""
+
+from typing import Any, Literal
+from urllib.parse import urlencode
+
+from django.conf import settings
+from django.http import HttpRequest
+
+from avito_parser.batches.remeasuring import Subject
+from avito_parser.console.api.schemas import Paging
+from avito_parser.reports.exports.document import article_json, sellers_json
+from avito_parser.reports.exports.records import shown_items
+from avito_parser.reports.filters import ReportFilter, chosen_ids
+from avito_parser.reports.listings import Listed, items_of, with_listings
+from avito_parser.reports.rows import report_rows
+
+ExportKind = Literal["json", "csv", "xlsx", "pricelist", "numbers"]
+
+
+def filters_of(request: HttpRequest) -> ReportFilter:
+    given = {name: value for name, value in request.GET.items() if name not in Paging.model_fields}
+    return ReportFilter.of_query(urlencode(given))
+
+
+def sellers_page(subject: Subject, paging: Paging, filters: ReportFilter) -> dict[str, Any]:
+    sellers = sellers_json(subject, chosen_ids(subject, filters))
+    return {**paging.about(len(sellers)), "sellers": sellers[paging.rows]}
+
+
+def results_page(subject: Subject, paging: Paging, filters: ReportFilter) -> dict[str, Any]:
+    rows = filters.apply(report_rows(subject))
+    items = shown_items(subject)
+    return {
+        **paging.about(rows.count() or items.count()),
+        "made_up": settings.DEMO,
+        "pruned_at": getattr(subject, "pruned_at", None),
+        "articles": [_article(row, listings) for row, listings in with_listings(rows[paging.rows])],
+        "items": [item.record for item in items_of(list(items[paging.rows]))],
+    }
+
+
+def _article(row: Any, listings: list[Listed]) -> dict[str, Any]:
+    article = article_json(row, listings)
+    article["figures"] |= {
+        name: getattr(row, name) for name in ("cheapest_listing", "unconfirmed_listing", "too_cheap_listing")
+    }
+    return article

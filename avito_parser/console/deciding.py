@@ -1,0 +1,82 @@
+"""Decisions as `decide` and the API take them: in words, on a part or a seller that is named by text."""
+
+from django.db.models import Exists, OuterRef, Q
+from django.utils.translation import gettext as _
+
+from avito_parser.articles.brands import load_brands
+from avito_parser.articles.models import Article, Part
+from avito_parser.articles.parts import Catalogue
+from avito_parser.common.errors import OperatorError
+from avito_parser.common.part_numbers import number_key
+from avito_parser.common.text import one_line
+from avito_parser.parsing.models import Listing, Seller
+from avito_parser.parsing.pages.sellers import profile_in
+from avito_parser.validation.decisions import decide_on_listing, decide_on_seller, decisions_on
+from avito_parser.validation.models import ListingDecision, SellerDecision
+
+UNDO = "undo"
+# The words, and what each is stored as.
+ON_A_LISTING = {"confirm": True, "reject": False, UNDO: None}
+ON_A_SELLER = {**{standing: standing for standing in SellerDecision.Standing.values}, UNDO: None}
+
+
+def decide_listing(listing_id: int, number: str, brand: str, word: str, author: str) -> Part:
+    """Carry out one of ON_A_LISTING, and give the part that was meant."""
+    parts = _parts_named(one_line(number), one_line(brand))
+    parts = _decided_for(parts, listing_id) if word == UNDO else _found_for(parts, listing_id)
+    if len(parts) > 1:
+        brands = ", ".join(f"“{part.brand}”" for part in parts)
+        raise OperatorError(_("This number stands under several brands: %s. Give the brand.") % brands)
+    decide_on_listing(parts[0], listing_id, ON_A_LISTING[word], author)
+    return parts[0]
+
+
+def _parts_named(number: str, brand: str) -> list[Part]:
+    parts = list(Part.objects.filter(number_key=number_key(number)).order_by("id"))
+    if not parts:
+        raise OperatorError(_("No part has the number “%s”.") % number)
+    if not brand:
+        return parts
+    part = Catalogue([number], load_brands()).known(number, brand)
+    if not part:
+        known = ", ".join(f"“{each}”" for each in parts)
+        raise OperatorError(_("No part has this number and this brand. There is: %s.") % known)
+    return [part]
+
+
+def _decided_for(parts: list[Part], listing_id: int) -> list[Part]:
+    decided = [part for part in parts if part.decisions.filter(listing_id=listing_id).exists()]
+    if not decided:
+        raise OperatorError(_("There is no decision on listing %d for this part.") % listing_id)
+    return decided
+
+
+def _found_for(parts: list[Part], listing_id: int) -> list[Part]:
+    """Those whose searches showed the listing. One that was decided on counts, since its searches may be pruned."""
+    searches = Article.objects.filter(part=OuterRef("pk"), search__sightings__listing=listing_id)
+    decisions = ListingDecision.objects.filter(part=OuterRef("pk"), listing_id=listing_id)
+    named = Part.objects.filter(pk__in=[part.pk for part in parts])
+    if found := list(named.filter(Exists(searches) | Exists(decisions)).order_by("id")):
+        return found
+    if Listing.objects.filter(pk=listing_id).exists():
+        raise OperatorError(_("No search for this part has shown listing %d.") % listing_id)
+    raise OperatorError(_("There is no listing %d.") % listing_id)
+
+
+def decide_seller(seller: str, word: str, author: str) -> None:
+    """Carry out one of ON_A_SELLER."""
+    if not decide_on_seller(_as_decided(seller) if word == UNDO else seller, ON_A_SELLER[word], author):
+        raise OperatorError(_("There is no decision on the seller “%s”.") % one_line(seller))
+
+
+def _as_decided(seller: str) -> str:
+    """The name under which the decision is kept. One made on a profile can be undone by its name, and the reverse."""
+    given = profile_in(seller) or one_line(seller)
+    if not given or decisions_on(given):
+        return given
+    known = Seller.objects.filter(Q(profile=given) | Q(name__iexact=given)).values_list("profile", "name")
+    decisions = decisions_on(*(name for names in known for name in names))
+    if len(decisions) > 1:
+        names = ", ".join(each.name for each in decisions)
+        raise OperatorError(_("Several sellers have this name. Give one of the profiles: %s.") % names)
+    return decisions[0].name if decisions else given
