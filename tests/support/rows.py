@@ -23,7 +23,9 @@ from avito_parser.proxies.models import Proxy
 from avito_parser.proxies.pool import claim_proxy
 from avito_parser.reports.exports.document import json_pieces
 from avito_parser.sandbox import markup
+from avito_parser.validation.models import Answer
 from avito_parser.validation.validator import validate_next
+from avito_parser.validation.verdicts import Verdict
 
 
 def new_worker(kind="browser"):
@@ -133,6 +135,12 @@ def exported(subject):
 def answers(subject):
     """Its articles, by number."""
     return {article["number"]: article for article in exported(subject)["articles"]}
+
+
+def verdicts_of(batch=None):
+    """The recorded verdicts of this batch or of all, in the searches' order."""
+    records = Answer.objects.filter(article__batch=batch) if batch else Answer.objects.exclude(article=None)
+    return [Verdict.of_json(each) for record in records.order_by("article") for each in record.verdicts or []]
 
 
 def measure(market, *numbers, llm=None, **options):
