@@ -9,7 +9,7 @@ from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from avito_parser.articles.models import ROW_FIELDS, Article, Batch, PartList, State
+from avito_parser.articles.models import OPEN_STATES, ROW_FIELDS, Article, Batch, PartList, State
 from avito_parser.batches.pruning import is_pruned
 from avito_parser.batches.retries import ids_to_retry, parts_to_finish, parts_to_retry
 from avito_parser.batches.submitting import in_order, queue_cards, queue_searches
@@ -109,13 +109,14 @@ def read_cards_again(old: Subject, rows: QuerySet[Any]) -> Batch | None:
 @transaction.atomic
 def judge_again(old: Batch, articles: QuerySet[Article]) -> Batch | None:
     """A new record of these articles' searches and cards, by today's rules, with the model and with no page loaded."""
-    if is_pruned(old) or not old.articles.filter(search__found__gt=0).exists():
+    if is_pruned(old) or not old.articles.exclude(state__in=OPEN_STATES).filter(search__found__gt=0).exists():
         return None
     source = old.source if old.kind == Batch.Kind.JUDGE and old.source else old
     batch = _successor(old, Batch.Kind.JUDGE, _("judged again"), source=source)
-    # A part with no finished search has nothing to judge, and keeps saying why.
+    # A part with no finished search has nothing to judge, and keeps saying why. One that is still being measured is
+    # left alone too: a copy without its cards would stand for its search in the part's history.
     ended = Q(state__in=[State.NO_RESULTS, State.FAILED])
-    searched = Q(search__ended_at__isnull=False)
+    searched = Q(search__ended_at__isnull=False) & ~Q(state__in=OPEN_STATES)
     database.insert_copies(
         in_order(articles),
         (*ROW_FIELDS, "ai_checked", "cards", "removed_listings", "failed_listings"),
@@ -150,6 +151,7 @@ ACTIONS: dict[str, Callable[[Any, QuerySet[Any]], Batch | None]] = {
 
 
 def _successor(old: Subject, kind: str, what: str, **changes: Any) -> Batch:
+    part_list: PartList | None
     if isinstance(old, PartList):
         part_list, source, title = old, None, old.name
     else:

@@ -141,7 +141,13 @@ class Case:
 
     @property
     def is_cards_only(self) -> bool:
-        return not self.is_current and self.article.batch.kind == Batch.Kind.CARDS
+        return not self.is_current and _is_of_cards(self.article.batch)
+
+
+def _is_of_cards(batch: Batch) -> bool:
+    """Whether its cards were read long after its searches: it is of cards only, or judges such a batch again."""
+    measured = batch.source if batch.kind == Batch.Kind.JUDGE and batch.source else batch
+    return measured.kind == Batch.Kind.CARDS
 
 
 def case_of(article: Article, provider: Provider) -> Case:
@@ -163,7 +169,8 @@ def current_case(article: Article, least_price: int, provider: Provider) -> Case
         card = cards.get(sighting.listing_id)
         if card and not _speaks_for(card, sighting):
             card = None
-        removed = removals.get(sighting.listing_id, sighting.seen_at) > sighting.seen_at
+        removed_at = removals.get(sighting.listing_id)
+        removed = removed_at is not None and removed_at > sighting.seen_at
         card_failed = sighting.listing_id in article.failed_listings and not (card or removed)
         is_read_anew = card is not None and card.pk not in article.cards
         listings.append(Seen(sighting, card, removed, card_failed, is_read_anew=is_read_anew))
@@ -179,8 +186,8 @@ def _speaks_for(card: Snapshot, sighting: Sighting) -> bool:
 
 def listings_of(article: Article) -> list[Seen]:
     """The listings as the article has them: what is folded into it, and its requests that are not yet."""
-    requests = list(article.card_requests.values_list("listing", "outcome", "card", named=True))
-    outcomes = dict.fromkeys(article.removed_listings, CardRequest.Outcome.REMOVED)
+    requests = article.card_requests.values_list("listing", "outcome", "card", named=True)
+    outcomes: dict[int, str] = dict.fromkeys(article.removed_listings, CardRequest.Outcome.REMOVED)
     outcomes |= dict.fromkeys(article.failed_listings, CardRequest.Outcome.FAILED)
     outcomes |= {request.listing: request.outcome for request in requests}
     card_ids = [*article.cards, *(request.card for request in requests if request.card)]
@@ -192,7 +199,7 @@ def listings_of(article: Article) -> list[Seen]:
             removed=outcomes.get(sighting.listing_id) == CardRequest.Outcome.REMOVED,
             card_failed=outcomes.get(sighting.listing_id) == CardRequest.Outcome.FAILED,
             awaits_card=outcomes.get(sighting.listing_id) == CardRequest.Outcome.WAITING,
-            is_read_anew=article.batch.kind == Batch.Kind.CARDS,
+            is_read_anew=_is_of_cards(article.batch),
         )
         for sighting in _sightings(article)
     ]
@@ -226,7 +233,7 @@ def measurements(part_id: int, search_path: str, before: Search | None = None) -
 
 def _says_less(article: Article) -> tuple[bool, bool, bool]:
     """Of the articles that use one search, the latest that has judged it in full stands for it."""
-    return article.state in OPEN_STATES, article.batch.kind == Batch.Kind.CARDS, article.ai_checked is None
+    return article.state in OPEN_STATES, _is_of_cards(article.batch), article.ai_checked is None
 
 
 def earlier_measurement(case: Case) -> Measurement | None:

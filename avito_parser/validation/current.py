@@ -44,13 +44,15 @@ def mark_unanswered(part_list: PartList) -> None:
     """After a list's rows or options have changed: its parts that were measured before get their answers from that."""
     searched = Article.objects.filter(part=OuterRef("part"), search__path=part_list.search_path)
     answered = answers_for(part_list).filter(part=OuterRef("part"))
-    mark_stale(part_list.rows.filter(Exists(searched.exclude(search__ended_at=None)), ~Exists(answered)))
+    with transaction.atomic(), database.without_nested_loops():
+        mark_stale(part_list.rows.filter(Exists(searched.exclude(search__ended_at=None)), ~Exists(answered)))
 
 
 def count_stale(part_list: PartList | None = None) -> int:
     """How many parts, of this list or of all, are waiting to be judged again."""
     notes = StalePart.objects.filter(part__in=part_list.rows.values("part")) if part_list else StalePart.objects
-    return notes.values("part").distinct().count()
+    with transaction.atomic(), database.without_nested_loops():
+        return notes.values("part").distinct().count()
 
 
 def notice_edits() -> None:

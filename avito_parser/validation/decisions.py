@@ -11,7 +11,7 @@ from avito_parser.common.text import one_line
 from avito_parser.fleet import database
 from avito_parser.parsing.models import Listing
 from avito_parser.parsing.pages.sellers import NAMELESS, profile_in
-from avito_parser.validation.current import ANSWERS_LOCK, current_answers, mark_stale, refresh_part
+from avito_parser.validation.current import ANSWERS_LOCK, current_answers, mark_stale, notice_edits, refresh_part
 from avito_parser.validation.models import ListingDecision, SellerDecision
 from avito_parser.validation.rules.rulebook import seller_key
 from avito_parser.validation.stored_rules import seller_mark
@@ -24,6 +24,8 @@ _LONGEST_NAME = 200
 def decide_on_listing(part: Part, listing_id: int, passed: bool | None, author: str) -> None:
     """Confirm or reject a listing as an offer of this part, at once and for good. None hands it back to the rules."""
     database.lock(database.FLEET_LOCK, shared=True)
+    # Otherwise an edit of the rules that was undone before any validator saw it would stay in this answer.
+    notice_edits()
     database.lock(ANSWERS_LOCK, shared=True)
     part = Part.objects.select_for_update(no_key=True).get(pk=part.pk)
     part.decisions.filter(listing_id=listing_id).delete()

@@ -37,9 +37,10 @@ def fill_figures(answer: Answer, trial: Trial) -> None:
 
     # The median of the cheapest few would look like a fall of the market.
     if offers and len(market) == len(confirmed):
-        answer.prices = [each.verdict.piece_price for each in offers]
-        answer.median = median(answer.prices)
-        answer.highest = answer.prices[-1]
+        prices = [price for each in offers if (price := each.verdict.piece_price)]
+        answer.prices = [*prices]
+        answer.median = median(prices)
+        answer.highest = prices[-1]
     _name_listings(answer, verdicts)
     _note_demand(answer, confirmed)
     _note_rivals(answer, offers)
