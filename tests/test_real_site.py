@@ -27,6 +27,12 @@ NUMBER = "1K0615301"
 both_schemes = pytest.mark.parametrize("sandbox", ["http", "https"], indirect=True)
 
 
+def cards_read(batch):
+    """An article that has ended holds its cards itself."""
+    folded = sum(len(article.cards) for article in batch.articles.all())
+    return folded + batch.card_requests.exclude(card=None).count()
+
+
 def articles(batch):
     return json.loads("".join(json_pieces(batch)))["articles"]
 
@@ -80,7 +86,7 @@ def test_spent_cookies_and_a_lapsed_account_cost_no_proxy(attached, sandbox, adm
         proxy.fault = None
     admin_client.post(reverse("pause"), {"resume": ""})
     wait_for(is_done)
-    assert (later.findings.exclude(card=None).count(), Proxy.objects.usable().count()) == (2, 3)
+    assert (cards_read(later), Proxy.objects.usable().count()) == (2, 3)
 
 
 def test_a_change_of_the_whole_site_pauses_the_fleet(attached, sandbox):
@@ -112,7 +118,7 @@ def test_a_change_of_the_whole_site_pauses_the_fleet(attached, sandbox):
 
     site.renamed_markers = {"item-view/total-views"}
     batch, reason = meet(None, new_cards)
-    assert ("lost its views" in reason, batch.findings.exclude(card=None).count()) == (True, 5)
+    assert ("lost its views" in reason, cards_read(batch)) == (True, 5)
 
 
 def test_a_search_that_the_site_cuts_short_or_ignores_is_named_on_the_part(attached, sandbox):

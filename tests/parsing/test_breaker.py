@@ -103,7 +103,9 @@ def test_what_failed_is_queued_again_as_a_new_batch(market):
     hand.meet(UNKNOWN)
     hand.read_all()
     call_command("retry_failed")
-    assert list(Batch.objects.last().articles.values_list("number", "search__status")) == [("FAILS100", "pending")]
+    assert list(Batch.objects.last().articles.values_list("number", "search__task__status")) == [
+        ("FAILS100", "pending")
+    ]
 
 
 def test_a_proxy_counts_its_pages_walls_and_errors(hand):

@@ -3,10 +3,11 @@ from django.db import connection, transaction
 
 from avito_parser.articles.models import Batch
 from avito_parser.batches.controls import cancel, open_batches, set_priority
-from avito_parser.batches.remeasuring import repeat, repeat_days, set_repeat
+from avito_parser.batches.repeats import repeat_days, repeat_list, set_repeat
 from avito_parser.fleet.database import execute
 from avito_parser.parsing.models import ObjectTask
-from tests.support.rows import add_items, add_numbers, import_articles
+from tests.support.plans import rows_handled
+from tests.support.rows import add_items, add_numbers
 
 SIZE = 600
 
@@ -16,10 +17,9 @@ def test_replacing_open_work_keeps_its_repeat(db, open_run):
     weekly = add_numbers("A1234567")
     if open_run == "scheduled":
         cancel(Batch.objects.all())
-        repeat(weekly.pk)
+        repeat_list(weekly.part_list_id)
     set_repeat(weekly, 7)
-    new = Batch()
-    import_articles(b"B7654321", new, replace=True)
+    new = add_numbers("B7654321", replace=True)
     assert (list(open_batches()), repeat_days(weekly)) == ([new], 7)
 
 
@@ -29,11 +29,6 @@ def test_a_shared_card_keeps_the_highest_priority_that_waits_for_it(db):
     add_items(3000000001, 3000000002, priority=3)
     set_priority(moved, 1)
     assert list(ObjectTask.objects.order_by("listing").values_list("priority", flat=True)) == [7, 3, 1]
-
-
-def rows_handled(plan):
-    rows = plan["Actual Rows"] + sum(count for name, count in plan.items() if name.startswith("Rows Removed"))
-    return rows * plan["Actual Loops"] + sum(map(rows_handled, plan.get("Plans", [])))
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from avito_parser.articles.models import Article
 from avito_parser.parsing.kept_pages import keep_page, kept_path
-from avito_parser.parsing.models import CatalogTask, Finding, ObjectTask
+from avito_parser.parsing.models import CardRequest, CatalogTask, Listing, ObjectTask, Sighting
 from avito_parser.proxies.models import Proxy
 from avito_parser.sandbox import markup, walls
 from tests.support.rows import Hand, add_items, add_numbers, add_proxies, make_due, visit_of
@@ -49,7 +49,8 @@ def test_the_page_of_a_removed_listing_removes_it_but_fails_a_search(db):
     hand = Hand()
     assert [statuses(hand.meet(visit_of(markup.NOT_FOUND, 404)))[0] for _ in range(2)] == ["failed", "invalid"]
     assert Article.objects.get().state == "FAILED"
-    assert Finding.objects.get().removed
+    assert CardRequest.objects.get().outcome == "removed"
+    assert Listing.objects.get().removed_at
 
 
 def test_the_card_of_another_listing_fails_the_task(market):
@@ -57,7 +58,7 @@ def test_the_card_of_another_listing_fails_the_task(market):
     add_proxies()
     task = Hand().meet(visit_of(markup.document(markup.card_body(market.stock("1K0615301", good=1)[0]))))
     assert task.outcome == "failed"
-    assert Finding.objects.get().card is None
+    assert CardRequest.objects.get().card is None
 
 
 @pytest.mark.parametrize(("in_trouble", "wait"), [(0, 2), (60, 60), (90_000, 900)])
@@ -115,7 +116,7 @@ def test_a_search_goes_on_after_its_checkpoint(market):
     assert Article.objects.get().state == "CATALOG_PARSING"
     assert second.take().url.endswith("q=1K0615301&s=104&p=2")
     second.read_all()
-    assert [finding.listing_id for finding in Finding.objects.order_by("id")] == [ad.id for ad in ads]
+    assert [each.listing_id for each in Sighting.objects.order_by("id")] == [ad.id for ad in ads]
     assert Article.objects.get().state == "CATALOG_PARSED"
 
 

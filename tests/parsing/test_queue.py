@@ -6,13 +6,13 @@ import pytest
 from django.db import DatabaseError, connection, transaction
 from django.db.models.functions import Now
 
-from avito_parser.articles.models import Article, Batch, State
+from avito_parser.articles.models import Article, Batch, Part, State
 from avito_parser.batches.controls import cancel
 from avito_parser.crawler.jobs import claim_job
 from avito_parser.fleet.database import fetch_value
 from avito_parser.fleet.membership import Membership
 from avito_parser.fleet.models import LeaseLost, Worker
-from avito_parser.parsing.models import CatalogTask, Finding, Listing, ObjectTask, Snapshot
+from avito_parser.parsing.models import CardRequest, CatalogTask, Listing, ObjectTask, Sighting, Snapshot
 from avito_parser.parsing.outcomes import act_on
 from avito_parser.proxies.pool import claim_proxy
 from avito_parser.validation.validator import validate_next
@@ -22,11 +22,13 @@ from tests.support.rows import (
     add_items,
     add_numbers,
     add_proxies,
-    import_articles,
+    answers,
     measure,
     new_worker,
     read_all,
+    upload,
     validate_all,
+    verdicts_of,
     visit_of,
 )
 
@@ -102,8 +104,8 @@ def test_searches_validations_and_cards_that_share_listings_neither_deadlock_nor
 
     browsers = [lambda: until_done(Hand(market).read_all)] * 4
     race(*browsers, *[lambda me=me: until_done(lambda: validate_next(me, None)) for me in (new_worker(), new_worker())])
-    assert not Finding.objects.filter(card=None).exists()
-    assert Snapshot.objects.count() == Finding.objects.values("listing").distinct().count()
+    assert [bool(verdict.card_id) for verdict in verdicts_of()] == [True] * 30 * 12
+    assert Snapshot.objects.count() == Sighting.objects.values("listing").distinct().count()
 
 
 def test_priority_goes_first_and_then_searches_before_cards(db):
@@ -130,13 +132,13 @@ def test_a_late_writer_writes_nothing(market, revoke):
     Hand(market).take()
     with pytest.raises(LeaseLost), late.worker.writing():
         act_on(page, late.job, late.proxy)
-    assert not Finding.objects.exists()
+    assert not Sighting.objects.exists()
     assert CatalogTask.objects.get().checkpoint == 0
 
 
 @pytest.mark.parametrize(("old", "new"), [("VALIDATING", "NEW"), ("COMPLETED", "CANCELLED"), ("NEW", "COMPLETED")])
 def test_the_database_refuses_a_state_that_is_not_the_next(db, old, new):
-    article = Article.objects.create(batch=Batch.objects.create(), number="X", state=old)
+    article = Article.objects.create(batch=Batch.objects.create(), part=Part.objects.create(), number="X", state=old)
     with pytest.raises(DatabaseError, match="Invalid transition"), transaction.atomic():
         article.move_to(State(new))
 
@@ -152,7 +154,7 @@ def test_replace_cancels_open_work_and_skip_processed_leaves_out_what_was_measur
     market.stock("DONE100", good=1)
     measure(market, "DONE100")
     add_numbers("OPEN100")
-    import_articles(b"done-100\nOPEN100", Batch(), replace=True, skip_processed=True)
+    upload("done-100\nOPEN100", replace=True, skip_processed=True)
     states = list(Article.objects.order_by("id").values_list("number", "state"))
     assert states == [("DONE100", "COMPLETED"), ("OPEN100", "CANCELLED"), ("OPEN100", "NEW")]
 
@@ -165,8 +167,9 @@ def test_a_fresh_card_is_not_read_again_and_an_old_report_never_changes(market, 
     ad.price, ad.views = ad.price + 1, ad.views + 1
     second = measure(market, "1K0615301")
     assert Snapshot.objects.count() == readings
-    assert first.findings.values_list("price", "card__views_total").get() == old
-    assert (second.findings.get().price, second.articles.get().state) == (ad.price, "COMPLETED")
+    (listing,) = answers(first)["1K0615301"]["listings"]
+    assert (listing["price"], listing["card"]["views_total"]) == old
+    assert (verdicts_of(second)[0].price, second.articles.get().state) == (ad.price, "COMPLETED")
 
 
 def test_a_task_that_crashes_its_worker_does_not_hold_up_the_rest(transactional_db):
@@ -200,13 +203,13 @@ def test_a_card_that_fails_does_not_deadlock_with_a_request_for_it(transactional
 def test_one_part_number_does_not_go_through_all_who_await_a_card(market):
     add_items(*range(1, 3001))
     ObjectTask.objects.update(outcome="cancelled")
-    Finding.objects.update(awaits_card=False)
+    CardRequest.objects.update(outcome="cancelled")
     # The planner now believes that nobody waits.
     with connection.cursor() as cursor:
-        cursor.execute("ANALYZE parsing_finding")
-    Finding.objects.update(awaits_card=True)
+        cursor.execute("ANALYZE parsing_cardrequest")
+    CardRequest.objects.update(outcome="waiting")
     market.stock("N00001", good=3)
-    entries_read = "SELECT pg_stat_get_xact_tuples_returned('finding_awaiting'::regclass)"
+    entries_read = "SELECT pg_stat_get_xact_tuples_returned('card_request_waiting'::regclass)"
     before = fetch_value(entries_read)
     batch = measure(market, "N00001")
     assert batch.articles.get().state == State.COMPLETED

@@ -11,7 +11,7 @@ from avito_parser.articles.models import OPEN_STATES, Article, Batch
 from avito_parser.batches.controls import cancel, open_batches
 from avito_parser.fleet.models import LeaseLost
 from avito_parser.fleet.pauses import resume
-from avito_parser.parsing.models import CatalogTask, Finding, ObjectTask
+from avito_parser.parsing.models import CardRequest, CatalogTask, ObjectTask
 from avito_parser.parsing.outcomes import act_on
 from avito_parser.proxies.importing import import_proxies
 from avito_parser.proxies.models import Proxy
@@ -107,8 +107,9 @@ class Fleet(RuleBasedStateMachine):
     @invariant()
     def nothing_waits_for_a_task_that_is_not_open(self):
         open_cards = ObjectTask.objects.filter(outcome="").values("listing")
-        assert not Finding.objects.filter(awaits_card=True).exclude(listing__in=open_cards).exists()
-        assert not Article.objects.filter(state="OBJECT_PARSING").exclude(findings__awaits_card=True).exists()
+        assert not CardRequest.objects.filter(outcome="waiting").exclude(listing__in=open_cards).exists()
+        reading = Article.objects.filter(state="OBJECT_PARSING", awaits_validator=False)
+        assert not reading.exclude(card_requests__outcome="waiting").exists()
 
     def teardown(self):
         transaction.set_rollback(True)

@@ -4,20 +4,19 @@ import pytest
 
 from avito_parser.articles.models import Article, Batch
 from avito_parser.common.llm import LLM, LLMError, Unavailable, _answer
-from avito_parser.parsing.models import Finding
 from avito_parser.sandbox.llm import KEY, TOKENS_IN, TOKENS_OUT, UNSAFE_WORD, LLMFault
 from avito_parser.sandbox.server import EVERYTHING
 from avito_parser.validation import ai_state
 from avito_parser.validation.ai import INSTRUCTIONS, read_reply
 from avito_parser.validation.models import AIFault
 from avito_parser.validation.validator import validate_next
-from tests.support.rows import add_numbers, make_due, measure, new_worker, read_all, validate_all
+from tests.support.rows import add_numbers, make_due, measure, new_worker, read_all, validate_all, verdicts_of
 
 NUMBER, OTHER = "1K0615301", "1K0615302"
 
 
 def passed():
-    return dict(Finding.objects.values_list("listing_id", "passed"))
+    return {each.id: each.passed for each in verdicts_of()}
 
 
 def ask(llm):
@@ -125,7 +124,7 @@ def test_a_listing_that_always_trips_the_safety_block_is_left_undecided(market, 
     ads[2].description = UNSAFE_WORD
     measure(market, NUMBER, llm=llm)
     assert passed() == {ad.id: True for ad in ads} | {ads[2].id: None}
-    assert "undecided" in Finding.objects.get(passed=None).reason
+    assert "undecided" in next(each.reason for each in verdicts_of() if each.passed is None)
     assert Article.objects.get().state == "COMPLETED"
 
 
@@ -143,7 +142,7 @@ def test_only_a_changed_listing_is_asked_about_again(market, sandbox, llm):
     measure(market, NUMBER, llm=llm)
     again = measure(market, NUMBER, llm=llm)
     assert len(sandbox.llm.requests) == 1
-    assert Finding.objects.filter(article__batch=again, rejected_by="ai").count() == 1
+    assert [each.rejected_by for each in verdicts_of(again)].count("ai") == 1
     reworded, repriced, _ = (ad for ad in ads if not ad.rejected_by)
     reworded.description = "В наличии."
     repriced.price += 10

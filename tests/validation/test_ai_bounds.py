@@ -8,12 +8,11 @@ from avito_parser.batches.progress import resume_and_wake
 from avito_parser.common.llm import tokens_in
 from avito_parser.fleet import ai, pauses
 from avito_parser.fleet.models import AISettings, Worker
-from avito_parser.parsing.models import Finding
 from avito_parser.sandbox.llm import KEY, UNSAFE_WORD, LLMFault
 from avito_parser.sandbox.server import EVERYTHING
 from avito_parser.validation.models import AIFault
 from tests.support.installation import wait_for
-from tests.support.rows import add_numbers, make_due, measure, read_all, validate_all
+from tests.support.rows import add_numbers, make_due, measure, read_all, validate_all, verdicts_of
 
 NUMBERS = [f"1K06153{index:02}" for index in range(6)]
 # A request of the sandbox's model costs $0.0001 at these.
@@ -32,7 +31,7 @@ def test_a_request_that_times_out_is_split_and_holds_up_no_other_part(attached, 
     sandbox.llm.most_listings = 6
     searched(sandbox, 20, 20, 2, 2)
     attached.finish(workers=0, AI_TIMEOUT="1")
-    assert set(Finding.objects.values_list("passed", flat=True)) == {True}
+    assert {each.passed for each in verdicts_of()} == {True}
     assert set(Article.objects.order_by("state_changed_at").values_list("number", flat=True)[:2]) == set(NUMBERS[2:4])
 
 
@@ -41,7 +40,7 @@ def test_a_model_that_answers_nonsense_is_stopped_until_resumed(attached, sandbo
     sandbox.llm.script.always(EVERYTHING, LLMFault.NOT_JSON)
     assert "of no use" in attached.finish(workers=0, status=3).stderr
     assert 10 < len(sandbox.llm.requests) <= 25
-    assert set(Finding.objects.values_list("passed", flat=True)) == {None}
+    assert {each.passed for each in verdicts_of()} == {None}
     assert AIFault.objects.get().retry_at.year > AIFault.objects.get().since.year
 
 
@@ -60,7 +59,7 @@ def test_a_content_filter_in_any_form_is_narrowed_to_its_listing(attached, sandb
     unsafe.description = UNSAFE_WORD
     searched(sandbox, 4)
     attached.finish(workers=0)
-    assert list(Finding.objects.exclude(passed=True).values_list("listing", "passed")) == [(unsafe.id, None)]
+    assert [(each.id, each.passed) for each in verdicts_of() if not each.passed] == [(unsafe.id, None)]
 
 
 def test_the_operator_bounds_a_requests_size(attached, sandbox):
@@ -128,7 +127,7 @@ def test_a_listing_that_a_working_model_always_leaves_out_stays_undecided(market
     validate_all(llm)
     make_due(Article)
     validate_all(llm)
-    assert (Article.objects.get().state, Article.objects.get().summary.undecided) == ("COMPLETED", 1)
+    assert (Article.objects.get().state, Article.objects.get().answer.undecided) == ("COMPLETED", 1)
 
 
 def test_the_model_can_vouch_and_is_told_the_kind_of_part(market, sandbox, llm):
@@ -142,7 +141,7 @@ def test_the_model_can_vouch_and_is_told_the_kind_of_part(market, sandbox, llm):
     sandbox.llm.vouches_for = "дилера"
     for _time in range(2):
         batch = measure(market, "Артикул;Название", f"{NUMBERS[0]};Фильтр масляный", llm=llm)
-        assert list(batch.findings.filter(confirmed=True).values_list("listing", flat=True)) == [vouched.id]
+        assert [each.id for each in verdicts_of(batch) if each.confirmed] == [vouched.id]
     assert [each["kind"] for each in sandbox.llm.questions] == ["Фильтр масляный"]
 
 

@@ -5,7 +5,6 @@ import random
 from datetime import timedelta
 
 import pytest
-from avito_parser.validation.stages import overrule
 from django.core.management import call_command
 from django.db import transaction
 from django.db.models import F
@@ -13,17 +12,19 @@ from django.urls import reverse
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
-from avito_parser.articles.models import Batch
+from avito_parser.articles.models import Batch, Part
 from avito_parser.batches.controls import cancel
 from avito_parser.batches.progress import has_open_work
 from avito_parser.batches.remeasuring import judge_again, read_cards_again, retry_failed
 from avito_parser.common.errors import OperatorError
-from avito_parser.parsing.models import CatalogTask, Finding, ObjectTask, Snapshot
+from avito_parser.parsing.addresses import card_url
+from avito_parser.parsing.models import CatalogTask, ObjectTask, Search, Sighting, Snapshot
 from avito_parser.reports.exports.document import json_pieces
 from avito_parser.sandbox import markup
 from avito_parser.sandbox.market import VEILED_SIGN, Ad, Market
+from avito_parser.validation.decisions import decide_on_listing
 from avito_parser.validation.models import StopWord
-from tests.support.rows import Hand, add_numbers, finish, measure, read_all, validate_all, visit_of
+from tests.support.rows import Hand, add_numbers, finish, measure, read_all, validate_all, verdicts_of, visit_of
 
 NUMBER = "1K0615301"
 TITLE, PLAIN = f"Диск тормозной {NUMBER}", "Отправим сегодня."
@@ -46,8 +47,9 @@ def figures(batch, *names):
 
 
 def a_day_passes():
-    for model in (Snapshot, Finding):
+    for model in (Snapshot, Sighting):
         model.objects.update(seen_at=F("seen_at") - timedelta(days=1))
+    Search.objects.update(ended_at=F("ended_at") - timedelta(days=1))
 
 
 def again(how, market, old, llm=None):
@@ -57,7 +59,7 @@ def again(how, market, old, llm=None):
 
 
 def rule(batch, ad, passed):
-    overrule(batch.findings.get(listing=ad.id), passed, "admin")
+    decide_on_listing(batch.articles.get().part, ad.id, passed, "admin")
 
 
 def cards_read():
@@ -69,16 +71,18 @@ def test_figures_are_of_confirmed_offers_and_the_cheapest_unconfirmed_stands_apa
     doubtful.description = PLAIN
     batch = measure(market, NUMBER)
     assert figures(batch, "lowest", "median", "confirmed", "sellers", "confidence") == (5000, 6000, 3, 3, "high")
-    assert figures(batch, "lowest_unconfirmed", "unconfirmed_url") == (4000, batch.findings.get(listing=1).url)
+    assert figures(batch, "lowest_unconfirmed", "unconfirmed_url") == (4000, card_url(1))
     rule(batch, doubtful, True)
-    assert figures(batch, "lowest", "lowest_unconfirmed") == (4000, None)
+    assert figures(batch.part_list, "lowest", "lowest_unconfirmed") == (4000, None)
 
 
 def test_a_part_with_nothing_confirmed_says_so_in_russian_too(market, admin_client):
     stock(market, 4000)[0].description = PLAIN
     batch = measure(market, NUMBER)
     assert figures(batch, "outcome", "problem", "lowest", "confidence") == ("NO_ORIGINAL", None, None, "none")
-    page = admin_client.get(reverse("part", args=[batch.articles.get().pk]), headers={"Accept-Language": "ru"}).text
+    page = admin_client.get(
+        reverse("part", args=[batch.articles.get().pk]), follow=True, headers={"Accept-Language": "ru"}
+    ).text
     assert "Оригинал не найден" in page
     assert "не назван оригиналом" in page
 
@@ -105,20 +109,19 @@ def test_cards_only_applies_the_price_rules(market):
     a_day_passes()
     joke.price, cut.price = 1, 4000
     new = again(read_cards_again, market, old)
-    assert [each.details.get("rule") for each in new.findings.order_by("id")][:2] == ["placeholder", "least_price"]
+    assert [each.details.get("rule") for each in verdicts_of(new)][:2] == ["placeholder", "least_price"]
     assert (figures(new, "lowest"), figures(old, "lowest")) == ((5200,), (5000,))
 
 
 @pytest.mark.parametrize("source", [0, 1])
-def test_a_cached_card_does_not_undo_a_newer_search_price(market, admin_client, source):
+def test_a_cached_card_does_not_undo_a_newer_search_price(market, source):
     (ad,) = stock(market, 5000)
     batches = [measure(market, NUMBER)]
     ad.price = 6000
     batches.append(measure(market, NUMBER))
     new = again(read_cards_again, market, batches[source])
-    assert (figures(new, "lowest", "change"), len(cards_read())) == ((6000, 0), 1)
-    history = admin_client.get(reverse("part", args=[new.articles.get().pk])).context["history"]
-    assert [point["lowest"] for point in history] == [5000, 6000, 6000]
+    assert (figures(new, "lowest", "change"), len(cards_read())) == ((6000, None), 1)
+    assert figures(new.part_list, "lowest", "change") == (6000, pytest.approx(0.2))
 
 
 def test_prices_that_were_not_read_again_are_not_shown_as_measured(market):
@@ -135,7 +138,7 @@ def test_prices_that_were_not_read_again_are_not_shown_as_measured(market):
 
 
 @pytest.mark.parametrize("how", [read_cards_again, judge_again])
-def test_an_overruling_made_in_another_batch_holds(market, how):
+def test_a_decision_made_in_another_batch_holds(market, how):
     cheapest, used, _ = stock(market, 5000, 5500, 6000)
     used.title += " б/у"
     first, second = measure(market, NUMBER), measure(market, NUMBER)
@@ -144,26 +147,27 @@ def test_an_overruling_made_in_another_batch_holds(market, how):
     assert (figures(again(how, market, first), "lowest"), figures(first, "lowest")) == ((5500,), (5000,))
 
 
-def test_an_overruling_judges_the_others_again(market):
+def test_a_decision_judges_the_others_again(market):
     *_, dear, _ = stock(market, 2000, 9000, 9500, 9900)
     batch = measure(market, NUMBER)
     assert figures(batch, "lowest", "too_cheap_price") == (9000, 2000)
     rule(batch, dear, False)
     rule(batch, market.ads[4], False)
-    assert figures(batch, "lowest", "too_cheap_price") == (2000, None)
+    assert figures(batch.part_list, "lowest", "too_cheap_price") == (2000, None)
     rule(batch, dear, None)
-    assert figures(batch, "lowest") == (9000,)
+    assert figures(batch.part_list, "lowest") == (9000,)
 
 
-def test_a_listing_that_comes_back_is_put_to_the_model_first(market, sandbox, llm):
+def test_a_listing_that_a_decision_brings_back_is_unsure_until_the_model_has_read_it(market, sandbox, llm):
     cheap, worn, *dear = stock(market, 2000, 1000, 9000, 9500, 9900)
     worn.description += f" {VEILED_SIGN}."
     batch = measure(market, NUMBER, llm=llm)
     for ad in dear:
         rule(batch, ad, False)
-    assert (figures(batch, "outcome", "lowest", "undecided"), has_open_work()) == (("UNDECIDED", None, 2), True)
     validate_all(llm)
-    assert (figures(batch, "outcome", "lowest"), has_open_work()) == (("COMPLETED", cheap.price), False)
+    assert (figures(batch.part_list, "confidence"), len(sandbox.llm.requests)) == (("low",), 1)
+    again(judge_again, market, batch, llm)
+    assert figures(batch.part_list, "outcome", "lowest") == ("COMPLETED", cheap.price)
 
 
 def test_a_part_that_gains_a_price_no_longer_reads_as_without_one(market, admin_client):
@@ -172,7 +176,7 @@ def test_a_part_that_gains_a_price_no_longer_reads_as_without_one(market, admin_
     batch = measure(market, NUMBER)
     assert figures(batch, "state", "outcome") == ("REJECTED", "NO_ORIGINAL")
     rule(batch, ad, True)
-    assert figures(batch, "state", "outcome", "lowest") == ("REJECTED", "COMPLETED", 5000)
+    assert figures(batch.part_list, "outcome", "lowest") == ("COMPLETED", 5000)
     assert "Too few passed" not in admin_client.get(reverse("dashboard")).text
 
 
@@ -234,10 +238,10 @@ def test_the_command_chooses_the_cards(market, tmp_path, given, read):
     assert len(cards_read()) == read
 
 
-def test_judging_again_applies_todays_rules_loads_nothing_and_is_no_new_measurement(market, admin_client):
+def test_judging_again_applies_todays_rules_loads_nothing_and_is_no_new_measurement(market):
     stock(market, 5000, 6000)[0].description += " С витрины."
     old = measure(market, NUMBER, "EMPTY100")
-    old.articles.create(number="WAITS100", normalized="WAITS100")
+    old.articles.create(part=Part.objects.create(number_key="WAITS100"), number="WAITS100", normalized="WAITS100")
     StopWord.objects.create(text="витрина")
     a_day_passes()
     call_command("measure_again", "--judge-only")
@@ -246,8 +250,7 @@ def test_judging_again_applies_todays_rules_loads_nothing_and_is_no_new_measurem
     assert list(new.articles.order_by("id").values_list("state", flat=True)) == ["COMPLETED", "NO_RESULTS", "CANCELLED"]
     assert (figures(new, "lowest", "change"), figures(old, "lowest")) == ((6000, None), (5000,))
     assert (CatalogTask.objects.count(), len(cards_read())) == (2, 2)
-    history = admin_client.get(reverse("part", args=[new.articles.first().pk])).context["history"]
-    assert [point["lowest"] for point in history] == [6000]
+    assert figures(old.part_list, "lowest", "compared_with") == (6000, None)
 
 
 @pytest.mark.parametrize("flags", [[], ["--cards-only"], ["--judge-only"]])
@@ -312,7 +315,7 @@ def test_the_same_facts_give_the_same_answer_by_every_path_and_in_any_order(db, 
             outcomes.append(outcome(measure(market, NUMBER, cards_until_sure=until_sure)))
             for passed in (order.choice([True, False]), None):
                 rule(first, market.ads[1], passed)
-            outcomes.append(outcome(first))
+            outcomes.append(outcome(first.part_list))
             if not until_sure and (cards_only := again(read_cards_again, market, first)):
                 names = ("lowest", "median", "highest", "confidence", "lowest_unconfirmed")
                 assert figures(cards_only, *names) == figures(first, *names)

@@ -4,10 +4,9 @@ import json
 from datetime import timedelta
 
 import pytest
-from avito_parser.validation.stages import overrule
 from django.db.models.functions import Now
 
-from avito_parser.articles.models import Article
+from avito_parser.articles.models import Article, Part
 from avito_parser.batches.remeasuring import judge_again, measure_again
 from avito_parser.common.llm import LLM, LLMError
 from avito_parser.parsing.photos import fetch_photo
@@ -18,6 +17,7 @@ from avito_parser.sandbox.llm import LLMFault
 from avito_parser.sandbox.pictures import CLEAN, WORN
 from avito_parser.sandbox.server import EVERYTHING
 from avito_parser.validation import ai, photo_check
+from avito_parser.validation.decisions import decide_on_listing
 from avito_parser.validation.models import AIAnswer
 from tests.support.rows import add_numbers, finish, make_due, measure, read_all, validate_all
 
@@ -95,14 +95,14 @@ def test_a_confirmation_ends_with_its_model_question_or_row(
     assert answer(batch) == (3200, "high")
 
 
-def test_an_overruling_after_a_change_of_model_drops_old_confirmations_and_asks_nothing(
-    vouched, sandbox, llm, settings
+def test_a_decision_after_a_change_of_model_drops_old_confirmations_and_asks_nothing(
+    ads, vouched, sandbox, llm, settings
 ):
     batch = measure(sandbox.market, NUMBER, llm=llm)
     settings.AI_MODEL = "better"
-    overrule(batch.findings.get(price=4800), True, "dealer")
+    decide_on_listing(Part.objects.get(), ads[3].id, True, "dealer")
     validate_all(LLM())
-    assert (answer(batch), len(sandbox.llm.requests)) == ((4640, "high"), 1)
+    assert (answer(batch.part_list), len(sandbox.llm.requests)) == ((4640, "high"), 1)
 
 
 @pytest.mark.parametrize("kind", ["text", "photo"])

@@ -22,7 +22,7 @@ from avito_parser.sandbox.pictures import CATALOGUE, CLEAN, WORN
 from avito_parser.sandbox.server import EVERYTHING
 from avito_parser.validation.models import AIFault
 from tests.support.browsing import browse
-from tests.support.rows import finish, measure
+from tests.support.rows import finish, measure, verdicts_of
 
 NUMBER = "5Q0615301"
 
@@ -83,7 +83,7 @@ def test_it_looks_only_at_what_decides_the_answer_and_remembers(site, llm, shown
     first = measure(site.market, NUMBER, llm=llm, **options)
     later = [measure_again(first), judge_again(first, first.articles.all())]
     finish(site.market, llm)
-    assert [each.articles.get(state="COMPLETED").summary.lowest for each in (first, *later)] == [lowest] * 3
+    assert [each.articles.get(state="COMPLETED").answer.lowest for each in (first, *later)] == [lowest] * 3
     assert looks(site) == asked
 
 
@@ -154,4 +154,4 @@ def test_the_model_sees_the_cards_photos_and_not_the_searchs_thumbnails(site, ll
     again = judge_again(batch, batch.articles.all())
     finish(site.market, llm)
     _text, *images = site.llm.requests[-1]["messages"][-1]["content"]
-    assert (len(images), again.findings.get().rejected_by) == (1, "photo")
+    assert (len(images), verdicts_of(again)[0].rejected_by) == (1, "photo")

@@ -1,20 +1,22 @@
 import json
 
 import pytest
-from avito_parser.validation.stages import overrule
 from django.core.management import call_command
 from django.urls import reverse
 
+from avito_parser.articles.models import Part
+from avito_parser.batches.deleting import delete_batch
 from avito_parser.common.errors import OperatorError
-from avito_parser.parsing.models import Finding, Snapshot
-from avito_parser.validation.models import Seller, SellerPolicy, StopWord
-from tests.support.rows import measure
+from avito_parser.parsing.models import Snapshot
+from avito_parser.validation.decisions import decide_on_listing, decide_on_seller
+from avito_parser.validation.models import SellerPolicy, StopWord
+from tests.support.rows import measure, verdicts_of
 
 NUMBER = "1K0615301"
 
 
 def verdicts(batch):
-    return [(each.passed, each.rejected_by) for each in batch.findings.order_by("id")]
+    return [(each.passed, each.rejected_by) for each in verdicts_of(batch)]
 
 
 def test_a_card_can_take_a_listing_out_also_when_it_was_read_before(market):
@@ -25,14 +27,14 @@ def test_a_card_can_take_a_listing_out_also_when_it_was_read_before(market):
         assert verdicts(batch) == [(False, "card"), (False, "card"), (True, "")]
         assert batch.articles.get().state == "COMPLETED"
     assert Snapshot.objects.count() == 3
-    assert "Б/у" in Finding.objects.filter(listing=worn.id).last().reason
+    assert "Б/у" in verdicts_of(batch)[0].reason
 
 
 def test_a_price_for_several_is_compared_per_piece_and_the_number_is_noted(market):
     four, one = market.stock(NUMBER, good=2)
     four.price, four.price_unit, four.title, one.price = 20_000, "за 4 шт.", "Фильтр масляный", 5000
     batch = measure(market, NUMBER)
-    assert list(batch.findings.order_by("id").values_list("passed", "piece_price", "shows_number")) == [
+    assert [(each.passed, each.piece_price, each.shows_number) for each in verdicts_of(batch)] == [
         (True, 5000, False),
         (True, 5000, True),
     ]
@@ -43,32 +45,26 @@ def test_edited_lists_apply_to_the_next_article(market):
     for ad, seller in zip(ads, ["Ёлка", "Разбор 52", "Иван", "Разбор 52"], strict=True):
         ad.seller = seller
     ads[3].description = "С витринной полки."
-    Seller.objects.bulk_create([Seller(name="елка"), Seller(name="разбор 52", trusted=True)])
+    decide_on_seller("елка", "block", "admin")
+    decide_on_seller("разбор 52", "trust", "admin")
     SellerPolicy.objects.update(least_reviews=500)
     StopWord.objects.create(text="витринный")
-    rules = measure(market, NUMBER).findings.filter(results__stage="mechanical").order_by("id")
-    assert list(rules.values_list("results__details__rule", flat=True)) == [
-        "blocked_seller",
-        None,
-        "few_reviews",
-        "used",
-    ]
+    rules = [each.details.get("rule") for each in verdicts_of(measure(market, NUMBER))]
+    assert rules == ["blocked_seller", None, "few_reviews", "used"]
 
 
-def test_an_overruling_outlives_its_batch_until_it_is_taken_back(market, admin_client):
-    market.stock(NUMBER, good=1, used=1)
+def test_a_decision_outlives_its_batch_until_it_is_taken_back(market):
+    ads = market.stock(NUMBER, good=1, used=1)
     first = measure(market, NUMBER)
-    for action, finding in zip(["pass_listings", "reject_listings"], first.findings.order_by("passed"), strict=True):
-        admin_client.post(
-            reverse("admin:parsing_finding_changelist"), {"action": action, "_selected_action": finding.pk}
-        )
-    second = measure(market, "1K0 615 301")
-    assert verdicts(second) == verdicts(first)
-    assert sorted(verdicts(second)) == [(False, "operator"), (True, "")]
-    used = second.findings.get(passed=True)
-    assert "б/у" in used.title
-    overrule(used, None, "admin")
-    assert (used.passed, used.rejected_by) == (False, "mechanical")
+    by_the_rules = verdicts(first)
+    for ad in ads:
+        decide_on_listing(Part.objects.get(), ad.id, bool(ad.rejected_by), "admin")
+    delete_batch(first)
+    decided = [(True, "") if ad.rejected_by else (False, "operator") for ad in ads]
+    assert verdicts(measure(market, "1K0 615 301")) == decided
+    for ad in ads:
+        decide_on_listing(Part.objects.get(), ad.id, None, "admin")
+    assert verdicts(measure(market, NUMBER)) == by_the_rules
 
 
 def test_the_trial_box_shows_all_that_fires(admin_client):

@@ -2,17 +2,17 @@ import pytest
 from django.db.models.functions import Now
 
 from avito_parser.articles.models import Article
-from avito_parser.parsing.models import Finding, ObjectTask
+from avito_parser.parsing.models import ObjectTask
 from avito_parser.sandbox.llm import LLMFault
 from avito_parser.sandbox.server import EVERYTHING
 from avito_parser.validation.models import AIFault
-from tests.support.rows import make_due, measure, validate_all
+from tests.support.rows import make_due, measure, validate_all, verdicts_of
 
 NUMBER = "1K0615301"
 
 
 def verdicts():
-    return {finding.listing_id: finding.rejected_by or None for finding in Finding.objects.exclude(passed=None)}
+    return {each.id: each.rejected_by or None for each in verdicts_of() if each.passed is not None}
 
 
 def test_only_what_the_rules_pass_goes_to_the_ai_and_only_what_both_pass_gets_a_card(market, sandbox, llm):
@@ -22,8 +22,8 @@ def test_only_what_the_rules_pass_goes_to_the_ai_and_only_what_both_pass_gets_a_
     assert verdicts() == {ad.id: ad.rejected_by for ad in ads}
     assert {each["id"] for each in question["listings"]} == {ad.id for ad in ads if ad.rejected_by != "mechanical"}
     assert set(ObjectTask.objects.values_list("listing", flat=True)) == {ad.id for ad in ads if not ad.rejected_by}
-    assert all(finding.reason for finding in Finding.objects.filter(passed=False))
-    assert question["guide_price"] == round(0.7 * Article.objects.get().reference_price)
+    assert all(each.reason for each in verdicts_of() if each.passed is False)
+    assert question["guide_price"] == round(0.7 * Article.objects.get().answer.reference_price)
     assert not {"temperature", "max_tokens", "reasoning_effort"} & sandbox.llm.requests[0].keys()
 
 
