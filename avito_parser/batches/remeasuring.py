@@ -109,7 +109,8 @@ def read_cards_again(old: Subject, rows: QuerySet[Any]) -> Batch | None:
 @transaction.atomic
 def judge_again(old: Batch, articles: QuerySet[Article]) -> Batch | None:
     """A new record of these articles' searches and cards, by today's rules, with the model and with no page loaded."""
-    if is_pruned(old) or not old.articles.exclude(state__in=OPEN_STATES).filter(search__found__gt=0).exists():
+    with_listings = old.articles.exclude(state__in=OPEN_STATES).filter(search__found__gt=0)
+    if is_pruned(old) or not with_listings.exists() or not articles.exists():
         return None
     source = old.source if old.kind == Batch.Kind.JUDGE and old.source else old
     batch = _successor(old, Batch.Kind.JUDGE, _("judged again"), source=source)

@@ -204,14 +204,16 @@ def test_a_failed_card_is_marked_and_can_be_retried(market):
 
 
 def test_cards_read_before_a_cancellation_count(market):
-    stock(market, 7000, 6000, 5000)[0].condition = "Б/у"
+    stock(market, 5000, 7000, 6000)[2].condition = "Б/у"
     batch = add_numbers(NUMBER)
     read_all(market)
     validate_all()
     hand = Hand(market)
-    hand.meet(hand.true_page())
+    for _ in range(2):
+        hand.meet(hand.true_page())
     cancel(Batch.objects.all())
-    assert (figures(batch, "outcome", "highest"), has_open_work()) == (("CANCELLED", 6000), False)
+    validate_all()
+    assert (figures(batch, "outcome", "confirmed", "highest"), has_open_work()) == (("CANCELLED", 2, 7000), False)
 
 
 def test_cards_until_sure_go_up_from_the_cheapest_and_stop(market):
