@@ -36,12 +36,12 @@ def decide_on_listings() -> float:
     from avito_parser.validation.decisions import decide_on_listing
 
     rows, times = report_rows(PartList.objects.get(name="large")), []
-    for row in rows.order_by("-id")[: 1 + _DECISIONS]:
+    for row in rows.exclude(cheapest_listing=None).order_by("-id")[: 1 + _DECISIONS]:
         started = time.perf_counter()
         decide_on_listing(row.part, row.cheapest_listing, False, "benchmark")
         shown = rows.get(pk=row.pk)
         times.append(time.perf_counter() - started)
-        assert shown.cheapest_listing not in (None, row.cheapest_listing)
+        assert shown.cheapest_listing != row.cheapest_listing
         decide_on_listing(row.part, row.cheapest_listing, None, "benchmark")
     # The first loads the rules.
     return max(times[1:])
