@@ -1,4 +1,4 @@
-"""The console's pages and the exports on a large database: two batches of 30,000 articles, 500,000 listings each."""
+"""The console's pages and the exports, on a list of 30,000 parts that was measured twice: a million listings."""
 
 import argparse
 import os
@@ -15,46 +15,46 @@ from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 
-from avito_parser.launch.prepare import embedded_postgres
-from benchmarks.seed import FIRST_LISTING, RARE_WORD, seed, seed_shop_prices, use_database
+from avito_parser.parsing.pages.sellers import seller_digest
+from benchmarks.seed import FIRST_LISTING, KEPT_FOLDER, RARE_WORD, large_database, seller_name
 
 LIMIT_SECONDS, LIMIT_MB = 1, 300
-_BATCHES = {"small": (30, 500), "earlier": (30_000, 500_000), "large": (30_000, 500_000)}
-_FILTERS = {
+_SORTS = ("-margin", "outcome", "rank", "-suggested_price", "shop_price", "-measured_at")
+_FILTERS = ("sellers_from=3&price_from=1000&confidence=high&brand=audi", "gap_from=0.01&sort=-gap")
+_REPORTS = (
+    *("", "page=999999", "q=5q0+000+02", "q=фильтр", "outcome=COMPLETED", "shop_difference_from=0"),
+    *(f"sort={column}" for column in _SORTS),
+    *_FILTERS,
+)
+_ADMIN_FILTERS = {
     "article": ["state__exact=FAILED", "batch__id__exact={batch}"],
-    "finding": [
-        "passed__isnull=True",
-        "removed__exact=1",
-        "batch__id__exact={batch}",
-        "batch__id__exact=2",
-        "p=200",
-        "batch__id__exact={batch}&q=фильтр",
-        "batch__id__exact=2&q=фильтр",
-    ],
-    "validationresult": ["stage__exact=operator", "passed__exact=0", "passed__isnull=True", "q=stop"],
+    "sighting": ["p=200"],
     "catalogtask": ["status__exact=failed"],
     "objecttask": ["status__exact=failed"],
 }
 
 
-def pages(name: str) -> Iterator[str]:
-    batch = apps.get_model("articles.Batch").objects.get(name=name)
-    report = reverse("report", args=[batch.pk])
-    yield from (f"{reverse(route)}?batch={batch.pk}" for route in ("dashboard", "live"))
-    yield reverse("batches")
-    yield from (report + query for query in ("", "?sort=-margin", "?q=5q0+000+02", "?page=999999"))
-    filters = ("?sellers_from=3&price_from=1000&confidence=high&brand=audi", "?gap_from=0.01&sort=-gap")
-    yield from (report + query for query in filters)
+def _tabs(prefix: str, subject_id: int, report: str) -> Iterator[str]:
+    """A list's or a batch's, whose routes differ by the prefix."""
+    yield from (f"{reverse(report, args=[subject_id])}?{query}" for query in _REPORTS)
     for route in ("rivals", "changes"):
-        yield from (reverse(route, args=[batch.pk]) + query for query in ("", *filters))
-    yield from (f"{report}?{query}" for query in ("sort=-suggested_price", "sort=shop_price", "shop_difference_from=0"))
-    yield reverse("rival", args=[batch.pk], query={"seller": 8})
-    yield from (reverse(route) for route in ("repeats", "failures", "shop_searches"))
+        yield from (f"{reverse(prefix + route, args=[subject_id])}?{query}" for query in ("", *_FILTERS))
+    yield reverse(f"{prefix}rival", args=[subject_id], query={"seller": seller_digest(seller_name(8), "")})
+
+
+def pages(name: str) -> Iterator[str]:
+    part_list = apps.get_model("articles.PartList").objects.get(name=name)
+    batch, part = part_list.batches.last(), part_list.rows.last().part
+    yield from _tabs("list_", part_list.pk, "list")
+    yield reverse("part_now", args=[part.number_key, part.brand_key], query={"list": part_list.pk})
+    yield from _tabs("", batch.pk, "report")
     yield reverse("part", args=[batch.articles.last().pk])
+    yield from (f"{reverse(route)}?batch={batch.pk}" for route in ("dashboard", "live"))
+    yield from map(reverse, ("lists", "batches", "decisions", "repeats", "failures", "shop_searches"))
     searches = ["", f"q={RARE_WORD}", "q=фильтр", f"q={FIRST_LISTING + 8}"]
     for table in (model._meta for model in apps.get_models() if admin.site.is_registered(model)):
         address = reverse(f"admin:{table.app_label}_{table.model_name}_changelist")
-        for query in searches + _FILTERS.get(table.model_name, []):
+        for query in searches + _ADMIN_FILTERS.get(table.model_name, []):
             yield f"{address}?{query.format(batch=batch.pk)}"
 
 
@@ -62,7 +62,7 @@ def measure_page(client: Client, address: str) -> tuple[float, int]:
     connection.queries_log.clear()
     with CaptureQueriesContext(connection) as queries:
         started = time.perf_counter()
-        response = client.get(address)
+        response = client.get(address, follow=True)
         seconds = time.perf_counter() - started
     assert response.status_code == 200, (address, response.status_code)
     return seconds, len(queries)
@@ -105,19 +105,12 @@ def measure_export(kind: str) -> bool:
 def main() -> None:
     parts = ["pages", "csv", "json", "xlsx"]
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "--folder", type=Path, default=Path(tempfile.gettempdir(), "console-bench"), help="kept for the next run"
-    )
+    parser.add_argument("--folder", type=Path, default=KEPT_FOLDER, help="kept for the next run")
+    parser.add_argument("--parts", type=int, default=30_000)
     parser.add_argument("--only", nargs="+", choices=parts, default=parts)
     options = parser.parse_args()
-    use_database(options.folder)
-    try:
-        if not apps.get_model("articles.Batch").objects.exists():
-            seed(_BATCHES)
-            seed_shop_prices()
+    with large_database(options.folder, options.parts):
         met = [measure_pages() if part == "pages" else measure_export(part) for part in options.only]
-    finally:
-        embedded_postgres().stop()
     sys.exit(0 if all(met) else "A target was missed.")
 
 
