@@ -12,7 +12,8 @@ YOUR_PRICE = Coalesce("answer__own_listed", Cast("own_price", FloatField()))
 # width_bucket counts the prices up to its operand, and an equal price is not cheaper.
 RANK = Func(YOUR_PRICE - 1e-6, "answer__prices", function="width_bucket", output_field=IntegerField()) + 1
 UNDERCUT = Case(
-    When(answer__found=None, then=None),
+    # No listing was judged: not yet, or it is an empty search that an earlier release stored.
+    When(answer__undecided=None, then=None),
     When(GreaterThan(YOUR_PRICE, F("answer__lowest")) & LessThanOrEqual(YOUR_PRICE, F("answer__undercut_up_to")), True),
     default=False,
     output_field=BooleanField(),

@@ -6,17 +6,18 @@ from datetime import timedelta
 from itertools import count
 from pathlib import Path
 
-from avito_parser.validation.stages import overrule
 from django.conf import settings
 from django.contrib.auth.models import User
 from django.db import connection
 from django.db.models.functions import Now
+from django.test import override_settings
 
 import avito_parser
-from avito_parser.articles.models import OPEN_STATES, Article, Batch
-from avito_parser.batches.pruning import drop_listings
-from avito_parser.batches.remeasuring import judge_again, measure_again, read_cards_again, repeat_only, set_repeat
-from avito_parser.batches.submitting import cancel, import_articles
+from avito_parser.articles.models import OPEN_STATES, Article, Batch, Brand
+from avito_parser.batches.controls import cancel
+from avito_parser.batches.pruning import prune_due
+from avito_parser.batches.remeasuring import judge_again, measure_again, read_cards_again
+from avito_parser.batches.repeats import repeat_only, set_repeat
 from avito_parser.common.llm import LLM
 from avito_parser.console.api.tokens import issue
 from avito_parser.console.models import SavedView, Token
@@ -27,9 +28,10 @@ from avito_parser.sandbox.market import VEILED_SIGN, Ad
 from avito_parser.sandbox.server import EVERYTHING
 from avito_parser.sandbox.world import Sandbox
 from avito_parser.shops.search.runner import answer_queries
-from avito_parser.validation.models import Brand, Seller, StopWord
+from avito_parser.validation.decisions import decide_on_listing, decide_on_seller
+from avito_parser.validation.models import StopWord
 from avito_parser.validation.validator import validate_next
-from tests.support.rows import Hand, add_items, add_numbers, new_worker, validate_all, visit_of
+from tests.support.rows import Hand, add_items, add_numbers, new_worker, upload, validate_all, visit_of
 
 MIXED, EMPTY, UNSEARCHABLE, ALL_USED, BAD_CARD, STRUCK, PARDONED = (f"1K011556{n}" for n in range(1, 8))
 READING, CHECKING, SEARCHED, SEARCHING, UNTOUCHED = (f"5Q011556{n}" for n in range(1, 6))
@@ -75,9 +77,8 @@ def edit_lists():
     Brand.objects.filter(names="Purflux").update(kind=Brand.Kind.SUPPLIER)
     Brand.objects.get(names="Zommer").delete()
     Brand.objects.create(names="Vydumka/Выдумка")
-    Seller.objects.create(name=BLOCKED)
-    Seller.objects.create(name=ME, own=True)
-    Seller.objects.create(name=TRUSTED, trusted=True)
+    for seller, standing in [(BLOCKED, "block"), (ME, "mine"), (TRUSTED, "trust")]:
+        decide_on_seller(seller, standing, LOGIN["username"])
     words = StopWord.objects.filter(text__in=["дублер", "уценка", "тайвань", "самопал"])
     brands = Brand.objects.filter(names__in=["Filtron/Фильтрон", "Purflux", "Vydumka/Выдумка"])
     assert (len(words), len(brands)) == (4, 3)
@@ -144,13 +145,14 @@ class Story:
         for _ in range(pages):
             if not (job := self.hand.take()):
                 return
-            key = job.task.article.number if hasattr(job.task, "checkpoint") else job.task.listing_id
+            key = job.task.search.query if hasattr(job.task, "checkpoint") else job.task.listing_id
             self.hand.meet(visit_of(UNKNOWN_PAGE) if key in unreadable else self.hand.true_page())
 
     def finish(self, name, batch, unreadable=()):
         self.read(unreadable=unreadable)
         validate_all(self.llm)
         self.read(unreadable=unreadable)
+        validate_all(self.llm)
         answer_queries("stparts")
         self.batches[name] = batch
         return batch
@@ -170,13 +172,14 @@ class Story:
         self.sandbox.shop.add(STRUCK, "VAG", 7900)
         numbers = (MIXED, EMPTY, UNSEARCHABLE, ALL_USED, BAD_CARD, STRUCK, PARDONED)
         lines = [f"{number};VAG;Фильтр масляный;{1500 + 100 * place},50" for place, number in enumerate(numbers)]
-        first = Batch(name="Фильтры", shop_days=7)
-        import_articles("\n".join(["Артикул;Бренд;Наименование;Цена", *lines, lines[0]]).encode(), first)
+        first, _report = upload(
+            "\n".join(["Артикул;Бренд;Наименование;Цена", *lines, lines[0]]), "Фильтры", shop_days=7
+        )
         self.hand.meet(visit_of("<h1>Forbidden</h1>", 403))
         self.finish("finished", first, unreadable=(UNSEARCHABLE, bad_card.id))
         overrulings = [(STRUCK, struck.id, False), (PARDONED, pardoned.id, True)]
-        for _number, id, passed in overrulings:
-            overrule(first.findings.get(listing=id), passed, LOGIN["username"])
+        for number, id, passed in overrulings:
+            decide_on_listing(first.articles.get(number=number).part, id, passed, LOGIN["username"])
 
         self.draw_interest()
         good[0].price = 5100
@@ -190,12 +193,12 @@ class Story:
 
     def prune_batches(self):
         ads = self.offer(OLD, 800, 850, 900)
-        self.finish("pruned", add_numbers(OLD))
+        self.finish("pruned", add_numbers(OLD, name="Старые"))
         self.finish("pruned_listing_ids", add_items(ads[0].id, self.offer("06A115562", 640)[0].id))
-        for name in ("pruned", "pruned_listing_ids"):
-            Batch.objects.filter(pk=self.batches[name].pk).update(pruned_at=Now())
-            list(drop_listings(self.batches[name], 1, patient=True))
         let_days_pass(40)
+        with override_settings(KEEP_DETAILS=timedelta(days=30)):
+            list(prune_due())
+        assert not Batch.objects.filter(pruned_at=None).exists()
 
     def keep_a_stock_list(self):
         """Own prices, own and blocked sellers, one number under two brands and in two spellings, and a filter."""
@@ -216,8 +219,7 @@ class Story:
             f"{MERCEDES[1:]};Mercedes-Benz;Фильтр масляный;1150;1760;3",
             "не номер;;;;;",
         ]
-        stock = Batch(name="Склад", search_path="/moskva/zapchasti_i_aksessuary")
-        import_articles("\n".join(lines).encode(), stock)
+        stock, _report = upload("\n".join(lines), "Склад", search_path="/moskva/zapchasti_i_aksessuary")
         self.finish("stock", stock)
         self.draw_interest()
         rivals[0].price = 1990
@@ -225,7 +227,7 @@ class Story:
         self.offer(UNDERCUT, 2400)
         self.finish("stock_again", measure_again(stock))
         set_repeat(stock, 7)
-        repeat_only(stock, "stock_from=10", stock.articles.filter(stock__gte=10))
+        repeat_only(stock.part_list, "stock_from=10", stock.part_list.rows.filter(stock__gte=10))
         SavedView.objects.create(name="Много на складе", query="stock_from=10&sort=-gap")
 
     def draw_interest(self):
@@ -236,7 +238,7 @@ class Story:
     def cancel_a_batch(self):
         self.offer(DONE_IN_TIME, 1200, 1300)
         self.offer(CUT_SHORT, 1400, 1500, 1600)
-        batch = self.batches["cancelled"] = add_numbers(DONE_IN_TIME, CUT_SHORT, NEVER_BEGUN)
+        batch = self.batches["cancelled"] = add_numbers(DONE_IN_TIME, CUT_SHORT, NEVER_BEGUN, name="Отмена")
         self.hold_back(batch, NEVER_BEGUN)
         self.read()
         validate_all(self.llm)
@@ -253,7 +255,9 @@ class Story:
         self.offer(SEARCHING, 3300)
         self.offer(UNTOUCHED, 3400, 3600, 3800)
         self.offer(UNTOUCHED, 3000, suffix=" самопал")
-        batch = self.batches["half_finished"] = add_numbers(READING, CHECKING, SEARCHED, SEARCHING, UNTOUCHED)
+        batch = self.batches["half_finished"] = add_numbers(
+            READING, CHECKING, SEARCHED, SEARCHING, UNTOUCHED, name="Начатые"
+        )
         self.hold_back(batch, SEARCHING, UNTOUCHED)
         self.read()
         validator = new_worker("validator")
@@ -262,7 +266,7 @@ class Story:
         validate_next(validator, self.llm)
         validator.delete()
         self.read(pages=2)
-        CatalogTask.objects.filter(article__batch=batch).update(ready_at=Now())
+        CatalogTask.objects.filter(batch=batch).update(ready_at=Now())
         # This worker dies here, holding its proxy and the search.
         self.read(pages=1)
         self.hand.proxy.write(cookies=COOKIES)
@@ -270,7 +274,7 @@ class Story:
         self.batches["half_finished_cards"] = read_cards_again(second, second.articles.filter(number=MIXED))
 
     def hold_back(self, batch, *numbers):
-        tasks = CatalogTask.objects.filter(article__batch=batch, article__number__in=numbers)
+        tasks = CatalogTask.objects.filter(batch=batch, search__query__in=numbers)
         tasks.update(ready_at=Now() + timedelta(hours=1))
 
 

@@ -3,26 +3,33 @@
 import ast
 import json
 import pydoc
+from unittest.mock import ANY
 
 import pytest
-from avito_parser.validation.summaries import summarize
 from django.conf import global_settings
 from django.core.management import call_command
 from django.db import connection
 from django.urls import reverse
 from django_q.models import Schedule
 
-from avito_parser.articles.models import Article, Batch
-from avito_parser.batches.submitting import open_batches
+from avito_parser.articles.models import Article, Batch, Brand, PartList
+from avito_parser.batches.controls import open_batches
 from avito_parser.fleet.models import Worker
 from avito_parser.launch.prepare import pending_migrations
-from avito_parser.parsing.models import CatalogTask, Finding, ObjectTask, Snapshot
+from avito_parser.parsing.models import CardRequest, CatalogTask, ObjectTask, Sighting, Snapshot
 from avito_parser.proxies.models import Proxy
 from avito_parser.reports.exports.document import json_pieces
 from avito_parser.reports.rivals import rivals
-from avito_parser.validation.models import Brand, StopWord, ValidationResult
-from tests.support.rows import Hand, validate_all
+from avito_parser.validation.answers import judge_article
+from avito_parser.validation.models import AIAnswer, Answer, ListingDecision, SellerDecision, StalePart, StopWord
+from tests.support.rows import Hand, answers, validate_all
 
+# Their rows have moved, or stood for what is gone. `assert_nothing_is_lost` and the exports cover what they meant.
+MOVED = {
+    *("articles_repeatchoice", "auth_group_permissions", "auth_permission", "django_content_type", "parsing_finding"),
+    *("parsing_grounds", "parsing_keptids", "validation_aianswer", "validation_overruling", "validation_seller"),
+    *("validation_summary", "validation_validationresult"),
+}
 CONFIDENCES = {"high", "low", "none"}
 
 
@@ -34,7 +41,7 @@ class WatchedHand(Hand):
     def true_page(self):
         task = self.take().task
         if isinstance(task, CatalogTask):
-            self.searches.append((task.article.number, task.checkpoint + 1))
+            self.searches.append((task.search.query, task.checkpoint + 1))
         else:
             self.cards.append(task.listing_id)
         return super().true_page()
@@ -46,6 +53,7 @@ def finish_all(release, llm):
     hand.read_all()
     validate_all(llm)
     hand.read_all()
+    validate_all(llm)
     hand.leave()
     return hand
 
@@ -60,6 +68,14 @@ def articles(batch_id):
 
 def lowest_prices(batch_id):
     return {number: article["figures"]["lowest"] for number, article in articles(batch_id).items()}
+
+
+def market_figures(by_number):
+    """A list shows a shop's price only while it is fresh."""
+    return {
+        number: {name: value for name, value in article["figures"].items() if not name.startswith("shop_")}
+        for number, article in by_number.items()
+    }
 
 
 def changes(old, new, path=""):
@@ -114,28 +130,36 @@ def dealer(release, client, settings):
     return client
 
 
-def assert_no_row_is_lost(released_rows):
+def ids_of(model, field="id", **which):
+    return set(model.objects.filter(**which).values_list(field))
+
+
+def assert_nothing_is_lost(release, released_rows):
     assert pending_migrations() == 0
     lost = {}
     with connection.cursor() as cursor:
-        for table, (key, rows) in released_rows.items():
+        # Restoring dismisses the workers, whose processes are gone.
+        for table in released_rows.keys() - MOVED - {"fleet_worker"}:
+            key, rows = released_rows[table]
             cursor.execute(f'SELECT "{key}" FROM "{table}"')
             lost[table] = rows - set(cursor.fetchall())
-    # Restoring dismisses the workers, whose processes are gone.
-    assert {table: rows for table, rows in lost.items() if rows and table != "fleet_worker"} == {}
+    assert {table: rows for table, rows in lost.items() if rows} == {}
+
+    before = {table: rows for table, (_key, rows) in released_rows.items()}
+    items = CardRequest.objects.filter(article=None, batch__pruned_at=None)
+    assert len(before["parsing_finding"] - ids_of(Sighting)) == items.count()
+    assert before["validation_summary"] <= ids_of(Answer, "article", found__isnull=False)
+    assert before["validation_seller"] == ids_of(SellerDecision)
+    assert len(before["validation_overruling"]) == ListingDecision.objects.count()
+    assert [change for pk in release.batches.values() for change in export_changes(release, pk)] == []
 
 
-def test_no_row_is_lost(released_rows):
-    assert_no_row_is_lost(released_rows)
+def test_nothing_is_lost_and_exports_keep_every_field_and_value(release, released_rows):
+    assert_nothing_is_lost(release, released_rows)
 
 
 def test_a_restored_backup_is_as_whole(release, released_rows, restored):
-    assert_no_row_is_lost(released_rows)
-    assert [change for pk in release.batches.values() for change in export_changes(release, pk)] == []
-
-
-def test_exports_keep_every_field_and_value(release):
-    assert [change for pk in release.batches.values() for change in export_changes(release, pk)] == []
+    assert_nothing_is_lost(release, released_rows)
 
 
 def test_what_the_release_judged_is_marked_and_claims_no_confidence(release):
@@ -186,12 +210,11 @@ def test_proxies_keep_their_block_and_their_cookies():
 
 def test_open_work_goes_on_to_its_end_and_pays_for_nothing_twice(release, llm, model):
     half = release.batches["half_finished"]
-    checkpoints = dict(CatalogTask.objects.filter(article__batch=half).values_list("article__number", "checkpoint"))
-    read = set(Finding.objects.filter(batch=half).exclude(card=None).values_list("listing", flat=True))
-    answers = ValidationResult.objects.filter(finding__batch=half, stage="ai")
+    checkpoints = dict(CatalogTask.objects.filter(batch=half).values_list("search__query", "checkpoint"))
+    read = {each["id"] for article in release.exports[half]["articles"] for each in article["listings"] if each["card"]}
     # The release's answers name no model, so a part that it was still checking is asked about again.
-    answers = answers.exclude(finding__article__state="VALIDATING")
-    answered = set(answers.values_list("finding__listing", flat=True))
+    checked = Article.objects.filter(batch=half).exclude(state="VALIDATING")
+    answered = set(AIAnswer.objects.filter(part__in=checked.values("part")).values_list("listing_id", flat=True))
     assert read and answered
 
     hand = finish_all(release, llm)
@@ -215,14 +238,15 @@ def test_what_is_judged_after_the_upgrade_is_not_marked(release, llm):
 
 def test_the_repeat_still_runs_and_keeps_the_overrulings(release, llm):
     finish_all(release, llm)
-    schedule = Schedule.objects.get(args=str(release.batches["finished"]))
+    part_list = Batch.objects.get(pk=release.batches["finished"]).part_list
+    schedule = Schedule.objects.get(func="avito_parser.jobs.repeat_list", args=str(part_list.pk))
     assert schedule.minutes == 24 * 60
 
     pydoc.locate(schedule.func)(ast.literal_eval(schedule.args))
     finish_all(release, llm)
 
     new = Batch.objects.exclude(pk__in=release.batches.values()).get()
-    assert new.first_id == release.batches["finished"]
+    assert (new.part_list, new.kind) == (part_list, "repeat")
     assert lowest_prices(new.pk) == release.facts["lowest_when_repeated"]
     assert_overrulings_hold(release, new.pk)
     assert_judged_by_todays_rules(new.pk)
@@ -246,9 +270,43 @@ def test_an_old_batch_is_judged_again_with_no_page_loaded(release, llm):
 
 
 def test_an_old_batch_has_the_rivals_that_its_listings_give(release):
-    batches = Batch.objects.filter(pk__in=finished_batches(release))
-    migrated = [rivals(batch) for batch in batches]
-    for article in Article.objects.filter(batch__in=batches, summary__isnull=False):
-        summarize(article)
-    assert any(migrated)
-    assert migrated == [rivals(batch) for batch in batches]
+    batch = Batch.objects.get(pk=release.batches["measured_again"])
+    migrated = rivals(batch)
+    for article in batch.articles.filter(answer__found__gt=0):
+        judge_article(article)
+    assert migrated
+    assert migrated == rivals(batch)
+
+
+def test_an_upload_and_its_later_batches_are_one_list(release):
+    first = Batch.objects.get(pk=release.batches["finished"])
+    kinds = {
+        "finished": "upload",
+        "measured_again": "again",
+        "cards_only": "cards",
+        "judged_again": "judge",
+        "half_finished_cards": "cards",
+    }
+    family = {release.batches[name]: kind for name, kind in kinds.items() if name in release.batches}
+    assert dict(first.part_list.batches.values_list("id", "kind")) == family
+    assert (first.part_list.name, first.part_list.options) == (first.name, first.options)
+    rows = [
+        list(each.order_by("id").values("part", "number", "cost")) for each in (first.part_list.rows, first.articles)
+    ]
+    assert rows[0] == rows[1]
+    assert Article.objects.filter(batch__in=family).values("part").distinct().count() == len(rows[0])
+    of_ids = Batch.objects.get(pk=release.batches["listing_ids"])
+    assert (of_ids.kind, of_ids.part_list) == ("ids", None)
+
+
+def test_a_list_shows_its_latest_search_at_once_and_is_then_judged_afresh(release):
+    part_list = PartList.objects.get(batches=release.batches["finished"])
+    assert market_figures(answers(part_list)) == market_figures(articles(release.batches["measured_again"]))
+
+    validate_all()
+
+    assert not StalePart.objects.exists()
+    now = answers(part_list)
+    assert {number: now[number]["figures"]["lowest"] for number in now} == release.facts["lowest_when_repeated"]
+    assert {each["earlier_rules"] for each in now.values()} == {False}
+    assert now["1K0115561"]["changes"] == [{"kind": "price", "id": ANY, "old_price": 5000, "price": 5100}]

@@ -118,7 +118,7 @@ _RECORDS = f"""
     SELECT {", ".join(_RECORD.values())}
     FROM articles_article article
     JOIN articles_batch batch ON batch.id = article.batch_id
-    JOIN (SELECT id, ended_at FROM parsing_search) search ON search.id = search_id
+    JOIN (SELECT id, ended_at FROM searched) search ON search.id = search_id
     LEFT JOIN validation_summary summary ON summary.article_id = article.id
     LEFT JOIN ({_LISTINGS}) listings ON listings.article_id = article.id
     WHERE found IS NOT NULL OR has_news OR search_problem <> '' OR state IN ('COMPLETED', 'REJECTED', 'NO_RESULTS')
@@ -151,5 +151,6 @@ _CURRENT_ANSWERS = f"""
 
 
 def make_answers(cursor: Any) -> None:
+    """Call after `make_searches`, which leaves the table `searched`."""
     for statements in (_SAID, _MODELS_ANSWERS, _RECORDS, _CURRENT_ANSWERS):
         cursor.execute(statements)

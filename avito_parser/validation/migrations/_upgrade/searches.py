@@ -37,31 +37,32 @@ _PLAN = """
     ANALYZE searched
 """
 # A copy, made to judge again or to read cards, is no new measurement. It takes the time of the search that was copied,
-# which is the judged batch's or else the latest before it, and must not come before that one among the newest.
+# which is the judged batch's or else the latest before it.
 _DATE_COPIES = """
     UPDATE searched SET ended_at = least(first_at, batch_at) WHERE is_copy;
 
     UPDATE searched SET ended_at = original.ended_at
     FROM (
-        SELECT id, CASE WHEN is_whole THEN ended_at ELSE ended_at - interval '1 microsecond' END AS ended_at
-        FROM (
-            SELECT DISTINCT ON (copy.id) copy.id, real.ended_at, real.problem = '' AS is_whole
-            FROM searched copy
-            JOIN articles_batch batch ON batch.id = copy.batch_id
-            JOIN searched real ON (real.part_id, real.path) = (copy.part_id, copy.path)
-            WHERE copy.is_copy AND NOT real.is_copy AND real.ended_at <= batch.created_at
-            ORDER BY copy.id, real.batch_id IS NOT DISTINCT FROM copy.judges_id DESC, real.ended_at DESC
-        ) latest
+        SELECT DISTINCT ON (copy.id) copy.id, real.ended_at
+        FROM searched copy
+        JOIN articles_batch batch ON batch.id = copy.batch_id
+        JOIN searched real ON (real.part_id, real.path) = (copy.part_id, copy.path)
+        WHERE copy.is_copy AND NOT real.is_copy AND real.ended_at <= batch.created_at
+        ORDER BY copy.id, real.batch_id IS NOT DISTINCT FROM copy.judges_id DESC, real.ended_at DESC
     ) original WHERE original.id = searched.id
 """
+# Two searches in doubt that agree are believed. So that a copy cannot bear out its original, one in doubt is filed
+# before all of the part's searches. Its answer keeps the true time.
 _STORE = """
     INSERT INTO parsing_search (id, query, path, ended_at, found, is_whole, problem, is_pruned)
-    SELECT id, number, path, ended_at,
+    SELECT id, number, path,
+        CASE WHEN is_copy AND problem <> '' THEN earliest - interval '1 microsecond' ELSE ended_at END,
         CASE WHEN ended_at IS NULL THEN 0 ELSE found END,
         ended_at IS NOT NULL AND problem = '' AND NOT is_copy,
-        CASE WHEN is_copy THEN '' ELSE problem END,
+        problem,
         is_pruned
-    FROM searched WHERE id = search_id OR id IN (SELECT article_id FROM parsing_catalogtask);
+    FROM (SELECT *, min(ended_at) OVER (PARTITION BY part_id, path) AS earliest FROM searched) dated
+    WHERE id = search_id OR id IN (SELECT article_id FROM parsing_catalogtask);
 
     UPDATE articles_article article SET search_id = searched.search_id
     FROM searched WHERE searched.id = article.id AND searched.search_id IS NOT NULL;
