@@ -144,14 +144,17 @@ def assert_nothing_is_lost(release, released_rows):
             cursor.execute(f'SELECT "{key}" FROM "{table}"')
             lost[table] = rows - set(cursor.fetchall())
     assert {table: rows for table, rows in lost.items() if rows} == {}
+    assert [change for pk in release.batches.values() for change in export_changes(release, pk)] == []
+    if "parsing_finding" in released_rows:
+        assert_moved_rows_arrived({table: rows for table, (_key, rows) in released_rows.items()})
 
-    before = {table: rows for table, (_key, rows) in released_rows.items()}
+
+def assert_moved_rows_arrived(before):
     items = CardRequest.objects.filter(article=None, batch__pruned_at=None)
     assert len(before["parsing_finding"] - ids_of(Sighting)) == items.count()
     assert before["validation_summary"] <= ids_of(Answer, "article", found__isnull=False)
     assert before["validation_seller"] == ids_of(SellerDecision)
     assert len(before["validation_overruling"]) == ListingDecision.objects.count()
-    assert [change for pk in release.batches.values() for change in export_changes(release, pk)] == []
 
 
 def test_nothing_is_lost_and_exports_keep_every_field_and_value(release, released_rows):
