@@ -1,5 +1,5 @@
 from pathlib import Path
-from typing import Any
+from typing import Any, Self
 
 from django import forms
 from django.utils import timezone
@@ -15,7 +15,11 @@ from avito_parser.articles.models import (
     MOST_SHOP_DAYS,
     USUAL_PHOTO_LIMIT,
     Batch,
+    PartList,
 )
+from avito_parser.articles.lists import list_named
+from avito_parser.batches import repeats
+from avito_parser.batches.remeasuring import Subject
 from avito_parser.common.errors import OperatorError
 from avito_parser.common.schedules import REPEAT_DAYS
 from avito_parser.common.tables.reading import ENCODINGS, check_size, recode
@@ -61,6 +65,7 @@ class SourceForm(forms.Form):
 
 class BatchSourceForm(SourceForm):
     ids = forms.BooleanField(label=_("These are listing ids or links, not part numbers"), required=False)
+    into = forms.ModelChoiceField(PartList.objects.all(), required=False, widget=forms.HiddenInput)
 
 
 class PlanForm(forms.Form):
@@ -74,15 +79,41 @@ class PlanForm(forms.Form):
     ai_budget = forms.FloatField(label=capfirst(_("AI budget, $")), required=False, min_value=0, max_value=MOST_BUDGET)
     photos = forms.BooleanField(label=_("Let the AI check the cheapest offers' photos"), required=False)
 
+    @classmethod
+    def values_of(cls, subject: Subject) -> dict[str, Any]:
+        """What its fields hold for this list or batch, but for the name. Those that are empty are left out."""
+        values = {
+            "priority": subject.priority,
+            "repeat_days": repeats.repeat_days(subject),
+            "ai_budget": subject.ai_budget,
+            "photos": subject.photo_limit > 0,
+            "cards": _cards_choice(subject),
+            "cheapest": subject.card_limit or None,
+            "least_price": subject.least_price,
+            "shop_days": subject.shop_days,
+            "search_url": subject.search_path,
+        }
+        return {name: value for name, value in values.items() if value is not None and name in cls.base_fields}
+
+    def set_repeat(self, subject: Subject) -> None:
+        """A repeat that stays as it is keeps the time of its next run."""
+        if self.cleaned_data["repeat_days"] != repeats.repeat_days(subject):
+            repeats.set_repeat(subject, self.cleaned_data["repeat_days"])
+
     def ai_plan(self, photo_limit: int = 0) -> dict[str, Any]:
         photo_limit = (photo_limit or USUAL_PHOTO_LIMIT) * self.cleaned_data["photos"]
         return {"ai_budget": self.cleaned_data["ai_budget"], "photo_limit": photo_limit}
 
 
-class NewBatchForm(PlanForm):
-    draft = forms.CharField(widget=forms.HiddenInput)
-    ids = forms.BooleanField(required=False, widget=forms.HiddenInput)
-    read_as = forms.CharField(required=False, widget=forms.HiddenInput)
+def _cards_choice(subject: Subject) -> str:
+    if subject.cards_until_sure:
+        return "sure"
+    return {None: "all", 0: "none"}.get(subject.card_limit, "cheapest")
+
+
+class OptionsForm(PlanForm):
+    """How parts are to be measured."""
+
     cards = forms.ChoiceField(
         label=_("Cards to read: they give views and the full text, and are about nine pages in ten"),
         choices=[
@@ -124,16 +155,84 @@ class NewBatchForm(PlanForm):
             self.add_error("cheapest", _("Give a number from 1 to %d.") % MOST_CARDS)
         return self.cleaned_data
 
-    def batch(self) -> Batch:
+    def set_options(self, subject: Subject) -> None:
         values = self.cleaned_data
-        card_limit = {"cheapest": values.get("cheapest"), "none": 0}.get(values["cards"])
-        return Batch(
-            name=values["name"],
-            priority=values["priority"],
-            card_limit=card_limit,
-            cards_until_sure=values["cards"] == "sure",
-            least_price=values["least_price"],
-            shop_days=values["shop_days"],
-            search_path=values["search_url"],
-            **self.ai_plan(),
-        )
+        # A command can give both a number of cards and "until sure", and the form shows only the latter.
+        kept_limit = subject.card_limit if subject.cards_until_sure else None
+        options = {
+            "priority": values["priority"],
+            "card_limit": {"cheapest": values.get("cheapest"), "none": 0, "sure": kept_limit}.get(values["cards"]),
+            "cards_until_sure": values["cards"] == "sure",
+            "least_price": values["least_price"],
+            "shop_days": values["shop_days"],
+            "search_path": values["search_url"],
+            **self.ai_plan(subject.photo_limit),
+        }
+        for name, value in options.items():
+            setattr(subject, name, value)
+
+
+class NewBatchForm(OptionsForm):
+    draft = forms.CharField(widget=forms.HiddenInput)
+    ids = forms.BooleanField(required=False, widget=forms.HiddenInput)
+    read_as = forms.CharField(required=False, widget=forms.HiddenInput)
+    # The preview draws it, with what each choice would do.
+    into = forms.ModelChoiceField(
+        PartList.objects.all(), required=False, error_messages={"invalid_choice": _("That list has been deleted.")}
+    )
+
+    # Whose options the fields show until the form is sent.
+    starts_from = PartList()
+
+    @classmethod
+    def starting(cls, source: dict[str, Any], into: PartList | None) -> Self:
+        """An update starts from its list's options and repeat."""
+        if not into:
+            return cls(initial=source)
+        form = cls(initial={**source, **cls.values_of(into), "into": into.pk})
+        form.starts_from = into
+        return form
+
+    def batch(self) -> Batch:
+        batch = Batch(name=self.cleaned_data["name"])
+        self.set_options(batch)
+        return batch
+
+    def part_list(self) -> PartList:
+        """The one to update, or a new one. It has the form's options, and is not saved."""
+        part_list = self.cleaned_data["into"] or PartList(name=self.cleaned_data["name"])
+        self.set_options(part_list)
+        return part_list
+
+
+class ListForm(OptionsForm):
+    """A list's settings. `fitting` is how many of its rows the page's filter has chosen, if any."""
+
+    ALL = "all"
+    AS_CHOSEN = "chosen"
+    FILTERED = "filtered"
+
+    repeat_rows = forms.ChoiceField(label=_("The repeat measures"), required=False)
+
+    field_order = ["name", "repeat_days", "repeat_rows", "search_url", "least_price", "cards", "cheapest", "shop_days"]
+
+    def __init__(self, data: Any, part_list: PartList, fitting: int) -> None:
+        super().__init__(data, initial=self.values_of(part_list) | {"name": part_list.name})
+        self._list = part_list
+        choices = [(self.ALL, _("every row"))]
+        if part_list.repeat_parts is not None:
+            choices.insert(0, (self.AS_CHOSEN, _("the rows that were chosen: %d") % len(part_list.repeat_parts)))
+        if fitting:
+            choices.append((self.FILTERED, _("the rows that fit the filter now: %d") % fitting))
+        if len(choices) > 1:
+            self.fields["repeat_rows"].choices = choices  # type: ignore[attr-defined]
+        else:
+            del self.fields["repeat_rows"]
+
+    def clean_name(self) -> str:
+        name = one_line(self.cleaned_data["name"])
+        if not name:
+            raise forms.ValidationError(self.fields["name"].error_messages["required"])
+        if list_named(name) not in (None, self._list):
+            raise forms.ValidationError(_("Another list has this name."))
+        return name

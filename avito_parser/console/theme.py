@@ -42,9 +42,10 @@ UNFOLD: dict[str, Any] = {
         "navigation": [
             {
                 "items": [
+                    _link(_("Lists"), "list_alt", "lists"),
                     _link(_("Dashboard"), "monitoring", "dashboard") | {"active": lambda request: request.path == "/"},
-                    _link(_("Batches and reports"), "inventory_2", "batches"),
-                    _link(_("New batch"), "upload_file", "upload")
+                    _link(_("Batches"), "inventory_2", "batches"),
+                    _link(_("Upload a list"), "upload_file", "upload")
                     | {"permission": lambda request: request.user.has_perm("articles.add_batch")},
                     _link(_("Repeats"), "event_repeat", "repeats"),
                     _list(_("Proxies"), "lan", "proxies_proxy"),

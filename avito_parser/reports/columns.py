@@ -116,7 +116,8 @@ def shop_note(row: Any) -> str:
     return "; ".join(filter(None, [row.shop_brand_unknown and gettext("brand not checked"), unanswered]))
 
 
-def page_columns(rows: QuerySet[Any], has_shops: bool, own_first: bool = False) -> list[ReportColumn]:
+def page_columns(rows: QuerySet[Any], has_shops: bool) -> list[ReportColumn]:
+    """Those that a page of these rows can show."""
     no_shops = not has_shops
     no_own = not rows.filter(Q(own_price__isnull=False) | Q(answer__own_listed__isnull=False)).exists()
     shown = {
@@ -124,8 +125,7 @@ def page_columns(rows: QuerySet[Any], has_shops: bool, own_first: bool = False) 
         for each in COLUMNS
         if each.page and not (each.page.needs_shops and no_shops) and not (each.page.needs_own_prices and no_own)
     }
-    number, *others = (shown[place] for place in sorted(shown))
-    return [number, *sorted(others, key=lambda each: not (own_first and each.page and each.page.needs_own_prices))]
+    return [shown[place] for place in sorted(shown)]
 
 
 def _stored(name: str, heading: Any = "", format: str = WHOLE, width: int = 14, **options: Any) -> ReportColumn:
@@ -187,7 +187,7 @@ COLUMNS = (
         page=OnPage(168, _("Too cheap"), _("The cheapest offer that was rejected for its price alone")),
     ),
     _link("too_cheap_url", _("Offer rejected for its price alone"), "too_cheap_listing"),
-    ReportColumn("cost", _("Your cost, ₽"), MONEY, in_figures=False),
+    ReportColumn("cost", _("Your cost, ₽"), MONEY, page=OnPage(102, _("Cost")), in_figures=False),
     ReportColumn(
         "margin",
         _("Margin, ₽"),
@@ -200,7 +200,7 @@ COLUMNS = (
         _("Change of the median"),
         CHANGE,
         value=F("answer__median") / NullIf("answer__previous_median", 0.0) - 1,
-        sortable=True,
+        page=OnPage(110, _("Change of the median")),
     ),
     _stored(
         "views_per_day",
@@ -279,13 +279,13 @@ COLUMNS = (
     ReportColumn("undercut", _("You were undercut"), PLAIN, value=UNDERCUT),
     _stored("compared_with", _("Compared with"), DATE, 17),
     _stored("demand_from", _("Demand can be known from"), DATE, 17),
-    ReportColumn("stock", _("Your stock"), in_figures=False, sortable=True),
+    ReportColumn("stock", _("Your stock"), page=OnPage(150, _("Stock")), in_figures=False),
     ReportColumn("shop_brand", _("Brand in the shop"), TEXT, 16),
     ReportColumn("shop_seen_at", _("Shop price as of"), DATE, 17),
     ReportColumn("shop_days", _("Days to deliver"), PLAIN),
     ReportColumn("shop_url", _("Shop offer"), LINK, 33, made=lambda row: row.shop_url or None),
     ReportColumn("shop_lookup", _("About the shop price"), TEXT, 30, made=shop_note),
-    _stored("measured_at", _("Measured"), DATE, 17, sortable=True, in_figures=False),
+    _stored("measured_at", _("Measured"), DATE, 17, page=OnPage(170, _("Measured"), _("When its prices were read")), in_figures=False),
     ReportColumn("shop_brand_unknown"),
     ReportColumn(
         "earlier_rules",

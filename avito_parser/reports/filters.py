@@ -1,9 +1,10 @@
 """Choosing and ordering a report's rows."""
 
 import re
+from decimal import Decimal
 from functools import reduce
 from operator import and_
-from typing import Any, Self
+from typing import Any, NamedTuple, Self
 from urllib.parse import urlencode
 
 from django import forms
@@ -16,12 +17,50 @@ from avito_parser.articles.models import Batch
 from avito_parser.batches.remeasuring import ACTIONS, Subject, is_of_ids
 from avito_parser.common.errors import OperatorError
 from avito_parser.common.part_numbers import normalize_number, number_key
-from avito_parser.reports.columns import COLUMNS
+from avito_parser.reports.columns import CHANGE, COLUMNS, ReportColumn
 from avito_parser.reports.rows import report_rows
 
 SORTABLE = tuple(column.name for column in COLUMNS if column.sortable or column.page)
 _FILTERS = [(column.name, each) for column in COLUMNS for each in (*column.filters, *column.limits)]
 _ColumnFilters: Any = type("ColumnFilters", (forms.Form,), {each.name: each.field for _column, each in _FILTERS})
+# A change's limits are shares. The page has them typed as percentages, under these names.
+_IN_PERCENT = {
+    each.name: re.sub("_(from|to)$", r"_percent_\1", each.name)
+    for column in COLUMNS
+    if column.format == CHANGE
+    for each in column.limits
+}
+_DECIMAL = re.compile(r"[+-]?(\d{1,15}\.?\d{0,15}|\.\d{1,15})")
+
+
+class Limit(NamedTuple):
+    """One end of a range, as the page has it typed."""
+
+    name: str
+    value: str
+
+
+class Range(NamedTuple):
+    label: str
+    low: Limit
+    high: Limit
+
+
+def _shifted(text: str, places: int) -> str:
+    """The number with its point moved. What is no number stays as it is, for the form to refuse."""
+    if not _DECIMAL.fullmatch(text):
+        return text
+    return f"{Decimal(text).scaleb(places).normalize():f}"
+
+
+def _with_shares(data: Any) -> Any:
+    data = data.copy()
+    for name, typed_name in _IN_PERCENT.items():
+        typed = data.get(typed_name, "").replace("−", "-").replace(",", ".").strip(" %")
+        data.pop(typed_name, None)
+        if typed:
+            data[name] = _shifted(typed, -2)
+    return data
 
 
 def matching_number(term: str) -> Q:
@@ -49,6 +88,9 @@ class ReportFilter(_ColumnFilters):
 
     field_order = ["q", "brand", "outcome", "state", "confidence"]
 
+    def __init__(self, data: Any = None) -> None:
+        super().__init__(None if data is None else _with_shares(data))
+
     @property
     def given(self) -> dict[str, Any]:
         return (
@@ -62,11 +104,47 @@ class ReportFilter(_ColumnFilters):
         """Only what was given."""
         return urlencode({name: self.data[name] for name in self.fields if self.data.get(name)})
 
+    @property
+    def is_narrowing(self) -> bool:
+        """Whether it says more than a sort."""
+        return any(self.data.get(name) for name in self.fields if name != "sort")
+
+    @property
+    def columns(self) -> set[str]:
+        """The names of those that it limits or sorts by."""
+        given = self.given
+        limited = {column for column, each in _FILTERS if each.name in given}
+        return limited | {given.get("sort", "").lstrip("-")}
+
     def plain_fields(self) -> list[forms.BoundField]:
         return [field for field in self if not field.name.endswith(("_from", "_to"))]
 
-    def ranges(self) -> list[list[forms.BoundField]]:
-        return [[self[each.name] for each in column.limits] for column in COLUMNS if column.limits]
+    def conditions(self) -> list[tuple[Any, str]]:
+        """What it asks for, in words."""
+        said = []
+        for field in self.plain_fields():
+            if field.value() and field.name != "sort":
+                names = dict(getattr(field.field, "choices", []))
+                said.append((field.label, str(names.get(field.value(), field.value()))))
+        for label, low, high in self.ranges():
+            ends = [f"{sign} {end.value}" for sign, end in (("≥", low), ("≤", high)) if end.value]
+            if ends:
+                said.append((label, ", ".join(ends).replace("-", "−")))
+        return said
+
+    def ranges(self) -> list[Range]:
+        return [self._range(column) for column in COLUMNS if column.limits]
+
+    def _range(self, column: ReportColumn) -> Range:
+        low, high = (self._limit(each.name) for each in column.limits)
+        unit = ", %" if column.format == CHANGE else ""
+        return Range(f"{column.heading}{unit}", low, high)
+
+    def _limit(self, name: str) -> Limit:
+        value = self.data.get(name, "")
+        if name in _IN_PERCENT:
+            return Limit(_IN_PERCENT[name], _shifted(value, 2))
+        return Limit(name, value)
 
     @classmethod
     def of_query(cls, query: str) -> Self:

@@ -1,22 +1,23 @@
 """How figures are shown. An unknown is blank, never 0."""
 
 from collections.abc import Callable
-from datetime import timedelta
+from datetime import datetime, timedelta
 from decimal import ROUND_HALF_UP, Decimal
 from functools import partial
 from typing import Any
 
 from django import template
+from django.utils import timezone
 from django.utils.formats import number_format
 from django.utils.translation import gettext as _
 
-from avito_parser.batches.outcomes import OUTCOMES
 from avito_parser.common.problems import in_words
 from avito_parser.parsing.addresses import card_url
 from avito_parser.reports.columns import (
     CHANGE,
     MONEY,
     PLAIN,
+    ROW_OUTCOMES,
     TENTHS,
     TEXT,
     WHOLE,
@@ -40,7 +41,7 @@ register.filter("shop_note", shop_note)
 
 @register.filter
 def outcome_name(outcome: str) -> str:
-    return str(OUTCOMES[outcome])
+    return str(ROW_OUTCOMES[outcome])
 
 
 @register.filter
@@ -86,10 +87,15 @@ def tenths(value: float | None) -> str:
 
 @register.filter
 def percent(share: float | None, sign: str = "") -> str:
+    """Under one percent it has decimals, since a little is not nothing."""
     if share is None:
         return ""
-    rounded = _rounded(share, "0.01")
-    return f"{rounded:{sign if rounded else ''}z.0%}".replace("-", "−")
+    places = 0
+    if 0.00005 <= abs(share) < 0.0095:
+        places = 1 if abs(share) >= 0.0005 else 2
+    rounded = _rounded(share * 100, str(10**-places))
+    mark = "−" if rounded < 0 else sign * (rounded > 0)
+    return f"{mark}{number_format(abs(rounded), places)}%"
 
 
 _SHOWN: dict[str, Callable[[Any], str]] = {
@@ -119,3 +125,8 @@ def roughly(duration: timedelta | None) -> str:
     if minutes < 100:
         return _("%d min") % minutes
     return _("%d h") % round(minutes / 60) if minutes < 72 * 60 else _("%d days") % round(minutes / 60 / 24)
+
+
+@register.filter
+def age(moment: datetime | None) -> str:
+    return _("%s ago") % roughly(timezone.now() - moment) if moment else ""

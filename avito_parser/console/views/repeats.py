@@ -1,4 +1,4 @@
-"""Every repeat in one place: the batches' and the shop searches'."""
+"""Every repeat in one place: of lists, of batches of listing ids and of shop searches."""
 
 from operator import itemgetter
 from typing import Any
@@ -11,8 +11,8 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
-from avito_parser.articles.models import Batch
-from avito_parser.batches.repeats import repeat_batch, set_repeat
+from avito_parser.articles.models import Batch, PartList
+from avito_parser.batches.repeats import repeat_batch, repeat_list, set_repeat
 from avito_parser.common import schedules
 from avito_parser.console.views.pages import allowed_to, page
 from avito_parser.shops.models import ShopJob
@@ -20,6 +20,7 @@ from avito_parser.shops.search import jobs
 
 # The job, its rows, their page, and the permission to stop it.
 _KINDS: dict[str, tuple[Any, Any, str, str]] = {
+    "list": (repeat_list, PartList, "list_report", "articles.change_batch"),
     "batch": (repeat_batch, Batch, "report", "articles.change_batch"),
     "shops": (jobs.repeat, ShopJob, "shop_search", "shops.change_shopjob"),
 }
@@ -27,7 +28,7 @@ _KINDS: dict[str, tuple[Any, Any, str, str]] = {
 
 @allowed_to("articles.view_batch")
 def repeats(request: HttpRequest) -> HttpResponse:
-    rows, queries = [], {}
+    rows = []
     for kind, (job, model, route, permission) in _KINDS.items():
         planned = schedules.schedules_of(job)
         rows += [
@@ -35,7 +36,7 @@ def repeats(request: HttpRequest) -> HttpResponse:
                 "kind": kind,
                 "source": source,
                 "link": reverse(route, args=[id]),
-                "query": queries.get(id, "") if kind == "batch" else "",
+                "query": source.repeat_query if kind == "list" else "",
                 "days": schedules.days_of(planned[id]),
                 "next_run": planned[id].next_run,
                 "may_stop": request.user.has_perm(permission),
@@ -54,9 +55,9 @@ def stop_repeat(request: HttpRequest, kind: str, row_id: int) -> HttpResponse:
     if not request.user.has_perm(permission):
         raise PermissionDenied
     source = get_object_or_404(model, pk=row_id)
-    if kind == "batch":
-        set_repeat(source, None)
-    else:
+    if kind == "shops":
         jobs.stop(source)
+    else:
+        set_repeat(source, None)
     messages.success(request, _("“%s” will not be repeated.") % source.name)
     return redirect("repeats")

@@ -1,11 +1,8 @@
-from collections.abc import Iterable
-from operator import attrgetter
 from typing import Any
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
-from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
@@ -14,7 +11,8 @@ from avito_parser.articles.choices import remember
 from avito_parser.articles.importing import PriceList
 from avito_parser.articles.models import Batch, PartList
 from avito_parser.batches.estimates import Estimate, estimate
-from avito_parser.batches.repeats import set_repeat
+from avito_parser.articles.resemblance import Difference, FileRow, differences
+from avito_parser.console.views.actions import where_to_watch
 from avito_parser.batches.submitting import import_items, submit_list
 from avito_parser.common.errors import OperatorError
 from avito_parser.common.tables.report import ImportReport
@@ -27,19 +25,26 @@ from avito_parser.parsing.importing import read_listing_ids
 from avito_parser.proxies.importing import import_proxies
 
 _SAMPLE_ROWS = 8
+# A file that shares less with a list, such as a shortlist, is offered as its update but not taken for one.
+_LIKE_ENOUGH = 0.5
 
 
 @allowed_to("articles.add_batch")
 def upload_batch(request: HttpRequest) -> HttpResponse:
-    form = BatchSourceForm(request.POST or None, request.FILES or None)
+    form = BatchSourceForm(request.POST or None, request.FILES or None, initial={"into": request.GET.get("list")})
     if form.is_valid():
         try:
             data = form.read()
-            chosen = {"name": form.name(), "ids": form.cleaned_data["ids"], "draft": keep_draft(data)}
-            return _preview(request, data, NewBatchForm(initial={**chosen, "read_as": form.read_as}), chosen["ids"])
+            source = {
+                "name": form.name(),
+                "ids": form.cleaned_data["ids"],
+                "draft": keep_draft(data),
+                "read_as": form.read_as,
+            }
+            return _first_preview(request, data, source, form.cleaned_data["into"])
         except OperatorError as error:
             form.add_error(None, str(error))
-    return page(request, "upload", _("New batch"), form=form)
+    return page(request, "upload", _("Upload a list"), form=form)
 
 
 @allowed_to("articles.add_batch")
@@ -51,26 +56,31 @@ def queue_batch(request: HttpRequest) -> HttpResponse:
         is_final = form.is_valid() and "look_again" not in request.POST
         data = read_draft(request.POST.get("draft", ""), last_time=is_final)
         if not is_final:
-            return _preview(request, data, form, form.cleaned_data["ids"])
-        batch = form.batch()
-        report = import_items(data, batch) if form.cleaned_data["ids"] else _import_parts(request, data, batch)
+            return _next_preview(request, data, form)
+        batch = _import_ids(data, form) if form.cleaned_data["ids"] else _import_parts(request, data, form)
     except OperatorError as error:
         messages.error(request, str(error))
         return redirect("upload")
+    form.set_repeat(batch)
+    return redirect(where_to_watch(batch))
+
+
+def _import_ids(data: bytes, form: NewBatchForm) -> Batch:
+    batch = form.batch()
+    report = import_items(data, batch)
     if not batch.pk:
-        messages.error(request, report.summary)
-        return redirect("upload")
-    set_repeat(batch, form.cleaned_data["repeat_days"])
-    return redirect(f"{reverse('dashboard')}?batch={batch.pk}")
+        raise OperatorError(report.summary)
+    return batch
 
 
-def _import_parts(request: HttpRequest, data: bytes, batch: Batch) -> ImportReport:
+def _import_parts(request: HttpRequest, data: bytes, form: NewBatchForm) -> Batch:
     picker = ColumnPicker(request.POST)
     prices = PriceList(ImportReport(), load_brands(), choose=picker)
-    if made := submit_list(prices, data, PartList(name=batch.name, **batch.options), batch.name):
-        batch.pk, batch.part_list = made.pk, made.part_list
-        remember(filter(picker.was_changed, prices.tables))
-    return prices.report
+    batch = submit_list(prices, data, form.part_list(), form.cleaned_data["name"])
+    if not batch:
+        raise OperatorError(prices.report.summary)
+    remember(filter(picker.was_changed, prices.tables))
+    return batch
 
 
 @allowed_to("articles.add_batch")
@@ -81,27 +91,61 @@ def estimate_again(request: HttpRequest, count: int) -> HttpResponse:
 
 
 def _estimate(count: int, form: NewBatchForm) -> Estimate:
-    batch = form.batch() if form.is_valid() else Batch()
-    return estimate(count, 0, batch.card_limit, batch.cards_until_sure, batch.photo_limit)
+    options = form.batch() if form.is_valid() else form.starts_from
+    return estimate(count, 0, options.card_limit, options.cards_until_sure, options.photo_limit)
 
 
-def _preview(request: HttpRequest, data: bytes, form: NewBatchForm, of_ids: bool) -> HttpResponse:
-    report, picker = ImportReport(), ColumnPicker(request.POST)
-    prices = PriceList(report, load_brands(), choose=picker)
-    rows: Iterable[Any] = read_listing_ids(data, report) if of_ids else filter(attrgetter("is_new"), prices.lines(data))
-    # Read to the end, for the report.
-    sample = [row for place, row in enumerate(rows) if place < _SAMPLE_ROWS]
-    cost = estimate(0, report.added) if of_ids else _estimate(report.added, form)
+class _Reading:
+    """A file as the preview reads it. Nothing is stored."""
+
+    def __init__(self, request: HttpRequest, data: bytes, of_ids: bool, into: PartList | None) -> None:
+        self.of_ids = of_ids
+        self.report = ImportReport()
+        picker = ColumnPicker(request.POST)
+        prices = PriceList(self.report, load_brands(), choose=picker)
+        self.offers: list[Difference] = []
+        if of_ids:
+            self.sample: list[Any] = list(read_listing_ids(data, self.report))[:_SAMPLE_ROWS]
+        else:
+            rows = [FileRow(line.entry, line.roles) for line in prices.lines(data) if line.entry and line.is_new]
+            self.sample = rows[:_SAMPLE_ROWS]
+            self.offers = differences(rows, prices.brands, also=into)
+        self.grids = picker.grids(prices.tables)
+
+    def likest_list(self) -> PartList | None:
+        return next((each.part_list for each in self.offers if each.likeness >= _LIKE_ENOUGH), None)
+
+
+def _first_preview(request: HttpRequest, data: bytes, source: dict[str, Any], into: PartList | None) -> HttpResponse:
+    reading = _Reading(request, data, source["ids"], into)
+    into = None if reading.of_ids else into or reading.likest_list()
+    return _preview(request, reading, NewBatchForm.starting(source, into), into)
+
+
+def _next_preview(request: HttpRequest, data: bytes, form: NewBatchForm) -> HttpResponse:
+    into = form.cleaned_data.get("into")
+    reading = _Reading(request, data, form.cleaned_data["ids"], into)
+    if request.POST.get("look_again") == "list":
+        source = {name: form.cleaned_data.get(name) for name in ("ids", "draft", "read_as")}
+        source["name"] = form.cleaned_data.get("name") or (into.name if into else "")
+        form = NewBatchForm.starting(source, into)
+    return _preview(request, reading, form, into)
+
+
+def _preview(request: HttpRequest, reading: _Reading, form: NewBatchForm, into: PartList | None) -> HttpResponse:
+    count = reading.report.added
     return page(
         request,
         "preview",
-        _("New batch"),
+        _("Upload a list"),
         form=form,
-        report=report,
-        sample=sample,
-        grids=picker.grids(prices.tables),
-        of_ids=of_ids,
-        estimate=cost,
+        report=reading.report,
+        sample=reading.sample,
+        grids=reading.grids,
+        of_ids=reading.of_ids,
+        offers=reading.offers,
+        into=into,
+        estimate=estimate(0, count) if reading.of_ids else _estimate(count, form),
     )
 
 

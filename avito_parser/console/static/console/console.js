@@ -42,3 +42,10 @@ document.addEventListener("change", (event) => event.target.matches(".console [t
 document.addEventListener("formdata", ({ target, formData }) => {
   if (target.matches("[data-tidy]")) for (const [name, value] of [...formData]) if (!value) formData.delete(name);
 }, true);
+
+// A menu closes at a click outside it, and at Escape.
+function closeMenus(clicked) {
+  for (const menu of document.querySelectorAll(".console .menu[open]")) if (!menu.contains(clicked)) menu.open = false;
+}
+document.addEventListener("click", (event) => closeMenus(event.target));
+document.addEventListener("keydown", (event) => event.key === "Escape" && closeMenus(null));

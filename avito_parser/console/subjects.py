@@ -1,0 +1,33 @@
+"""The addresses of the pages that a list and a batch share. A list's routes are a batch's, with `list_` in front."""
+
+from functools import wraps
+from typing import Any
+
+from django.http import HttpRequest
+from django.shortcuts import get_object_or_404
+from django.urls import reverse
+
+from avito_parser.articles.models import PartList
+from avito_parser.batches.remeasuring import Subject
+from avito_parser.console.views.pages import View
+
+
+def subject_url(subject: Subject, route: str = "report", *args: Any, query: str = "") -> str:
+    prefix = "list_" if isinstance(subject, PartList) else ""
+    path = reverse(prefix + route, args=[subject.pk, *args])
+    return f"{path}?{query}" if query else path
+
+
+def list_of(subject: Subject) -> PartList | None:
+    """None for a batch of listing ids."""
+    return subject if isinstance(subject, PartList) else subject.part_list
+
+
+def with_subject(view: View) -> View:
+    """Gives the view the list or the batch that the address names."""
+
+    @wraps(view)
+    def found(request: HttpRequest, model: type[Subject], pk: int, **others: Any) -> Any:
+        return view(request, get_object_or_404(model, pk=pk), **others)
+
+    return found
