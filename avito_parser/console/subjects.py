@@ -1,4 +1,4 @@
-"""The addresses of the pages that a list and a batch share. A list's routes are a batch's, with `list_` in front."""
+"""The addresses of the pages that a list and a batch share."""
 
 from functools import wraps
 from typing import Any
@@ -12,9 +12,14 @@ from avito_parser.batches.remeasuring import Subject
 from avito_parser.console.views.pages import View
 
 
+def route_name(model: type[Subject], route: str) -> str:
+    if model is not PartList:
+        return route
+    return "list" if route == "report" else f"list_{route}"
+
+
 def subject_url(subject: Subject, route: str = "report", *args: Any, query: str = "") -> str:
-    prefix = "list_" if isinstance(subject, PartList) else ""
-    path = reverse(prefix + route, args=[subject.pk, *args])
+    path = reverse(route_name(type(subject), route), args=[subject.pk, *args])
     return f"{path}?{query}" if query else path
 
 

@@ -1,27 +1,31 @@
+from functools import partial
+
 from django.urls import URLPattern, include, path, re_path
 
 from avito_parser.articles.models import Batch, PartList
+from avito_parser.console.subjects import route_name
 from avito_parser.console.views import (
     actions, ai, batches, captchas, dashboard, lists, market, repeats, report, rules, settings, shops, upload,
 )
 
 
-def _report_routes(model: type[Batch | PartList], prefix: str) -> list[URLPattern]:
+def _report_routes(model: type[Batch | PartList]) -> list[URLPattern]:
     """The pages that a list and a batch share."""
     of = {"model": model}
+    name = partial(route_name, model)
     return [
-        path("", report.table, {**of, "route": "report"}, name=f"{prefix}report"),
-        path("overpriced/", report.table, {**of, "route": "overpriced"}, name=f"{prefix}overpriced"),
-        path("columns/", report.choose_columns, of, name=f"{prefix}columns"),
-        path("status/", report.status, of, name=f"{prefix}status"),
-        path("downloads/", report.downloads, of, name=f"{prefix}downloads"),
-        re_path(r"^export\.(?P<kind>json|csv|xlsx|pricelist|numbers)$", report.export, of, name=f"{prefix}export"),
-        path("act/", actions.act, of, name=f"{prefix}act"),
-        path("settings/", settings.settings, of, name=f"{prefix}settings"),
-        path("sellers/", market.rival_list, of, name=f"{prefix}rivals"),
-        path("sellers/listings/", market.rival, of, name=f"{prefix}rival"),
-        path("sellers/rate/", market.rate_rival, of, name=f"{prefix}rate_rival"),
-        path("changes/", market.changes, of, name=f"{prefix}changes"),
+        path("", report.table, {**of, "route": "report"}, name=name("report")),
+        path("overpriced/", report.table, {**of, "route": "overpriced"}, name=name("overpriced")),
+        path("columns/", report.choose_columns, of, name=name("columns")),
+        path("status/", report.status, of, name=name("status")),
+        path("downloads/", report.downloads, of, name=name("downloads")),
+        re_path(r"^export\.(?P<kind>json|csv|xlsx|pricelist|numbers)$", report.export, of, name=name("export")),
+        path("act/", actions.act, of, name=name("act")),
+        path("settings/", settings.settings, of, name=name("settings")),
+        path("sellers/", market.rival_list, of, name=name("rivals")),
+        path("sellers/listings/", market.rival, of, name=name("rival")),
+        path("sellers/rate/", market.rate_rival, of, name=name("rate_rival")),
+        path("changes/", market.changes, of, name=name("changes")),
     ]
 
 
@@ -43,9 +47,9 @@ urlpatterns = [
     path("upload/queue/", upload.queue_batch, name="queue"),
     path("upload/proxies/", upload.upload_proxies, name="upload_proxies"),
     path("batches/", batches.batch_list, name="batches"),
-    path("batches/<int:pk>/", include(_report_routes(Batch, ""))),
+    path("batches/<int:pk>/", include(_report_routes(Batch))),
     path("lists/", lists.lists, name="lists"),
-    path("lists/<int:pk>/", include(_report_routes(PartList, "list_"))),
+    path("lists/<int:pk>/", include(_report_routes(PartList))),
     path("lists/<int:pk>/batches/", batches.batches_of_list, {"model": PartList}, name="list_batches"),
     path("repeats/", repeats.repeats, name="repeats"),
     path("repeats/<slug:kind>/<int:row_id>/stop/", repeats.stop_repeat, name="stop_repeat"),

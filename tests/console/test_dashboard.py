@@ -12,7 +12,7 @@ from avito_parser.articles.models import Batch
 from avito_parser.batches.controls import cancel
 from avito_parser.batches.notices import take_news
 from avito_parser.batches.progress import why_nothing_moves, why_work_cannot_go_on
-from avito_parser.batches.remeasuring import repeat
+from avito_parser.batches.repeats import repeat_list
 from avito_parser.common import disk
 from avito_parser.common.problems import in_words
 from avito_parser.parsing.kept_pages import keep_page
@@ -159,8 +159,8 @@ def test_one_task_left_in_trouble_does_not_hold_up_a_repeat(market):
     add_proxies()
     hand = Hand(market)
     hand.meet(visit_of("", 503))
-    assert repeat(batch.pk).startswith("skipped")
+    assert repeat_list(batch.part_list_id).startswith("skipped")
     hand.meet(hand.true_page())
-    assert repeat(batch.pk).startswith("queued")
+    assert repeat_list(batch.part_list_id).startswith("queued")
     hand.meet(visit_of("", 503))
     assert list(batch.articles.order_by("id").values_list("state", flat=True)) == ["FAILED", "NO_RESULTS"]

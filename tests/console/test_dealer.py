@@ -86,6 +86,7 @@ def queue_workbook(page, path):
     page.get_by_text("Understood: 1").wait_for()
     expect(page.locator(".understood").get_by_role("cell", name=NUMBER)).to_be_visible()
     page.get_by_role("button", name="Queue the batch").click()
+    page.get_by_role("link", name="In progress").click()
 
 
 def drag_captcha(page, screenshot):
@@ -121,7 +122,7 @@ def drag_captcha(page, screenshot):
 
 
 def read_report(page, workbook):
-    page.get_by_role("link", name="Open the report").click()
+    page.get_by_role("link", name="Open the list").click()
     page.get_by_role("link", name=NUMBER, exact=True).click()
     page.get_by_role("link", name=TITLE, exact=True).wait_for()
     expect(page.locator(".console img, .console td b")).to_have_count(0)

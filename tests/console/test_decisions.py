@@ -6,7 +6,6 @@ from datetime import timedelta
 
 import openpyxl
 import pytest
-from avito_parser.validation.stages import overrule
 from django.core.management import call_command
 from django.db.models import F
 from django.urls import reverse
@@ -19,12 +18,14 @@ from avito_parser.common.errors import OperatorError
 from avito_parser.console.api.tokens import issue
 from avito_parser.console.models import Token
 from avito_parser.parsing.addresses import search_path_of
-from avito_parser.parsing.models import Finding, Snapshot
+from avito_parser.parsing.models import Search, Sighting, Snapshot
 from avito_parser.reports.filters import ReportFilter
 from avito_parser.reports.rivals import rivals
 from avito_parser.reports.rows import report_rows
 from avito_parser.sandbox.market import Ad
-from avito_parser.validation.models import PricingRule, Seller
+from avito_parser.validation.models import PricingRule
+from avito_parser.validation.decisions import decide_on_listing, decide_on_seller
+from avito_parser.batches.repeats import repeat_list
 from tests.support.browsing import browse
 from tests.support.rows import Hand, add_numbers, add_proxies, finish, measure, read_all, validate_all
 
@@ -57,7 +58,7 @@ def ad(market, place):
 
 
 def let_pass(**time):
-    for model, name in [(Batch, "created_at"), (Finding, "seen_at"), (Snapshot, "seen_at")]:
+    for model, name in [(Batch, "created_at"), (Search, "ended_at"), (Sighting, "seen_at"), (Snapshot, "seen_at")]:
         model.objects.update(**{name: F(name) - timedelta(**time)})
 
 
@@ -86,10 +87,12 @@ def test_all_five_are_answered_on_screen_and_the_downloads_agree(stocked, admin_
 
     def walk(page):
         page.goto(reverse("report", args=[batch.pk]))
+        page.get_by_role("link", name="Downloads").click()
         whole_list = saved(page, "My list back")
-        page.get_by_text("From and to, for any figure").click()
+        page.get_by_role("link", name="What to stock").click()
+        page.get_by_text("More conditions").click()
         page.fill("[name=sellers_from]", "3")
-        page.get_by_role("button", name="Filter").click()
+        page.get_by_role("button", name="Apply").click()
         page.wait_for_url("**/?sellers_from=3")
         expect(page.locator("tr[id]")).to_have_count(1)
         page.get_by_label("The name of this view").fill("Busy")
@@ -98,6 +101,7 @@ def test_all_five_are_answered_on_screen_and_the_downloads_agree(stocked, admin_
         page.get_by_role("link", name=DISC).click()
         page.get_by_role("link", name="←").click()
         page.wait_for_url("**/?sellers_from=3#part-*")
+        page.get_by_role("link", name="Downloads").click()
         files = whole_list, saved(page, "Numbers only"), saved(page, "JSON")
         page.get_by_role("link", name="Where I am overpriced").click()
         expect(page.locator("tr[id]")).to_contain_text("5 250 3 850 4 400", use_inner_text=True)
@@ -123,7 +127,7 @@ def test_all_five_are_answered_on_screen_and_the_downloads_agree(stocked, admin_
 
 
 def test_own_listings_leave_the_market_and_give_the_own_price(stocked):
-    Seller.objects.create(name="Альфа", own=True)
+    decide_on_seller("Альфа", "mine", "me")
     batch = measure(stocked, *LIST)
     disc = row(batch)
     assert (disc.lowest, disc.sellers, disc.your_price, disc.rank, disc.gap) == (5300, 3, 5200, 1, -100)
@@ -146,20 +150,23 @@ def test_what_we_did_is_not_shown_as_the_market_moving(stocked, cause):
     first = measure(stocked, *LIST)
     let_pass(days=1)
     if cause == "rules":
-        Seller.objects.create(name="Альфа")
+        decide_on_seller("Альфа", "block", "me")
     if cause == "short search":
         stocked.search(DISC).remove(ad(stocked, 1))
     first.card_limit = 0 if cause == "unread card" else None
     batch = remeasuring.measure_again(first)
     read_all(stocked)
     if cause == "short search":
-        batch.articles.update(search_problem="the search gave only 3 of the 40 listings that it counted")
+        Search.objects.filter(articles__batch=batch).update(problem="the search gave only 3 of the 40 listings that it counted")
     validate_all()
     finish(stocked)
     if cause == "overruling":
-        overrule(batch.findings.get(listing=ad(stocked, 1).id), False, "me")
-    assert row(batch).lowest != row(first).lowest
-    assert (row(batch).changes, row(batch).lowest_change, row(batch).change) == ([], None, None)
+        decide_on_listing(row(batch).part, ad(stocked, 1).id, False, "me")
+    after = row(batch.part_list if cause == "overruling" else batch)
+    assert after.lowest != row(first).lowest
+    # Both searches are judged by the same rules and decisions, so that the market is known to have stood still.
+    change = 0 if cause in ("overruling", "rules") else None
+    assert (after.changes, after.lowest_change, after.change) == ([], change, change)
 
 
 def test_the_digest_names_who_undercut(stocked):
@@ -211,7 +218,7 @@ def test_every_way_out_obeys_the_filter_and_the_sort(stocked, admin_client, admi
 
     plan = {"action": "save", "name": "x", "priority": 0, "repeat_days": 7}
     admin_client.post(f"{reverse('act', args=[batch.pk])}?{ReportFilter.of_query(query).query}", plan)
-    remeasuring.repeat(batch.pk)
+    repeat_list(batch.part_list_id)
     for action in ("again", "judge"):
         call_command("measure_again", batch=batch.pk, action=action, filter=query, stderr=io.StringIO())
     later = Batch.objects.exclude(pk=batch.pk)
@@ -220,7 +227,7 @@ def test_every_way_out_obeys_the_filter_and_the_sort(stocked, admin_client, admi
 
 def test_a_batch_from_before_uploads_were_kept_still_gives_a_list(stocked, admin_client):
     batch = measure(stocked, *LIST)
-    batch.upload.all().delete()
+    batch.upload.rows.all().delete()
     book = io.BytesIO(admin_client.get(reverse("export", args=[batch.pk, "pricelist"])).getvalue())
     assert [(each[0], each[7]) for each in openpyxl.load_workbook(book).active.values][1:] == [
         (PUMP, 3000),

@@ -20,7 +20,7 @@ def test_the_dealer_mends_a_wrong_column_and_the_choice_is_remembered(admin_clie
         expect(page.locator(".understood")).to_contain_text("5Q0615301")
         expect(page.get_by_label("“Артикул”")).to_have_value("")
         page.get_by_role("button", name="Queue the batch").click()
-        page.wait_for_url("**batch=*")
+        page.wait_for_url("**/lists/*/")
         preview(page)
         expect(page.locator(".understood")).to_contain_text("5Q0615301")
         expect(page.get_by_text("As you chose for a file with these headings.")).to_be_visible()

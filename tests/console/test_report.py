@@ -1,12 +1,13 @@
 from datetime import timedelta
 
 import pytest
-from avito_parser.validation.stages import overrule
 from django.db.models import F
 from django.urls import reverse
 
 from avito_parser.articles.models import Batch
-from avito_parser.batches.remeasuring import read_cards_again, repeat, repeat_days
+from avito_parser.batches.remeasuring import read_cards_again
+from avito_parser.batches.repeats import repeat_days, repeat_list
+from avito_parser.validation.decisions import decide_on_listing
 from avito_parser.parsing.models import CatalogTask, ObjectTask, Snapshot
 from avito_parser.reports.rows import report_rows
 from avito_parser.sandbox import markup
@@ -40,8 +41,8 @@ def test_the_figures_are_of_listings_that_are_confirmed_and_still_there(market):
     assert figures(batch, "cheapest_listing", "cheapest_shows_number", "too_cheap_listing") == [
         (cheapest.id, True, bargain.id)
     ]
-    overrule(batch.findings.get(listing=bargain.id), True, "admin")
-    assert figures(batch, "lowest", "too_cheap_listing") == [(1000, None)]
+    decide_on_listing(batch.articles.get().part, bargain.id, True, "admin")
+    assert figures(batch.part_list, "lowest", "too_cheap_listing") == [(1000, None)]
 
 
 def test_a_failed_search_is_unknown_and_an_empty_one_is_zero(market):
@@ -102,8 +103,8 @@ def test_the_report_sorts_filters_and_searches(market, admin_client, query, numb
     stock(market, 5000)
     stock(market, 7000, number="5Q0615301")
     batch = measure(market, "EMPTY100", NUMBER, "5Q0615301")
-    page = admin_client.get(f"{reverse('report', args=[batch.pk])}?{query}")
-    assert [row.number for row in page.context["shown"]] == numbers
+    for address in (reverse("report", args=[batch.pk]), reverse("list", args=[batch.part_list_id])):
+        assert [row.number for row in admin_client.get(f"{address}?{query}").context["shown"]] == numbers
 
 
 def test_a_batch_of_listing_ids_has_a_report_too(market, admin_client):
@@ -119,8 +120,8 @@ def test_a_repeat_is_skipped_while_the_last_run_is_open(market, admin_client):
         reverse("act", args=[batch.pk]), {"action": "save", "name": "Daily", "priority": 7, "repeat_days": 1}
     )
     assert (repeat_days(batch), CatalogTask.objects.get().priority) == (1, 7)
-    assert repeat(batch.pk).startswith("skipped")
+    assert repeat_list(batch.part_list_id).startswith("skipped")
     read_all(market)
-    assert repeat(batch.pk).startswith("queued")
-    assert repeat(batch.pk).startswith("skipped")
-    assert Batch.objects.last().name.startswith("Daily, ")
+    assert repeat_list(batch.part_list_id).startswith("queued")
+    assert repeat_list(batch.part_list_id).startswith("skipped")
+    assert [each.name.split(", ")[0] for each in Batch.objects.order_by("id")] == ["Daily", batch.part_list.name]

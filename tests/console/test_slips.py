@@ -8,37 +8,39 @@ from django.core.exceptions import ValidationError
 from django.test import Client
 from django.urls import reverse
 
-from avito_parser.articles.models import Batch
-from avito_parser.batches import remeasuring
+from avito_parser.articles.models import Batch, Brand
+from avito_parser.batches import repeats
 from avito_parser.console.models import Token
 from avito_parser.console.templatetags.figures import money, tenths
 from avito_parser.parsing.models import CatalogTask
 from avito_parser.shops.models import ParsingSource, ShopJob
-from avito_parser.validation.models import Brand, Seller, StopWord
+from avito_parser.validation.decisions import decide_on_seller
+from avito_parser.common.errors import OperatorError
+from avito_parser.validation.models import SellerDecision, StopWord
 from tests.support.rows import Hand, add_numbers, add_proxies, measure
 
 NUMBER = "5Q0615301"
 
 
-def test_cancelling_a_scheduled_run_ends_the_repeat_and_the_rest_can_be_finished(market, admin_client):
+def test_cancelling_a_scheduled_run_keeps_the_lists_repeat_and_the_rest_can_be_finished(market, admin_client):
     first = measure(market, NUMBER, "06H121026")
-    remeasuring.set_repeat(first, 7)
-    remeasuring.repeat(first.pk)
+    repeats.set_repeat(first, 7)
+    repeats.repeat_list(first.part_list_id)
     run = Batch.objects.last()
     assert re.fullmatch(r"test, [\d. :]+", run.name)
-    assert "Its repeat is stopped too" in admin_client.get(reverse("report", args=[run.pk])).text
+    assert "The list goes on repeating" in admin_client.get(reverse("report", args=[run.pk])).text
     assert "Repeats every 7 d" in admin_client.get(reverse("repeats")).text
     hand = Hand(market)
     hand.meet(hand.true_page())
     for action in ("cancel", "rest"):
         admin_client.post(reverse("act", args=[run.pk]), {"action": action})
-    assert remeasuring.repeat_days(first) is None
+    assert repeats.repeat_days(first) == 7
     assert [each.number for each in Batch.objects.last().articles.all()] == ["06H121026"]
 
 
 def test_a_repeat_is_stopped_from_the_list(db, admin_client):
-    remeasuring.set_repeat(batch := add_numbers(NUMBER), 1)
-    page = admin_client.post(reverse("stop_repeat", args=["batch", batch.pk]), follow=True)
+    repeats.set_repeat(batch := add_numbers(NUMBER), 1)
+    page = admin_client.post(reverse("stop_repeat", args=["list", batch.part_list_id]), follow=True)
     assert "Nothing repeats" in page.text
 
 
@@ -90,7 +92,6 @@ def test_a_colleague_is_added_in_one_step_and_meets_no_refusal_and_no_key(market
     [
         *(StopWord(text=text) for text in ("бу, разборка", "*", "а*", "*ный", "!!!")),
         *(Brand(names=names) for names in ("Febi, Swag", "Febi//")),
-        *(Seller(name=name) for name in ("https://www.avito.ru/moskva", "Пользователь")),
     ],
     ids=str,
 )
@@ -105,9 +106,14 @@ def test_every_built_in_entry_can_be_saved_again(db):
 
 
 def test_a_profiles_address_is_understood(db):
-    seller = Seller(name="https://www.avito.ru/brands/i123456/all?src=search")
-    seller.clean()
-    assert seller.name == "i123456"
+    decide_on_seller("https://www.avito.ru/brands/i123456/all?src=search", "block", "me")
+    assert SellerDecision.objects.get().name == "i123456"
+
+
+@pytest.mark.parametrize("name", ["https://www.avito.ru/moskva", "Пользователь"])
+def test_what_names_no_one_seller_is_refused(db, name):
+    with pytest.raises(OperatorError):
+        decide_on_seller(name, "block", "me")
 
 
 def test_a_tasks_problem_is_in_russian_in_the_admin(db, admin_client):

@@ -18,9 +18,10 @@ register.simple_tag(subject_url, name="subject_url")
 def row_url(context: Any, row: Article | ListRow) -> str:
     """The page of a report's row, which leads back to the same rows."""
     address = reverse("part", args=[row.pk]) if isinstance(row, Article) else part_url(row)
-    request = context["request"]
-    preset = context["tab"].preset
-    query = urlencode({**preset, **request.GET.dict()})
+    back = context["request"].GET.dict()
+    if (route := context["tab"].route) != "report":
+        back["tab"] = route
+    query = urlencode(back)
     if not query:
         return address
     return f"{address}{'&' if '?' in address else '?'}{urlencode({'back': query})}"

@@ -20,7 +20,7 @@ from avito_parser.shops.search import jobs
 
 # The job, its rows, their page, and the permission to stop it.
 _KINDS: dict[str, tuple[Any, Any, str, str]] = {
-    "list": (repeat_list, PartList, "list_report", "articles.change_batch"),
+    "list": (repeat_list, PartList, "list", "articles.change_batch"),
     "batch": (repeat_batch, Batch, "report", "articles.change_batch"),
     "shops": (jobs.repeat, ShopJob, "shop_search", "shops.change_shopjob"),
 }

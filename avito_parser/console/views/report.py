@@ -35,6 +35,12 @@ _ROWS_ON_A_PAGE = 100
 def table(request: HttpRequest, subject: Subject, route: str) -> HttpResponse:
     if isinstance(subject, Batch) and is_of_ids(subject):
         return _listings(request, subject)
+    # A part's page leads back here, and names the tab that it was opened from.
+    came_from = TABS.get(request.GET.get("tab", ""))
+    if came_from and came_from.is_for(subject):
+        query = request.GET.copy()
+        del query["tab"]
+        return redirect(subject_url(subject, came_from.route, query=query.urlencode()))
     tab = TABS[route]
     rows = report_rows(subject)
     shown = page_of(tab.filter_of(request).apply(rows), request.GET.get("page"))
