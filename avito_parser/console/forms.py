@@ -6,6 +6,7 @@ from django.utils import timezone
 from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
 
+from avito_parser.articles.lists import list_named
 from avito_parser.articles.models import (
     LONGEST_NAME,
     MOST_BUDGET,
@@ -17,7 +18,6 @@ from avito_parser.articles.models import (
     Batch,
     PartList,
 )
-from avito_parser.articles.lists import list_named
 from avito_parser.batches import repeats
 from avito_parser.batches.remeasuring import Subject
 from avito_parser.common.errors import OperatorError

@@ -5,7 +5,19 @@ from django.urls import URLPattern, include, path, re_path
 from avito_parser.articles.models import Batch, PartList
 from avito_parser.console.subjects import route_name
 from avito_parser.console.views import (
-    actions, ai, batches, captchas, dashboard, lists, market, repeats, report, rules, settings, shops, upload,
+    actions,
+    ai,
+    batches,
+    captchas,
+    dashboard,
+    lists,
+    market,
+    repeats,
+    report,
+    rules,
+    settings,
+    shops,
+    upload,
 )
 
 

@@ -285,7 +285,14 @@ COLUMNS = (
     ReportColumn("shop_days", _("Days to deliver"), PLAIN),
     ReportColumn("shop_url", _("Shop offer"), LINK, 33, made=lambda row: row.shop_url or None),
     ReportColumn("shop_lookup", _("About the shop price"), TEXT, 30, made=shop_note),
-    _stored("measured_at", _("Measured"), DATE, 17, page=OnPage(170, _("Measured"), _("When its prices were read")), in_figures=False),
+    _stored(
+        "measured_at",
+        _("Measured"),
+        DATE,
+        17,
+        page=OnPage(170, _("Measured"), _("When its prices were read")),
+        in_figures=False,
+    ),
     ReportColumn("shop_brand_unknown"),
     ReportColumn(
         "earlier_rules",

@@ -14,6 +14,7 @@ from playwright.sync_api import expect
 from avito_parser.articles.models import Batch
 from avito_parser.batches import remeasuring
 from avito_parser.batches.digest import digest
+from avito_parser.batches.repeats import repeat_list
 from avito_parser.common.errors import OperatorError
 from avito_parser.console.api.tokens import issue
 from avito_parser.console.models import Token
@@ -23,9 +24,8 @@ from avito_parser.reports.filters import ReportFilter
 from avito_parser.reports.rivals import rivals
 from avito_parser.reports.rows import report_rows
 from avito_parser.sandbox.market import Ad
-from avito_parser.validation.models import PricingRule
 from avito_parser.validation.decisions import decide_on_listing, decide_on_seller
-from avito_parser.batches.repeats import repeat_list
+from avito_parser.validation.models import PricingRule
 from tests.support.browsing import browse
 from tests.support.rows import Hand, add_numbers, add_proxies, finish, measure, read_all, validate_all
 
@@ -157,7 +157,9 @@ def test_what_we_did_is_not_shown_as_the_market_moving(stocked, cause):
     batch = remeasuring.measure_again(first)
     read_all(stocked)
     if cause == "short search":
-        Search.objects.filter(articles__batch=batch).update(problem="the search gave only 3 of the 40 listings that it counted")
+        Search.objects.filter(articles__batch=batch).update(
+            problem="the search gave only 3 of the 40 listings that it counted"
+        )
     validate_all()
     finish(stocked)
     if cause == "overruling":

@@ -128,7 +128,9 @@ def test_added_columns_are_remembered_and_a_filters_column_is_shown(stock, admin
 
 def test_a_saved_view_is_replaced_only_after_a_question(stock, admin_client):
     def save(query, **others):
-        return admin_client.post(f"{address(stock, 'list_act')}?{query}", {"action": "keep_view", "name": "A", **others})
+        return admin_client.post(
+            f"{address(stock, 'list_act')}?{query}", {"action": "keep_view", "name": "A", **others}
+        )
 
     save("price_from=1")
     assert "Replace it" in save("price_from=2").text
@@ -137,7 +139,9 @@ def test_a_saved_view_is_replaced_only_after_a_question(stock, admin_client):
     assert SavedView.objects.get().query == "price_from=2"
 
 
-@pytest.mark.parametrize("query", ["lowest_change_to=-0.05", "lowest_change_percent_to=-5", "lowest_change_percent_to=−5,0"])
+@pytest.mark.parametrize(
+    "query", ["lowest_change_to=-0.05", "lowest_change_percent_to=-5", "lowest_change_percent_to=−5,0"]
+)
 def test_a_change_is_typed_as_a_percentage_and_kept_as_a_share(db, query):
     filters = ReportFilter.of_query(query)
     assert (filters.given, filters.query) == ({"lowest_change_to": -0.05}, "lowest_change_to=-0.05")
@@ -179,7 +183,10 @@ def test_renaming_under_a_filter_leaves_the_repeat_and_only_asking_narrows_it(st
     filtered = f"{address(stock, 'list_settings')}?q={DISC}"
     admin_client.post(filtered, renamed)
     admin_client.post(f"{address(stock.batches.get(), 'act')}?q={DISC}", {"action": "save", "name": "x", "priority": 0})
-    assert (PartList.objects.values_list("name", "repeat_parts").get(), repeats.repeat_days(stock)) == (("New", None), 7)
+    assert (PartList.objects.values_list("name", "repeat_parts").get(), repeats.repeat_days(stock)) == (
+        ("New", None),
+        7,
+    )
 
     admin_client.post(filtered, {**renamed, "repeat_rows": "filtered"})
     repeats.repeat_list(stock.pk)
@@ -212,8 +219,10 @@ def test_the_report_fits_a_laptop_and_a_phone(stock, admin_client, live_server):
         for heading in ("Rank", "Gap", "Measured"):
             expect(page.get_by_role("link", name=heading, exact=True)).to_be_in_viewport(ratio=1)
         page.set_viewport_size({"width": 390, "height": 800})
-        labels = page.locator("tr[id]").first.locator("td + td").evaluate_all(
-            "cells => cells.map(cell => getComputedStyle(cell, '::before').content)"
+        labels = (
+            page.locator("tr[id]")
+            .first.locator("td + td")
+            .evaluate_all("cells => cells.map(cell => getComputedStyle(cell, '::before').content)")
         )
         assert '"Gap"' in labels and "none" not in labels
         page.get_by_role("link", name="Rivals").click()

@@ -7,10 +7,10 @@ from django.urls import reverse
 from avito_parser.articles.models import Batch
 from avito_parser.batches.remeasuring import read_cards_again
 from avito_parser.batches.repeats import repeat_days, repeat_list
-from avito_parser.validation.decisions import decide_on_listing
 from avito_parser.parsing.models import CatalogTask, ObjectTask, Snapshot
 from avito_parser.reports.rows import report_rows
 from avito_parser.sandbox import markup
+from avito_parser.validation.decisions import decide_on_listing
 from tests.support.rows import Hand, add_items, add_numbers, add_proxies, measure, read_all, validate_all, visit_of
 
 NUMBER = "1K0 615 301"

@@ -1,14 +1,15 @@
 """What has been queued again is neither listed as failed nor queued twice."""
 
+from datetime import timedelta
+
 import pytest
-from django.db.models.functions import Now
 from django.urls import reverse
 
 from avito_parser.articles.models import Batch
 from avito_parser.batches.controls import cancel
 from avito_parser.batches.deleting import delete_batch
 from avito_parser.batches.failures import failed_tasks
-from avito_parser.batches.pruning import drop_listings
+from avito_parser.batches.pruning import prune_due
 from avito_parser.batches.remeasuring import finish_cancelled, judge_again, retry_failed
 from avito_parser.sandbox import markup
 from avito_parser.shops.models import QueryStatus, ShopQuery
@@ -94,13 +95,13 @@ def test_judging_again_is_no_retry(hand):
     assert retry_failed(judged) is None
 
 
-def test_a_pruned_retry_of_listing_ids_still_counts(hand):
+def test_a_pruned_retry_of_listing_ids_still_counts(hand, settings):
     batch = failed_id(hand)
     retry = retry_failed(batch)
     hand.meet(UNKNOWN)
-    Batch.objects.update(pruned_at=Now())
-    for each in Batch.objects.all():
-        list(drop_listings(each, 1, patient=True))
+    settings.KEEP_DETAILS = timedelta(0)
+    list(prune_due())
+    assert not Batch.objects.filter(pruned_at=None).exists()
     assert retry_failed(batch) is None
     assert retry_failed(retry)
 

@@ -10,12 +10,12 @@ from django.urls import reverse
 
 from avito_parser.articles.models import Batch, Brand
 from avito_parser.batches import repeats
+from avito_parser.common.errors import OperatorError
 from avito_parser.console.models import Token
 from avito_parser.console.templatetags.figures import money, tenths
 from avito_parser.parsing.models import CatalogTask
 from avito_parser.shops.models import ParsingSource, ShopJob
 from avito_parser.validation.decisions import decide_on_seller
-from avito_parser.common.errors import OperatorError
 from avito_parser.validation.models import SellerDecision, StopWord
 from tests.support.rows import Hand, add_numbers, add_proxies, measure
 

@@ -89,7 +89,9 @@ def _delete_list(request: HttpRequest, _model: type[Subject], pk: int) -> HttpRe
 @with_subject
 def _cancel(request: HttpRequest, batch: Batch) -> HttpResponse:
     if cancel(Batch.objects.filter(pk=batch.pk)):
-        said = _("The batch is cancelled.") if batch.part_list else _("The batch is cancelled, and will not be repeated.")
+        said = (
+            _("The batch is cancelled.") if batch.part_list else _("The batch is cancelled, and will not be repeated.")
+        )
         messages.success(request, said)
     if batch.part_list and "on_list" in request.POST:
         return redirect(subject_url(batch.part_list))

@@ -10,9 +10,8 @@ from avito_parser.articles.brands import load_brands
 from avito_parser.articles.choices import remember
 from avito_parser.articles.importing import PriceList
 from avito_parser.articles.models import Batch, PartList
-from avito_parser.batches.estimates import Estimate, estimate
 from avito_parser.articles.resemblance import Difference, FileRow, differences
-from avito_parser.console.views.actions import where_to_watch
+from avito_parser.batches.estimates import Estimate, estimate
 from avito_parser.batches.submitting import import_items, submit_list
 from avito_parser.common.errors import OperatorError
 from avito_parser.common.tables.report import ImportReport
@@ -20,6 +19,7 @@ from avito_parser.console.column_picker import ColumnPicker
 from avito_parser.console.drafts import keep_draft, read_draft
 from avito_parser.console.forms import BatchSourceForm, NewBatchForm, SourceForm
 from avito_parser.console.once import once
+from avito_parser.console.views.actions import where_to_watch
 from avito_parser.console.views.pages import allowed_to, fragment, page
 from avito_parser.parsing.importing import read_listing_ids
 from avito_parser.proxies.importing import import_proxies
