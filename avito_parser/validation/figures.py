@@ -127,4 +127,6 @@ def _outcome(answer: Answer, verdicts: Sequence[Verdict]) -> Outcome:
         return Outcome.UNDECIDED
     if not verdicts:
         return Outcome.NO_RESULTS
-    return Outcome.ONLY_OWN if answer.own_listed else Outcome.NO_ORIGINAL
+    # An unconfirmed offer may well be a rival's original.
+    is_alone = answer.own_listed and not answer.unconfirmed_listing
+    return Outcome.ONLY_OWN if is_alone else Outcome.NO_ORIGINAL

@@ -62,6 +62,16 @@ def test_a_decision_on_a_seller_is_judged_in_the_background_and_undone(market, a
     assert "No current answer" in decide("--seller=Not met yet", "trust")
 
 
+def test_the_dealer_is_not_the_only_seller_beside_an_unconfirmed_offer(market):
+    own, doubtful = market.stock(NUMBER, good=2)
+    doubtful.description = "В наличии, отправим сегодня."
+    decide(f"--seller={own.seller}", "mine")
+    part_list = measure(market, NUMBER).part_list
+    assert answers(part_list)[NUMBER]["outcome"] == "NO_ORIGINAL"
+    decide(f"--listing={doubtful.id}", f"--number={NUMBER}", "reject")
+    assert answers(part_list)[NUMBER]["outcome"] == "ONLY_OWN"
+
+
 def test_a_decision_on_a_profile_is_undone_by_the_name_that_only_it_has(db):
     for index, profile in enumerate(("first", "second")):
         Seller.objects.create(id=index, profile=profile, name="Гараж")
