@@ -33,8 +33,7 @@ def test_round_trip_from_an_outside_database_to_an_embedded_one(attached, market
 
 def test_an_older_backup_is_migrated(transactional_db, tmp_path):
     add_numbers("A1234567")
-    call_command("migrate", "proxies", "zero", verbosity=0)
-    call_command("migrate", "proxies", "0001", verbosity=0)
+    call_command("migrate", "proxies", "0002", verbosity=0)
     call_command("migrate", "sessions", "zero", verbosity=0)
     backup(tmp_path / "old")
     call_command("migrate", verbosity=0)
