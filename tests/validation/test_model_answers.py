@@ -90,7 +90,7 @@ def test_a_confirmation_ends_with_its_model_question_or_row(
     elif change == "deleted":
         AIAnswer.objects.all().delete()
     else:
-        AIAnswer.objects.update(model="", wording="", listing_id=None)
+        AIAnswer.objects.update(model="", wording="")
     assert answer(judged_again(batch, LLM() if is_on else None)) == (4640, "high")
     assert answer(batch) == (3200, "high")
 
