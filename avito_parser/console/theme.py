@@ -72,7 +72,7 @@ UNFOLD: dict[str, Any] = {
                     _link(_("Try the rules"), "science", "try_rules"),
                     _link(_("The AI check"), "smart_toy", "ai_help"),
                     _list(_("Stop words"), "block", "validation_stopword"),
-                    _list(_("Brands"), "verified", "articles_brand"),
+                    _list(_("Brands"), "verified", "validation_brand"),
                     _list(_("Pricing rule"), "price_change", "validation_pricingrule"),
                     _list(_("Least reviews"), "reviews", "validation_sellerpolicy"),
                 ],
