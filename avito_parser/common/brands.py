@@ -66,6 +66,15 @@ class BrandList:
             key = first_names.get(head, head)
             self._keys.setdefault(head, key)
             self._keys |= dict.fromkeys(spellings_of([names]), key)
+        self._keys = {spelling: self._outermost(key) for spelling, key in self._keys.items()}
+
+    def _outermost(self, key: str) -> str:
+        """A group may be named after a brand that is itself in a group. Of a ring of them, the first name stands."""
+        passed: list[str] = []
+        while key not in passed:
+            passed.append(key)
+            key = self._keys.get(key, key)
+        return min(passed[passed.index(key) :])
 
     def key(self, brand: str) -> str:
         """The same for all names of one brand, and empty for no brand."""

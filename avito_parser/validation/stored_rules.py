@@ -31,9 +31,11 @@ def load_rulebook() -> Rulebook:
 
 @lru_cache(maxsize=1)
 def _rulebook_of(_edition: str) -> Rulebook:
+    brands = list(Brand.objects.filter(active=True).order_by("id"))
     return Rulebook(
         words=tuple(StopWord.objects.filter(active=True).order_by("id").values_list("text", "kind")),
-        brands=tuple(Brand.objects.filter(active=True).order_by("id").values_list("names", "kind")),
+        brands=tuple((brand.names, brand.kind) for brand in brands),
+        groups=tuple((brand.names.split("/")[0], brand.group) for brand in brands if brand.group),
         blocked_sellers=_sellers(SellerDecision.Standing.BLOCK),
         trusted_sellers=_sellers(SellerDecision.Standing.TRUST, SellerDecision.Standing.MINE),
         own_sellers=_sellers(SellerDecision.Standing.MINE),

@@ -47,6 +47,12 @@ _NAMES_IN_A_LIST = 3
 class Brand(NamedTuple):
     name: str
     kind: str
+    # The other brands of its group, which share its part numbers.
+    kin: tuple[str, ...] = ()
+
+    @property
+    def with_kin(self) -> tuple[str, ...]:
+        return tuple(sorted({self.name, *self.kin}))
 
 
 @dataclass(frozen=True)
@@ -72,7 +78,8 @@ def makers_by_format(number: Number) -> set[str]:
 
 def infer_origin(book: PhraseBook[Brand], number: Number, given_brand: str, offers: Sequence[Offer]) -> Origin:
     if given_brand:
-        return Origin((given_brand, *(found.meaning.name for found in book.find(Sentence(given_brand)))), is_sure=True)
+        listed = (name for found in book.find(Sentence(given_brand)) for name in found.meaning.with_kin)
+        return Origin((given_brand, *listed), is_sure=True)
     claimed = [brand for offer in offers for brand in _claims(book, number, offer)]
     part_makers = {brand.name for brand in claimed if brand.kind != CAR_MAKER}
     part_makers |= makers_by_format(number)

@@ -18,10 +18,9 @@ from avito_parser.validation.rules.phrases import Match, PhraseBook
 from avito_parser.validation.rules.reading import Reading
 from avito_parser.validation.rules.sought import Sought
 from avito_parser.validation.rules.text import Sentence, folded
-from avito_parser.validation.rules.vocabulary import cues, lists_in
+from avito_parser.validation.rules.vocabulary import cues
 
 _LABELS, _NO_MAKER = cues("maker"), cues("no_maker") | cues("original")
-_CONCERNS = [frozenset(line.split(", ")) for line in lists_in("cues")["concerns"].strip().splitlines()]
 _LATIN_NAME = re.compile(r"[A-Za-z][A-Za-z-]{2,}")
 # A catalogue's "Бренд: …, артикул: …" outweighs what a few titles suggest.
 _LABEL_VOTES = 3
@@ -30,7 +29,7 @@ _LISTINGS_AGAINST_A_FORMAT = 3
 
 def is_owner(brand: Brand, sought: Sought) -> bool:
     if sought.parts_maker:
-        return Sentence(brand.name).keys == Sentence(sought.parts_maker).keys
+        return sought.parts_maker in brand.kin or Sentence(brand.name).keys == Sentence(sought.parts_maker).keys
     return brand.kind == CAR_MAKER and (not sought.makes or brand.name in sought.makes)
 
 
@@ -86,7 +85,7 @@ def learn_maker(
 ) -> tuple[str, tuple[str, ...]]:
     """The parts maker whose number it is, or else the makes of car that it may be from."""
     if listed := next((found.meaning for found in book.find(Sentence(given))), None):
-        return ("", _concern_of(listed.name)) if listed.kind == CAR_MAKER else (listed.name, ())
+        return ("", listed.with_kin) if listed.kind == CAR_MAKER else (listed.name, ())
     owners = [each for each in readings if each.states_the_number]
     if _is_named_by_any(given, owners):
         return given, ()
@@ -99,7 +98,7 @@ def learn_maker(
     else:
         for_parts.update(makers_by_format(number))
         has_won = bool(for_parts) and max(for_parts.values()) >= max(for_cars.total(), for_parts.total() / 2)
-    return (leader(for_parts), ()) if has_won else ("", _agreed_concern(for_cars))
+    return (leader(for_parts), ()) if has_won else ("", _agreed_group(for_cars, votes))
 
 
 def leader(votes: Counter[str]) -> str:
@@ -107,8 +106,10 @@ def leader(votes: Counter[str]) -> str:
     return min(votes, key=lambda name: (-votes[name], name))
 
 
-def _agreed_concern(votes: Counter[str]) -> tuple[str, ...]:
-    makes = _concern_of(leader(votes)) if votes else ()
+def _agreed_group(votes: Counter[str], named: Sequence[Brand]) -> tuple[str, ...]:
+    """The makes of the leader's group, if they have most of the votes."""
+    groups = {brand.name: brand.with_kin for brand in named}
+    makes = groups[leader(votes)] if votes else ()
     return makes if 2 * sum(votes[make] for make in makes) > votes.total() else ()
 
 
@@ -131,7 +132,3 @@ def _votes(book: PhraseBook[Brand], reading: Reading) -> list[Brand]:
 def _is_named_by_any(given: str, owners: Sequence[Reading]) -> bool:
     keys = folded(" ".join(Sentence(given).keys)) - _NO_MAKER
     return bool(keys) and any(keys.issubset(each.keys) for reading in owners for _field, each in reading.on_the_item)
-
-
-def _concern_of(make: str) -> tuple[str, ...]:
-    return tuple(sorted({make}.union(*(makes for makes in _CONCERNS if make in makes))))

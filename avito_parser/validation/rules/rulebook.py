@@ -1,11 +1,12 @@
 """The operator's lists, made ready for reading, and the text rules as one judgement."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from statistics import median
 
-from avito_parser.common.brands import built_in_brands
+from avito_parser.common.brands import BrandList, built_in_brands, built_in_groups
 from avito_parser.validation.rules.brands import Brand, judge_brand
 from avito_parser.validation.rules.context import is_filed_as_new, says_new, says_second_hand
 from avito_parser.validation.rules.doubts import signs_of_a_copy, signs_of_another_price, signs_of_use
@@ -38,6 +39,8 @@ def built_in(name: str) -> Entries:
 class Rulebook:
     words: Entries
     brands: Entries
+    # The group of each brand that is in one, by the brand's first name.
+    groups: Entries = tuple(built_in_groups().items())
     # Names or profile ids.
     blocked_sellers: frozenset[str] = frozenset()
     trusted_sellers: frozenset[str] = frozenset()
@@ -50,9 +53,17 @@ class Rulebook:
 
     @cached_property
     def brand_book(self) -> PhraseBook[Brand]:
-        spellings = (
-            (each, Brand(names.split("/")[0], kind)) for names, kind in self.brands for each in names.split("/")
-        )
+        groups = dict(self.groups)
+        first_names = {names: names.split("/")[0] for names, _kind in self.brands}
+        brand_list = BrandList((names, groups.get(name, "")) for names, name in first_names.items())
+        members = defaultdict(list)
+        for name in first_names.values():
+            members[brand_list.key(name)].append(name)
+        spellings = []
+        for names, kind in self.brands:
+            name = first_names[names]
+            kin = tuple(other for other in members[brand_list.key(name)] if other != name)
+            spellings += [(spelling, Brand(name, kind, kin)) for spelling in names.split("/")]
         return PhraseBook(spellings, inflect=False)
 
     def learn(self, number: str, brand: str, name: str, offers: Sequence[Offer]) -> Sought:
