@@ -3,9 +3,8 @@ from django.contrib import admin
 from django.urls import reverse
 
 from avito_parser.articles.models import Article
-from avito_parser.parsing.models import Finding, Snapshot
+from avito_parser.parsing.models import Sighting, Snapshot
 from avito_parser.proxies.models import Proxy
-from avito_parser.validation.models import ValidationResult
 from tests.support.rows import add_proxies, measure, new_worker
 
 # A captcha on its way to the operator is no record, and the others have pages of their own.
@@ -24,6 +23,15 @@ OUR_MODELS = [
         "AISpending",
         "AIStreak",
         "ShopPrice",
+        "Part",
+        "PartList",
+        "ListRow",
+        "Upload",
+        "CardRequest",
+        "ListingDecision",
+        "SellerDecision",
+        "StalePart",
+        "Edition",
     )
 ]
 
@@ -54,8 +62,8 @@ def test_words_are_found_in_shared_texts(admin_client, market):
     def found(model, words):
         return len(admin_client.get(list_url(model), {"q": words}).context["cl"].result_list)
 
-    assert [found(Finding, "фильтры"), found(Snapshot, "фильтр"), found(ValidationResult, "stop")] == [6, 2, 2]
-    assert found(Finding, "помпа") == 0
+    assert [found(Sighting, "фильтры"), found(Snapshot, "фильтр"), found(Sighting, "1k0 615 301")] == [6, 2, 6]
+    assert found(Sighting, "помпа") == 0
 
 
 def test_a_password_cannot_be_guessed_through_a_filter(admin_client):

@@ -4,8 +4,8 @@ import pytest
 from django.contrib.auth.models import User
 from django.urls import reverse
 
-from avito_parser.validation.models import Brand, Seller, StopWord
-from tests.support.rows import add_numbers
+from avito_parser.articles.models import Brand
+from avito_parser.validation.models import SellerDecision, StopWord
 
 FLAGS = {"is_active": "on", "is_staff": "on", "is_superuser": "on"}
 
@@ -48,28 +48,28 @@ def test_an_administrator_can_go_only_if_another_stays(admin_client, admin_user,
         (StopWord, "text", "чистый самопал", "Чистый  САМОПАЛ"),
         (Brand, "names", "Vydumka/Выдумка", "VYDUMKA"),
         (Brand, "names", "Vydumka/Выдумка", "Novinka/выдумка"),
-        (Seller, "name", "Авто Мир", "АВТО МИР"),
     ],
 )
 def test_a_duplicate_is_refused_by_the_name_of_its_twin(admin_client, model, field, listed, typed):
     model.objects.create(**{field: listed})
-    kind = {} if model is Seller else {"kind": model().kind}
+    kind = {"kind": model().kind}
     page = admin_client.post(reverse(f"admin:validation_{model._meta.model_name}_add"), {field: typed, **kind})
     errors = page.context["adminform"].form.errors
     assert errors == {field: [f"It is in the list already, as “{listed}”. Change that entry instead."]}
 
 
 def test_twins_that_were_stored_earlier_can_still_be_edited(admin_client):
-    Seller.objects.create(name="Авто Мир")
-    twin = Seller.objects.create(name="АВТО МИР")
-    admin_client.post(reverse("admin:validation_seller_change", args=[twin.pk]), {"name": twin.name, "trusted": "on"})
-    assert Seller.objects.get(trusted=True) == twin
+    Brand.objects.create(names="Vydumka")
+    twin = Brand.objects.create(names="VYDUMKA")
+    admin_client.post(
+        reverse("admin:validation_brand_change", args=[twin.pk]), {"names": twin.names, "kind": twin.kind}
+    )
+    assert Brand.objects.get(active=False) == twin
 
 
-def test_rating_a_rival_changes_the_entry_that_spells_it_otherwise(admin_client):
-    Seller.objects.create(name="АВТО МИР")
-    rate = reverse("rate_rival", args=[add_numbers("1K0615301").pk])
-    admin_client.post(rate, {"seller": "Авто Мир", "standing": "trust"})
-    assert Seller.objects.get().trusted
-    admin_client.post(rate, {"seller": "Авто Мир", "standing": "undo"})
-    assert not Seller.objects.exists()
+def test_a_decision_on_a_seller_replaces_the_one_that_spells_it_otherwise(admin_client):
+    SellerDecision.objects.create(name="АВТО МИР", standing="block")
+    admin_client.post(reverse("decide_seller"), {"seller": "Авто Мир", "standing": "trust"})
+    assert SellerDecision.objects.get().standing == "trust"
+    admin_client.post(reverse("decide_seller"), {"seller": "авто мир", "standing": "undo"})
+    assert not SellerDecision.objects.exists()

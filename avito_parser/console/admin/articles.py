@@ -16,8 +16,18 @@ from avito_parser.console.admin.rules import ForgettableAdmin
 
 @admin.register(Batch)
 class BatchAdmin(RecordAdmin):
-    list_display = ["id", "name", "priority", "created_at", "cancelled_at", "tokens_read", "tokens_written"]
+    list_display = [
+        "id",
+        "name",
+        "part_list",
+        "priority",
+        "created_at",
+        "cancelled_at",
+        "tokens_read",
+        "tokens_written",
+    ]
     list_display_links = ["id", "name"]
+    list_select_related = ["part_list"]
     search_fields = ["name"]
     actions = ["cancel_batches", "retry_failed_parts"]
 
