@@ -36,7 +36,7 @@ def lookup_in_words(row: Any) -> str:
 
 
 def offers_with_history(subject: Subject, row: Any) -> list[dict[str, Any]]:
-    quotes = quotes_of(subject, [row]).get(row.part_id)
+    quotes = quotes_of(subject, [row]).get(row.pk)
     if not quotes:
         return []
     points = _offer_prices(row.part_id) | _product_prices(quotes)

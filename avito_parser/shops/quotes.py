@@ -1,15 +1,16 @@
 """What the shops and the sources ask for a batch's parts, and which offer is the report's price."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
-from datetime import datetime
+from collections.abc import Iterable, Mapping, Sequence
+from datetime import datetime, timedelta
 from decimal import Decimal
 from typing import Any, NamedTuple, Self
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Exists, OuterRef, Q, QuerySet, TextChoices
+from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery, TextChoices, Value
 from django.db.models.functions import Now
+from django.db.models.lookups import Exact
 from django.utils.translation import gettext_lazy as _
 
 from avito_parser.articles.brands import load_brands
@@ -60,18 +61,21 @@ class Quote(NamedTuple):
 
 
 class _Terms(NamedTuple):
-    brand: str
+    """What the offers of one part are held to. They are stored with the price, so no later edit moves a mark."""
+
     days: int
     at: datetime
-    brands: BrandList
+    max_age: timedelta
+    # By the brand on offer. None where either brand is unknown.
+    same_brands: Mapping[str, bool | None]
 
     def judge(self, quote: Quote) -> Quote:
-        is_same = self.brands.same(self.brand, quote.brand)
+        is_same = self.same_brands.get(quote.brand)
         faults = {
             Objection.ANALOG: quote.is_analog,
             Objection.BRAND: is_same is False,
             Objection.STOCK: quote.quantity == 0,
-            Objection.AGE: self.at - quote.seen_at > settings.SHOP_PRICE_MAX_AGE,
+            Objection.AGE: self.at - quote.seen_at > self.max_age,
             # A source names no delivery time for what it has in stock.
             Objection.DAYS: not (quote.product_id or arrives_within(quote.days, self.days)),
         }
@@ -102,16 +106,26 @@ def choose_prices(job: ShopJob, numbers: Iterable[str], brands: BrandList) -> No
     for some in chunked(numbers):
         offered, listed, rows = _offered(job, some), _listed(some), []
         for part in job.queries.filter(normalized__in=some).values_list("normalized", "brand").distinct():
-            judge = _Terms(part[1], days, at, brands).judge
-            products = _best_first(map(judge, listed[part[0]]))[:_MOST_LISTED]
-            if quotes := _best_first([*map(judge, offered[part]), *products]):
-                rows.append(_price(job, part, quotes[0], products, at))
+            number, brand = part
+            same_brands = {each.brand: brands.same(brand, each.brand) for each in [*offered[part], *listed[number]]}
+            terms = _Terms(days, at, settings.SHOP_PRICE_MAX_AGE, same_brands)
+            products = _best_first(map(terms.judge, listed[number]))[:_MOST_LISTED]
+            if quotes := _best_first([*map(terms.judge, offered[part]), *products]):
+                rows.append(_price(job, part, quotes[0], products, terms))
         job.prices.filter(normalized__in=some).delete()
         ShopPrice.objects.bulk_create(rows)
 
 
-def _price(job: ShopJob, part: PartKey, best: Quote, products: list[Quote], at: datetime) -> ShopPrice:
-    row = ShopPrice(job=job, normalized=part[0], brand=part[1], chosen_at=at, listed=[e._asdict() for e in products])
+def _price(job: ShopJob, part: PartKey, best: Quote, products: list[Quote], terms: _Terms) -> ShopPrice:
+    row = ShopPrice(
+        job=job,
+        normalized=part[0],
+        brand=part[1],
+        chosen_at=terms.at,
+        max_age=terms.max_age,
+        same_brands=terms.same_brands,
+        listed=[each._asdict() for each in products],
+    )
     if not best.objection:
         row.price, row.shop, row.url, row.seen_at, row.days = best.price, best.shop, best.url, best.seen_at, best.days
         row.offered_brand, row.brand_unknown = best.brand, best.brand_unknown
@@ -141,28 +155,47 @@ def _listed(numbers: Sequence[str]) -> dict[str, list[Quote]]:
 
 
 def quotes_of(subject: Batch | PartList, rows: Sequence[Any]) -> dict[int, list[Quote]]:
-    """All that stood behind each row's shop price when it was chosen, the best first, by the id of the row's part."""
-    asked = ShopQuery.objects.filter(part__in=[row.part_id for row in rows]).select_related("job__batch")
+    """All that stood behind each row's shop price when it was chosen, the best first, by the row's id."""
     if isinstance(subject, Batch):
-        asked = asked.filter(job=job_of(subject))
-    else:
-        asked = asked.filter(status__in=[QueryStatus.DONE, QueryStatus.FORGOTTEN])
-    by_job = defaultdict(list)
-    for query in asked.order_by("part", "-id").distinct("part"):
-        by_job[query.job].append(query)
-    return {part_id: quotes for job, queries in by_job.items() for part_id, quotes in _quotes_in(job, queries)}
+        job = job_of(subject)
+        articles = subject.articles.filter(pk__in=[row.pk for row in rows])
+        brands = articles.values_list("id", "normalized", Subquery(lookups(subject).values("brand")[:1]))
+        return _quotes_in(job, {row_id: (number, brand) for row_id, number, brand in brands}) if job else {}
+    answered = ShopQuery.objects.filter(
+        part__in=[row.part_id for row in rows], status__in=[QueryStatus.DONE, QueryStatus.FORGOTTEN]
+    )
+    newest = answered.select_related("job__batch").order_by("part", "-id").distinct("part")
+    latest = {query.part_id: query for query in newest}
+    by_job: dict[ShopJob, dict[int, PartKey]] = defaultdict(dict)
+    for row in rows:
+        if query := latest.get(row.part_id):
+            by_job[query.job][row.pk] = (query.normalized, query.brand)
+    fresh_from = database.now() - settings.SHOP_PRICE_MAX_AGE
+    return {
+        row_id: [_aged(quote, fresh_from) for quote in quotes]
+        for job, asked in by_job.items()
+        for row_id, quotes in _quotes_in(job, asked).items()
+    }
 
 
-def _quotes_in(job: ShopJob, queries: Sequence[ShopQuery]) -> Iterator[tuple[Any, list[Quote]]]:
-    numbers = [query.normalized for query in queries]
+def _aged(quote: Quote, fresh_from: datetime) -> Quote:
+    """A list shows a price only while it is fresh, and so says of an older offer that it no longer counts."""
+    if quote.objection or quote.seen_at >= fresh_from:
+        return quote
+    return quote._replace(objection=Objection.AGE.value)
+
+
+def _quotes_in(job: ShopJob, asked: Mapping[int, PartKey]) -> dict[int, list[Quote]]:
+    numbers = [number for number, _brand in asked.values()]
     offered = _offered(job, numbers)
     prices = {(row.normalized, row.brand): row for row in job.prices.filter(normalized__in=numbers)}
-    brands = load_brands()
     days = job.batch and job.batch.shop_days
-    for query in queries:
-        if price := prices.get(key := (query.normalized, query.brand)):
-            judge = _Terms(query.brand, days or 0, price.chosen_at, brands).judge
-            yield query.part_id, _best_first([*map(judge, offered[key]), *map(Quote.of_json, price.listed)])
+    quotes = {}
+    for row_id, key in asked.items():
+        if price := prices.get(key):
+            terms = _Terms(days or 0, price.chosen_at, price.max_age, price.same_brands)
+            quotes[row_id] = _best_first([*map(terms.judge, offered[key]), *map(Quote.of_json, price.listed)])
+    return quotes
 
 
 def follow_products(products: QuerySet[ShopProduct]) -> None:
@@ -189,5 +222,6 @@ def _open_jobs() -> QuerySet[ShopJob]:
 
 
 def lookups(batch: Batch) -> QuerySet[ShopQuery]:
-    """Those of the outer query's article."""
-    return ShopQuery.objects.filter(job=job_of(batch), normalized=OuterRef("normalized"), part=OuterRef("part"))
+    """Those of the outer query's article. Merged parts differ by brand; a row with none was asked under its part's."""
+    of_part = ShopQuery.objects.filter(job=job_of(batch), normalized=OuterRef("normalized"), part=OuterRef("part"))
+    return of_part.filter(Q(brand=OuterRef("brand")) | Q(Exact(OuterRef("brand"), Value(""))))

@@ -13,28 +13,28 @@ from hypothesis import HealthCheck, given
 from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
 
-from avito_parser.articles.models import Batch
+from avito_parser.articles.brands import load_brands
+from avito_parser.articles.models import Batch, Brand
 from avito_parser.batches.controls import open_batches
+from avito_parser.batches.merging import rekey_parts
 from avito_parser.reports.rows import report_rows
 from avito_parser.sandbox.shop import ShopFault, Stock
-from avito_parser.shops.brands import load_brands
 from avito_parser.shops.models import ParsingSource
 from avito_parser.shops.pages.documents import decode_html
 from avito_parser.shops.pages.stparts import read_stparts
 from avito_parser.shops.pages.values import Product
+from avito_parser.shops.quotes import quotes_of
 from avito_parser.shops.search.offers import cheapest
 from avito_parser.shops.search.runner import answer_queries
 from avito_parser.shops.sources.ingest import ingest
 from avito_parser.shops.upkeep import tend_shops
-from avito_parser.validation.models import Brand
-from tests.support.rows import finish, import_articles
+from tests.support.rows import add_numbers, finish
 
 NUMBER = "22112811"
 
 
 def upload(brand="BILSTEIN", days=7):
-    import_articles(f"Артикул;Бренд\n{NUMBER};{brand}".encode(), batch := Batch(name="test", shop_days=days))
-    return batch
+    return add_numbers("Артикул;Бренд", f"{NUMBER};{brand}", shop_days=days, into="Stock")
 
 
 def listed(price, brand="Bilstein", name="Feed", age=0, available=None, **source_fields):
@@ -45,8 +45,13 @@ def listed(price, brand="Bilstein", name="Feed", age=0, available=None, **source
     return source
 
 
-def shown(batch, *columns):
-    return report_rows(Batch.objects.get(pk=batch.pk)).values_list(*columns or ["shop_price"], flat=not columns).get()
+def shown(subject, *columns):
+    return report_rows(subject).values_list(*columns or ["shop_price"], flat=not columns).get()
+
+
+def marks(subject):
+    [quotes] = quotes_of(subject, list(report_rows(subject))).values()
+    return {quote.price: quote.objection for quote in quotes}
 
 
 def offers_sheet(client, batch):
@@ -82,6 +87,53 @@ def test_the_operators_spelling_of_a_brand_counts(shop):
     batch = upload("Заволжский завод")
     answer_queries("stparts")
     assert shown(batch) == 700
+
+
+def test_offers_keep_the_marks_that_their_price_was_chosen_by(shop, market, settings):
+    shop.add(NUMBER, "Audi", 6200)
+    batch = upload("VAG")
+    answer_queries("stparts")
+    finish(market)
+    Brand.objects.filter(names__startswith="Audi").update(group="")
+    assert (shown(batch), marks(batch)) == (shown(batch.part_list), marks(batch.part_list)) == (6200, {6200: ""})
+
+    settings.SHOP_PRICE_MAX_AGE = timedelta(0)
+    assert (shown(batch), marks(batch)) == (6200, {6200: ""})
+    assert (shown(batch.part_list), marks(batch.part_list)) == (None, {6200: "age"})
+
+
+def test_a_list_keeps_its_last_shop_price_while_the_next_lookup_waits_or_fails(shop, market):
+    shop.add(NUMBER, "Bilstein", 6200)
+    upload()
+    answer_queries("stparts")
+    finish(market)
+    shop.script.always(NUMBER, ShopFault.REDESIGN)
+    part_list = upload().part_list
+    assert shown(part_list, "shop_price", "shop_lookup") == (6200, "pending")
+    answer_queries("stparts")
+    assert (shown(part_list, "shop_price", "shop_lookup"), marks(part_list)) == ((6200, "failed"), {6200: ""})
+
+
+def test_a_row_with_no_brand_is_asked_for_under_its_parts(shop):
+    shop.add(NUMBER, "Bilstein", 6200)
+    shop.add(NUMBER, "Febi", 90)
+    upload()
+    batch = upload("")
+    answer_queries("stparts")
+    assert (shown(batch), marks(batch)) == (6200, {6200: ""})
+
+
+def test_a_merge_changes_no_shop_price_of_a_batch(shop, market):
+    shop.add(NUMBER, "Zorvex", 700)
+    shop.add(NUMBER, "Vydumka", 900)
+    batch = add_numbers("Артикул;Бренд", f"{NUMBER};Zorvex", f"{NUMBER};Vydumka", shop_days=7)
+    answer_queries("stparts")
+    finish(market)
+    Brand.objects.create(names="Zorvex/Vydumka")
+    assert rekey_parts() == 1
+    rows = list(report_rows(batch).order_by("id"))
+    assert [row.shop_price for row in rows] == [700, 900]
+    assert [quotes_of(batch, rows)[row.pk][0].price for row in rows] == [700, 900]
 
 
 @pytest.mark.parametrize(

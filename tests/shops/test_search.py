@@ -11,7 +11,7 @@ import pytest
 from django.db.models.functions import Now
 from selectolax.lexbor import LexborHTMLParser
 
-from avito_parser.articles.importing import Part
+from avito_parser.articles.importing import Entry
 from avito_parser.articles.models import Batch
 from avito_parser.batches.controls import cancel, open_batches
 from avito_parser.common import schedules
@@ -33,7 +33,7 @@ SIX = [f"SP{index:05}" for index in range(6)]
 
 
 def search(*numbers, brand="", **options):
-    job = jobs.submit(ShopJob(name="test", **options), [Part(number, number, brand) for number in numbers])
+    job = jobs.submit(ShopJob(name="test", **options), [Entry(number, number, brand) for number in numbers])
     answer_queries("stparts")
     return job
 
@@ -156,7 +156,7 @@ def test_numbers_that_always_fail_hold_up_nobody_though_every_proxy_rests(shop, 
     Proxy.objects.exclude(pk=Proxy.objects.first().pk).delete()
     for number in SIX[:2]:
         shop.script.always(number, ShopFault.UNAVAILABLE)
-    job = jobs.submit(ShopJob(name="test"), [Part(number, number, "") for number in SIX])
+    job = jobs.submit(ShopJob(name="test"), [Entry(number, number, "") for number in SIX])
     with pytest.MonkeyPatch.context() as patch:
         # Each refusal then ends the runner's shift.
         patch.setattr("avito_parser.shops.search.client._LONGEST_HOLD_SECONDS", 0)
@@ -169,7 +169,7 @@ def test_numbers_that_always_fail_hold_up_nobody_though_every_proxy_rests(shop, 
 
 
 def test_a_stopped_search_says_what_it_did_not_ask_and_can_go_on(shop, admin_client):
-    job = jobs.submit(ShopJob(name="test"), [Part(number, number, "") for number in SIX])
+    job = jobs.submit(ShopJob(name="test"), [Entry(number, number, "") for number in SIX])
     job.queries.filter(place=0).update(status="done")
     admin_client.post(f"/parser/{job.pk}/stop/")
     assert counts(admin_client, job) == ["cancelled", 6, 1, 0, 5, 0]

@@ -170,7 +170,7 @@ def _shop_offers(subject: Subject, chosen: Chosen) -> Iterator[Record]:
     for rows in chunked(rows_with_figures(subject, chosen)):
         quotes = quotes_of(subject, rows)
         for row in rows:
-            part, offers = {"number": row.number, "asked": row.brand}, quotes.get(row.part_id, [])
+            part, offers = {"number": row.number, "asked": row.brand}, quotes.get(row.pk, [])
             yield from (part | quote_record(each) | {"counts": not each.objection} for each in offers)
             if row.shop_lookup != QueryStatus.DONE or not offers:
                 yield defaultdict(lambda: None, part | {"objection": lookup_in_words(row)})

@@ -98,6 +98,9 @@ class ShopPrice(models.Model):
     normalized = models.CharField()
     brand = models.CharField(blank=True)
     chosen_at = models.DateTimeField()
+    # What the offers were held to then: how old a price might be, and whether each brand on offer was the part's own.
+    max_age = models.DurationField()
+    same_brands = models.JSONField()
     # Of the cheapest offer that counts, if any does.
     price = models.DecimalField(max_digits=14, decimal_places=2, null=True)
     shop = models.CharField(blank=True)
