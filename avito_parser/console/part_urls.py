@@ -1,9 +1,14 @@
 from django.urls import path
 
-from avito_parser.console.views import parts
+from avito_parser.console.views import decisions, find, parts
 
 urlpatterns = [
-    path("parts/<int:article_id>/", parts.part, name="part"),
-    path("listings/<int:finding_id>/overrule/", parts.overrule_listing, name="overrule"),
+    path("parts/<int:article_id>/", parts.part_as_recorded, name="part"),
+    path("parts/<str:number>/<str:brand>/", parts.part_now, name="part_now"),
+    path("parts/<int:part_id>/listings/<int:listing_id>/overrule/", parts.overrule_listing, name="overrule"),
     path("listings/<int:listing_id>/photos/<int:place>/", parts.photo, name="photo"),
+    path("find/", find.find, name="find"),
+    path("decisions/", decisions.decisions, name="decisions"),
+    path("decisions/sellers/", decisions.decide_seller, name="decide_seller"),
+    path("decisions/listings/<int:decision_id>/undo/", decisions.undo_on_listing, name="undo_decision"),
 ]

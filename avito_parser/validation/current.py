@@ -102,6 +102,11 @@ def refresh_part(part: Part) -> None:
     stored = {(each.search_path, each.least_price): each for each in current_answers().filter(part=part)}
     lists = ListRow.objects.filter(part=part).values_list("part_list__search_path", "part_list__least_price")
     wanted = {(search_path, least_price or 0) for search_path, least_price in lists}
+    if not wanted:
+        # A part that has left every list still has its page, which shows it as it was last searched for.
+        searched = part.articles.filter(search__ended_at__isnull=False).order_by("-search__ended_at")
+        last = searched.values_list("search__path", "batch__least_price")[:1]
+        wanted = {(search_path, least_price or 0) for search_path, least_price in last}
     provider = ai.terms().provider
     for search_path, least_price in wanted | stored.keys():
         old = stored.get((search_path, least_price))

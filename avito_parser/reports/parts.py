@@ -1,0 +1,89 @@
+"""One part through all its lists and batches: where it stands now, and its history."""
+
+from types import SimpleNamespace
+from typing import Any
+
+from django.db.models import F, Q
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from avito_parser.articles.models import MEASURED_STATES, Batch, Part, PartList
+from avito_parser.batches.outcomes import NOT_MEASURED
+from avito_parser.reports.rows import report_rows
+from avito_parser.validation.cases import listings_of
+from avito_parser.validation.current import current_answers
+from avito_parser.validation.models import Answer
+from avito_parser.validation.rules.sought import Sought
+from avito_parser.validation.stored_rules import load_rulebook
+
+Point = dict[str, Any]
+
+_PRICES = ("lowest", "median", "highest")
+_POINTS_CHARTED = 200
+
+
+def rows_in_lists(part: Part) -> list[tuple[PartList, Any]]:
+    """Each list that the part is on, with its row in that list's report. The list uploaded last comes first."""
+    lists = PartList.objects.filter(pk__in=part.rows.values("part_list")).order_by(F("upload").desc(nulls_last=True))
+    return [(each, row) for each in lists for row in report_rows(each).filter(part=part).order_by("id")]
+
+
+def unlisted_row(part: Part) -> Any:
+    """What a report's row would hold of a part that is on no list: its latest current answer, and no dealer's cells."""
+    answer = current_answers().filter(part=part).defer("verdicts").order_by("-measured_at")
+    stored = answer.annotate(has_listings=Q(verdicts__isnull=False)).first()
+    figures = vars(stored or Answer(part=part, outcome=NOT_MEASURED))
+    return SimpleNamespace(
+        **figures,
+        pk=part.pk,
+        number=part.number,
+        brand=part.brand,
+        name=part.name,
+        answer_id=figures["id"],
+        listings_pruned=bool(stored) and not figures["has_listings"],
+        earlier_rules=figures["found"] is not None and figures["confirmed"] is None,
+        problem="",
+        **dict.fromkeys(("cost", "state", "shop_lookup")),
+    )
+
+
+def meaning_of(part: Part, search_id: int | None) -> Sought | None:
+    """What today's rules take the number to mean, by the listings of this search."""
+    article = part.articles.filter(search=search_id).select_related("batch").last() if search_id else None
+    if not article:
+        return None
+    offers = [seen.in_search for seen in listings_of(article) if not seen.sighting.off_query]
+    return load_rulebook().learn(article.number, article.brand or part.brand, article.name or part.name, offers)
+
+
+def history_of(part: Part) -> list[Point]:
+    """Oldest first: a point for each search as it was first recorded, and one with no prices for each run of cards."""
+    records = Answer.objects.filter(article__part=part, article__state__in=MEASURED_STATES, found__isnull=False)
+    rows = records.order_by("article").values(
+        *_PRICES,
+        *("views_per_day", "sellers", "confirmed", "outcome", "search_problem", "search_path", "search_id"),
+        "article_id",
+        at=F("measured_at"),
+        ended_at=F("article__state_changed_at"),
+        batch_name=F("article__batch__name"),
+        kind=F("article__batch__kind"),
+    )
+    searches, card_runs = {}, []
+    for row in rows:
+        if row["kind"] == Batch.Kind.CARDS:
+            card_runs.append(row | dict.fromkeys(_PRICES) | {"at": row["ended_at"], "is_cards_only": True})
+        else:
+            searches.setdefault(row["search_id"], row | {"at": row["at"] or row["ended_at"]})
+    return sorted([*searches.values(), *card_runs], key=lambda point: point["at"])
+
+
+def charted(history: list[Point], search_path: str) -> list[Point]:
+    """The latest points of one search's address, as charts.js draws them. Another region's prices are no trend."""
+    points = [point for point in history if point["search_path"] == search_path][-_POINTS_CHARTED:]
+    return [{name: point[name] for name in (*_PRICES, "views_per_day")} | {"at": _label(point)} for point in points]
+
+
+def _label(point: Point) -> list[str]:
+    """Its lines."""
+    at = f"{timezone.localtime(point['at']):%d.%m.%y %H:%M}"
+    return [at, _("earlier rules")] if point["confirmed"] is None else [at]
