@@ -37,8 +37,9 @@ _ADMIN_FILTERS = {
 def _tabs(prefix: str, subject_id: int, report: str) -> Iterator[str]:
     """A list's or a batch's, whose routes differ by the prefix."""
     yield from (f"{reverse(report, args=[subject_id])}?{query}" for query in _REPORTS)
-    for route in ("rivals", "changes"):
+    for route in ("overpriced", "rivals", "changes"):
         yield from (f"{reverse(prefix + route, args=[subject_id])}?{query}" for query in ("", *_FILTERS))
+    yield from (reverse(prefix + route, args=[subject_id]) for route in ("status", "downloads"))
     yield reverse(f"{prefix}rival", args=[subject_id], query={"seller": seller_digest(seller_name(8), "")})
 
 
