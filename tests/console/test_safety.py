@@ -46,6 +46,7 @@ def test_only_who_may_change_a_batch_cancels_or_changes_it(client, django_user_m
     user.user_permissions.set(Permission.objects.filter(codename__regex=f"^(view|{verb})_(batch|shopjob)$"))
     client.force_login(user)
     report = client.get(reverse("report", args=[batch.pk])).text
+    form = client.get(reverse("settings", args=[batch.pk])).text
     url, data = {
         "admin": (
             reverse("admin:articles_batch_changelist"),
@@ -58,7 +59,7 @@ def test_only_who_may_change_a_batch_cancels_or_changes_it(client, django_user_m
 
     batch.refresh_from_db()
     changed = bool(batch.cancelled_at) or batch.name == "mine" or not pending_queries().exists()
-    assert changed == ('value="cancel"' in report) == ('value="save"' in report) == (verb == "change")
+    assert changed == ('value="cancel"' in report) == ('value="save"' in form) == (verb == "change")
 
 
 def test_libraries_pages_are_hidden_and_errors_are_plain(admin_client):
