@@ -5,6 +5,7 @@ from typing import Any
 
 from django.db import connection, transaction
 from django.db.models import QuerySet
+from django.db.models.expressions import RawSQL
 
 from avito_parser.articles.models import PartList
 from avito_parser.batches.remeasuring import Subject, rows_of
@@ -53,7 +54,11 @@ def offers_of(key: str, subject: Subject, chosen: Sequence[int] | None = None) -
 
 def answers_of(subject: Subject, chosen: Sequence[int] | None = None) -> QuerySet[Answer]:
     """Those behind its rows, or behind the chosen ones."""
-    rows = rows_of(subject) if chosen is None else rows_of(subject).filter(pk__in=chosen)
+    rows = rows_of(subject)
+    if chosen is not None:
+        # As one value, since preparing thousands one by one takes longer than the query.
+        ids = ",".join(map(str, chosen))
+        rows = rows.filter(pk__in=RawSQL("SELECT unnest(%s::bigint[])", [f"{{{ids}}}"]))
     if isinstance(subject, PartList):
         return answers_for(subject).filter(part__in=rows.values("part"))
     return Answer.objects.filter(article__in=rows.filter(batch__pruned_at=None))
