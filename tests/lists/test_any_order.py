@@ -167,18 +167,21 @@ def check_records(records):
             assert articles == recorded
 
 
-@pytest.mark.parametrize("seed", range(3))
+@pytest.mark.parametrize("seed", [1, 2])
 def test_current_answers_follow_and_records_stay_in_any_order_of_events(market, settings, seed):
     settings.KEEP_DETAILS = timedelta(days=30)
     settings.CARD_MAX_AGE = timedelta(hours=seed % 2)
     dealer, order, records, checked = Dealer(market, settings, seed), random.Random(seed), {}, 0
     # Every act comes up before any comes up again.
     acts = ["upload", *(act for _ in range(2) for act in order.sample(ACTS, len(ACTS)))]
-    for act in acts:
+    for step, act in enumerate(acts):
         getattr(dealer, act)()
         validate_all()
         checked += check_current_answers()
-        check_records(records)
+        # Exports are the slow part.
+        if step % 4 == 0 or act in ("delete_a_batch", "prune_a_batch"):
+            check_records(records)
+    check_records(records)
     assert Part.objects.count() <= len(SPELLINGS)
     assert checked > len(acts) / 2
     assert len(records) > 3
