@@ -25,5 +25,5 @@ def find_parts(text: str) -> QuerySet[Part]:
         has_word = Q(number_key__contains=number_key(word)) | Q(name__icontains=word) | Q(brand__icontains=word)
         if brand_key := brands.key(word):
             has_word |= Q(brand_key=brand_key)
-        has_all &= has_word | Exists(renamed)
+        has_all &= has_word | Q(Exists(renamed))
     return parts.filter(has_all | Q(number_key__contains=number))

@@ -68,7 +68,8 @@ def history_of(part: Part) -> list[Point]:
         batch_name=F("article__batch__name"),
         kind=F("article__batch__kind"),
     )
-    searches, card_runs = {}, []
+    searches: dict[int, Point] = {}
+    card_runs = []
     for row in rows:
         if row["kind"] == Batch.Kind.CARDS:
             card_runs.append(row | dict.fromkeys(_PRICES) | {"at": row["ended_at"], "is_cards_only": True})

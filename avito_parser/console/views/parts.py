@@ -152,6 +152,6 @@ def overrule_listing(request: HttpRequest, part_id: int, listing_id: int) -> Htt
     messages.success(request, _("The decision is taken back.") if passed is None else _("The decision is saved."))
     query = request.GET.copy()
     # With no brand in the address, a list that has the number under another part would lead to that one.
-    if query.get("list") not in map(str, part.rows.values_list("part_list", flat=True)):
+    if query.get("list", "") not in map(str, part.rows.values_list("part_list", flat=True)):
         query.pop("list", None)
     return redirect(f"{part_url(part)}?{query.urlencode()}#listing-{listing_id}")

@@ -1,6 +1,7 @@
 """A shop price keeps the terms that it was chosen by. Stored ones take those in force at the upgrade."""
 
 import json
+from typing import Any
 
 from django.conf import settings
 from django.db import migrations, models
@@ -31,7 +32,7 @@ KEEP_CHOSEN = """
 """
 
 
-def keep_terms(apps, schema_editor):
+def keep_terms(apps: Any, schema_editor: Any) -> None:
     listed = apps.get_model("validation", "Brand").objects.filter(active=True).order_by("id")
     brands = BrandList(listed.values_list("names", "group"))
     with schema_editor.connection.cursor() as cursor:
