@@ -47,6 +47,8 @@ UNFOLD: dict[str, Any] = {
                     _link(_("Batches"), "inventory_2", "batches"),
                     _link(_("Upload a list"), "upload_file", "upload")
                     | {"permission": lambda request: request.user.has_perm("articles.add_batch")},
+                    _link(_("Decisions"), "gavel", "decisions")
+                    | {"permission": lambda request: request.user.has_perm("articles.view_article")},
                     _link(_("Repeats"), "event_repeat", "repeats"),
                     _list(_("Proxies"), "lan", "proxies_proxy"),
                     _link(_("Probe the site"), "troubleshoot", "probe"),
