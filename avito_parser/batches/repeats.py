@@ -1,9 +1,11 @@
 """Measuring a list, or a batch of listing ids, again every few days."""
 
+import json
 from typing import Any
 
 from django.db import transaction
 from django.db.models import Q, QuerySet
+from django.db.models.expressions import RawSQL
 
 from avito_parser.articles.models import Batch, PartList
 from avito_parser.batches.controls import give_last_tries, open_batches
@@ -52,7 +54,7 @@ def repeat_list(list_id: int) -> str:
         return "skipped: the last run is still open"
     rows = part_list.rows.all()
     if part_list.repeat_parts is not None:
-        rows = rows.filter(part__in=part_list.repeat_parts)
+        rows = _in_chosen_order(rows, part_list.repeat_parts)
     # Its name is the list's and the date, which needs no language.
     batch = search_again(part_list, "", rows, Batch.Kind.REPEAT)
     return f"queued as batch {batch.pk}" if batch else "skipped: the rows that were chosen are gone"
@@ -70,6 +72,12 @@ def repeat_batch(batch_id: int) -> str:
         return "skipped: the last run is still open"
     again = read_ids_again(batch, "", listing_ids(batch))
     return f"queued as batch {again.pk}" if again else "skipped: it has no listing ids"
+
+
+def _in_chosen_order(rows: QuerySet[Any], parts: list[int]) -> QuerySet[Any]:
+    # A JSON object, since looking each row up in an array would take quadratic time.
+    places = json.dumps({part: place for place, part in enumerate(parts)})
+    return rows.filter(part__in=parts).order_by(RawSQL("%s::jsonb -> part_id::text", [places]).asc(), "id")
 
 
 def _is_held_up_by(which: Q) -> bool:

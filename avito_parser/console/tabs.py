@@ -41,7 +41,7 @@ class Tab:
 
 
 _OWN = ("your_price", "rank", "gap")
-_STOCK = ("number", "lowest", "confidence", "median", "sellers", "views_per_day", "shop_price", "margin", *_OWN)
+_STOCK = ("number", "lowest", "confidence", "median", "sellers", "views_per_day", "margin", *_OWN, "shop_price")
 _OVERPRICED = ("number", *_OWN, "lowest", "confidence", "median", "suggested_price")
 
 TABS = {

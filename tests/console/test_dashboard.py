@@ -19,7 +19,7 @@ from avito_parser.parsing.kept_pages import keep_page
 from avito_parser.parsing.models import CatalogTask
 from avito_parser.proxies.models import Proxy
 from avito_parser.sandbox import markup
-from tests.support.rows import Hand, add_items, add_numbers, add_proxies, make_due, new_worker, visit_of
+from tests.support.rows import Hand, add_items, add_numbers, add_proxies, make_due, new_worker, validate_all, visit_of
 
 
 @pytest.fixture(autouse=True)
@@ -118,6 +118,7 @@ def test_a_batch_that_failed_or_was_cancelled_is_not_called_done(market, admin_c
     hand = Hand(market)
     hand.meet(visit_of(markup.document("?")))
     hand.read_all()
+    validate_all()
     assert "ended with problems. Not measured: 1 of 2" in headline(admin_client)
     add_numbers("WAITS100")
     cancel(Batch.objects.all())

@@ -158,7 +158,7 @@ def test_what_we_did_is_not_shown_as_the_market_moving(stocked, cause):
     read_all(stocked)
     if cause == "short search":
         Search.objects.filter(articles__batch=batch).update(
-            problem="the search gave only 3 of the 40 listings that it counted"
+            problem="the search gave only 3 of the 40 listings that it counted", is_whole=False
         )
     validate_all()
     finish(stocked)
@@ -166,8 +166,8 @@ def test_what_we_did_is_not_shown_as_the_market_moving(stocked, cause):
         decide_on_listing(row(batch).part, ad(stocked, 1).id, False, "me")
     after = row(batch.part_list if cause == "overruling" else batch)
     assert after.lowest != row(first).lowest
-    # Both searches are judged by the same rules and decisions, so that the market is known to have stood still.
-    change = 0 if cause in ("overruling", "rules") else None
+    # Both searches are judged alike, so the market is known to have stood still, unless one was short.
+    change = None if cause == "short search" else 0
     assert (after.changes, after.lowest_change, after.change) == ([], change, change)
 
 
