@@ -69,7 +69,7 @@ def test_a_list_lives_three_weeks(transactional_db, market, admin_client, live_s
     def see_the_changes_and_block_a_rival(page):
         expect_lowest(page, DISC, "480")
         expect_lowest(page, PUMP, "700")
-        expect(row(page, PUMP).locator("time")).to_contain_text("1\N{NO-BREAK SPACE}week")
+        expect(row(page, PUMP).locator("time")).to_contain_text("7 days ago")
         page.locator(".questions").get_by_role("link", name="Rivals").click()
         page.locator("tr", has_text="Бета").get_by_role("button", name="Block").click()
         expect(page.locator("#judging")).to_be_visible()
@@ -100,7 +100,7 @@ def test_a_list_lives_three_weeks(transactional_db, market, admin_client, live_s
         expect_lowest(page, DISC, "480")
         expect_lowest(page, PUMP, "710")
         page.goto("/find/?q=5q0 615 301")
-        expect(page.locator("#records time, #records td:first-child a")).to_have_count(3)
+        expect(page.locator("#records td:first-child a")).to_have_count(3)
 
     in_the_console(see_the_whole_history)
     now = answers(PartList.objects.get())
