@@ -4,7 +4,19 @@ import subprocess
 import sys
 
 SPEED = ["browser", "fleet", "queue", "scale"]
-OTHERS = ["console", "judging", "shops", "memory", "chaos", "verdicts", "answers", "storage", "imports", "confinement"]
+OTHERS = [
+    "upgrade",
+    "console",
+    "judging",
+    "shops",
+    "memory",
+    "chaos",
+    "verdicts",
+    "answers",
+    "storage",
+    "imports",
+    "confinement",
+]
 
 
 def main() -> None:

@@ -219,7 +219,7 @@ class ListForm(OptionsForm):
     def __init__(self, data: Any, part_list: PartList, fitting: int) -> None:
         super().__init__(data, initial=self.values_of(part_list) | {"name": part_list.name})
         self._list = part_list
-        choices = [(self.ALL, _("every row"))]
+        choices: list[tuple[str, Any]] = [(self.ALL, _("every row"))]
         if part_list.repeat_parts is not None:
             choices.insert(0, (self.AS_CHOSEN, _("the rows that were chosen: %d") % len(part_list.repeat_parts)))
         if fitting:

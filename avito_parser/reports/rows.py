@@ -118,7 +118,9 @@ def with_shop_prices(rows: QuerySet[Any], subject: Subject) -> QuerySet[Any]:
         asked = told.filter(status__in=[QueryStatus.DONE, QueryStatus.FORGOTTEN])
         prices = prices.filter(seen_at__gte=Now() - settings.SHOP_PRICE_MAX_AGE)
     chosen = prices.filter(job=OuterRef("job"), normalized=OuterRef("normalized"), brand=OuterRef("brand"))
-    values = {name: asked.values(found=Subquery(chosen.values(field))) for name, field in _OF_SHOP_PRICE.items()}
+    values: dict[str, QuerySet[Any, Any]] = {
+        name: asked.values(found=Subquery(chosen.values(field))) for name, field in _OF_SHOP_PRICE.items()
+    }
     values |= {"shop_lookup": told.values("status"), "shop_problem": told.values("problem")}
     found: dict[str, Any] = {name: Subquery(value[:1]) for name, value in values.items()}
     if subject.shop_days is None:

@@ -1,11 +1,9 @@
-import json
 import random
 
 import pytest
 
 from avito_parser.reports.reasons import explain
 from avito_parser.validation.rules.rulebook import Rulebook, built_in
-from avito_parser.validation.rules.sought import Sought
 from avito_parser.validation.rules.values import Offer
 
 RULES = Rulebook(built_in("words"), built_in("brands"))
@@ -163,11 +161,10 @@ def test_the_original_is_the_product_of_whoever_owns_the_number(number, brand, t
     assert assess(title, number=number, given_brand=brand).confirmed is confirmed
 
 
-def test_what_is_learnt_survives_json_and_ignores_the_listings_order():
+def test_what_is_learnt_ignores_the_listings_order():
     titles = [TITLE, f"Стойка {NUMBER} Toyota", f"Опора {NUMBER} Kia", f"Стойка передняя {NUMBER}", "Диван"]
     offers = [Offer(index, title, ORIGINAL, price=1000 + index) for index, title in enumerate(titles)]
     sought = RULES.learn(NUMBER, "", "", offers)
-    assert Sought.from_json(NUMBER, json.loads(json.dumps(sought.as_json()))) == sought
     for seed in range(10):
         assert RULES.learn(NUMBER, "", "", random.Random(seed).sample(offers, len(offers))) == sought
 

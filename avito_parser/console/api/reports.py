@@ -30,11 +30,13 @@ def sellers_page(subject: Subject, paging: Paging, filters: ReportFilter) -> dic
 def results_page(subject: Subject, paging: Paging, filters: ReportFilter) -> dict[str, Any]:
     rows = filters.apply(report_rows(subject))
     items = shown_items(subject)
+    # The ids are found first, so that nothing is worked out for the rows that are skipped.
+    shown = rows.filter(pk__in=list(rows.values_list("pk", flat=True)[paging.rows]))
     return {
         **paging.about(rows.count() or items.count()),
         "made_up": settings.DEMO,
         "pruned_at": getattr(subject, "pruned_at", None),
-        "articles": [_article(row, listings) for row, listings in with_listings(rows[paging.rows])],
+        "articles": [_article(row, listings) for row, listings in with_listings(shown)],
         "items": [item.record for item in items_of(list(items[paging.rows]))],
     }
 

@@ -95,7 +95,7 @@ def _chosen_rows(
     for id, part_id in upload.exclude(part=None).order_by("id").values_list("id", "part"):
         rows[part_id].append(id)
     top = upload.filter(line__lt=sheet["first_part"] or 0).order_by("id").values_list("id", flat=True)
-    return [*top, *(id for article in chosen for id in rows.pop(parts.get(article), []))]
+    return [*top, *(id for article in chosen if article in parts for id in rows.pop(parts[article], []))]
 
 
 def _from_articles(subject: Subject, chosen: Chosen) -> Iterator[_Cells]:
