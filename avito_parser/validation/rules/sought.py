@@ -2,8 +2,23 @@
 
 from dataclasses import dataclass, field
 
+from avito_parser.common.markets import Market
 from avito_parser.validation.rules.brands import Origin
 from avito_parser.validation.rules.numbers import Number
+
+
+@dataclass(frozen=True)
+class Wanted:
+    """What the dealer has said of the part."""
+
+    number: str
+    brand: str = ""
+    name: str = ""
+    market: Market = Market.NEW
+    # The same maker's spellings and successors, which count as the number itself.
+    same_numbers: tuple[str, ...] = ()
+    # Other makers' numbers for it, which count for the market of analogs.
+    cross_numbers: tuple[str, ...] = ()
 
 
 @dataclass(frozen=True)
