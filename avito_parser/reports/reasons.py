@@ -5,6 +5,8 @@ from typing import Any
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, pgettext_lazy
 
+from avito_parser.validation.rules.values import Signal
+
 RULES = {
     "used": gettext_lazy("stop word (used)"),
     "not_original": gettext_lazy("stop word (not original)"),
@@ -83,6 +85,12 @@ def _grounds(details: dict[str, Any]) -> str:
     key = details.get("doubt") or details.get("evidence") or ""
     said = str(_GROUNDS.get(key, key))
     return f"{said}: “{details['words']}”" if key and key != "old_price" and details.get("words") else said
+
+
+def signal_in_words(signal: Signal) -> str:
+    """What a signal says, with the listing's words that made it fire."""
+    said = str(RULES.get(signal.name) or _GROUNDS.get(signal.name, signal.name))
+    return f"{said} {_PLACES[signal.field]}: “{signal.words}”" if signal.words else said
 
 
 def caveats(listing: dict[str, Any]) -> list[str]:

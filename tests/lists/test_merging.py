@@ -9,6 +9,7 @@ from avito_parser.common.brands import BrandList
 from avito_parser.validation.current import count_stale
 from avito_parser.validation.decisions import decide_on_listing
 from avito_parser.validation.models import AIAnswer, ListingDecision
+from avito_parser.validation.rules.sought import Wanted
 from avito_parser.validation.rules.values import Offer
 from avito_parser.validation.stored_rules import load_rulebook
 from tests.lists.test_current_answers import NUMBER, figures, offer
@@ -81,7 +82,7 @@ def test_the_rules_follow_the_groups(db, own, named):
 
     def is_confirmed():
         rulebook = load_rulebook()
-        return bool(rulebook.assess(listing, rulebook.learn("9091510003", own, "", [listing])).confirmed)
+        return bool(rulebook.assess(listing, rulebook.learn(Wanted("9091510003", own, ""), [listing])).confirmed)
 
     assert not is_confirmed()
     Brand.objects.filter(names__startswith=named).update(group=own)

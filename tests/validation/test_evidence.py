@@ -4,6 +4,7 @@ import pytest
 
 from avito_parser.reports.reasons import explain
 from avito_parser.validation.rules.rulebook import Rulebook, built_in
+from avito_parser.validation.rules.sought import Wanted
 from avito_parser.validation.rules.values import Offer
 
 RULES = Rulebook(built_in("words"), built_in("brands"))
@@ -20,7 +21,7 @@ BOILERPLATE = (
 
 def assess(title=TITLE, description="", number=NUMBER, given_brand="", others=(), **fields):
     offer = Offer(0, title, description, **fields)
-    return RULES.assess(offer, RULES.learn(number, given_brand, "", [offer, *others]))
+    return RULES.assess(offer, RULES.learn(Wanted(number, given_brand, ""), [offer, *others]))
 
 
 def key(judged):
@@ -133,7 +134,7 @@ def test_a_listing_without_evidence_or_with_a_weak_sign_is_unconfirmed(title, de
 )
 def test_a_cards_fields(fields, expected):
     card = Offer(0, **{"title": "Амортизатор", "number": NUMBER, "condition": "Новое", **fields})
-    assert key(RULES.assess(card, RULES.learn(NUMBER, "", "", []))) == expected
+    assert key(RULES.assess(card, RULES.learn(Wanted(NUMBER, "", ""), []))) == expected
 
 
 @pytest.mark.parametrize(("price", "confirmed"), [(9500, True), (5000, False), (None, False)])
@@ -164,13 +165,13 @@ def test_the_original_is_the_product_of_whoever_owns_the_number(number, brand, t
 def test_what_is_learnt_ignores_the_listings_order():
     titles = [TITLE, f"Стойка {NUMBER} Toyota", f"Опора {NUMBER} Kia", f"Стойка передняя {NUMBER}", "Диван"]
     offers = [Offer(index, title, ORIGINAL, price=1000 + index) for index, title in enumerate(titles)]
-    sought = RULES.learn(NUMBER, "", "", offers)
+    sought = RULES.learn(Wanted(NUMBER, "", ""), offers)
     for seed in range(10):
-        assert RULES.learn(NUMBER, "", "", random.Random(seed).sample(offers, len(offers))) == sought
+        assert RULES.learn(Wanted(NUMBER, "", ""), random.Random(seed).sample(offers, len(offers))) == sought
 
 
 @pytest.mark.parametrize("text", ["", " ", "...", "ß ﬁ İ", "Бренд:", "Производитель", "с", "+", "1", "*"])
 @pytest.mark.parametrize("number", ["", "1", NUMBER])
 def test_odd_text_is_judged_without_failing(text, number):
     offer = Offer(0, f"{text} {number}", text, text, 1, number=text, brand=text, condition=text, price_unit=text)
-    assert RULES.assess(offer, RULES.learn(number, text, text, [offer])).passed is not None
+    assert RULES.assess(offer, RULES.learn(Wanted(number, text, text), [offer])).passed is not None

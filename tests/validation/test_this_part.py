@@ -2,6 +2,7 @@ import pytest
 
 from avito_parser.validation.listings_file import judge_listings
 from avito_parser.validation.rules.rulebook import Rulebook, built_in
+from avito_parser.validation.rules.sought import Wanted
 from avito_parser.validation.rules.values import Offer
 
 RULES = Rulebook(built_in("words"), built_in("brands"))
@@ -11,7 +12,7 @@ ORIGINAL = "Новая оригинальная деталь, в наличии.
 
 def learn(name="", titles=()):
     offers = [Offer(index, f"{title} {NUMBER}", ORIGINAL) for index, title in enumerate(titles)]
-    return RULES.learn(NUMBER, "", name, offers)
+    return RULES.learn(Wanted(NUMBER, "", name), offers)
 
 
 def outcome(sought, title, description=ORIGINAL, **fields):
@@ -121,7 +122,7 @@ def test_a_kit_is_rejected_only_where_the_number_means_one_piece(name, title, fi
 
 @pytest.mark.parametrize(("price", "expected"), [(4800, "confirmed"), (9600, "maybe_kit")])
 def test_a_plural_is_one_piece_at_the_price_of_one(price, expected):
-    sought = RULES.learn(NUMBER, "", "", [Offer(0, f"Диск {NUMBER}", ORIGINAL, price=5000)])
+    sought = RULES.learn(Wanted(NUMBER, "", ""), [Offer(0, f"Диск {NUMBER}", ORIGINAL, price=5000)])
     assert outcome(sought, f"Диски {NUMBER}", price=price) == expected
 
 
@@ -142,5 +143,7 @@ def test_a_line_of_a_listings_file_may_name_the_part():
 
 def test_a_kit_is_only_doubted_where_the_catalogues_disagree_on_what_the_number_is():
     labelled = f"Бренд: VAG, артикул: {NUMBER}."
-    sought = RULES.learn(NUMBER, "", "", [Offer(1, "Подшипник", labelled), Offer(2, "Комплект подшипников", labelled)])
+    sought = RULES.learn(
+        Wanted(NUMBER, "", ""), [Offer(1, "Подшипник", labelled), Offer(2, "Комплект подшипников", labelled)]
+    )
     assert outcome(sought, f"Комплект подшипников {NUMBER}") == "maybe_kit"

@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 from statistics import median
 
 from avito_parser.common.brands import BrandList, built_in_brands, built_in_groups
+from avito_parser.common.markets import Market
 from avito_parser.validation.rules.brands import Brand, judge_brand
 from avito_parser.validation.rules.context import is_filed_as_new, says_new, says_second_hand
 from avito_parser.validation.rules.doubts import signs_of_a_copy, signs_of_another_price, signs_of_use
@@ -17,11 +18,11 @@ from avito_parser.validation.rules.numbers import judge_number, number_of
 from avito_parser.validation.rules.phrases import PhraseBook
 from avito_parser.validation.rules.prices import seller_of
 from avito_parser.validation.rules.reading import Reading
-from avito_parser.validation.rules.sought import Sought
+from avito_parser.validation.rules.sought import Sought, Wanted
 from avito_parser.validation.rules.stop_words import find_donor, find_stop_words
 from avito_parser.validation.rules.text import Sentence, sentences
 from avito_parser.validation.rules.things import judge_thing
-from avito_parser.validation.rules.values import Judgement, Offer, doubt, rejection
+from avito_parser.validation.rules.values import Judgement, Offer, Signal, doubt, rejection
 from avito_parser.validation.rules.vocabulary import lists_in
 
 Entries = tuple[tuple[str, str], ...]
@@ -66,28 +67,34 @@ class Rulebook:
             spellings += [(spelling, Brand(name, kind, kin)) for spelling in names.split("/")]
         return PhraseBook(spellings, inflect=False)
 
-    def learn(self, number: str, brand: str, name: str, offers: Sequence[Offer]) -> Sought:
+    def learn(self, wanted: Wanted, offers: Sequence[Offer]) -> Sought:
         """What the number means, from the upload's brand and name, if any, and from the search's listings."""
-        return self._remembered_learning(number, brand, name, tuple(offers))
+        return self._remembered_learning(wanted, tuple(offers))
 
     # An article is judged after its search, after each round of cards and once more as of now.
     @cached_property
-    def _remembered_learning(self) -> Callable[[str, str, str, tuple[Offer, ...]], Sought]:
+    def _remembered_learning(self) -> Callable[[Wanted, tuple[Offer, ...]], Sought]:
         return lru_cache(_SEARCHES_REMEMBERED)(self._learn)
 
     @cached_property
     def _remembered_assessment(self) -> Callable[[Offer, Sought], Judgement]:
         return lru_cache(_LISTINGS_REMEMBERED)(
-            lambda offer, sought: self._assess(Reading(offer, sought.number), sought)
+            lambda offer, sought: self._in_its_market(Reading(offer, sought.number), sought)
         )
 
-    def _learn(self, number: str, brand: str, name: str, offers: Sequence[Offer]) -> Sought:
-        readings = worth_reading(number_of(number), offers)
-        sought = learn_part(self.brand_book, number_of(number), brand, name, readings)
+    def _learn(self, wanted: Wanted, offers: Sequence[Offer]) -> Sought:
+        readings = worth_reading(number_of(wanted.number), offers)
+        sought = learn_part(self.brand_book, number_of(wanted.number), wanted.brand, wanted.name, readings)
         plain = [each.offer for each in readings if each.offer.price and self._is_plainly_original(each, sought)]
         dearest_first = sorted(plain, key=lambda offer: -(offer.price or 0))
         cheapest = {seller_of(offer): offer.price or 0 for offer in dearest_first}
-        return replace(sought, usual_price=median(cheapest.values()) if cheapest else None)
+        return replace(
+            sought,
+            usual_price=median(cheapest.values()) if cheapest else None,
+            market=wanted.market,
+            same_numbers=tuple(map(number_of, wanted.same_numbers)),
+            cross_numbers=tuple(map(number_of, wanted.cross_numbers)),
+        )
 
     def assess(self, offer: Offer, sought: Sought) -> Judgement:
         """Rejected, unconfirmed or confirmed."""
@@ -104,6 +111,24 @@ class Rulebook:
     def _is_plainly_original(self, reading: Reading, sought: Sought) -> bool:
         has_evidence = reading.ownership and plain_evidence(self.brand_book, reading, sought)
         return bool(has_evidence) and self._assess(reading, sought).confirmed
+
+    def _in_its_market(self, reading: Reading, sought: Sought) -> Judgement:
+        judged = self._assess(reading, sought)
+        details = judged.details
+        name = details.get("rule") or details.get("doubt") or details["evidence"]
+        markets = dict.fromkeys(("used", "hint", "donor", "condition"), Market.USED)
+        markets |= dict.fromkeys(("not_original", "brand"), Market.ANALOG)
+        market = Market.NEW if judged.confirmed else markets.get(name)
+        is_evident = bool(market and reading.ownership)
+        if sought.market is not Market.NEW and market:
+            judged = Judgement(True, confirmed=is_evident) if market is sought.market else Judgement(False, market)
+        return replace(
+            judged,
+            market=market,
+            is_evident=is_evident,
+            is_to_order="заказ" in reading.offer.availability.lower(),
+            signals=(Signal(name, details.get("field", ""), details.get("words", "")),),
+        )
 
     def _assess(self, reading: Reading, sought: Sought) -> Judgement:
         doubts = []

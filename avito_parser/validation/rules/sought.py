@@ -39,3 +39,6 @@ class Sought:
     makes: tuple[str, ...] = ()
     # What sellers ask who plainly offer the original.
     usual_price: float | None = None
+    market: Market = Market.NEW
+    same_numbers: tuple[Number, ...] = ()
+    cross_numbers: tuple[Number, ...] = ()
