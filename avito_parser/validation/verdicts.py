@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from enum import StrEnum
 from typing import Any, Self
 
-from avito_parser.validation.rules.values import Judgement
+from avito_parser.validation.rules.values import Judgement, Signal
 
 OLD_PRICE = "old_price"
 AWAITED = Judgement(None)
@@ -39,6 +39,14 @@ class Verdict:
     shows_number: bool | None = None
     # The dealer's own listing, which is no part of the market.
     is_own: bool = False
+
+    # The market that it is in, whichever the part's is. None if it is in none, or that is unknown.
+    market: str | None = None
+    # It is confirmed in that market.
+    is_evident: bool = False
+    is_to_order: bool = False
+    # Every rule that fired. They are stored as [name, field, words].
+    signals: tuple[Signal, ...] = ()
 
     # The price that was judged: the search's or the card's, whichever was seen later.
     price: int | None = None
@@ -74,7 +82,8 @@ class Verdict:
 
     @classmethod
     def of_json(cls, stored: dict[str, Any]) -> Self:
-        return cls(**stored)
+        signals = tuple(Signal(*signal) for signal in stored.get("signals", ()))
+        return cls(**stored | {"signals": signals})
 
 
 _DEFAULTS = vars(Verdict(id=0))

@@ -17,6 +17,7 @@ class Outcome(models.TextChoices):
     """What an answer comes to."""
 
     COMPLETED = "COMPLETED", _("Completed")
+    # No confirmed offer in the part's own market, whichever that is.
     NO_ORIGINAL = "NO_ORIGINAL", _("No original found")
     ONLY_OWN = "ONLY_OWN", _("Only you sell it")
     UNDECIDED = "UNDECIDED", _("Not fully checked")
@@ -73,6 +74,24 @@ class Answer(models.Model):
     views_per_day = models.FloatField(_("views a day"), null=True)
     listings_with_views = models.PositiveIntegerField(_("listings behind the views"), null=True)
     demand_from = models.DateTimeField(_("demand can be known from"), null=True)
+
+    # The lowest and the median of the offers that are not to order, which alone a suggested price may follow.
+    lowest_in_stock = models.FloatField(_("lowest price in stock"), null=True)
+    median_in_stock = models.FloatField(_("median price in stock"), null=True)
+
+    # Each market's offers. Those of the part's own market repeat the main figures.
+    new_lowest = models.FloatField(null=True, editable=False)
+    new_median = models.FloatField(null=True, editable=False)
+    new_sellers = models.PositiveIntegerField(null=True, editable=False)
+    new_cheapest_listing = models.BigIntegerField(null=True, editable=False)
+    analog_lowest = models.FloatField(null=True, editable=False)
+    analog_median = models.FloatField(null=True, editable=False)
+    analog_sellers = models.PositiveIntegerField(null=True, editable=False)
+    analog_cheapest_listing = models.BigIntegerField(null=True, editable=False)
+    used_lowest = models.FloatField(null=True, editable=False)
+    used_median = models.FloatField(null=True, editable=False)
+    used_sellers = models.PositiveIntegerField(null=True, editable=False)
+    used_cheapest_listing = models.BigIntegerField(null=True, editable=False)
 
     # The listings that a report links to.
     cheapest_listing = models.BigIntegerField(_("cheapest offer"), null=True)
