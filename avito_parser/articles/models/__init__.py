@@ -23,5 +23,5 @@ from avito_parser.articles.models.lists import (
     ListRow,
     PartList,
 )
-from avito_parser.articles.models.parts import ROW_FIELDS, Brand, Part, PartRow
+from avito_parser.articles.models.parts import ROW_FIELDS, Brand, Condition, OtherNumber, Part, PartRow
 from avito_parser.articles.models.uploads import ColumnChoice, ImportNote, Upload, UploadRow

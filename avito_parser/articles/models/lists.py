@@ -1,11 +1,12 @@
 from typing import Any
 
 from django.contrib.postgres.fields import ArrayField
+from django.contrib.postgres.indexes import GinIndex
 from django.db import models
 from django.db.models.functions import Lower, Now
 from django.utils.translation import gettext_lazy as _
 
-from avito_parser.articles.models.parts import Part, PartRow
+from avito_parser.articles.models.parts import Condition, Part, PartRow
 from avito_parser.articles.models.uploads import Upload
 
 # The limits are the same in the console, in the API and for a command.
@@ -33,6 +34,9 @@ class Options(models.Model):
     # How many offers of a part the model may see the photos of. 0 is no photo check.
     photo_limit = models.PositiveSmallIntegerField(_("photo checks for a part"), default=0)
     ai_budget = models.FloatField(_("AI budget, $"), null=True, blank=True)
+    # Of the rows that do not say.
+    condition = models.CharField(_("condition"), choices=Condition, blank=True, default="")
+    searches_cross_numbers = models.BooleanField(_("search cross numbers too"), default=False)
 
     class Meta:
         abstract = True
@@ -74,7 +78,12 @@ class ListRow(PartRow):
 
     part_list = models.ForeignKey(PartList, models.CASCADE, related_name="rows", db_index=False)
     part = models.ForeignKey(Part, models.PROTECT, related_name="rows", verbose_name=_("part"))
+    # The dealer's own listings of the part.
+    ad_ids = ArrayField(models.BigIntegerField(), verbose_name=_("Avito ids"), default=list, db_default=[], blank=True)
 
     class Meta:
         default_permissions = ()
-        indexes = [models.Index(fields=["part_list", "id"], name="row_in_list")]
+        indexes = [
+            models.Index(fields=["part_list", "id"], name="row_in_list"),
+            GinIndex(fields=["ad_ids"], name="row_ad_ids"),
+        ]

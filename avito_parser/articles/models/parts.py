@@ -3,8 +3,15 @@ import re
 from django.core.exceptions import ValidationError
 from django.db import models
 from django.utils.translation import gettext_lazy as _
+from django.utils.translation import pgettext_lazy
 
 from avito_parser.common import brands
+from avito_parser.common.markets import Market
+
+
+class Condition(models.TextChoices):
+    NEW = "new", pgettext_lazy("condition", "new")
+    USED = "used", pgettext_lazy("condition", "used")
 
 
 class Brand(models.Model):
@@ -54,7 +61,7 @@ def _spellings(names: str) -> set[str]:
 
 
 class Part(models.Model):
-    """One brand's number, for good. `articles.parts` says which rows are the same part."""
+    """One brand's number in one market, for good. `articles.parts` says which rows are the same part."""
 
     # As they were first given.
     number = models.CharField(_("part number"))
@@ -62,15 +69,44 @@ class Part(models.Model):
     name = models.CharField(_("name"), blank=True)
     number_key = models.CharField(_("normalised number"))
     brand_key = models.CharField(_("brand's key"), blank=True)
+    market = models.CharField(
+        _("market"),
+        choices=[(market.value, market.value) for market in Market],
+        default=Market.NEW.value,
+        db_default=Market.NEW.value,
+    )
 
     class Meta:
         verbose_name = _("part")
         verbose_name_plural = _("parts")
         default_permissions = ()
-        constraints = [models.UniqueConstraint(fields=["number_key", "brand_key"], name="part_once")]
+        constraints = [models.UniqueConstraint(fields=["number_key", "brand_key", "market"], name="part_once")]
 
     def __str__(self) -> str:
         return f"{self.number} {self.brand}".strip()
+
+
+class OtherNumber(models.Model):
+    """Another number under which a part is sold, as the upload or the dealer gave it."""
+
+    class Kind(models.TextChoices):
+        # The same maker's spelling or successor, which counts as the number itself.
+        SAME = "same", _("the same part")
+        # Another maker's, which counts for the analogs.
+        CROSS = "cross", _("a cross number")
+
+    part = models.ForeignKey(Part, models.CASCADE, related_name="other_numbers", db_index=False)
+    number = models.CharField(_("part number"))
+    normalized = models.CharField(_("normalised number"))
+    brand = models.CharField(_("brand"), blank=True, default="")
+    kind = models.CharField(_("kind"), choices=Kind)
+
+    class Meta:
+        default_permissions = ()
+        constraints = [models.UniqueConstraint(fields=["part", "normalized"], name="other_number_once")]
+
+    def __str__(self) -> str:
+        return self.number
 
 
 class PartRow(models.Model):
@@ -83,6 +119,8 @@ class PartRow(models.Model):
     cost = models.DecimalField(_("cost"), max_digits=14, decimal_places=2, null=True, blank=True)
     own_price = models.DecimalField(_("own price"), max_digits=14, decimal_places=2, null=True, blank=True)
     stock = models.PositiveIntegerField(_("stock"), null=True, blank=True)
+    # Empty if the row does not say.
+    condition = models.CharField(_("condition"), choices=Condition, blank=True, default="", db_default="")
 
     class Meta:
         abstract = True

@@ -108,9 +108,11 @@ class Seller(models.Model):
 
 
 class Search(models.Model):
-    """One query at one time."""
+    """A part's queries at one time."""
 
     query = models.CharField(_("part number"))
+    # In the order in which they are searched. The first is `query`.
+    queries = ArrayField(models.CharField(), verbose_name=_("queries"), default=list, db_default=[])
     # The path and filters, if they are not the usual ones.
     path = models.CharField(_("search"), blank=True)
     # Empty until its last page is saved, and for good if it failed or was cancelled.
@@ -136,6 +138,7 @@ class Shown(models.Model):
     price = models.BigIntegerField(_("price"), null=True, blank=True)
     price_unit = models.TextField(_("price unit"), blank=True)
     price_is_from = models.BooleanField(_("price is “from”"), default=False)
+    is_reserved = models.BooleanField(_("reserved"), default=False, db_default=False)
     seller_rating = models.FloatField(_("seller's rating"), null=True, blank=True)
     seller_reviews = models.BigIntegerField(_("seller's reviews"), null=True, blank=True)
     published_text = models.TextField(_("date as shown"), blank=True)

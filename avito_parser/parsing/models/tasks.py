@@ -68,7 +68,12 @@ def _finished_is_not_held() -> models.CheckConstraint:
 class CatalogTask(Task):
     search = models.OneToOneField(Search, models.CASCADE, related_name="task", verbose_name=_("search"))
     batch = models.ForeignKey(Batch, models.CASCADE, related_name="search_tasks", verbose_name=_("batch"))
+    # It counts the pages of all the search's queries.
     checkpoint = models.PositiveIntegerField(_("last page done"), default=0)
+    # The query in hand: its place, the checkpoint at which it began, and the listings that it has shown.
+    query_place = models.PositiveSmallIntegerField(default=0, db_default=0, editable=False)
+    query_start = models.PositiveIntegerField(default=0, db_default=0, editable=False)
+    query_listings = ArrayField(models.BigIntegerField(), db_default=[], editable=False)
     last_page_was_stale = models.BooleanField(_("last page brought nothing new"), default=False)
     total = models.BigIntegerField(_("results by the site's count"), null=True, blank=True)
     # The new listings on each of the latest pages that did not show the number.
@@ -82,6 +87,15 @@ class CatalogTask(Task):
 
     def __str__(self) -> str:
         return f"search task {self.pk}"
+
+    @property
+    def query(self) -> str:
+        """The query in hand."""
+        return self.search.queries[self.query_place] if self.query_place else self.search.query
+
+    @property
+    def next_page(self) -> int:
+        return self.checkpoint - self.query_start + 1
 
 
 class ObjectTask(Task):
