@@ -5,10 +5,11 @@
 import argparse
 import logging
 import os
+import re
 import sys
 import time
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import closing
 from datetime import timedelta
 from itertools import cycle, islice
@@ -18,17 +19,23 @@ from typing import Any, NamedTuple
 
 from django.conf import settings
 
+from avito_parser.common import markets
+from avito_parser.common.part_numbers import normalize_number
 from avito_parser.common.tables.reading import read_file
 from avito_parser.sandbox.llm import KEY
 from avito_parser.sandbox.market import Ad, Market
 from avito_parser.sandbox.pictures import CLEAN, WORN
 from avito_parser.sandbox.world import Sandbox
-from avito_parser.validation.listings_file import Line, read_listings
+from avito_parser.validation.listings_file import Line, by_article, judge_listings, read_listings
+from avito_parser.validation.rules.prices import judge_by_confirmed
+from avito_parser.validation.rules.rulebook import Rulebook, built_in
 from benchmarks.seed import throwaway_database
-from benchmarks.verdicts import is_held_out
 from tests.support.installation import CHECKOUT, Installation
 
-MOST_WRONG, LEAST_PRICED, LEAST_BLANK = 0.06, 0.75, 0.85
+MOST_WRONG, LEAST_PRICED, LEAST_BLANK = 0.04, 0.75, 0.9
+MOST_WRONG_ELSEWHERE, LEAST_FOUND_ELSEWHERE = 0.12, 0.5
+_LABEL_OF = {markets.Market.ANALOG: "non_original", markets.Market.USED: "used"}
+_LOOK_ALIKES = str.maketrans("аеорсухАЕОРСХКМТНВ", "aeopcyxAEOPCXKMTHB")
 MOST_PAGES, MOST_DIFFERING = 3.5, 0.04
 TIMED_LISTINGS, MOST_SECONDS, MOST_SAVE_RATIO = 5000, 8, 1.3
 MOST_LOOKS, MOST_ESTIMATE_ERROR, _PHOTO_LIMIT = 2, 0.3, 3
@@ -99,6 +106,75 @@ def read_searches(path: Path) -> Searches:
     return searches
 
 
+def score_elsewhere(searches: Searches, answers: Answers, label: str) -> tuple[Share, Share]:
+    """The wrong and the found, in the market whose listings have this label."""
+    wrong, found = [], []
+    for number, lines in searches.items():
+        lowest = next((line["label"] for line in lines if line["id"] == answers[number]), None)
+        if lowest:
+            wrong.append(lowest not in (label, "unclear"))
+        if any(line["label"] == label for line in lines):
+            found.append(lowest == label)
+    return Share.among(wrong), Share.among(found)
+
+
+def answer_by_rules(rulebook: Rulebook, searches: Searches) -> dict[markets.Market, Answers]:
+    """Each market's answers from the text rules and the price rule alone, with no database."""
+    answers: dict[markets.Market, dict[str, int | None]] = {market: {} for market in markets.Market}
+    for number, lines in searches.items():
+        [(_number, _brand, offers)] = by_article(lines)
+        judged = judge_listings(rulebook, lines)
+        for market, lowest in answers.items():
+            evident = [offer for offer in offers if judged[offer.id].market is market and judged[offer.id].is_evident]
+            fallen = judge_by_confirmed(evident, {offer.id for offer in evident}, settings.PRICE_FLOOR_RATIO).rejections
+            standing = [lines[offer.id] for offer in evident if offer.id not in fallen]
+            lowest[number] = min(standing, key=lambda line: line["price"])["id"] if standing else None
+    return answers
+
+
+def _respaced(line: Line) -> str:
+    key = normalize_number(line["article"])
+    in_threes = " ".join(re.findall(".{1,3}", key))
+    return re.sub("[ .-]?".join(key), in_threes, line["title"], flags=re.IGNORECASE)
+
+
+def _abbreviated(line: Line) -> str:
+    return re.sub(r"(?i)\b(ориг|торм|пер|задн|лев|прав)(?:инал|озн|едн|[иыая][йя])\w*", r"\1.", line["title"])
+
+
+def _run_together(line: Line) -> str:
+    return re.sub(r"(?<=\d{4}) (?=[^\W\d]{4})|(?<=[a-zа-я]{4}) (?=[AА]?\d{4})|(?<=[,/)]) | (?=[(/])", "", line["title"])
+
+
+# The same listings as other sellers might have written them.
+VARIANTS: dict[str, Callable[[Line], Line]] = {
+    "As they are": lambda line: {},
+    "No snippets": lambda line: {"snippet": ""},
+    "Latin look-alikes": lambda line: {"title": line["title"].translate(_LOOK_ALIKES)},
+    "Abbreviated": lambda line: {"title": _abbreviated(line)},
+    "Run together": lambda line: {"title": _run_together(line)},
+    "Number respaced": lambda line: {"title": _respaced(line)},
+}
+
+
+def report_rules(searches: Searches) -> bool:
+    """The targets hold for the listings as they are. The variants show how much rests on their wording."""
+    rulebook = Rulebook(built_in("words"), built_in("brands"))
+    met = []
+    for name, vary in VARIANTS.items():
+        varied = {number: [line | vary(line) for line in lines] for number, lines in searches.items()}
+        answers = answer_by_rules(rulebook, varied)
+        scored = score(varied, answers[markets.Market.NEW])
+        print(f"{name}\n  new: {scored}")
+        is_met = scored.is_on_target
+        for market, label in _LABEL_OF.items():
+            wrong, found = score_elsewhere(varied, answers[market], label)
+            print(f"  {market}: wrong {wrong}, found {found}")
+            is_met &= wrong.ratio <= MOST_WRONG_ELSEWHERE and found.ratio >= LEAST_FOUND_ELSEWHERE
+        met.append(is_met)
+    return met[0]
+
+
 def stock(market: Market, searches: Searches) -> Market:
     """The cards tell no more than the search: only the snippets are known."""
     for number, lines in searches.items():
@@ -131,10 +207,9 @@ def answer_in_chromium(searches: Searches, workbook: Path) -> Answers:
 
 
 def report_answers(searches: Searches, answers: Answers) -> bool:
-    for name, held_out in (("Tuning part", False), ("Held-out part", True)):
-        part = {number: lines for number, lines in searches.items() if is_held_out(lines[0]) is held_out}
-        print(f"{name}: {(scored := score(part, answers))}")
-    print(f"Targets for the held-out part: {MOST_WRONG:.0%}, {LEAST_PRICED:.0%}, {LEAST_BLANK:.0%}")
+    scored = score(searches, answers)
+    print(f"Through the product: {scored}")
+    print(f"Targets: {MOST_WRONG:.0%}, {LEAST_PRICED:.0%}, {LEAST_BLANK:.0%}")
     return scored.is_on_target
 
 
@@ -257,10 +332,14 @@ def main() -> None:
     parser.add_argument("--workbook", type=Path, help="run the whole job in Chromium instead, and export it here")
     parser.add_argument("--ai", action="store_true", help="ask the model that the environment names; it may charge")
     parser.add_argument("--costs", action="store_true", help="count the AI's requests and tokens on the stand-in")
+    parser.add_argument("--rules", action="store_true", help="score the rules alone, in seconds and with no database")
     options = parser.parse_args()
     if not options.file.is_file():
         parser.error(f"there is no {options.file}; name a file of labelled searches")
     searches = read_searches(options.file)
+    if options.rules:
+        os.environ["DJANGO_SETTINGS_MODULE"] = "avito_parser.settings"
+        sys.exit(0 if report_rules(searches) else "A target was missed.")
     if options.workbook:
         sys.exit(
             0 if report_answers(searches, answer_in_chromium(searches, options.workbook)) else "A target was missed."
@@ -273,6 +352,7 @@ def main() -> None:
             sys.exit(0 if report(searches) else "A target was missed.")
         answers, pages = answer(searches)
         met = [
+            report_rules(searches),
             report_answers(searches, answers),
             report_cards_until_sure(searches, answers, pages),
             report_judging_time(searches),

@@ -17,6 +17,10 @@ RULES = {
     "number": gettext_lazy("another part number"),
     "kit": gettext_lazy("a kit or assembly"),
     "other_thing": gettext_lazy("another kind of thing"),
+    "other_side": gettext_lazy("the other side"),
+    "other_market": gettext_lazy("sign of another market"),
+    "filed_as_analog": gettext_lazy("filed as an analog"),
+    "reserved": pgettext_lazy("listing", "reserved"),
     "off_query": gettext_lazy("the site ignored the query"),
     "blocked_seller": gettext_lazy("blocked seller"),
     "few_reviews": gettext_lazy("too few reviews"),
@@ -37,12 +41,31 @@ _GROUNDS = {
     "ai": gettext_lazy("the AI vouches for it"),
     "no_number": gettext_lazy("does not give the number as its own"),
     "no_claim": gettext_lazy("names no maker and is not called original"),
+    "analog_part": gettext_lazy("is offered for the number as another maker's"),
+    "used_part": gettext_lazy("gives the number as its own and is used"),
+    "no_sign": gettext_lazy("shows no sign of this market"),
+    "maybe_broken": gettext_lazy("may be broken"),
     "maybe_used": gettext_lazy("may be used"),
     "maybe_copy": gettext_lazy("may be another maker's"),
     "maybe_kit": gettext_lazy("may be a kit or a pack"),
     "maybe_other_thing": gettext_lazy("may be another kind of thing"),
     "unsure_price": gettext_lazy("the price may not be this part's"),
     "old_price": gettext_lazy("its price was not read again"),
+}
+# Signals that are worded otherwise than the verdict that they lead to, or lead to none.
+_SIGNALS = {
+    "cross_number": gettext_lazy("a cross number"),
+    "makers_code": gettext_lazy("another maker's code"),
+    "maybe_other_number": gettext_lazy("may be another part's number"),
+    "own_number": gettext_lazy("gives the number as its own"),
+    "cited_number": gettext_lazy("cites the number"),
+    "filed_as_original": gettext_lazy("filed as the original"),
+    "own_brand": gettext_lazy("names the number's maker"),
+    "called_original": gettext_lazy("called original"),
+    "make_as_maker": gettext_lazy("gives the make as its maker"),
+    "usual_price": gettext_lazy("names the make, at the originals' usual price"),
+    "called_new": gettext_lazy("called new"),
+    "to_order": pgettext_lazy("signal", "to order"),
 }
 VERDICTS = {
     "confirmed": pgettext_lazy("listing", "confirmed"),
@@ -67,6 +90,7 @@ _PLACES = {
     "card": gettext_lazy("in the card"),
     "number field": gettext_lazy("in the number field"),
     "brand field": gettext_lazy("in the brand field"),
+    "part type": gettext_lazy("in the part's type"),
     "price unit": gettext_lazy("in the price's unit"),
 }
 
@@ -89,7 +113,7 @@ def _grounds(details: dict[str, Any]) -> str:
 
 def signal_in_words(signal: Signal) -> str:
     """What a signal says, with the listing's words that made it fire."""
-    said = str(RULES.get(signal.name) or _GROUNDS.get(signal.name, signal.name))
+    said = str((_GROUNDS | RULES | _SIGNALS).get(signal.name, signal.name))
     return f"{said} {_PLACES[signal.field]}: “{signal.words}”" if signal.words else said
 
 

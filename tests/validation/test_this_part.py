@@ -132,8 +132,8 @@ def test_kits_that_carry_a_pieces_number_do_not_make_it_a_set():
 
 
 def test_every_objection_is_listed():
-    found = RULES.objections(Offer(0, "Комплект колодок Febi б/у"), learn("Диск тормозной"))
-    assert [each.details["rule"] for each in found] == ["used", "brand", "other_thing", "kit"]
+    found = RULES.assess(Offer(0, "Комплект колодок Febi б/у"), learn("Диск тормозной")).signals
+    assert [each.name for each in found] == ["used", "brand", "other_thing", "kit", "maybe_copy"]
 
 
 def test_a_line_of_a_listings_file_may_name_the_part():

@@ -3,8 +3,7 @@
 import re
 from itertools import pairwise
 
-from avito_parser.validation.rules.text import SECOND_HAND, Sentence, folded
-from avito_parser.validation.rules.vocabulary import cues
+from avito_parser.validation.rules.text import SECOND_HAND, Sentence, cues, folded
 
 _DENIALS = folded("не ни без нет никаких никакой никакого not no")
 # Words that a denial reaches across: "не является копией", "не путать с б/у", "не б/у и не с разборки".
@@ -23,11 +22,13 @@ _NOT_QUITE = folded("как почти практически состояние
 _ORIGINAL = folded(
     "оригинал оригиналы оригиналов оригинала оригинальные оригинальных оригинальная оригинальный original"
 )
+_ALTERNATIVES = folded("аналог аналоги неоригинал бу")
 _JOINS = folded("и или либо так")
 _OF_THE_RANGE = folded(
-    "также тоже ассортимент ассортименте выбор подберем подбираем подобрать предложим предложить любые другие других "
+    "также тоже ассортимент ассортименте выбор любые другие других "
     "имеются выкуп выкупаем купим покупаем скупка принимаем примем запросу желании желанию если"
 )
+_SERVICE = re.compile(r"подбер|подбир|подобрат|подбор|предлож[иу]|найд[еу]|найти|привез(?:ем|ет|у|ти)$|закаж|заказать")
 _RANGE_PHRASES = re.compile(r"\bтак же\b|\bесть (и|в наличии|варианты?)\b|\bв наличии есть\b|\bу нас есть\b")
 _FILED_AS_NEW = re.compile(r"\(нов(?:ый|ая|ое)\)|Состояние(?: товара)?: [Нн]ов(?:ый|ая|ое)\b")
 _SHOP, _ALL = cues("shop"), folded("все весь вся")
@@ -69,8 +70,14 @@ def is_one_of_a_choice(sentence: Sentence, start: int, end: int, of_origin: bool
     return False
 
 
+def is_a_service(sentence: Sentence, start: int) -> bool:
+    """As in "менеджер подберёт аналог": what the seller can get is not what is on sale."""
+    clause = [*sentence.clause_before(start), *sentence.clause_after(start + 1)[:2]]
+    return any(map(_SERVICE.match, clause))
+
+
 def is_about_the_range(sentence: Sentence, start: int) -> bool:
-    return bool(
+    return is_a_service(sentence, start) or bool(
         _OF_THE_RANGE.intersection(sentence.keys[: start + 6]) or _RANGE_PHRASES.search(" ".join(sentence.keys))
     )
 
@@ -79,6 +86,17 @@ def is_shop_talk(sentence: Sentence) -> bool:
     """ "Номер запчасти" is one part's, though it is spelt like the plural."""
     words = (key for before, key in pairwise(["", *sentence.keys]) if before not in _OF_ONE_PART)
     return not _SHOP.isdisjoint(words) or sentence.keys[0] in _ALL
+
+
+def before_shop_talk(sentence: Sentence) -> Sentence | None:
+    """All of it that may be about one item: "Новый оригинал" in "Новый оригинал, забирать в нашем магазине"."""
+    if not is_shop_talk(sentence):
+        return sentence
+    first_clause = len(sentence.clause_after(1)) + 1
+    opening = Sentence(sentence.quote(0, first_clause))
+    is_of_many = any(key.endswith(("ые", "ых")) for key in opening.keys)
+    is_a_choice = not _ALTERNATIVES.isdisjoint(sentence.keys[first_clause : first_clause + 1])
+    return None if is_of_many or is_a_choice or is_shop_talk(opening) else opening
 
 
 def says_new(sentence: Sentence) -> bool:

@@ -39,7 +39,12 @@ class PhraseBook(Generic[Meaning]):
                 self._by_first_word[first].append((forms[1:], meaning))
         self._stems = tuple(key[:-1] for key in self._by_first_word if key.endswith("*"))
 
-    def find(self, sentence: Sentence) -> Iterator[Match[Meaning]]:
+    def find(self, sentence: Sentence) -> list[Match[Meaning]]:
+        if self not in sentence.matches:
+            sentence.matches[self] = list(dict.fromkeys(self._search(sentence)))
+        return sentence.matches[self]
+
+    def _search(self, sentence: Sentence) -> Iterator[Match[Meaning]]:
         keys = sentence.keys
         for start, key in enumerate(keys):
             candidates = self._by_first_word.get(key, [])

@@ -1,29 +1,21 @@
-"""The operator's lists, made ready for reading, and the text rules as one judgement."""
+"""The operator's lists, made ready for reading: what learns a part and judges its listings."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from statistics import median
 
 from avito_parser.common.brands import BrandList, built_in_brands, built_in_groups
 from avito_parser.common.markets import Market
-from avito_parser.validation.rules.brands import Brand, judge_brand
-from avito_parser.validation.rules.context import is_filed_as_new, says_new, says_second_hand
-from avito_parser.validation.rules.doubts import signs_of_a_copy, signs_of_another_price, signs_of_use
-from avito_parser.validation.rules.evidence import find_evidence, plain_evidence
-from avito_parser.validation.rules.kits import judge_kit
 from avito_parser.validation.rules.learning import learn_part, worth_reading
-from avito_parser.validation.rules.numbers import judge_number, number_of
 from avito_parser.validation.rules.phrases import PhraseBook
 from avito_parser.validation.rules.prices import seller_of
-from avito_parser.validation.rules.reading import Reading
-from avito_parser.validation.rules.sought import Sought, Wanted
-from avito_parser.validation.rules.stop_words import find_donor, find_stop_words
-from avito_parser.validation.rules.text import Sentence, sentences
-from avito_parser.validation.rules.things import judge_thing
-from avito_parser.validation.rules.values import Judgement, Offer, Signal, doubt, rejection
-from avito_parser.validation.rules.vocabulary import lists_in
+from avito_parser.validation.rules.reading import Lists, Reading, seller_key
+from avito_parser.validation.rules.signals import signals_of, verdict
+from avito_parser.validation.rules.sought import Brand, Sought, Wanted
+from avito_parser.validation.rules.text import lists_in
+from avito_parser.validation.rules.values import Judgement, Offer
 
 Entries = tuple[tuple[str, str], ...]
 _SEARCHES_REMEMBERED = 16
@@ -78,110 +70,43 @@ class Rulebook:
 
     @cached_property
     def _remembered_assessment(self) -> Callable[[Offer, Sought], Judgement]:
-        return lru_cache(_LISTINGS_REMEMBERED)(
-            lambda offer, sought: self._in_its_market(Reading(offer, sought.number), sought)
-        )
+        return lru_cache(_LISTINGS_REMEMBERED)(self._assess)
+
+    @cached_property
+    def _lists(self) -> Lists:
+        return Lists(self.word_book, self.brand_book, self.blocked_sellers, self.trusted_sellers, self.least_reviews)
 
     def _learn(self, wanted: Wanted, offers: Sequence[Offer]) -> Sought:
-        readings = worth_reading(number_of(wanted.number), offers)
-        sought = learn_part(self.brand_book, number_of(wanted.number), wanted.brand, wanted.name, readings)
-        plain = [each.offer for each in readings if each.offer.price and self._is_plainly_original(each, sought)]
-        dearest_first = sorted(plain, key=lambda offer: -(offer.price or 0))
-        cheapest = {seller_of(offer): offer.price or 0 for offer in dearest_first}
+        readings = worth_reading(wanted, offers, self._lists)
+        sought = learn_part(wanted, readings, self._lists)
+        priced = (each for each in readings if each.offer.price and each.ownership)
+        judged = [(each.offer, verdict(signals_of(each, sought), Market.NEW)) for each in priced]
         return replace(
             sought,
-            usual_price=median(cheapest.values()) if cheapest else None,
-            market=wanted.market,
-            same_numbers=tuple(map(number_of, wanted.same_numbers)),
-            cross_numbers=tuple(map(number_of, wanted.cross_numbers)),
+            usual_price=_median_price(offer for offer, said in judged if _is_plainly_original(said)),
+            going_price=_median_price(offer for offer, said in judged if said.passed),
         )
 
     def assess(self, offer: Offer, sought: Sought) -> Judgement:
-        """Rejected, unconfirmed or confirmed."""
+        """Rejected, unconfirmed or confirmed in the part's own market, with the market that the listing is in."""
         return self._remembered_assessment(offer, sought)
+
+    def _assess(self, offer: Offer, sought: Sought) -> Judgement:
+        return verdict(signals_of(Reading(offer, sought.number, self._lists), sought), sought.market)
 
     def is_own(self, *names: str) -> bool:
         """Whether any of a seller's names or profile ids is the dealer's."""
         return bool(self.own_sellers) and any(seller_key(name) in self.own_sellers for name in names if name)
 
-    def objections(self, offer: Offer, sought: Sought) -> Iterator[Judgement]:
-        """Every rule that rejects the listing as the sought part, the plainest first."""
-        return _rejections(self._findings(Reading(offer, sought.number), sought))
 
-    def _is_plainly_original(self, reading: Reading, sought: Sought) -> bool:
-        has_evidence = reading.ownership and plain_evidence(self.brand_book, reading, sought)
-        return bool(has_evidence) and self._assess(reading, sought).confirmed
-
-    def _in_its_market(self, reading: Reading, sought: Sought) -> Judgement:
-        judged = self._assess(reading, sought)
-        details = judged.details
-        name = details.get("rule") or details.get("doubt") or details["evidence"]
-        markets = dict.fromkeys(("used", "hint", "donor", "condition"), Market.USED)
-        markets |= dict.fromkeys(("not_original", "brand"), Market.ANALOG)
-        market = Market.NEW if judged.confirmed else markets.get(name)
-        is_evident = bool(market and reading.ownership)
-        if sought.market is not Market.NEW and market:
-            judged = Judgement(True, confirmed=is_evident) if market is sought.market else Judgement(False, market)
-        return replace(
-            judged,
-            market=market,
-            is_evident=is_evident,
-            is_to_order="заказ" in reading.offer.availability.lower(),
-            signals=(Signal(name, details.get("field", ""), details.get("words", "")),),
-        )
-
-    def _assess(self, reading: Reading, sought: Sought) -> Judgement:
-        doubts = []
-        for found in self._findings(reading, sought):
-            if not found.passed:
-                return found
-            doubts.append(found)
-        if doubts or not reading.ownership:
-            return next(iter(doubts), doubt("no_number"))
-        evidence = find_evidence(self.brand_book, reading, sought)
-        return next(self._weak_signs(reading, sought), evidence) if evidence else doubt("no_claim")
-
-    def _findings(self, reading: Reading, sought: Sought) -> Iterator[Judgement]:
-        """The rules that may reject. Those that are not sure give a doubt."""
-        offer, description = reading.offer, reading.description
-        title, condition = sentences(offer.title), Sentence(offer.condition)
-        if says_second_hand(condition) or (
-            condition.words and any(find_stop_words(self.word_book, "condition", [condition], False))
-        ):
-            yield rejection("condition", "card", offer.condition)
-        is_new = any(map(says_new, [*title, *description, condition]))
-        yield from find_stop_words(self.word_book, "title", title, is_new)
-        yield from find_stop_words(self.word_book, "description", description, is_new)
-        yield from self._object_to_seller(offer)
-        found = [None if is_new else find_donor(self.brand_book, title, description)]
-        if sought.number.key:
-            found += [
-                judge_brand(self.brand_book, sought.origin, sought.number, offer, title, description),
-                judge_number(offer, sought.number),
-            ]
-        yield from filter(None, [*found, judge_thing(self.brand_book, reading, sought), judge_kit(reading, sought)])
-
-    def _weak_signs(self, reading: Reading, sought: Sought) -> Iterator[Judgement]:
-        yield from signs_of_use(self.word_book, reading)
-        yield from signs_of_a_copy(self.brand_book, reading, sought)
-        yield from signs_of_another_price(reading)
-
-    def _object_to_seller(self, offer: Offer) -> Iterator[Judgement]:
-        names = {seller_key(offer.seller), seller_key(offer.seller_id)} - {""}
-        if names & self.blocked_sellers:
-            yield rejection("blocked_seller", "seller", offer.seller or offer.seller_id)
-        if names & self.trusted_sellers:
-            return
-        for found in find_stop_words(self.word_book, "seller", sentences(offer.seller), is_new=False):
-            yield doubt("maybe_used", "seller", offer.seller) if is_filed_as_new(offer.description) else found
-        if (offer.seller_reviews or 0) < self.least_reviews:
-            yield rejection("few_reviews", "seller", f"{offer.seller_reviews or 0} < {self.least_reviews}")
+def _is_plainly_original(said: Judgement) -> bool:
+    """By evidence that needs no price to bear it out."""
+    plain = ("filed_as_original", "own_brand", "called_original")
+    return said.confirmed and any(signal.name in plain for signal in said.signals)
 
 
-def _rejections(findings: Iterator[Judgement]) -> Iterator[Judgement]:
-    return (found for found in findings if not found.passed)
-
-
-@lru_cache(4096)
-def seller_key(name: str) -> str:
-    return " ".join(Sentence(name).keys)
+def _median_price(offers: Iterable[Offer]) -> float | None:
+    """Taking each seller's cheapest."""
+    dearest_first = sorted(offers, key=lambda offer: -(offer.price or 0))
+    cheapest = {seller_of(offer): offer.price or 0 for offer in dearest_first}
+    return median(cheapest.values()) if cheapest else None

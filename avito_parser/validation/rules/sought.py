@@ -1,10 +1,23 @@
 """What is known of the searched part."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from typing import NamedTuple
 
+from avito_parser.common.brands import CAR_MAKER
 from avito_parser.common.markets import Market
-from avito_parser.validation.rules.brands import Origin
 from avito_parser.validation.rules.numbers import Number
+from avito_parser.validation.rules.text import sentence_of
+
+
+class Brand(NamedTuple):
+    name: str
+    kind: str
+    # The other brands of its group, which share its part numbers.
+    kin: tuple[str, ...] = ()
+
+    @property
+    def with_kin(self) -> tuple[str, ...]:
+        return tuple(sorted({self.name, *self.kin}))
 
 
 @dataclass(frozen=True)
@@ -23,8 +36,11 @@ class Wanted:
 
 @dataclass(frozen=True)
 class Sought:
+    """What the rules take the part to be, from what is wanted and from the search's listings."""
+
     number: Number
-    origin: Origin = field(default_factory=Origin)
+    market: Market = Market.NEW
+    cross_numbers: Number | None = None
     # What kind of thing it is, for people ("диск тормозной"), and the nouns that it goes by.
     kind: str = ""
     nouns: tuple[str, ...] = ()
@@ -34,11 +50,22 @@ class Sought:
     is_set: bool = False
     is_single: bool = False
     is_assembly: bool = False
+    # Such as "left" and "front": those that the part is known to be, and those that one listing says it is.
+    sides: frozenset[str] = frozenset()
+    likely_sides: frozenset[str] = frozenset()
     # Whose number it is. With no parts maker and no makes, it is some car maker's.
     parts_maker: str = ""
     makes: tuple[str, ...] = ()
+    # Brands that are, or may be, its own.
+    possible_makers: tuple[str, ...] = ()
+    # Whether any other brand is surely another maker's. If not, a listing must show a code of its own too.
+    is_maker_sure: bool = False
     # What sellers ask who plainly offer the original.
     usual_price: float | None = None
-    market: Market = Market.NEW
-    same_numbers: tuple[Number, ...] = ()
-    cross_numbers: tuple[Number, ...] = ()
+    # What all ask who give the number as their own, with nothing against them.
+    going_price: float | None = None
+
+    def is_made_by(self, brand: Brand) -> bool:
+        if self.parts_maker:
+            return self.parts_maker in brand.kin or sentence_of(brand.name).keys == sentence_of(self.parts_maker).keys
+        return brand.kind == CAR_MAKER and (not self.makes or brand.name in self.makes)

@@ -1,9 +1,11 @@
 """A listing's text as sentences of comparable words."""
 
 import re
+import tomllib
 import unicodedata
-from functools import lru_cache
-from typing import NamedTuple
+from functools import cache, lru_cache
+from importlib.resources import files
+from typing import Any, NamedTuple
 
 # Sellers, and Avito itself, swap letters for their look-alikes. Both alphabets are folded into one, so that
 # "кoнтpaкт" and "Меrсеdеs" each equal their plain spelling.
@@ -16,6 +18,11 @@ _WORD = re.compile(rf"(?P<used>{_SECOND_HAND})(?:-?шн\w+)?(?![^\W_])|[^\W_]+\*
 # A full stop ends a sentence unless it stands in an abbreviation (б. у., ориг. номер) or a code (09.D982.11).
 _SENTENCE_END = re.compile(r"(?<!\b[бБ])(?!(?<=[оО]риг)\. ?[нНкКаА](?:ом|од|рт))\.(?:\s+|$|(?=[А-ЯЁ][а-яё]))|[!?•\n]+")
 _CLAUSE_END = re.compile(r"[,;:()—–]| - ")
+_GLUE = re.compile(
+    r"""\* | (?<=\d{3})(?=[^\W\d_]{4}|[А-я][б-я]{2})
+      | (?<=[^\W\d_][a-zа-я]{3})(?=\d{3}|[A-ZА-Я](?:\d{3}|[a-zа-я]{3}))""",
+    re.VERBOSE,
+)
 SECOND_HAND = "бу"
 
 
@@ -32,6 +39,8 @@ class Sentence:
             Word(SECOND_HAND if found["used"] else fold(found[0]), *found.span()) for found in _WORD.finditer(text)
         ]
         self.keys = [word.key for word in self.words]
+        # What each phrase book has found in it, since many rules ask.
+        self.matches: dict[object, list[Any]] = {}
 
     def quote(self, start: int, end: int) -> str:
         return self.text[self.words[start].start : self.words[end - 1].end]
@@ -56,9 +65,13 @@ class Sentence:
         return self.keys[index:end]
 
 
+# A shop ends each of its listings with the same sentences.
+sentence_of = lru_cache(maxsize=2000)(Sentence)
+
+
 def sentences(text: str) -> list[Sentence]:
     pieces = _SENTENCE_END.split(unicodedata.normalize("NFKC", text.replace("*", " ")))
-    return [sentence for sentence in map(Sentence, pieces) if sentence.words]
+    return [sentence for sentence in map(sentence_of, pieces) if sentence.words]
 
 
 @lru_cache(maxsize=50_000)
@@ -72,3 +85,17 @@ def fold(word: str) -> str:
 @lru_cache(maxsize=1000)
 def folded(words: str) -> frozenset[str]:
     return frozenset(map(fold, words.split()))
+
+
+def unglued(text: str) -> str:
+    """With a space where a word is run together with a number or another word: "4773060280Toyota", "НовыйОригинал"."""
+    return _GLUE.sub(" ", text)
+
+
+@cache
+def lists_in(name: str) -> dict[str, str]:
+    return tomllib.loads((files(__package__) / "data" / f"{name}.toml").read_text(encoding="utf-8"))
+
+
+def cues(name: str) -> frozenset[str]:
+    return folded(lists_in("cues")[name])

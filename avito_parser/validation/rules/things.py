@@ -1,4 +1,4 @@
-"""What kind of thing a title names, and whether it is the searched one."""
+"""What a title names: the kind of thing, its side, and whether it is a set or an assembly."""
 
 import re
 from collections import defaultdict
@@ -6,21 +6,32 @@ from collections.abc import Iterable, Iterator
 from functools import cache, lru_cache
 from typing import NamedTuple
 
-from avito_parser.validation.rules.brands import Brand
-from avito_parser.validation.rules.phrases import PhraseBook, common_noun, inflections, is_qualifier
-from avito_parser.validation.rules.reading import Reading
-from avito_parser.validation.rules.sought import Sought
-from avito_parser.validation.rules.text import Sentence, fold, folded
-from avito_parser.validation.rules.values import Judgement, doubt, rejection
-from avito_parser.validation.rules.vocabulary import lists_in
+from avito_parser.validation.rules.phrases import common_noun, inflections, is_qualifier, may_be_plural
+from avito_parser.validation.rules.text import Sentence, fold, folded, lists_in
 
-_HOUSEHOLD = lists_in("things")["household"].split()
-_LINES = [*(line.split() for line in lists_in("things")["names"].strip().splitlines()), _HOUSEHOLD]
+HOUSEHOLD = lists_in("things")["household"].split()
+_LINES = [*(line.split() for line in lists_in("things")["names"].strip().splitlines()), HOUSEHOLD]
 _PREPOSITIONS = folded("для на под к от с со без в из")
 _PLACE = re.compile("передн|задн|лев|прав|верхн|нижн|нов|оригинал|контракт")
 _ENGLISH = re.compile("[a-z]+")
 _PLURAL_ADJECTIVE = ("ые", "ие")
-_STEM = 4
+STEM = 4
+# These are matched against a sentence's folded words, with a space between them.
+KIT = re.compile(
+    r"(?<!\bв )(?<!\bиз )\b(?:(?:рем|ремонтный )?(?:комплект[ыа]?|компл|к к?т|кмп)|р к|набор|пара|кит"
+    rf"|{fold('kit')}|{fold('set')}|\d+ (?:предмет|позици|детал)\w+)\b"
+)
+ASSEMBLY = re.compile(rf"\bв сборе?\b|\bв сб\b|\b{fold('assy')}\b|\b{fold('assembly')}\b")
+_REPAIR_KIT = re.compile(r"\b(?:рем\w* ?(?:ком[пк]л|набор|к к?т)\w*|р к)\b")
+_ADJECTIVE = "(?:ый|ая|ое|ые|ой|ого|ую|ых|ий|яя|ее|ие|ей|его|юю|их|о)?"
+_SIDES = re.compile(
+    f"(?P<left>лев{_ADJECTIVE}|слева|{fold('lh')}|{fold('left')})"
+    f"|(?P<right>прав{_ADJECTIVE}|справа|{fold('rh')}|{fold('right')})"
+    f"|(?P<front>пер|перед|передн{_ADJECTIVE}|спереди|{fold('front')})"
+    f"|(?P<rear>зад|задн{_ADJECTIVE}|сзади|{fold('rear')})"
+)
+_OF_THE_CAR = re.compile(r"р|ру|рул[ьяе]?м?|привод|ход|хода|вида")
+OPPOSITES = {"left": "right", "right": "left", "front": "rear", "rear": "front"}
 
 
 class Thing(NamedTuple):
@@ -55,7 +66,7 @@ def are_alike(noun: str, others: Iterable[str]) -> bool:
 
 def parts_in(title: Sentence) -> Iterator[Thing]:
     for index, word in enumerate(title.words):
-        is_shortened = len(word.key) >= _STEM and title.text[word.end : word.end + 1] == "."
+        is_shortened = len(word.key) >= STEM and title.text[word.end : word.end + 1] == "."
         if noun := _nouns_by_form().get(word.key) or (is_shortened and _in_full(word.key)):
             yield Thing(noun, index)
 
@@ -112,36 +123,44 @@ def is_sold(how: str, nouns: Iterable[str]) -> bool:
     return not set(lists_in("things")[f"sold_{how}"].split()).isdisjoint(nouns)
 
 
-def judge_thing(brands: PhraseBook[Brand], reading: Reading, sought: Sought) -> Judgement | None:
-    """A rejection or a doubt, if the title names something else."""
-    thing = thing_in(reading.title) if sought.nouns else None
-    if not thing or are_alike(thing.noun, sought.nouns):
-        return None
-    words = reading.title.quote(thing.place, thing.place + 1)
-    if any(brands.find(Sentence(words))):
-        return None
-    may_be_it = reading.states_the_number or _mentions(reading.title, sought)
-    if may_be_it or not _is_surely_other(brands, reading, thing, sought):
-        return doubt("maybe_other_thing", "title", words)
-    return rejection("other_thing", "title", words)
+def is_listed(noun: str) -> bool:
+    return noun in _synonyms()
 
 
-def _mentions(sentence: Sentence, sought: Sought) -> bool:
-    """By name, by a synonym or by a word of the same root, but not as what the thing is for."""
-    stems = tuple(noun[:_STEM] for noun in sought.nouns)
-    if any(key.startswith(stems) and common_noun(key) for key in sentence.keys):
-        return True
-    parts = (each for each in parts_in(sentence) if sentence.keys[each.place - 1] not in folded("для под к"))
-    return any(are_alike(each.noun, sought.nouns) for each in parts)
+def are_surely_unlike(noun: str, other: str) -> bool:
+    """Two words with a synonym in common may be each other's too."""
+    return is_listed(other) and not are_alike(noun, _synonyms()[other])
 
 
-def _is_surely_other(brands: PhraseBook[Brand], reading: Reading, thing: Thing, sought: Sought) -> bool:
-    """A word that is on no line may be one more name for the part, unless nothing about it suggests a car."""
-    if thing.noun in _HOUSEHOLD or not sought.is_kind_sure:
-        return thing.noun in _HOUSEHOLD
-    if thing.noun in _synonyms():
-        # Two words with a synonym in common may be each other's too.
-        return all(noun in _synonyms() and not are_alike(thing.noun, _synonyms()[noun]) for noun in sought.nouns)
-    is_of_a_car = any(brands.find(reading.title)) or any(parts_in(reading.title))
-    shares_a_word = not folded(sought.kind).isdisjoint(reading.title.keys)
-    return not (is_of_a_car or shares_a_word or any(_mentions(each, sought) for each in reading.description[:1]))
+def names_a_set(title: Sentence) -> bool:
+    return bool(words_matching(KIT, title))
+
+
+def names_an_assembly(title: Sentence) -> bool:
+    return bool(words_matching(ASSEMBLY, title))
+
+
+def names_several(title: Sentence) -> bool:
+    thing = thing_in(title)
+    return bool(thing and title.keys[thing.place] != fold(thing.noun) and may_be_plural(title.keys[thing.place]))
+
+
+def names_a_repair_kit(title: Sentence) -> bool:
+    return bool(words_matching(_REPAIR_KIT, title))
+
+
+def sides_in(title: Sentence) -> dict[str, str]:
+    """Each side that it names without its opposite, with the word. "Левый руль" is the car's, not the part's."""
+    named: dict[str, str] = {}
+    for index, key in enumerate(title.keys):
+        side = _SIDES.fullmatch(key)
+        if side and not any(map(_OF_THE_CAR.fullmatch, title.keys[index + 1 : index + 2])):
+            named.setdefault(str(side.lastgroup), title.quote(index, index + 1))
+    return {side: word for side, word in named.items() if OPPOSITES[side] not in named}
+
+
+def words_matching(pattern: re.Pattern[str], sentence: Sentence) -> str:
+    """The words that match, as they are written."""
+    keys = " ".join(sentence.keys)
+    found = pattern.search(keys)
+    return sentence.quote(keys.count(" ", 0, found.start()), keys.count(" ", 0, found.end()) + 1) if found else ""

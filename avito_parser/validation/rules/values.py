@@ -55,34 +55,6 @@ class Judgement:
     signals: tuple[Signal, ...] = ()
 
 
+# Where a rule found its sign: the field and the words.
+Place = tuple[str, str]
 PASSED = Judgement(True)
-
-
-def rejection(rule: str, field: str, words: str) -> Judgement:
-    words = words[:200]
-    return Judgement(
-        False, f"{RULE_NAMES[rule]} in the {field}: “{words}”", {"rule": rule, "field": field, "words": words}
-    )
-
-
-def doubt(key: str, field: str = "", words: str = "") -> Judgement:
-    return Judgement(True, "", {"doubt": key} | ({"field": field, "words": words[:200]} if field else {}))
-
-
-def confirmation(key: str, field: str, words: str) -> Judgement:
-    return Judgement(True, "", {"evidence": key, "field": field, "words": words[:200]}, confirmed=True)
-
-
-RULE_NAMES = {
-    "used": "stop word (used)",
-    "not_original": "stop word (not original)",
-    "hint": "sign of use",
-    "donor": "donor car",
-    "condition": "used condition",
-    "brand": "another brand",
-    "number": "another part number",
-    "kit": "a kit or assembly",
-    "other_thing": "another kind of thing",
-    "blocked_seller": "blocked seller",
-    "few_reviews": "too few reviews",
-}
