@@ -6,6 +6,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from avito_parser.articles.column_values import Values
+from avito_parser.articles.further_columns import FEED_ROLES, FURTHER_ROLES, further_roles, pairs_in
 from avito_parser.articles.headings import FOREIGN_MONEY, ROUBLES, Meaning, meaning_of
 from avito_parser.common.brands import plain_spelling
 from avito_parser.common.part_numbers import normalize_number
@@ -20,6 +21,7 @@ ROLES = {
     "own_price": gettext_lazy("Own price"),
     "stock": gettext_lazy("Stock"),
 }
+ALL_ROLES = ROLES | FURTHER_ROLES
 # By role. None says that no column has the role, and a role that is absent is left to us.
 Choice = Mapping[str, int | None]
 _PRICES = ("cost", "own_price")
@@ -43,6 +45,9 @@ class Columns:
         for role in ("brand", "number", "name", "cost", "own_price", "stock"):
             if role not in choice:
                 self._take(role)
+        for role, index in self._further_roles():
+            if role not in choice and role not in self.taken and index not in self.taken.values():
+                self.taken[role] = index
         for role in _PRICES:
             if role in self.taken and FOREIGN_MONEY.search(headings[self.taken[role]]):
                 self._leave_out(self.taken.pop(role))
@@ -54,7 +59,19 @@ class Columns:
         return self._values[self.taken[role]].sample if role in self.taken else ()
 
     def __str__(self) -> str:
-        return ", ".join(f"{role} = {self.label(self.taken[role])}" for role in ROLES if role in self.taken)
+        return ", ".join(f"{role} = {self.label(self.taken[role])}" for role in ALL_ROLES if role in self.taken)
+
+    @property
+    def may_list_numbers(self) -> bool:
+        """Whether the number's cell may hold several, as Autoload's does."""
+        return "number" in self.taken and self.headings[self.taken["number"]] in ("OEM", "Номер детали OEM")
+
+    def _further_roles(self) -> list[tuple[str, int]]:
+        if _is_a_feed(self.headings):
+            return [(FEED_ROLES[tag], index) for index, tag in enumerate(self.headings) if tag in FEED_ROLES]
+        seconds = {"number": "cross_numbers", "brand": "cross_brand"}
+        paired = [(seconds[role], second) for role, (_first, second) in pairs_in(self.headings).items()]
+        return paired + further_roles(self.headings, [values.sample for values in self._values])
 
     def _take(self, role: str) -> None:
         score = getattr(self, f"_as_{role}")
@@ -160,9 +177,17 @@ def _price_score(weight: float, values: Values) -> float:
     return weight * (1 if has_prices and values.filled >= 0.2 else 0.1 if has_prices else 0.01)
 
 
+def _is_a_feed(headings: Sequence[str]) -> bool:
+    return set(AUTOLOAD_TAGS) <= set(headings)
+
+
 def _meanings(headings: Sequence[str]) -> list[Meaning]:
-    if not set(AUTOLOAD_TAGS) <= set(headings):
-        return list(map(meaning_of, headings))
+    if not _is_a_feed(headings):
+        meanings = list(map(meaning_of, headings))
+        for role, (first, second) in pairs_in(headings).items():
+            meanings[first] = Meaning(role, 3)
+            meanings[second] = Meaning("other")
+        return meanings
     # Autoload's prices are the dealer's own, and its Make and Model are the car's.
     roles = {"OEM": "number", "Brand": "brand", "Title": "name", "Price": "own_price", "Quantity": "stock"}
     return [Meaning(roles.get(heading, "other"), 4) for heading in headings]

@@ -1,7 +1,7 @@
 """Parts out of an uploaded price list."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from itertools import chain, groupby, islice
@@ -10,10 +10,14 @@ from typing import NamedTuple
 from django.utils.translation import gettext as _
 
 from avito_parser.articles.headings import FOREIGN_MONEY
+from avito_parser.articles.listing_ids import parse_listing_id
+from avito_parser.articles.markets import car_makers_format, condition_in, name_says_used, says_analog
 from avito_parser.articles.numbers import check_number, likeness
+from avito_parser.articles.other_numbers import CROSS, SAME, Other, pieces_of, read_other
 from avito_parser.articles.tables import HEAD_ROWS, Chooser, Table
 from avito_parser.common.brands import BrandList
-from avito_parser.common.part_numbers import number_key
+from avito_parser.common.markets import Market
+from avito_parser.common.part_numbers import normalize_number, number_key
 from avito_parser.common.tables.columns import is_totals
 from avito_parser.common.tables.reading import read_rows
 from avito_parser.common.tables.report import BadValue, ImportReport
@@ -22,6 +26,7 @@ from avito_parser.common.tables.values import decimal_mark_of, kopecks, parse_mo
 
 _LONGEST_TEXT = 300
 _MOST_MONEY = 10**10
+_BETWEEN_ADS = re.compile(r"\s*[;|]\s*|,\s+|(?<=\d{8})(?:,|\s+)")
 _STOCK = re.compile(r"(?:[>≥]=?|более|больше|от)? ?(\d[\d ]{0,8})(?:[.,]\d+)? ?(?:\+|шт\.?|pcs|компл\.?)?", re.I)
 
 
@@ -35,11 +40,26 @@ class Entry(NamedTuple):
     cost: Decimal | None = None
     own_price: Decimal | None = None
     stock: int | None = None
+    condition: str = ""
+    ad_ids: Sequence[int] = ()
+    is_called_analog: bool = False
+    others: Sequence[Other] = ()
+    is_repeat: bool = False
+    # The list decides it: see `EarlierRows`.
+    market: Market = Market.NEW
+
+
+class _First(NamedTuple):
+    """The row on which a part first stood."""
+
+    line: int
+    number: str
+    brand: str
 
 
 class Line(NamedTuple):
     row: Row
-    # For a repeat, it has only its number and the brand of the row that it repeats.
+    # For a repeat, it has no prices, and has the brand of the row that it repeats.
     entry: Entry | None = None
     is_new: bool = False
     # The roles for which its sheet has a column.
@@ -55,8 +75,10 @@ class PriceList:
         self.brands = brands
         self.tables: list[Table] = []
         self._choose = choose or (lambda _table: {})
-        # By number, then by brand: where it first stood, and the brand as typed there.
-        self._seen: dict[str, dict[str, tuple[int, str]]] = {}
+        # Of the rows that do not say.
+        self.usual_condition = ""
+        # By the number and whether it is used or called an analog, then by brand.
+        self._seen: dict[tuple[str, bool, bool], dict[str, _First]] = {}
         self._decimal_marks: dict[str, str] = {}
 
     def entries(self, data: bytes) -> Iterator[Entry]:
@@ -112,32 +134,87 @@ class PriceList:
         if row.source and header and len(table.columns.taken) > 1 and any(row.cells[len(header[-1].cells) :]):
             reason = _("it has more cells than the header: quote a value that holds the separator")
             self.report.note("warning", row, reason)
-        return [self._part(row, row.cell(column), table.columns.taken, table.columns.currency)]
+        number, *beside = _numbers_in(row.cell(column)) if table.columns.may_list_numbers else [row.cell(column)]
+        return [self._part(row, number, table.columns.taken, table.columns.currency, beside)]
 
     def _skip(self, row: Row, reason: str, value: str = "") -> list[Line]:
         self.report.note("skipped", row, reason, value)
         return [Line(row)]
 
-    def _part(self, row: Row, number: str, columns: dict[str, int], currency: int | None) -> Line:
+    def _part(
+        self, row: Row, number: str, columns: dict[str, int], currency: int | None, beside: Sequence[str] = ()
+    ) -> Line:
         try:
             normalized = check_number(number)
         except BadValue as error:
             self.report.note("refused", row, str(error), number or row.text)
             return Line(row)
         brand, name = (row.cell(columns.get(role))[:_LONGEST_TEXT] for role in ("brand", "name"))
-        key, brands = self.brands.key(brand), self._seen.setdefault(number_key(number), {})
+        entry = Entry(
+            number,
+            normalized,
+            brand,
+            name,
+            condition=self._condition(row, columns, name),
+            ad_ids=self._ad_ids(row, columns),
+            is_called_analog=says_analog(row.cell(columns.get("originality"))),
+            others=self._others(row, columns, brand) + [_beside(number, each) for each in beside],
+        )
+        is_used = (entry.condition or self.usual_condition) == "used"
+        key = self.brands.key(brand)
+        brands = self._seen.setdefault((number_key(number), is_used, entry.is_called_analog and not is_used), {})
         # With no brand, a row can only be taken for the part that was met before.
         if first := brands.get(key) or (not key and next(iter(brands.values()), None)):
-            self.report.note("skipped", row, _("it repeats line %d") % first[0], number)
-            return Line(row, Entry(number, normalized, first[1]))
-        brands[key] = row.line, brand
+            return Line(row, self._repeat(row, entry, first), roles=frozenset(columns))
+        brands[key] = _First(row.line, number, brand)
         self.report.added += 1
         cost, own_price = (self._money(row, role, columns, row.cell(currency)) for role in ("cost", "own_price"))
         stock = _STOCK.fullmatch(row.cell(columns.get("stock")))
-        entry = Entry(
-            number, normalized, brand, name, cost, own_price, int(stock[1].replace(" ", "")) if stock else None
-        )
+        entry = entry._replace(cost=cost, own_price=own_price, stock=int(stock[1].replace(" ", "")) if stock else None)
         return Line(row, entry, is_new=True, roles=frozenset(columns))
+
+    def _repeat(self, row: Row, entry: Entry, first: _First) -> Entry:
+        """A repeat adds its listings and other numbers to the part, and its own spelling if that differs."""
+        others = list(entry.others)
+        if (first_spelling := normalize_number(first.number)) != entry.normalized:
+            others += [Other(first.number, first_spelling, SAME), Other(entry.number, entry.normalized, SAME)]
+        self.report.note("skipped", row, _("it repeats line %d") % first.line, entry.number)
+        return entry._replace(brand=first.brand, name="", others=others, is_repeat=True)
+
+    def _condition(self, row: Row, columns: dict[str, int], name: str) -> str:
+        cell = row.cell(columns.get("condition"))
+        if cell and (condition := condition_in(cell)):
+            return condition
+        if name_says_used(name):
+            return "used"
+        if cell.strip("-–— "):
+            self.report.note("warning", row, _("the condition is left out, because it is neither new nor used"), cell)
+        return ""
+
+    def _ad_ids(self, row: Row, columns: dict[str, int]) -> list[int]:
+        ids = []
+        for piece in filter(None, _BETWEEN_ADS.split(row.cell(columns.get("ad_ids")).strip("-–— "))):
+            try:
+                ids.append(parse_listing_id(piece))
+            except BadValue as error:
+                self.report.note("warning", row, _("the listing is left out, because %s") % error, piece)
+        return ids
+
+    def _others(self, row: Row, columns: dict[str, int], brand: str) -> list[Other]:
+        cross_brand = row.cell(columns.get("cross_brand"))[:_LONGEST_TEXT]
+        others = []
+        for role, kind, maker in (("successors", SAME, ""), ("cross_numbers", CROSS, cross_brand)):
+            for piece in pieces_of(row.cell(columns[role])) if role in columns else ():
+                try:
+                    other = read_other(piece, kind, maker)
+                except BadValue as error:
+                    self.report.note("warning", row, _("another number is left out, because %s") % error, piece)
+                    continue
+                is_same_maker = self.brands.same(brand, other.brand)
+                if is_same_maker is not None:
+                    other = other._replace(kind=SAME if is_same_maker else CROSS)
+                others.append(other)
+        return others
 
     def _money(self, row: Row, role: str, columns: dict[str, int], currency: str) -> Decimal | None:
         """0 is what accounting programs write for a price that they do not know."""
@@ -153,3 +230,15 @@ class PriceList:
             reason = _("the cost is left out, because %s") if role == "cost" else _("the price is left out, because %s")
             self.report.note("warning", row, reason % error, f"{text} {currency}".strip())
             return None
+
+
+def _numbers_in(cell: str) -> list[str]:
+    """The cell's several numbers, or else the cell as it is."""
+    pieces = pieces_of(cell)
+    return pieces if len(pieces) > 1 and all(map(likeness, pieces)) else [cell]
+
+
+def _beside(number: str, other: str) -> Other:
+    """Of the numbers in one cell, those in the first one's format are taken for the same car maker's."""
+    is_same = car_makers_format(number) == car_makers_format(other) != ""
+    return Other(other, normalize_number(other), SAME if is_same else CROSS)

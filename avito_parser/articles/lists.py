@@ -4,22 +4,33 @@ import json
 from collections.abc import Sequence
 from dataclasses import asdict
 from itertools import count
-from typing import Any
 
 from django.utils.translation import gettext as _
 
+from avito_parser.articles.earlier_rows import EarlierRows
 from avito_parser.articles.importing import Entry, Line, PriceList
-from avito_parser.articles.models import LONGEST_NAME, ImportNote, ListRow, Part, PartList, Upload, UploadRow
+from avito_parser.articles.models import (
+    LONGEST_NAME,
+    ImportNote,
+    ListRow,
+    OtherNumber,
+    Part,
+    PartList,
+    Upload,
+    UploadRow,
+)
+from avito_parser.articles.other_numbers import SAME
 from avito_parser.articles.parts import PARTS_LOCK, Catalogue
 from avito_parser.common.chunks import chunked
 from avito_parser.common.errors import OperatorError
+from avito_parser.common.part_numbers import normalize_number, number_key
 from avito_parser.common.tables.report import ImportReport
 from avito_parser.common.tables.rows import Row
 from avito_parser.common.text import one_line
 from avito_parser.fleet import database
 
-# A column that a file lacks keeps the values that the list had.
-_OPTIONAL_COLUMNS = ("brand", "name", "cost", "own_price", "stock")
+_ROW_FIELDS = ("number", "normalized", "brand", "name", "cost", "own_price", "stock", "condition")
+_Placed = tuple[Part, Entry]
 
 
 def find_list(name: str) -> PartList:
@@ -58,62 +69,93 @@ class ListUpdate:
 
     def __init__(self, part_list: PartList, prices: PriceList) -> None:
         database.lock(PARTS_LOCK)
+        prices.usual_condition = part_list.condition
+        self._earlier = EarlierRows(part_list, prices.brands, part_list.condition)
         if not part_list.pk:
             part_list.name = free_name(part_list.name)
         part_list.upload = self.upload = Upload.objects.create()
         part_list.save()
         self._list = part_list
         self._prices = prices
-        self._before = {
-            row.part_id: row for row in part_list.rows.values_list(*_OPTIONAL_COLUMNS, "part_id", named=True)
-        }
         # The line on which each part stands, by its id.
         self.lines: dict[int, Row] = {}
         self.changed_parts: set[int] = set()
+        self._ad_ids: dict[int, set[int]] = {}
+
+    @property
+    def changed_ad_ids(self) -> set[int]:
+        """The dealer's own listings that the upload has added or dropped."""
+        before = {ad_id for row in self._earlier.rows.values() for ad_id in row.ad_ids}
+        return before ^ set().union(*self._ad_ids.values())
 
     def read(self, data: bytes) -> None:
         database.delete_rows(self._list.rows.all())
         for lines in chunked(self._prices.lines(data)):
-            parts = self._parts_of(lines)
-            self._save_list_rows(lines, parts)
-            self._save_cells(lines, parts)
+            placed = self._place(lines)
+            self._save_list_rows(lines, placed)
+            self._save_other_numbers([each for of_line in placed for each in of_line])
+            self._save_cells(lines, placed)
+        self._save_ad_ids()
 
-    def _parts_of(self, lines: Sequence[Line]) -> list[Part | None]:
+    def _place(self, lines: Sequence[Line]) -> list[list[_Placed]]:
+        """The parts that each line stands for."""
         numbers = [line.entry.number for line in lines if line.entry]
-        catalogue = Catalogue(numbers, self._prices.brands, preferred=self._before)
-        parts = [line.entry and catalogue.part_of(line.entry) for line in lines]
+        catalogue = Catalogue(numbers, self._prices.brands, preferred=self._earlier.rows)
+        placed = []
+        for line in lines:
+            entries = self._earlier.in_markets(line.entry, line.roles) if line.entry else []
+            placed.append([(catalogue.part_of(entry), entry) for entry in entries])
         catalogue.save()
         self.changed_parts.update(catalogue.changed)
-        return parts
+        return placed
 
-    def _save_list_rows(self, lines: Sequence[Line], parts: Sequence[Part | None]) -> None:
+    def _save_list_rows(self, lines: Sequence[Line], placed: Sequence[Sequence[_Placed]]) -> None:
+        report = self._prices.report
         rows = []
-        for line, part in zip(lines, parts, strict=True):
-            if not (part and line.entry and line.is_new):
-                continue
-            if first := self.lines.get(part.pk):
-                # Only the catalogue can tell that a row with a brand repeats one without.
-                self._prices.report.added -= 1
-                self._prices.report.note("skipped", line.row, _("it repeats line %d") % first.line, line.entry.number)
-                continue
-            self.lines[part.pk] = Row(line.row.line, [], line.row.sheet)
-            rows.append((part.pk, *with_kept_columns(line.entry, line.roles, self._before.get(part.pk))))
-        database.copy_rows(ListRow, ("part", *Entry._fields), rows, part_list=self._list.pk)
+        for line, of_line in zip(lines, placed, strict=True):
+            for part, given in of_line:
+                entry = self._earlier.with_kept_columns(given, line.roles, part.pk)
+                if entry.ad_ids:
+                    self._ad_ids.setdefault(part.pk, set()).update(entry.ad_ids)
+                if not line.is_new:
+                    continue
+                if first := self.lines.get(part.pk):
+                    # Only the catalogue can tell that a row with a brand repeats one without.
+                    report.note("skipped", line.row, _("it repeats line %d") % first.line, entry.number)
+                    continue
+                self.lines[part.pk] = Row(line.row.line, [], line.row.sheet)
+                rows.append((part.pk, *(getattr(entry, name) for name in _ROW_FIELDS)))
+        report.added += len(rows) - sum(line.is_new for line in lines)
+        database.copy_rows(ListRow, ("part", *_ROW_FIELDS), rows, part_list=self._list.pk)
 
-    def _save_cells(self, lines: Sequence[Line], parts: Sequence[Part | None]) -> None:
+    def _save_other_numbers(self, placed: Sequence[_Placed]) -> None:
+        """An upload only adds them, since the part is other lists' too."""
+        given = {}
+        for part, entry in placed:
+            for other in entry.others:
+                is_a_spelling = number_key(other.number) == part.number_key
+                if other.normalized != normalize_number(part.number):
+                    given[part.pk, other.normalized] = other._replace(kind=SAME) if is_a_spelling else other
+        stored = OtherNumber.objects.filter(part__in={part_id for part_id, _number in given})
+        known = set(stored.values_list("part", "normalized"))
+        rows = [(key[0], *other) for key, other in given.items() if key not in known]
+        database.copy_rows(OtherNumber, ("part", "number", "normalized", "kind", "brand"), rows)
+        self.changed_parts.update(row[0] for row in rows)
+
+    def _save_cells(self, lines: Sequence[Line], placed: Sequence[Sequence[_Placed]]) -> None:
         rows = []
-        for line, part in zip(lines, parts, strict=True):
-            stands_for = (part.pk, line.entry.normalized) if part and line.entry else (None, "")
+        for line, of_line in zip(lines, placed, strict=True):
+            stands_for = next(((part.pk, entry.normalized) for part, entry in of_line), (None, ""))
             rows.append((line.row.sheet, line.row.line, _cells_json(line.row), line.is_header, *stands_for))
         names = ("sheet", "line", "cells", "is_header", "part", "normalized")
         database.copy_rows(UploadRow, names, rows, upload=self.upload.pk)
 
-
-def with_kept_columns(entry: Entry, roles: frozenset[str], before: Any) -> Entry:
-    """The entry, with the values of the list's earlier row in the columns that its file lacks."""
-    if not before:
-        return entry
-    return entry._replace(**{name: getattr(before, name) for name in _OPTIONAL_COLUMNS if name not in roles})
+    def _save_ad_ids(self) -> None:
+        """Last, since any later row of a part may add one."""
+        if self._ad_ids:
+            stored = self._list.rows.values_list("id", "part")
+            rows = [ListRow(id=id, ad_ids=sorted(ids)) for id, part in stored if (ids := self._ad_ids.get(part))]
+            database.update_rows(rows, ["ad_ids"])
 
 
 def _cells_json(row: Row) -> str:

@@ -46,3 +46,9 @@ def likeness(value: str) -> float:
     except BadValue:
         return 0
     return 1 if re.search(r"\d.*\d.*\d", value) and not _AMOUNT_OR_DATE.fullmatch(value) else 0.3
+
+
+def is_short(number: str) -> bool:
+    """Whether it is too short to name a part without its brand."""
+    normalized = normalize_number(number)
+    return len(normalized) < 5 or (normalized.isdecimal() and len(normalized) <= 6)

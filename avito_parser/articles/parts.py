@@ -6,12 +6,13 @@ from collections.abc import Container, Iterable
 from avito_parser.articles.importing import Entry
 from avito_parser.articles.models import Part
 from avito_parser.common.brands import BrandList
+from avito_parser.common.markets import Market
 from avito_parser.common.part_numbers import number_key
 from avito_parser.fleet import database
 
 # Whoever adds, renames or merges parts holds it, so that two uploads cannot make one part twice.
 PARTS_LOCK = "parts"
-_FIELDS = ("id", "number", "brand", "name", "number_key", "brand_key")
+_FIELDS = ("id", "number", "brand", "name", "number_key", "brand_key", "market")
 
 
 class Catalogue:
@@ -30,9 +31,18 @@ class Catalogue:
         # Stored parts that have gained a brand or a name, by id.
         self.changed: dict[int, Part] = {}
 
-    def known(self, number: str, brand: str = "") -> Part | None:
-        """The part that this number and brand mean, if there is one."""
-        same_number = self._by_number[number_key(number)]
+    def known(self, number: str, brand: str = "", market: str | None = None) -> Part | None:
+        """The part that this number and brand mean, if there is one.
+
+        With no market it is a preferred part, or else the first of new, analog and used.
+        """
+        if market:
+            return self._in_market(number, brand, market)
+        parts = [part for each in Market if (part := self._in_market(number, brand, each))]
+        return min(parts, key=lambda part: part.pk not in self._preferred, default=None)
+
+    def _in_market(self, number: str, brand: str, market: str) -> Part | None:
+        same_number = [part for part in self._by_number[number_key(number)] if part.market == market]
         brand_key = self._brands.key(brand)
         if not brand_key:
             preferred = [part for part in same_number if part.pk in self._preferred]
@@ -45,9 +55,9 @@ class Catalogue:
 
     def part_of(self, entry: Entry) -> Part:
         """The row's part, which is made if need be, and takes a brand and a name if it has none."""
-        part = self.known(entry.number, entry.brand)
+        part = self.known(entry.number, entry.brand, entry.market)
         if not part:
-            part = Part(number=entry.number, number_key=number_key(entry.number))
+            part = Part(number=entry.number, number_key=number_key(entry.number), market=entry.market.value)
             self._by_number[part.number_key].append(part)
             self._new.append(part)
         before = (part.brand_key, part.name)

@@ -2,12 +2,12 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from django.db.models import Count
 
+from avito_parser.articles.earlier_rows import EarlierRows
 from avito_parser.articles.importing import Entry
-from avito_parser.articles.lists import with_kept_columns
 from avito_parser.articles.models import ListRow, PartList
 from avito_parser.articles.parts import Catalogue
 from avito_parser.common.brands import BrandList
@@ -15,7 +15,7 @@ from avito_parser.common.chunks import chunked
 from avito_parser.common.part_numbers import number_key
 
 _MOST_OFFERED = 3
-_COMPARED = ("brand", "name", "cost", "own_price", "stock")
+_COMPARED = ("brand", "name", "cost", "own_price", "stock", "condition")
 
 
 class FileRow(NamedTuple):
@@ -64,24 +64,21 @@ def _sharing_numbers(rows: Sequence[FileRow]) -> list[PartList]:
 
 
 def _difference(part_list: PartList, rows: Sequence[FileRow], brands: BrandList) -> Difference:
-    before = {row.part_id: row for row in part_list.rows.values_list(*_COMPARED, "part_id", named=True)}
+    earlier = EarlierRows(part_list, brands, part_list.condition)
     difference = Difference(part_list)
     met: set[int] = set()
     for some in chunked(rows):
-        catalogue = Catalogue((row.entry.number for row in some), brands, preferred=before)
-        for row in some:
-            part = catalogue.known(row.entry.number, row.entry.brand)
-            if not part or part.pk not in before:
+        catalogue = Catalogue((row.entry.number for row in some), brands, preferred=earlier.rows)
+        placed = [FileRow(entry, row.roles) for row in some for entry in earlier.in_markets(*row)]
+        for entry, roles in placed:
+            part = catalogue.known(entry.number, entry.brand, entry.market)
+            if not part or part.pk not in earlier.rows:
                 difference.new += 1
             elif part.pk not in met:
                 met.add(part.pk)
-                is_same = _is_same(row, before[part.pk])
+                after = earlier.with_kept_columns(entry, roles, part.pk)
+                is_same = all(getattr(after, name) == getattr(earlier.rows[part.pk], name) for name in _COMPARED)
                 difference.same += is_same
                 difference.changed += not is_same
-    difference.gone = len(before) - len(met)
+    difference.gone = len(earlier.rows) - len(met)
     return difference
-
-
-def _is_same(row: FileRow, before: Any) -> bool:
-    after = with_kept_columns(row.entry, row.roles, before)
-    return all(getattr(after, name) == getattr(before, name) for name in _COMPARED)

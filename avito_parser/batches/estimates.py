@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from django.conf import settings
-from django.db.models import Avg, Count, Min, Q, Sum
+from django.db.models import Avg, Count, F, Min, Q, Sum
 from django.db.models.functions import Coalesce, Least
 
 from avito_parser.articles.models import MEASURED_STATES, NEEDS_VALIDATOR, Article, Batch, State
@@ -40,10 +40,16 @@ class Estimate:
 
 
 def estimate(
-    numbers: int, listing_ids: int = 0, card_limit: int | None = None, until_sure: bool = False, photo_limit: int = 0
+    numbers: int,
+    listing_ids: int = 0,
+    card_limit: int | None = None,
+    until_sure: bool = False,
+    photo_limit: int = 0,
+    other_numbers: int = 0,
 ) -> Estimate:
     search_pages, cards_each = _usual_pages(card_limit, until_sure)
-    searches, cards = numbers * search_pages, numbers * cards_each + listing_ids
+    searches = (numbers + other_numbers) * search_pages
+    cards = numbers * cards_each + listing_ids
     running = Worker.objects.alive().filter(kind=Worker.Kind.BROWSER).count() or settings.TOTAL_BROWSER_WORKERS
     browsers = max(1, min(running, Proxy.objects.usable().count() or running))
     looks = numbers * min(photo_limit, _LOOKS)
@@ -77,7 +83,7 @@ def _tokens(numbers: int, looks: float) -> tuple[float, float]:
 
 
 def _usual_pages(card_limit: int | None, until_sure: bool = False) -> tuple[float, float]:
-    """Search pages and cards for one part number."""
+    """Pages for one query, and cards for one part."""
     if until_sure:
         search_pages, cards = _usual_pages(None)
         return search_pages, min(cards, _CARDS_UNTIL_SURE)
@@ -86,7 +92,7 @@ def _usual_pages(card_limit: int | None, until_sure: bool = False) -> tuple[floa
     passed = Coalesce("answer__passed", 0)
     usual = Article.objects.filter(pk__in=recent).aggregate(
         count=Count("*"),
-        pages=Avg("search__task__checkpoint"),
+        pages=Avg(F("search__task__checkpoint") / (F("search__task__query_place") + 1.0)),
         cards=Avg(passed if card_limit is None else Least(passed, card_limit)),
     )
     if usual["count"] < _LEAST_HISTORY:

@@ -67,7 +67,7 @@ def kept_files(label: str) -> dict[str, Any]:
 
 def describe_task(task: Any) -> str:
     if isinstance(task, CatalogTask):
-        return _("search %(number)s, page %(page)d") % {"number": task.search.query, "page": task.checkpoint + 1}
+        return _("search %(number)s, page %(page)d") % {"number": task.query, "page": task.next_page}
     if isinstance(task, ShopQuery):
         return _("lookup of %(number)s at %(shop)s") % {"number": task.number, "shop": task.shop}
     return _("card %d") % task.listing_id

@@ -8,7 +8,7 @@ from django.db.models import F, Model, QuerySet, Value
 from django.db.models.functions import Concat
 
 from avito_parser.articles.brands import load_brands
-from avito_parser.articles.models import Article, ListRow, Part, PartList, UploadRow
+from avito_parser.articles.models import Article, ListRow, OtherNumber, Part, PartList, UploadRow
 from avito_parser.articles.parts import PARTS_LOCK
 from avito_parser.fleet import database
 from avito_parser.shops.models import ShopQuery
@@ -16,7 +16,17 @@ from avito_parser.validation.current import current_answers, mark_stale
 from avito_parser.validation.models import AIAnswer, Answer, ListingDecision, StalePart
 
 # Every table that points at a part.
-POINTING: Sequence[type[Model]] = (Article, ListRow, UploadRow, ListingDecision, AIAnswer, ShopQuery, Answer, StalePart)
+POINTING: Sequence[type[Model]] = (
+    Article,
+    ListRow,
+    UploadRow,
+    ListingDecision,
+    AIAnswer,
+    ShopQuery,
+    Answer,
+    StalePart,
+    OtherNumber,
+)
 _MOVE = """
     UPDATE {table} SET part_id = merged.heir FROM unnest(%s::bigint[], %s::bigint[]) AS merged (id, heir)
     WHERE part_id = merged.id
@@ -34,7 +44,7 @@ def rekey_parts() -> int:
     by_key = defaultdict(list)
     for part in Part.objects.filter(number_key__in=changed.values("number_key")).order_by("id"):
         part.brand_key = brands.key(part.brand)
-        by_key[part.number_key, part.brand_key].append(part)
+        by_key[part.number_key, part.brand_key, part.market].append(part)
 
     kept, heirs = [], {}
     for oldest, *others in by_key.values():
@@ -54,6 +64,7 @@ def _merge(heirs: Mapping[int, int]) -> None:
     """Hand all that each part has to its heir, and delete it."""
     decisions = ListingDecision.objects.order_by("-created_at", "-id")
     _keep_first(decisions, heirs, "listing_id")
+    _keep_first(OtherNumber.objects.order_by("id"), heirs, "normalized")
     answers = current_answers().order_by(F("measured_at").desc(nulls_last=True))
     _keep_first(answers, heirs, "search_path", "least_price")
     # A validator that is at work on one would write for a part that is gone. The next one takes it up.

@@ -1,19 +1,20 @@
 """Making a batch of an upload."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from typing import Any
 
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.utils.translation import gettext as _
 
+from avito_parser.articles.brands import load_brands
 from avito_parser.articles.importing import PriceList
 from avito_parser.articles.lists import ListUpdate, drop_unused_uploads, save_notes
 from avito_parser.articles.models import MEASURED_STATES, ROW_FIELDS, Article, Batch, ListRow, Part, PartList, Upload
 from avito_parser.batches.controls import cancel, open_batches
+from avito_parser.batches.queries import Queries, Query
 from avito_parser.common.chunks import chunked
 from avito_parser.common.errors import OperatorError
-from avito_parser.common.part_numbers import number_key
 from avito_parser.common.tables.report import ImportReport
 from avito_parser.common.text import one_line
 from avito_parser.fleet import database
@@ -82,23 +83,38 @@ def in_order(rows: QuerySet[Any]) -> QuerySet[Any]:
 def queue_searches(batch: Batch, rows: QuerySet[Any]) -> None:
     """Give the batch an article for each of these rows of a list or of another batch.
 
-    A number is searched once, as its first row spells it, however many brands it stands under.
+    Parts with the same queries share a search, which has their first row's spelling.
     """
     common = {"batch": batch.pk, "priority": batch.priority}
-    search_ids: dict[str, int] = {}
-    for some in chunked(in_order(rows).values_list(*ROW_FIELDS, named=True).iterator()):
-        queries: dict[str, str] = {}
+    brands = load_brands()
+    search_ids: dict[Hashable, int] = {}
+    values = in_order(rows).values_list(*ROW_FIELDS, "part__number", "part__brand", named=True)
+    for some in chunked(values.iterator()):
+        queries = Queries((row.part_id for row in some), brands, batch.searches_cross_numbers)
+        keys = []
+        new: dict[Hashable, list[Query]] = {}
         for row in some:
-            if number_key(row.number) not in search_ids:
-                queries.setdefault(number_key(row.number), row.number)
-        new_ids = database.next_ids(Search, len(queries))
-        search_ids |= zip(queries, new_ids, strict=True)
-        database.copy_rows(Search, ("id", "query"), zip(new_ids, queries.values(), strict=True), path=batch.search_path)
-        database.copy_rows(CatalogTask, ["search"], zip(new_ids), **common)
-        articles = ((*row, search_ids[number_key(row.number)]) for row in some)
+            of_row = queries.of(row)
+            keys.append(key := queries.key(of_row))
+            if key not in search_ids:
+                new.setdefault(key, of_row)
+        search_ids |= zip(new, _add_searches(batch, list(new.values())), strict=True)
+        articles = ((*row[: len(ROW_FIELDS)], search_ids[key]) for row, key in zip(some, keys, strict=True))
         database.copy_rows(Article, (*ROW_FIELDS, "search"), articles, **common)
     if batch.shop_days is not None:
         ask_for_batch(batch)
+
+
+def _add_searches(batch: Batch, searches: Sequence[Sequence[Query]]) -> list[int]:
+    """Store each with its task, and give their ids."""
+    ids = database.next_ids(Search, len(searches))
+    rows = (
+        (search_id, queries[0].text, [query.text for query in queries], [query.number for query in queries])
+        for search_id, queries in zip(ids, searches, strict=True)
+    )
+    database.copy_rows(Search, ("id", "query", "queries", "numbers"), rows, path=batch.search_path)
+    database.copy_rows(CatalogTask, ["search"], zip(ids), batch=batch.pk, priority=batch.priority)
+    return ids
 
 
 @transaction.atomic

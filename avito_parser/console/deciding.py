@@ -7,6 +7,7 @@ from avito_parser.articles.brands import load_brands
 from avito_parser.articles.models import Article, Part
 from avito_parser.articles.parts import Catalogue
 from avito_parser.common.errors import OperatorError
+from avito_parser.common.markets import Market
 from avito_parser.common.part_numbers import number_key
 from avito_parser.common.text import one_line
 from avito_parser.parsing.models import Listing, Seller
@@ -20,10 +21,14 @@ ON_A_LISTING = {"confirm": True, "reject": False, UNDO: None}
 ON_A_SELLER = {**{standing: standing for standing in SellerDecision.Standing.values}, UNDO: None}
 
 
-def decide_listing(listing_id: int, number: str, brand: str, word: str, author: str) -> Part:
+def decide_listing(listing_id: int, number: str, brand: str, word: str, author: str, market: str | None = None) -> Part:
     """Carry out one of ON_A_LISTING, and give the part that was meant."""
     parts = _parts_named(one_line(number), one_line(brand))
+    if market and not (parts := [part for part in parts if part.market == market]):
+        raise OperatorError(_("No part has this number in the market “%s”.") % market)
     parts = _decided_for(parts, listing_id) if word == UNDO else _found_for(parts, listing_id)
+    if len(markets := sorted({part.market for part in parts})) > 1:
+        raise OperatorError(_("This number stands in several markets: %s. Give the market.") % ", ".join(markets))
     if len(parts) > 1:
         brands = ", ".join(f"“{part.brand}”" for part in parts)
         raise OperatorError(_("This number stands under several brands: %s. Give the brand.") % brands)
@@ -37,11 +42,12 @@ def _parts_named(number: str, brand: str) -> list[Part]:
         raise OperatorError(_("No part has the number “%s”.") % number)
     if not brand:
         return parts
-    part = Catalogue([number], load_brands()).known(number, brand)
-    if not part:
-        known = ", ".join(f"“{each}”" for each in parts)
+    catalogue = Catalogue([number], load_brands())
+    of_brand = [part for market in Market if (part := catalogue.known(number, brand, market))]
+    if not of_brand:
+        known = ", ".join(dict.fromkeys(f"“{each}”" for each in parts))
         raise OperatorError(_("No part has this number and this brand. There is: %s.") % known)
-    return [part]
+    return of_brand
 
 
 def _decided_for(parts: list[Part], listing_id: int) -> list[Part]:

@@ -2,6 +2,7 @@ from pathlib import Path
 from typing import Any, Self
 
 from django import forms
+from django.urls import reverse_lazy
 from django.utils import timezone
 from django.utils.text import capfirst
 from django.utils.translation import gettext_lazy as _
@@ -16,6 +17,7 @@ from avito_parser.articles.models import (
     MOST_SHOP_DAYS,
     USUAL_PHOTO_LIMIT,
     Batch,
+    Condition,
     PartList,
 )
 from avito_parser.batches import repeats
@@ -25,6 +27,14 @@ from avito_parser.common.schedules import REPEAT_DAYS
 from avito_parser.common.tables.reading import ENCODINGS, check_size, recode
 from avito_parser.common.text import one_line
 from avito_parser.parsing.addresses import search_path_of
+
+_LOOK_AGAIN = {
+    "hx-vals": '{"look_again": 1}',
+    "hx-target": "#preview",
+    "hx-select": "#preview",
+    "hx-swap": "outerHTML",
+    "hx-sync": "closest form:replace",
+}
 
 
 def repeat_field() -> forms.TypedChoiceField:
@@ -92,6 +102,8 @@ class PlanForm(forms.Form):
             "least_price": subject.least_price,
             "shop_days": subject.shop_days,
             "search_url": subject.search_path,
+            "condition": subject.condition,
+            "searches_cross_numbers": subject.searches_cross_numbers,
         }
         return {name: value for name, value in values.items() if value is not None and name in cls.base_fields}
 
@@ -134,6 +146,7 @@ class OptionsForm(PlanForm):
         min_value=0,
         max_value=MOST_SHOP_DAYS,
     )
+    searches_cross_numbers = forms.BooleanField(label=_("Search for the cross numbers too"), required=False)
 
     search_url = forms.CharField(
         label=_("The address of a search on Avito, to use its region and filters, such as “new only”"), required=False
@@ -166,6 +179,7 @@ class OptionsForm(PlanForm):
             "least_price": values["least_price"],
             "shop_days": values["shop_days"],
             "search_path": values["search_url"],
+            "searches_cross_numbers": values["searches_cross_numbers"],
             **self.ai_plan(subject.photo_limit),
         }
         for name, value in options.items():
@@ -173,6 +187,14 @@ class OptionsForm(PlanForm):
 
 
 class NewBatchForm(OptionsForm):
+    # It decides which parts the rows are, so only an upload can change it.
+    condition = forms.ChoiceField(
+        label=_("The condition of the rows that do not say"),
+        required=False,
+        choices=[("", _("not given: priced as new")), *Condition.choices],
+        # The preview's rows show it.
+        widget=forms.Select({**_LOOK_AGAIN, "hx-post": reverse_lazy("queue")}),
+    )
     draft = forms.CharField(widget=forms.HiddenInput)
     ids = forms.BooleanField(required=False, widget=forms.HiddenInput)
     read_as = forms.CharField(required=False, widget=forms.HiddenInput)
@@ -202,6 +224,7 @@ class NewBatchForm(OptionsForm):
         """The one to update, or a new one. It has the form's options, and is not saved."""
         part_list = self.cleaned_data["into"] or PartList(name=self.cleaned_data["name"])
         self.set_options(part_list)
+        part_list.condition = self.cleaned_data["condition"]
         return part_list
 
 

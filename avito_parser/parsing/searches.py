@@ -1,11 +1,13 @@
-"""The search for one part number, page by page."""
+"""The search for one part, query by query and page by page."""
 
+import re
 from collections.abc import Sequence
 
 from django.db.models.functions import Now
 
 from avito_parser.articles.models import MEASURED_STATES, Article, Batch, State
-from avito_parser.common.part_numbers import normalize_number, number_key
+from avito_parser.articles.numbers import is_short
+from avito_parser.common.part_numbers import latinize, normalize_number, number_key
 from avito_parser.common.text import gettext_noop
 from avito_parser.parsing.addresses import may_be_a_search, search_url
 from avito_parser.parsing.breaker import describe_loss
@@ -24,17 +26,17 @@ _MAY_BE_MISSING, _SHARE_THAT_MAY_BE_MISSING = 5, 0.1
 
 
 class SearchJob:
-    """A search task, as the browser worker reads it. All articles of the batch that have its number share it."""
+    """A search task, as the browser worker reads it. All articles of the batch that have its queries share it."""
 
     def __init__(self, task: CatalogTask) -> None:
         self.task = task
         # Read now, since the address is asked for where the database may not be.
         self.search = task.search
-        self._just_resumed = task.checkpoint > 0
+        self._just_resumed = task.next_page > 1
 
     @property
     def url(self) -> str:
-        return search_url(self.search.query, self.task.checkpoint + 1, self.search.path)
+        return search_url(self.task.query, self.task.next_page, self.search.path)
 
     @property
     def has_a_search(self) -> bool:
@@ -43,11 +45,11 @@ class SearchJob:
 
     def expects(self, page: Page) -> bool:
         # A first page that counts results but shows none has changed; it is not an empty search.
-        doubtful = page.unsettled and self.task.checkpoint == 0
+        doubtful = page.unsettled and self.task.next_page == 1
         return page.state is PageState.CATALOG or (page.state is PageState.EMPTY and not doubtful)
 
     def suspects(self, page: Page) -> str:
-        if page.state is PageState.EMPTY and self.task.checkpoint == 0 and self._had_offers():
+        if page.state is PageState.EMPTY and self._is_last_hope() and self._had_offers():
             return gettext_noop("the search is empty, though the number had offers last time")
         return describe_loss(page.lost)
 
@@ -55,26 +57,66 @@ class SearchJob:
         task = self.task
         suspicion = self.suspects(page)
         known = set(self.search.sightings.values_list("listing_id", flat=True))
-        new = [item for item in page.items if item.id not in known]
+        # A later query goes on while it brings ids that are new to itself, though an earlier one found them.
+        shown = set(task.query_listings) if task.query_place else known
+        fresh = [item for item in page.items if item.id not in shown]
+        new = [item for item in fresh if item.id not in known]
+        shown = shown | {item.id for item in fresh}
         # Listings shift while a search waits, so the page after a break may hold only known ones.
         forgiven = self._just_resumed and not task.last_page_was_stale
         self._just_resumed = False
-        blind = [*task.blind_pages, len(new)] if new and self._is_blind(page) else []
+        blind = [*task.blind_pages, len(new)] if fresh and self._is_blind(page) else []
         total = task.total if page.total is None else page.total
-        progress = {"checkpoint": task.checkpoint + 1, "last_page_was_stale": not new, "blind_pages": blind}
-        task.write(**progress, total=total, **TROUBLE_OVER)
+        task.write(
+            checkpoint=task.checkpoint + 1,
+            last_page_was_stale=not fresh,
+            blind_pages=blind,
+            query_listings=sorted(shown) if task.query_place else [],
+            total=total,
+            **TROUBLE_OVER,
+        )
         _store_results(self.search, new)
+        if task.query_place and not blind:
+            found_now = self.search.sightings.filter(listing__in=[item.id for item in fresh], off_query=True)
+            found_now.update(off_query=False)
         found = len(known) + len(new)
         if len(blind) >= _BLIND_PAGES:
             newest = self.search.sightings.order_by("-id")[: sum(blind)]
             Sighting.objects.filter(pk__in=newest.values("id")).update(off_query=True)
-            self._end(found, gettext_noop("the site ignored the query, and gave listings without the number"))
-        elif not (page.has_next and (new or forgiven) and task.checkpoint < LAST_PAGE):
-            self._end(found, _describe_shortfall(found, total or 0) or suspicion)
+            self._end_query(found, gettext_noop("the site ignored the query, and gave listings without the number"))
+        elif not (page.has_next and (fresh or forgiven) and task.next_page <= LAST_PAGE):
+            self._end_query(found, _describe_shortfall(len(shown), total or 0) or suspicion)
 
     def fail(self, problem: str) -> None:
         finish(self.task, TaskStatus.FAILED, problem)
         Article.objects.filter(search=self.search).move_to(State.FAILED, problem=problem)
+
+    @property
+    def _is_last_query(self) -> bool:
+        return self.task.query_place + 1 == len(self.search.queries)
+
+    def _is_last_hope(self) -> bool:
+        """Whether the search is empty if this page is."""
+        return self._is_last_query and self.task.next_page == 1 and not self.search.sightings.exists()
+
+    def _end_query(self, found: int, problem: str) -> None:
+        """A doubt about any query is one about the search, so it is stored until the last has ended."""
+        task = self.task
+        self.search.problem = self.search.problem or problem
+        if self._is_last_query:
+            if task.query_listings:
+                task.write(query_listings=[])
+            self._end(found, self.search.problem)
+            return
+        Search.objects.filter(pk=self.search.pk).update(problem=self.search.problem)
+        task.write(
+            query_place=task.query_place + 1,
+            query_start=task.checkpoint,
+            query_listings=[],
+            last_page_was_stale=False,
+            blind_pages=[],
+            total=None,
+        )
 
     def _end(self, found: int, problem: str) -> None:
         finish(self.task, TaskStatus.COMPLETED, problem)
@@ -85,16 +127,26 @@ class SearchJob:
             Article.objects.filter(search=self.search).move_to(State.CATALOG_PARSED)
 
     def _is_blind(self, page: Page) -> bool:
-        number = number_key(self.search.query)
+        number = self.search.numbers[self.task.query_place]
         texts = (f"{item.title} {item.snippet} {item.oem_number}" for item in page.items)
-        return len(page.items) >= _FULL_PAGE and not any(number in normalize_number(text) for text in texts)
+        return len(page.items) >= _FULL_PAGE and not any(_shows(text, number) for text in texts)
 
     def _had_offers(self) -> bool:
-        same_number = Article.objects.filter(part__number_key=number_key(self.search.query))
+        same_number = Article.objects.filter(part__number_key=number_key(self.search.numbers[0]))
+        if self.search.queries != self.search.numbers[:1]:
+            same_number = same_number.filter(search__queries=self.search.queries)
         searched = same_number.filter(
             state__in=MEASURED_STATES, batch__kind__in=Batch.SEARCHING, search__path=self.search.path
         )
         return searched.order_by("-id").values_list("state", flat=True).first() == State.COMPLETED
+
+
+def _shows(text: str, number: str) -> bool:
+    if not is_short(number):
+        return number_key(number) in normalize_number(text)
+    # A few digits are found inside many a longer number.
+    spaced = r"[\W_]?".join(normalize_number(number))
+    return bool(re.search(rf"(?<!\d){spaced}(?!\d)", latinize(text)))
 
 
 def counts_agree(one: int, other: int) -> bool:

@@ -89,9 +89,7 @@ class Hand:
     def true_page(self):
         task = self.take().task
         if hasattr(task, "checkpoint"):
-            return visit_of(
-                markup.document(markup.search_body(self.market.search(task.search.query), task.checkpoint + 1))
-            )
+            return visit_of(markup.document(markup.search_body(self.market.search(task.query), task.next_page)))
         ad = self.market.ads[task.listing_id]
         return visit_of(markup.NOT_FOUND, 404) if ad.removed else visit_of(markup.document(markup.card_body(ad)))
 

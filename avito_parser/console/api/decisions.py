@@ -8,6 +8,7 @@ from ninja import Query, Router
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from avito_parser.batches.status import left_to_judge
+from avito_parser.common.markets import Market
 from avito_parser.console.api.schemas import Page, Paging, Text
 from avito_parser.console.api.tokens import TokenAuth, require
 from avito_parser.console.deciding import ON_A_LISTING, ON_A_SELLER, decide_listing, decide_seller
@@ -23,14 +24,15 @@ class DecisionIn(BaseModel):
     listing: int | None = Field(None, gt=0, lt=10**18, description="Its id on Avito. It needs `number`.")
     number: Text | None = None
     brand: Text | None = Field(None, description="If the number stands under several.")
+    market: Market | None = Field(None, description="If the number stands in several.")
     seller: Text | None = Field(None, description="Its name, its profile's id or that address.")
 
     @model_validator(mode="after")
     def _on_one_thing(self) -> Self:
         if self.seller is None and not (self.listing and self.number):
             raise ValueError("give listing and number, or seller")
-        if self.seller is not None and (self.listing or self.number or self.brand):
-            raise ValueError("seller takes no listing, number or brand")
+        if self.seller is not None and (self.listing or self.number or self.brand or self.market):
+            raise ValueError("seller takes no listing, number, brand or market")
         words = ON_A_LISTING if self.seller is None else ON_A_SELLER
         if self.decision not in words:
             raise ValueError(f"decision must be one of {', '.join(words)}")
@@ -43,6 +45,7 @@ class DecisionOut(BaseModel):
     title: str | None = None
     number: str | None = None
     brand: str | None = None
+    market: str | None = None
     seller: str | None = None
     author: str
     created_at: datetime
@@ -73,7 +76,7 @@ def decide(request: HttpRequest, given: DecisionIn) -> dict[str, int]:
     author = request.user.get_username()
     if given.listing:
         require(request.user, "validation.add_overruling")
-        decide_listing(given.listing, given.number or "", given.brand or "", given.decision, author)
+        decide_listing(given.listing, given.number or "", given.brand or "", given.decision, author, given.market)
     else:
         require(request.user, "validation.add_seller")
         decide_seller(given.seller or "", given.decision, author)
@@ -87,6 +90,7 @@ def _on_listing(decision: ListingDecision) -> DecisionOut:
         title=decision.title,
         number=decision.part.number,
         brand=decision.part.brand or None,
+        market=decision.part.market,
         author=decision.author,
         created_at=decision.created_at,
     )

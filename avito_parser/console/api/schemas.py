@@ -10,7 +10,7 @@ from ninja import Schema
 from pydantic import BaseModel, ConfigDict, Field, model_validator
 
 from avito_parser.articles.brands import load_brands
-from avito_parser.articles.columns import ROLES
+from avito_parser.articles.columns import ALL_ROLES
 from avito_parser.articles.importing import PriceList
 from avito_parser.articles.models import (
     LONGEST_NAME,
@@ -25,6 +25,7 @@ from avito_parser.common.tables.report import ImportReport
 from avito_parser.common.text import one_line
 
 _FIRST_LINE = 2
+_MOST_IN_A_CELL = 200
 MAX_NUMBERS = 100_000
 Text = Annotated[str, Field(max_length=1000)]
 
@@ -38,6 +39,12 @@ class PartIn(BaseModel):
     cost: Annotated[float, Field(strict=True)] | Text | None = None
     own_price: Annotated[float, Field(strict=True)] | Text | None = None
     stock: Annotated[int, Field(strict=True, ge=0, lt=10**9)] | None = None
+    condition: Literal["new", "used"] | None = None
+    originality: Literal["original", "analog"] | None = None
+    ad_ids: list[Annotated[int, Field(strict=True, gt=0, lt=10**15)]] | None = Field(None, max_length=_MOST_IN_A_CELL)
+    successors: list[Text] | None = Field(None, max_length=_MOST_IN_A_CELL)
+    cross_numbers: list[Text] | None = Field(None, max_length=_MOST_IN_A_CELL)
+    cross_brand: Text | None = None
 
 
 class UploadIn(BaseModel):
@@ -53,6 +60,8 @@ class UploadIn(BaseModel):
     shop_days: int | None = Field(None, ge=0, le=MOST_SHOP_DAYS)
     photo_limit: int = Field(0, ge=0, le=MOST_PHOTO_LIMIT, description="How many offers' photos the AI may check.")
     ai_budget: float | None = Field(None, ge=0, le=MOST_BUDGET, description="In dollars.")
+    condition: Literal["new", "used", ""] = Field("", description="Of the rows that do not say.")
+    searches_cross_numbers: bool = False
     search_url: str = Field("", description="A search on Avito, whose path and filters are used.")
 
     @model_validator(mode="after")
@@ -98,6 +107,8 @@ class SubjectOut(BaseModel):
     search_path: str = ""
     photo_limit: int = 0
     ai_budget: float | None = None
+    condition: str = ""
+    searches_cross_numbers: bool = False
 
 
 class BatchOut(SubjectOut):
@@ -181,20 +192,22 @@ def as_table(numbers: Sequence[str | PartIn]) -> bytes:
     table = io.StringIO()
     writer = csv.writer(table, delimiter="\t")
     # The last column keeps an empty number from passing for a blank line.
-    writer.writerow([*ROLES, "row"])
+    writer.writerow([*ALL_ROLES, "row"])
     for place, given in enumerate(numbers):
         part = PartIn(number=given) if isinstance(given, str) else given
-        writer.writerow([*(_cell(getattr(part, role)) for role in ROLES), place])
+        writer.writerow([*(_cell(getattr(part, role)) for role in ALL_ROLES), place])
     return table.getvalue().encode("utf-8-sig", errors="replace")
 
 
-def _cell(value: str | float | None) -> str:
+def _cell(value: str | float | list[Any] | None) -> str:
+    if isinstance(value, list):
+        return "; ".join(map(_cell, value))
     return f"{value:.2f}" if isinstance(value, float) else one_line("" if value is None else str(value))
 
 
-def table_reader(roles: Container[str] = ROLES) -> PriceList:
+def table_reader(roles: Container[str] = ALL_ROLES) -> PriceList:
     """For `as_table`, whose columns leave nothing to guess. It reads the table as if it had only these."""
-    choice = {role: index if role in roles else None for index, role in enumerate(ROLES)}
+    choice = {role: index if role in roles else None for index, role in enumerate(ALL_ROLES)}
     return PriceList(ImportReport(), load_brands(), choose=lambda _table: choice)
 
 

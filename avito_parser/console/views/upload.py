@@ -8,10 +8,12 @@ from django.views.decorators.http import require_POST
 
 from avito_parser.articles.brands import load_brands
 from avito_parser.articles.choices import remember
+from avito_parser.articles.earlier_rows import EarlierRows
 from avito_parser.articles.importing import PriceList
 from avito_parser.articles.models import Batch, PartList
 from avito_parser.articles.resemblance import Difference, FileRow, differences
 from avito_parser.batches.estimates import Estimate, estimate
+from avito_parser.batches.queries import count_other_queries
 from avito_parser.batches.submitting import import_items, submit_list
 from avito_parser.common.errors import OperatorError
 from avito_parser.common.tables.report import ImportReport
@@ -87,12 +89,15 @@ def _import_parts(request: HttpRequest, data: bytes, form: NewBatchForm) -> Batc
 @require_POST
 def estimate_again(request: HttpRequest, count: int) -> HttpResponse:
     form = NewBatchForm(request.POST)
-    return fragment(request, "estimate", estimate=_estimate(count, form))
+    given = {kind: request.GET.get(kind, "") for kind in ("same", "cross")}
+    others = {kind: int(text) if text.isdecimal() and len(text) < 10 else 0 for kind, text in given.items()}
+    return fragment(request, "estimate", estimate=_estimate(count, others, form))
 
 
-def _estimate(count: int, form: NewBatchForm) -> Estimate:
+def _estimate(count: int, others: dict[str, int], form: NewBatchForm) -> Estimate:
     options = form.batch() if form.is_valid() else form.starts_from
-    return estimate(count, 0, options.card_limit, options.cards_until_sure, options.photo_limit)
+    other_numbers = others["same"] + others["cross"] * options.searches_cross_numbers
+    return estimate(count, 0, options.card_limit, options.cards_until_sure, options.photo_limit, other_numbers)
 
 
 class _Reading:
@@ -104,13 +109,25 @@ class _Reading:
         picker = ColumnPicker(request.POST)
         prices = PriceList(self.report, load_brands(), choose=picker)
         self.offers: list[Difference] = []
+        self._brands = prices.brands
+        self.others: dict[str, int] = {}
         if of_ids:
             self.sample: list[Any] = list(read_listing_ids(data, self.report))[:_SAMPLE_ROWS]
         else:
-            rows = [FileRow(line.entry, line.roles) for line in prices.lines(data) if line.entry and line.is_new]
+            prices.usual_condition = request.POST.get("condition", into.condition if into else "")
+            lines = [(line.entry, line.roles) for line in prices.lines(data) if line.entry]
+            rows = [FileRow(entry, roles) for entry, roles in lines if not entry.is_repeat]
+            self.others = count_other_queries([entry for entry, _roles in lines])
             self.sample = rows[:_SAMPLE_ROWS]
             self.offers = differences(rows, prices.brands, also=into)
         self.grids = picker.grids(prices.tables)
+
+    def sample_in(self, into: PartList | None, condition: str) -> list[Any]:
+        """The first rows, each with the condition and market that it would get."""
+        if self.of_ids:
+            return self.sample
+        earlier = EarlierRows(into or PartList(), self._brands, condition)
+        return [FileRow(entry, row.roles) for row in self.sample for entry in earlier.in_markets(*row)]
 
     def likest_list(self) -> PartList | None:
         return next((each.part_list for each in self.offers if each.likeness >= _LIKE_ENOUGH), None)
@@ -140,12 +157,13 @@ def _preview(request: HttpRequest, reading: _Reading, form: NewBatchForm, into: 
         _("Upload a list"),
         form=form,
         report=reading.report,
-        sample=reading.sample,
+        sample=reading.sample_in(into, form["condition"].value() or ""),
+        others=reading.others,
         grids=reading.grids,
         of_ids=reading.of_ids,
         offers=reading.offers,
         into=into,
-        estimate=estimate(0, count) if reading.of_ids else _estimate(count, form),
+        estimate=estimate(0, count) if reading.of_ids else _estimate(count, reading.others, form),
     )
 
 

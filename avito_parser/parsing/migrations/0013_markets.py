@@ -42,5 +42,14 @@ class Migration(migrations.Migration):
             name="is_reserved",
             field=models.BooleanField(db_default=False, default=False, verbose_name="reserved"),
         ),
-        migrations.RunSQL("UPDATE parsing_search SET queries = ARRAY[query]", migrations.RunSQL.noop),
+        migrations.AddField(
+            model_name="search",
+            name="numbers",
+            field=django.contrib.postgres.fields.ArrayField(
+                base_field=models.CharField(), db_default=[], default=list, editable=False, size=None
+            ),
+        ),
+        migrations.RunSQL(
+            "UPDATE parsing_search SET queries = ARRAY[query], numbers = ARRAY[query]", migrations.RunSQL.noop
+        ),
     ]

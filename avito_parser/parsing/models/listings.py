@@ -113,6 +113,8 @@ class Search(models.Model):
     query = models.CharField(_("part number"))
     # In the order in which they are searched. The first is `query`.
     queries = ArrayField(models.CharField(), verbose_name=_("queries"), default=list, db_default=[])
+    # The number in each query, which may also hold a brand.
+    numbers = ArrayField(models.CharField(), default=list, db_default=[], editable=False)
     # The path and filters, if they are not the usual ones.
     path = models.CharField(_("search"), blank=True)
     # Empty until its last page is saved, and for good if it failed or was cancelled.

@@ -91,7 +91,7 @@ class CatalogTask(Task):
     @property
     def query(self) -> str:
         """The query in hand."""
-        return self.search.queries[self.query_place] if self.query_place else self.search.query
+        return self.search.queries[self.query_place]
 
     @property
     def next_page(self) -> int:

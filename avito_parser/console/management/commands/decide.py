@@ -3,12 +3,13 @@ from typing import Any
 
 from django.core.management import CommandParser
 
+from avito_parser.articles.listing_ids import parse_listing_id
 from avito_parser.batches.status import left_to_judge
 from avito_parser.common.commands import ProductCommand
 from avito_parser.common.errors import OperatorError
+from avito_parser.common.markets import Market
 from avito_parser.common.tables.report import BadValue
 from avito_parser.console.deciding import ON_A_LISTING, ON_A_SELLER, decide_listing, decide_seller
-from avito_parser.parsing.importing import parse_listing_id
 
 _AUTHOR = "decide"
 
@@ -30,6 +31,9 @@ class Command(ProductCommand):
         parser.add_argument("--number", default="", help="the part that the listing was found for, in any spelling")
         parser.add_argument("--brand", default="", help="the part's brand, if the number stands under several")
         parser.add_argument(
+            "--market", choices=[market.value for market in Market], help="the part's, if the number stands in several"
+        )
+        parser.add_argument(
             "decision",
             choices=list(ON_A_LISTING | ON_A_SELLER),
             help=f"on a listing: {', '.join(ON_A_LISTING)}; on a seller: {', '.join(ON_A_SELLER)}",
@@ -37,18 +41,22 @@ class Command(ProductCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         if options["seller"] is None:
-            self._on_listing(options["listing"], options["number"], options["brand"], options["decision"])
-        elif options["number"] or options["brand"]:
-            raise OperatorError("A decision on a seller holds for all parts, so it takes no --number or --brand.")
+            self._on_listing(
+                options["listing"], options["number"], options["brand"], options["market"], options["decision"]
+            )
+        elif options["number"] or options["brand"] or options["market"]:
+            raise OperatorError(
+                "A decision on a seller holds for all parts, so it takes no --number, --brand or --market."
+            )
         else:
             self._on_seller(options["seller"], options["decision"])
 
-    def _on_listing(self, listing_id: int, number: str, brand: str, word: str) -> None:
+    def _on_listing(self, listing_id: int, number: str, brand: str, market: str | None, word: str) -> None:
         if word not in ON_A_LISTING:
             raise OperatorError(f"A decision on a listing is one of {', '.join(ON_A_LISTING)}.")
         if not number:
             raise OperatorError("A decision on a listing holds for one part. Name it with --number.")
-        part = decide_listing(listing_id, number, brand, word, _AUTHOR)
+        part = decide_listing(listing_id, number, brand, word, _AUTHOR, market)
         self.tell(f"Listing {listing_id} for {part}: {word}. The part has been judged again.")
 
     def _on_seller(self, seller: str, word: str) -> None:

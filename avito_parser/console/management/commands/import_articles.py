@@ -1,5 +1,5 @@
 import re
-from argparse import SUPPRESS, ArgumentTypeError
+from argparse import SUPPRESS, ArgumentTypeError, BooleanOptionalAction
 from typing import Any
 
 from django.core.management import CommandParser
@@ -7,7 +7,7 @@ from django.db import transaction
 
 from avito_parser.articles.brands import load_brands
 from avito_parser.articles.choices import TypedChoice, remembered
-from avito_parser.articles.columns import ROLES
+from avito_parser.articles.columns import ALL_ROLES
 from avito_parser.articles.importing import PriceList
 from avito_parser.articles.lists import named_or_new
 from avito_parser.articles.models import (
@@ -16,6 +16,7 @@ from avito_parser.articles.models import (
     MOST_SHOP_DAYS,
     OPTION_FIELDS,
     USUAL_PHOTO_LIMIT,
+    Condition,
     PartList,
 )
 from avito_parser.batches.submitting import submit_list
@@ -33,6 +34,12 @@ def _cards(text: str) -> tuple[int | None, bool]:
     if text.isdecimal() and len(text) < 10 and int(text) <= MOST_CARDS:
         return int(text), False
     raise ArgumentTypeError(f"{text!r} is none of all, sure, none and a number up to {MOST_CARDS}")
+
+
+def _condition(text: str) -> str:
+    if text not in (*Condition.values, "none"):
+        raise ArgumentTypeError(f"{text!r} is none of new, used and none")
+    return text.removeprefix("none")
 
 
 def _dollars(text: str) -> float | None:
@@ -65,7 +72,7 @@ class Command(BatchCommand):
             "--columns",
             default="",
             metavar="ROLE=HEADING,…",
-            help=f"which column is the {', '.join(ROLES)}: by heading, place or letter; nothing after = means none",
+            help=f"which column is the {', '.join(ALL_ROLES)}: by heading, place or letter; nothing after = means none",
         )
         of_list = parser.add_argument_group(
             "the list's options", "One that is not given stays as the list has it.", argument_default=SUPPRESS
@@ -75,6 +82,15 @@ class Command(BatchCommand):
             type=_cards,
             metavar="all|sure|none|N",
             help="which cards to read: all, only until the lowest price is sure, none, or the N cheapest",
+        )
+        of_list.add_argument(
+            "--condition", type=_condition, metavar="new|used|none", help="the condition of the rows that do not say"
+        )
+        of_list.add_argument(
+            "--cross-numbers",
+            dest="searches_cross_numbers",
+            action=BooleanOptionalAction,
+            help="search for the parts' cross numbers too",
         )
         of_list.add_argument("--search-url", metavar="URL", help="a search on Avito whose region and filters to use")
         of_list.add_argument(
