@@ -58,9 +58,9 @@ def further_roles(headings: Sequence[str], samples: Sequence[Sequence[str]]) -> 
     for sign in _SIGNS:
         role, pattern, fits = sign
         for index, (heading, sample) in enumerate(zip(headings, samples, strict=True)):
-            if pattern.fullmatch(words_of(heading[:100])) and (
-                any(map(fits, sample)) if sample else sign in _MAY_BE_EMPTY
-            ):
+            if not pattern.fullmatch(words_of(heading[:100])):
+                continue
+            if any(map(fits, sample)) or (not sample and sign in _MAY_BE_EMPTY):
                 found.append((role, index))
     return found
 

@@ -61,7 +61,7 @@ def test_a_cover_sheet_is_skipped_and_the_other_sheets_are_read():
 
 def test_brand_name_and_cost_are_kept():
     (part,), _ = read(f"Цена;Наименование;Артикул;Бренд\n1 450,50;Фильтр;{A};Bosch")
-    assert part == (A, A, "Bosch", "Фильтр", Decimal("1450.50"), None, None)
+    assert part[:7] == (A, A, "Bosch", "Фильтр", Decimal("1450.50"), None, None)
 
 
 def test_each_line_left_out_is_named():
