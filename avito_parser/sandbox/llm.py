@@ -121,10 +121,11 @@ class SandboxLLM(LocalServer):
         if "categories" in question:
             return _mappings(question, fault)
         listings = question["listings"]
+        minds_wear = question.get("market") != "used"
         if images:
-            return _sight(listings[0]["id"], set(map(shown_in, images)))
+            return _sight(listings[0]["id"], set(map(shown_in, images)), minds_wear)
         vouched = [each["id"] for each in listings if self.vouches_for and self.vouches_for in each["description"]]
-        return _verdicts(listings, fault) | {"confirmed_ids": vouched}
+        return _verdicts(listings, fault, minds_wear) | {"confirmed_ids": vouched}
 
 
 def _parts(request: dict[str, Any]) -> tuple[str, list[bytes]]:
@@ -141,8 +142,8 @@ def _sizes(request: dict[str, Any], choice: dict[str, Any]) -> tuple[int, int]:
     return sizes[0] + 1120 * len(images), sizes[1]
 
 
-def _sight(id: int, shown: set[str]) -> dict[str, Any]:
-    if WORN in shown:
+def _sight(id: int, shown: set[str], minds_wear: bool) -> dict[str, Any]:
+    if minds_wear and WORN in shown:
         return {"passed_ids": [], "rejected": [{"id": id, "reason": "ржавчина и следы установки"}]}
     return {"catalogue_ids" if shown == {CATALOGUE} else "passed_ids": [id]}
 
@@ -176,10 +177,10 @@ def _mappings(question: dict[str, Any], fault: LLMFault | None) -> dict[str, Any
     return {"mappings": [{"id": each["id"], "category": category(each["name"])} for each in question["names"]]}
 
 
-def _verdicts(listings: list[dict[str, Any]], fault: LLMFault | None) -> dict[str, Any]:
+def _verdicts(listings: list[dict[str, Any]], fault: LLMFault | None, minds_wear: bool) -> dict[str, Any]:
     spell = str if fault is _F.IDS_AS_STRINGS else int
     answered = listings[1:] if fault is _F.MISSING_ID else listings
-    worn = [each["id"] for each in answered if VEILED_SIGN in each["description"]]
+    worn = [each["id"] for each in answered if minds_wear and VEILED_SIGN in each["description"]]
     passed = [each["id"] for each in answered if each["id"] not in worn] + [42] * (fault is _F.INVENTED_ID)
     if fault is _F.CONTRADICTORY_ID:
         worn += passed[:1]

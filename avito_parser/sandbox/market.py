@@ -27,10 +27,13 @@ class Ad:
     removed: bool = False
     # The stage that should reject it.
     rejected_by: str | None = None
-    # Only its card tells.
+    # Only its card tells these three.
     maker: str = ""
+    part_type: str = ""
+    availability: str = ""
     # What its photo shows, if it has one: one of the kinds in `pictures`.
     photo: str = ""
+    reserved: bool = False
 
 
 @dataclass

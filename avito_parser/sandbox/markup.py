@@ -11,6 +11,8 @@ from avito_parser.sandbox.market import Ad
 
 PAGE_SIZE = 50
 _DATE = '<p data-marker="item-date">2 дня назад</p>'
+_RESERVED_IN_SEARCH = "<div><span>Забронировано</span></div>"
+_RESERVED_ON_CARD = "<div><p>Товар зарезервирован</p></div>"
 _SUBSTITUTES = [Ad(9_000_000_000 + index, f"Похожая деталь {index}", 900) for index in range(5)]
 
 
@@ -50,7 +52,7 @@ def item(ad: Ad) -> str:
         f'<div data-marker="item" data-item-id="{ad.id}" class="{_hashed("iva-item-root")}">'
         f'<meta itemprop="description" content="{escape(ad.description[:250])}">'
         f'<img src="/static/photo-{ad.id}.svg" loading="lazy" width="240" height="180" alt="">'
-        f"{_slide(ad)}"
+        f"{_slide(ad)}{_RESERVED_IN_SEARCH * ad.reserved}"
         f'<h2><a data-marker="item-title" href="/moskva/zapchasti/detal_{ad.id}">{escape(ad.title)}</a></h2>'
         f'<p data-marker="item-price"><meta itemprop="price" content="{ad.price or 0}">{_price_text(ad)}</p>'
         f'<div data-marker="item-location">{ad.city}</div>{_DATE}'
@@ -85,11 +87,16 @@ def search_body(found: Sequence[Ad], page: int, *, spill: bool = False) -> str:
 
 def card_body(ad: Ad, *, with_views: bool = True) -> str:
     views = f"{ad.views} просмотров" if with_views else ""
-    stated = {"Состояние": ad.condition, "Производитель": ad.maker}
+    stated = {
+        "Состояние": ad.condition,
+        "Производитель": ad.maker,
+        "Тип запчасти": ad.part_type,
+        "Доступность": ad.availability,
+    }
     facts = "".join(f"<li><span>{name}: </span>{escape(value)}</li>" for name, value in stated.items() if value)
     return (
         f'<h1 data-marker="item-view/title-info">{escape(ad.title)}</h1><img src="/static/photo-{ad.id}.svg" alt="">'
-        '<div data-marker="item-view/item-price-container">'
+        f'{_RESERVED_ON_CARD * ad.reserved}<div data-marker="item-view/item-price-container">'
         f'<span data-marker="item-view/item-price" content="{ad.price or 0}">{_price_text(ad)}</span></div>'
         f'<div data-marker="item-view/item-params"><ul>{facts}</ul></div>'
         '<div data-marker="item-view/item-params"><ul><li><span>Вид товара: </span>Запчасти</li></ul></div>'
@@ -115,11 +122,15 @@ def card_as_json(ad: Ad) -> str:
         "isActive": not ad.removed,
     }
     listing["conditionParams"] = {"data": {"items": [{"title": "Состояние", "description": ad.condition}]}}
+    advanced = {"Тип запчасти": ad.part_type, "Доступность": ad.availability}
     card = {
         "item": listing,
         "seller": {"name": ad.seller},
         "viewStat": {"totalViews": ad.views},
         "paramsBlock": {"items": [{"title": "Вид товара", "description": "Запчасти"}]},
+        "advancedParamsBlock": {
+            "items": [{"title": name, "descriptions": [value]} for name, value in advanced.items() if value]
+        },
     }
     data = json.dumps({"loaderData": {"catalog-or-main-or-item": {"buyerItem": card}}})
     return f"<script>window.__staticRouterHydrationData = JSON.parse({_script_string(data)});</script>"

@@ -1,7 +1,8 @@
 """The model's stored answers, which are the only source of its word.
 
-An answer belongs to the model and the question that gave it. Any other is old: its rejection stands until the listing
-is asked about again, and it confirms nothing.
+An answer belongs to the model and the question that gave it. Any other is old, and confirms nothing. For a part in the
+market `new`, its rejection stands until the listing is asked about again. In the others it says nothing, since it may
+have been given to a question about the new original.
 """
 
 import hashlib
@@ -12,6 +13,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from avito_parser.articles.models import State
+from avito_parser.common.markets import Market
 from avito_parser.parsing.models.listings import photos_of
 from avito_parser.validation import ai
 from avito_parser.validation.cases import Case, Seen
@@ -26,7 +28,7 @@ class Question(NamedTuple):
     """What tells one question about a listing from another."""
 
     listing_id: int
-    # A digest of what stays the same through a measurement: the instructions, the part's name, the listing's text.
+    # A digest of what stays the same through a measurement: the instructions, the part, the listing's text.
     wording: str
     # A digest of the listing as it stands, with what may change meanwhile: its price or its photos.
     fingerprint: str
@@ -52,7 +54,9 @@ class Answers:
         return self._question(listing_id, [ai.PHOTO_INSTRUCTIONS], [*addresses])
 
     def _question(self, listing_id: int, wording: list[Any], state: list[Any]) -> Question:
-        return Question(listing_id, digest([self.case.provider.base_url, self.case.name, *wording]), digest(state))
+        wanted = self.case.wanted
+        part = [wanted.name, ai.market_and_numbers(wanted)]
+        return Question(listing_id, digest([self.case.provider.base_url, *part, *wording]), digest(state))
 
     def stored(self) -> dict[int, list[AIAnswer]]:
         """The answers about each of the case's listings that has any, newest first."""
@@ -68,7 +72,8 @@ class Answers:
     ) -> dict[int, Recalled]:
         """The answer that counts for each listing, by its id. With `exactly`, one of another fingerprint is old."""
         answered = [seen for seen in self.case.listings if seen.id in stored]
-        return {seen.id: self._choose(question_of(seen), stored[seen.id], exactly) for seen in answered}
+        chosen = {seen.id: self._choose(question_of(seen), stored[seen.id], exactly) for seen in answered}
+        return {id: each for id, each in chosen.items() if each.is_current or self.case.market == Market.NEW}
 
     def _choose(self, question: Question, newest_first: Sequence[AIAnswer], exactly: bool) -> Recalled:
         asked = (self.case.provider.model, question.wording)

@@ -8,12 +8,14 @@ from typing import NamedTuple
 
 from django.conf import settings
 
-from avito_parser.articles.models import OPEN_STATES, Article, Batch
+from avito_parser.articles.models import OPEN_STATES, Article, Batch, OtherNumber
 from avito_parser.common.llm import Provider
+from avito_parser.common.markets import Market
 from avito_parser.common.part_numbers import normalize_number
 from avito_parser.parsing.models import CardRequest, Listing, Search, Sighting, Snapshot
 from avito_parser.parsing.models.listings import wording_of
 from avito_parser.parsing.pages.prices import pieces_in, price_of_one
+from avito_parser.validation.rules.sought import Wanted
 from avito_parser.validation.rules.values import Offer
 
 # How long a card speaks for a listing that has not been rewritten.
@@ -64,6 +66,13 @@ class Seen:
         return self.price_in_search
 
     @property
+    def is_reserved(self) -> bool:
+        """By the search or the card, whichever was seen later."""
+        if self.card and self.card.seen_at > self.sighting.seen_at:
+            return self.card.is_reserved
+        return self.sighting.is_reserved
+
+    @property
     def seller(self) -> tuple[str, str]:
         """The name and the profile, as the search or else the card showed them."""
         text = self.sighting.text
@@ -87,6 +96,7 @@ class Seen:
             seller_id=text.seller_id,
             seller_reviews=self.sighting.seller_reviews,
             number=text.oem_number,
+            is_reserved=self.is_reserved,
         )
         return priced(offer, self.price_in_search)
 
@@ -105,6 +115,8 @@ class Seen:
             number=text.characteristics.get("Номер запчасти") or offer.number,
             brand=text.characteristics.get("Производитель", ""),
             condition=text.characteristics.get("Состояние", ""),
+            part_type=text.characteristics.get("Тип запчасти", ""),
+            availability=text.characteristics.get("Доступность", ""),
         )
 
 
@@ -134,6 +146,17 @@ class Case:
     @property
     def name(self) -> str:
         return self.article.name or self.article.part.name
+
+    @property
+    def market(self) -> Market:
+        return Market(self.article.part.market)
+
+    @cached_property
+    def wanted(self) -> Wanted:
+        others = OtherNumber.objects.filter(part=self.article.part_id).order_by("normalized")
+        same = tuple(other.number for other in others if other.kind == OtherNumber.Kind.SAME)
+        cross = tuple(other.number for other in others if other.kind == OtherNumber.Kind.CROSS)
+        return Wanted(self.article.number, self.brand, self.name, self.market, same, cross)
 
     @property
     def is_open(self) -> bool:
@@ -238,8 +261,12 @@ def _says_less(article: Article) -> tuple[bool, bool, bool]:
 
 def earlier_measurement(case: Case) -> Measurement | None:
     """The last whole search before the case's that asked the same, if its listings are still stored."""
-    query = normalize_number(case.search.query)
+    asked = _asked_in(case.search)
     for earlier in measurements(case.article.part_id, case.search.path, before=case.search):
-        if earlier.search.is_whole and normalize_number(earlier.search.query) == query:
+        if earlier.search.is_whole and _asked_in(earlier.search) == asked:
             return None if earlier.search.is_pruned else earlier
     return None
+
+
+def _asked_in(search: Search) -> set[str]:
+    return set(map(normalize_number, [search.query, *search.queries]))

@@ -56,13 +56,13 @@ def _price(verdict: Verdict | None) -> float | None:
 
 def _what_happened(old: Verdict | None, new: Verdict | None, is_whole: bool) -> str | None:
     """None where the difference may be ours: a verdict, a card not read, a search cut short."""
-    if not old or old.removed:
+    if not old or old.removed or old.is_reserved:
         return "new" if _price(new) else None
     if not (old_price := _price(old)):
         return None
     if not new:
         return "gone" if is_whole else None
-    if new.removed:
+    if new.removed or new.is_reserved:
         return "gone"
     if not (new_price := _price(new)):
         return None

@@ -3,7 +3,9 @@
 from collections import Counter
 from collections.abc import Hashable, Sequence
 from statistics import median
+from typing import NamedTuple
 
+from avito_parser.common.markets import Market
 from avito_parser.parsing.cards import LEAST_GAP_FOR_DEMAND
 from avito_parser.parsing.pages.sellers import seller_digest
 from avito_parser.validation.ai_answers import CATALOGUE, FINE
@@ -37,14 +39,59 @@ def fill_figures(answer: Answer, trial: Trial) -> None:
 
     # The median of the cheapest few would look like a fall of the market.
     if offers and len(market) == len(confirmed):
-        prices = [price for each in offers if (price := each.verdict.piece_price)]
+        prices = _prices(offers)
         answer.prices = [*prices]
         answer.median = median(prices)
         answer.highest = prices[-1]
     _name_listings(answer, verdicts)
+    _note_stock(answer, offers)
+    _note_markets(answer, trial, rising)
     _note_demand(answer, confirmed)
     _note_rivals(answer, offers)
     answer.outcome = _outcome(answer, verdicts)
+
+
+def _prices(offers: Sequence[Judged]) -> list[float]:
+    return [price for each in offers if (price := each.verdict.piece_price)]
+
+
+def _in_stock(offers: Sequence[Judged]) -> list[Judged]:
+    return [each for each in offers if not each.verdict.is_to_order]
+
+
+def _note_stock(answer: Answer, offers: Sequence[Judged]) -> None:
+    if prices := _prices(_in_stock(offers)):
+        answer.lowest_in_stock = prices[0]
+        answer.median_in_stock = median(prices) if answer.median else None
+
+
+class MarketFigures(NamedTuple):
+    """An answer has each of these once for each market, as in `used_lowest`."""
+
+    lowest: float | None = None
+    median: float | None = None
+    sellers: int | None = None
+    cheapest_listing: int | None = None
+
+
+def _note_markets(answer: Answer, trial: Trial, rising: Sequence[Judged]) -> None:
+    for market in Market:
+        if market == trial.case.market:
+            figures = MarketFigures(answer.lowest, answer.median, answer.sellers, answer.cheapest_listing)
+        elif trial.case.is_cards_only:
+            # Only a search tells of the other markets.
+            figures = MarketFigures()
+        else:
+            figures = _figures_of([each for each in rising if each.verdict.is_offer_in(market)])
+        for name, value in figures._asdict().items():
+            setattr(answer, f"{market}_{name}", value)
+
+
+def _figures_of(offers: Sequence[Judged]) -> MarketFigures:
+    if not offers:
+        return MarketFigures(sellers=0)
+    prices = _prices(offers)
+    return MarketFigures(prices[0], median(prices), len(set(map(_seller, offers))), offers[0].seen.id)
 
 
 def _name_listings(answer: Answer, rising: Sequence[Verdict]) -> None:
@@ -105,7 +152,9 @@ def _confidence(trial: Trial, offers: Sequence[Judged], market: Sequence[Judged]
         return Confidence.NONE
     has_enough_sellers = len(set(map(_seller, market))) >= ENOUGH_SELLERS
     is_sure = has_enough_sellers and offers[0] is market[0] and not trial.case.search.problem
-    return Confidence.HIGH if is_sure and _is_checked(trial, offers[0]) else Confidence.LOW
+    # A suggested price follows the cheapest that is in stock.
+    followed = [offers[0], *_in_stock(offers)[:1]]
+    return Confidence.HIGH if is_sure and all(_is_checked(trial, each) for each in followed) else Confidence.LOW
 
 
 def _is_checked(trial: Trial, cheapest: Judged) -> bool:
@@ -127,6 +176,6 @@ def _outcome(answer: Answer, verdicts: Sequence[Verdict]) -> Outcome:
         return Outcome.UNDECIDED
     if not verdicts:
         return Outcome.NO_RESULTS
-    # An unconfirmed offer may well be a rival's original.
+    # An unconfirmed offer may well be a rival's.
     is_alone = answer.own_listed and not answer.unconfirmed_listing
     return Outcome.ONLY_OWN if is_alone else Outcome.NO_ORIGINAL

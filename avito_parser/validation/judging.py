@@ -1,21 +1,24 @@
 """The judge: from a case to a verdict on each of its listings. It stores nothing."""
 
-from collections.abc import Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Mapping, Sequence, Set
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
 from django.conf import settings
 
+from avito_parser.articles.models import ListRow
 from avito_parser.validation.ai_answers import photo_verdicts, text_verdicts
 from avito_parser.validation.cases import Case, Seen, priced
+from avito_parser.validation.markets import place_of
 from avito_parser.validation.models import ListingDecision
 from avito_parser.validation.rules.numbers import shows_number
 from avito_parser.validation.rules.prices import Pricing, judge_by_confirmed, judge_by_dearest
 from avito_parser.validation.rules.rulebook import Rulebook
 from avito_parser.validation.rules.sought import Sought
-from avito_parser.validation.rules.values import Judgement
+from avito_parser.validation.rules.values import Judgement, Signal
 from avito_parser.validation.stored_rules import load_rulebook
-from avito_parser.validation.verdicts import AWAITED, OLD_PRICE, Results, Stage, Verdict, deciding_result
+from avito_parser.validation.verdicts import AWAITED, OLD_PRICE, Results, Stage, Verdict, deciding_result, fullest_stage
 
 _OFF_QUERY = Judgement(False, "the site ignored the query", {"rule": "off_query"})
 
@@ -54,7 +57,7 @@ class Trial:
 def judge(case: Case) -> Trial:
     rulebook = load_rulebook()
     relevant = tuple(seen.in_search for seen in case.listings if not seen.sighting.off_query)
-    sought = rulebook.learn(case.article.number, case.brand, case.name, relevant)
+    sought = rulebook.learn(case.wanted, relevant)
     results = _before_price(case, rulebook, sought)
     if case.article.ai_checked and not case.is_current:
         for said in results.values():
@@ -72,6 +75,10 @@ def judge_alike(trial: Trial, listings: Sequence[Seen]) -> Trial:
     for today in trial.listings:
         if today.seen.id in results:
             later_stages = {stage: said for stage, said in today.results.items() if stage in _OF_THE_LISTING}
+            if today.seen.is_reserved and today.seen.on_card:
+                # That it is reserved today says nothing of then.
+                unreserved = replace(today.seen.on_card, is_reserved=False)
+                later_stages[Stage.CARD] = trial.rulebook.assess(unreserved, trial.sought)
             results[today.seen.id] = {Stage.MECHANICAL: results[today.seen.id][Stage.MECHANICAL], **later_stages}
     return _with_prices(case, trial.rulebook, trial.sought, results)
 
@@ -106,29 +113,56 @@ def _decisions(case: Case) -> dict[int, Judgement]:
 
 def _with_prices(case: Case, rulebook: Rulebook, sought: Sought, results: Mapping[int, Results]) -> Trial:
     """The price comes last, because only the listings that all the other stages let stand may set the reference."""
-    own = {seen.id for seen in case.listings if rulebook.is_own(*seen.seller_names)}
+    own = _own_listings(case, rulebook)
     on_market = [seen for seen in case.listings if not seen.removed and seen.id not in own]
-    pricing = _judge_prices(on_market, results, case.least_price)
+    pricing = _judge_own_prices(case, on_market, results)
+    rejections = pricing.rejections | _judge_other_prices(case, on_market, results)
     listings = []
     for seen in case.listings:
         said = dict(results[seen.id])
-        if seen.id in pricing.rejections:
-            said[Stage.PRICE] = pricing.rejections[seen.id]
+        if seen.id in rejections:
+            said[Stage.PRICE] = rejections[seen.id]
         listings.append(Judged(seen, said, _verdict(case, sought, seen, said, is_own=seen.id in own)))
     return Trial(case, rulebook, sought, listings, pricing)
 
 
-def _judge_prices(listings: Sequence[Seen], results: Mapping[int, Results], least_price: int) -> Pricing:
-    offers = []
+def _own_listings(case: Case, rulebook: Rulebook) -> set[int]:
+    """The dealer's: those of a seller that is marked so, and those whose id any list gives."""
+    rows = ListRow.objects.filter(ad_ids__overlap=[seen.id for seen in case.listings])
+    by_id = {ad_id for ad_ids in rows.values_list("ad_ids", flat=True) for ad_id in ad_ids}
+    return by_id | {seen.id for seen in case.listings if rulebook.is_own(*seen.seller_names)}
+
+
+def _judge_own_prices(case: Case, listings: Sequence[Seen], results: Mapping[int, Results]) -> Pricing:
+    standing = []
     confirmed = set()
     for seen in listings:
         # As if the model, where it has not answered, had nothing against the listing.
         decided = {stage: said for stage, said in results[seen.id].items() if said.passed is not None}
         _stage, said = deciding_result(decided)
         if said.passed:
-            offers.append(priced(seen.in_search, seen.price))
+            standing.append(seen)
         if said.confirmed:
             confirmed.add(seen.id)
+    return _judge_prices(standing, confirmed, case.least_price)
+
+
+def _judge_other_prices(case: Case, listings: Sequence[Seen], results: Mapping[int, Results]) -> dict[int, Judgement]:
+    """The price rule's rejections in the two markets that are not the part's, each by its own reference."""
+    own_market = case.market
+    by_market = defaultdict(list)
+    for seen in listings:
+        market, is_evident = place_of(results[seen.id], own_market)
+        if is_evident and market != own_market:
+            by_market[market].append(seen)
+    rejections = {}
+    for evident in by_market.values():
+        rejections |= _judge_prices(evident, {seen.id for seen in evident}, case.least_price).rejections
+    return rejections
+
+
+def _judge_prices(listings: Sequence[Seen], confirmed: Set[int], least_price: int) -> Pricing:
+    offers = [priced(seen.in_search, seen.price) for seen in listings]
     if settings.PRICE_REFERENCE == "dearest":
         return judge_by_dearest(offers, settings.PRICE_FLOOR_RATIO, least_price)
     return judge_by_confirmed(offers, confirmed, settings.PRICE_FLOOR_RATIO, least_price)
@@ -141,6 +175,9 @@ def _verdict(case: Case, sought: Sought, seen: Seen, results: Results, is_own: b
     # The dealer's own card is never loaded, so its price is the search's in any batch.
     price_is_old = case.is_cards_only and not (seen.card or is_own)
     photo = results.get(Stage.PHOTO)
+    place = place_of(results, case.market)
+    offers = filter(None, (seen.in_search, seen.on_card))
+    numbers = (sought.number, *sought.same_numbers)
     verdict = Verdict(
         id=seen.id,
         passed=said.passed,
@@ -148,8 +185,12 @@ def _verdict(case: Case, sought: Sought, seen: Seen, results: Results, is_own: b
         rejected_by=rejected_by.value if said.passed is False else "",
         reason=said.reason,
         details=said.details,
-        shows_number=any(shows_number(offer, sought.number) for offer in (seen.in_search, seen.on_card) if offer),
+        shows_number=any(shows_number(offer, number) for offer in offers for number in numbers),
         is_own=is_own,
+        market=place.market and place.market.value,
+        is_evident=place.is_evident and not price_is_old,
+        is_to_order=results[fullest_stage(results)].is_to_order,
+        signals=_signals(results),
         price=seen.price.amount,
         price_unit=seen.price.unit,
         price_is_from=seen.price.is_from,
@@ -158,8 +199,20 @@ def _verdict(case: Case, sought: Sought, seen: Seen, results: Results, is_own: b
         card_id=seen.card.pk if seen.card else None,
         card_failed=seen.card_failed,
         removed=seen.removed,
+        is_reserved=seen.is_reserved,
         photo=photo.details.get("seen", "") if photo else "",
     )
     if verdict.confirmed and price_is_old:
         return replace(verdict, confirmed=False, details={**said.details, "doubt": OLD_PRICE})
     return verdict
+
+
+def _signals(results: Results) -> tuple[Signal, ...]:
+    """The search's, then the card's that say something more, then the price rule's."""
+    signals = list(results[Stage.MECHANICAL].signals)
+    if Stage.CARD in results:
+        in_search = {(signal.name, signal.field) for signal in signals}
+        signals += [signal for signal in results[Stage.CARD].signals if (signal.name, signal.field) not in in_search]
+    if Stage.PRICE in results:
+        signals.append(Signal(results[Stage.PRICE].details["rule"]))
+    return tuple(signals)

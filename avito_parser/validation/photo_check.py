@@ -42,7 +42,12 @@ def next_to_look_at(trial: Trial) -> Seen | None:
                 return seen
             fallen += 1
         elif verdict.confirmed:
-            return None if Stage.PHOTO in results or Stage.OPERATOR in results else seen
+            if Stage.PHOTO not in results and Stage.OPERATOR not in results:
+                return seen
+            if not verdict.is_to_order:
+                break
+            # A suggested price follows the next one.
+            fallen += 1
     return None
 
 

@@ -4,6 +4,7 @@ Between articles it derives stale current answers again.
 """
 
 import logging
+from dataclasses import replace
 from datetime import timedelta
 from functools import partial
 from statistics import median
@@ -18,7 +19,7 @@ from avito_parser.fleet import ai, database
 from avito_parser.fleet.models import SHORTEST_WAIT, UNTROUBLED, Worker, lease, lock_next
 from avito_parser.parsing.photos import PhotoUnavailable
 from avito_parser.validation import ai_state
-from avito_parser.validation.ai import LISTINGS_PER_REQUEST, Inquiry, TooSlow
+from avito_parser.validation.ai import LISTINGS_PER_REQUEST, Inquiry, TooSlow, about_the_part
 from avito_parser.validation.ai_answers import MISSING, remember_text_verdicts
 from avito_parser.validation.ai_bounds import BoundedModel, Held, is_stage_held, over_budget
 from avito_parser.validation.answers import derive, save_record
@@ -28,6 +29,7 @@ from avito_parser.validation.judging import Trial
 from avito_parser.validation.models import StalePart
 from avito_parser.validation.photo_check import look_at, next_to_look_at
 from avito_parser.validation.rounds import end_article, has_cards_to_come, start_round
+from avito_parser.validation.rules.sought import Wanted
 
 logger = logging.getLogger(__name__)
 
@@ -137,24 +139,22 @@ def _claim(me: Worker, which: Q) -> Article | None:
     return Article.objects.select_related("batch", "search", "part").get(pk=claimed.pk)
 
 
-def _brand_and_kind(trial: Trial) -> tuple[str, str]:
+def _as_learnt(trial: Trial) -> Wanted:
+    """The part, with the number's own brand if that is sure, and with its kind if the row gave no name."""
     origin = trial.sought.origin
     brand = origin.brands[0] if origin.is_sure and origin.brands else ""
-    return brand, trial.case.name or trial.sought.kind
+    return replace(trial.case.wanted, brand=brand, name=trial.case.name or trial.sought.kind)
 
 
 def _ask_about_texts(me: Worker, trial: Trial, model: BoundedModel) -> None:
     article = trial.case.article
     offers = [priced(each.seen.in_search, each.seen.price) for each in trial.listings if each.verdict.awaits_ai]
-    brand, kind = _brand_and_kind(trial)
     inquiry = Inquiry(
         model,
-        article.number,
-        brand,
+        _as_learnt(trial),
         # With nothing confirmed there is no reference, and the listings' own median must do.
         trial.pricing.reference or median(offer.price or 0 for offer in offers),
         partial(ai_state.count_tokens, article),
-        kind,
         article.listings_per_request or LISTINGS_PER_REQUEST,
         ai.terms().request_tokens,
         model.is_working,
@@ -172,8 +172,7 @@ def _ask_about_texts(me: Worker, trial: Trial, model: BoundedModel) -> None:
 def _ask_about_photos(me: Worker, trial: Trial, offer: Seen, model: BoundedModel) -> None:
     """A photo that cannot be had is waited for, but not for ever: the part then ends with low confidence."""
     article = trial.case.article
-    brand, kind = _brand_and_kind(trial)
-    part = {"part_number": article.number, "brand": brand or None, "kind": kind or None}
+    part = about_the_part(_as_learnt(trial))
     try:
         failure = look_at(trial.case, offer, part, model)
     except PhotoUnavailable:

@@ -59,6 +59,7 @@ class Verdict:
     card_id: int | None = None
     card_failed: bool = False
     removed: bool = False
+    is_reserved: bool = False
     # What came of the model's look at its photos, if it passed them or could not have them.
     photo: str = ""
 
@@ -75,6 +76,10 @@ class Verdict:
     def is_offer(self) -> bool:
         """Whether its price counts in the figures."""
         return bool(self.confirmed and self.piece_price) and self.is_on_market
+
+    def is_offer_in(self, market: str) -> bool:
+        """Whether its price counts in that market's figures."""
+        return self.market == market and self.is_evident and bool(self.piece_price) and self.is_on_market
 
     def as_json(self) -> dict[str, Any]:
         """Without the values that are the default, to save room."""
@@ -101,9 +106,14 @@ def deciding_result(results: Results) -> tuple[Stage, Judgement]:
     return stage, results[stage]
 
 
+def fullest_stage(results: Results) -> Stage:
+    """That in which the rules read the most of the listing."""
+    return Stage.CARD if Stage.CARD in results else Stage.MECHANICAL
+
+
 def _grounds_for_passing(results: Results) -> Stage:
     """The stage whose word a passed listing carries. The model settles what it saw: not the card, nor the price."""
-    fullest = Stage.CARD if Stage.CARD in results else Stage.MECHANICAL
+    fullest = fullest_stage(results)
     model = results.get(Stage.AI)
     if results[fullest].confirmed or not (model and model.confirmed):
         return fullest

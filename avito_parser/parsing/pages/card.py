@@ -1,8 +1,9 @@
 """A listing's own page. Each field comes from the markup, or else from the page's JSON."""
 
+import re
 from datetime import datetime
 
-from selectolax.lexbor import LexborHTMLParser
+from selectolax.lexbor import LexborHTMLParser, LexborNode
 
 from avito_parser.common.text import one_line
 from avito_parser.parsing.pages.dates import read_date
@@ -18,6 +19,7 @@ _PRICE_BOX = marker("item-view/item-price-container")
 _DESCRIPTION = marker("item-view/item-description")
 _VIEWS = marker("item-view/total-views")
 _PARAMS = marker("item-view/item-params")
+_RESERVED = re.compile(r"\0\s*Товар\sзарезервирован")
 # Each speaks of a listing. "Такой страницы не существует" does not: any wrong address gets it.
 _REMOVED_HEADINGS = ("Объявление не посмотреть", "Объявление снято с публикации")
 # Where a field stands in the markup, and where in the JSON.
@@ -25,7 +27,7 @@ _PLACES = {
     "price": (f"{_PRICE}, {_PRICE_BOX}", ["item.formattedPrice.value"]),
     "description": (_DESCRIPTION, ["item.description"]),
     "views_total": (_VIEWS, ["viewStat.totalViews"]),
-    "characteristics": (_PARAMS, ["paramsBlock.items", "item.conditionParams.data.items"]),
+    "characteristics": (_PARAMS, ["paramsBlock.items", "advancedParamsBlock.items", "item.conditionParams.data.items"]),
 }
 
 
@@ -54,6 +56,7 @@ def read_card(tree: LexborHTMLParser, data: Data, now: datetime) -> Card | None:
         published_at=read_date(published, now),
         views_total=first_integer(data["viewStat"]["totalViews"].text) if views is None else views,
         characteristics=_characteristics(tree, data),
+        is_reserved=_is_reserved(tree),
         photos=photos_on_card(tree, item),
         **read_price(
             attribute_at(tree, _PRICE, "content") or item["formattedPrice"]["value"].text,
@@ -71,6 +74,15 @@ def lost_fields(tree: LexborHTMLParser, data: Data) -> tuple[str, ...]:
     )
 
 
+def _is_reserved(tree: LexborHTMLParser) -> bool:
+    """The site's notice has no known marker, so it is told by its words, anywhere but in the seller's text."""
+    return _count_reserved(tree.body) > _count_reserved(tree.css_first(_DESCRIPTION))
+
+
+def _count_reserved(node: LexborNode | None) -> int:
+    return len(_RESERVED.findall("\0" + node.text(separator="\0"))) if node else 0
+
+
 def _description(tree: LexborHTMLParser, item: Data) -> str:
     shown = paragraphs(tree.css_first(_DESCRIPTION))
     return shown or paragraphs(LexborHTMLParser(item["description"].text).body)
@@ -85,9 +97,11 @@ def _characteristics(tree: LexborHTMLParser, data: Data) -> dict[str, str]:
     """The markup may show some and leave others, such as the condition, to the JSON."""
     pairs = (one_line(row.text()).partition(":") for row in tree.css(f"{_PARAMS} li"))
     found = {name.strip(): value.strip() for name, colon, value in pairs if colon}
-    for rows in (data["item"]["conditionParams"]["data"]["items"], data["paramsBlock"]["items"]):
-        for row in rows.entries():
-            name, value = row["title"].text.rstrip(": "), row["description"].text
+    for block in (data["item"]["conditionParams"]["data"], data["paramsBlock"], data["advancedParamsBlock"]):
+        for row in block["items"].entries():
+            name = row["title"].text.rstrip(": ")
+            several = [each.text for each in row["descriptions"].entries() if each.text]
+            value = row["description"].text or ", ".join(several)
             if name and value and not found.get(name):
                 found[name] = value
     return found

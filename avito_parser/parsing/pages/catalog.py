@@ -22,6 +22,7 @@ _CAROUSEL = '[data-marker*="carousel" i]'
 _PRICE = 'meta[itemprop="price"]'
 _CURRENT_PAGE = '[data-marker^="pagination-button/page"][aria-current]'
 _NEXT_PAGE = marker("pagination-button/nextPage")
+_RESERVED = "Забронировано"
 _ID = re.compile(r"[1-9][0-9]{0,17}")
 _NOTHING_FOUND = re.compile(r"(по вашему запросу )?ничего не (найдено|нашлось)", re.IGNORECASE)
 _TRAVEL_NOTES = re.compile(r",? ?(?:до |от |\d+–)\d+ мин\..*|·.*|Доставка .*")
@@ -155,10 +156,16 @@ def _read_result(node: LexborNode, now: datetime) -> SearchResult | None:
         published_text=published or None,
         published_at=read_date(published, now),
         promoted=bool(node.css_first('[class*="vas-icon"]')) or "Продвинуто" in text_at(node, '[class*="dateInfo"]'),
+        is_reserved=_is_reserved(node),
         photos=photos_in_result(node),
         **read_price(attribute_at(node, _PRICE, "content"), _shown_price(node)),
         **read_seller(node),
     )
+
+
+def _is_reserved(node: LexborNode) -> bool:
+    """The site's badge, and not a seller's text that has the same word."""
+    return _RESERVED in node.text() and any(one_line(each.text(deep=False)) == _RESERVED for each in node.traverse())
 
 
 def _shown_price(node: LexborNode) -> str:

@@ -28,6 +28,7 @@ class Advert:
     price: int | None = None
     price_unit: str = ""
     price_is_from: bool = False
+    is_reserved: bool = False
     seller: str | None = None
     seller_id: str | None = None
     seller_rating: float | None = None
