@@ -4,6 +4,7 @@ import random
 from dataclasses import dataclass, field, replace
 from itertools import count, cycle
 
+from avito_parser.articles.numbers import is_short
 from avito_parser.common.part_numbers import normalize_number
 
 # No rule knows this hint, but the stand-in LLM does.
@@ -52,7 +53,10 @@ class Market:
         self.ads.update({ad.id: ad for ad in ads})
 
     def search(self, query: str) -> list[Ad]:
-        return self.searches.get(normalize_number(query), [])
+        """A short number that follows its brand finds what was added under both, or else under the number."""
+        number = query.rpartition(" ")[2]
+        by_number = self.searches.get(normalize_number(number), []) if is_short(number) else []
+        return self.searches.get(normalize_number(query), by_number)
 
     def stock(
         self,

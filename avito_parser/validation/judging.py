@@ -176,8 +176,6 @@ def _verdict(case: Case, sought: Sought, seen: Seen, results: Results, is_own: b
     price_is_old = case.is_cards_only and not (seen.card or is_own)
     photo = results.get(Stage.PHOTO)
     place = place_of(results, case.market)
-    offers = filter(None, (seen.in_search, seen.on_card))
-    numbers = (sought.number, *sought.same_numbers)
     verdict = Verdict(
         id=seen.id,
         passed=said.passed,
@@ -185,7 +183,7 @@ def _verdict(case: Case, sought: Sought, seen: Seen, results: Results, is_own: b
         rejected_by=rejected_by.value if said.passed is False else "",
         reason=said.reason,
         details=said.details,
-        shows_number=any(shows_number(offer, number) for offer in offers for number in numbers),
+        shows_number=any(shows_number(offer, sought.number) for offer in (seen.in_search, seen.on_card) if offer),
         is_own=is_own,
         market=place.market and place.market.value,
         is_evident=place.is_evident and not price_is_old,

@@ -15,6 +15,7 @@ from django.db.models import Q
 
 from avito_parser.articles.models import NEEDS_VALIDATOR, Article, Batch, State
 from avito_parser.common.llm import LLM, LLMError, Provider, TimedOut, Unavailable
+from avito_parser.common.markets import Market
 from avito_parser.fleet import ai, database
 from avito_parser.fleet.models import SHORTEST_WAIT, UNTROUBLED, Worker, lease, lock_next
 from avito_parser.parsing.photos import PhotoUnavailable
@@ -141,9 +142,11 @@ def _claim(me: Worker, which: Q) -> Article | None:
 
 def _as_learnt(trial: Trial) -> Wanted:
     """The part, with the number's own brand if that is sure, and with its kind if the row gave no name."""
-    origin = trial.sought.origin
-    brand = origin.brands[0] if origin.is_sure and origin.brands else ""
-    return replace(trial.case.wanted, brand=brand, name=trial.case.name or trial.sought.kind)
+    wanted, sought = trial.case.wanted, trial.sought
+    # The brand in an analog's row is not the number's.
+    given = "" if wanted.market == Market.ANALOG else wanted.brand
+    learnt = sought.parts_maker if sought.is_maker_sure else ""
+    return replace(wanted, brand=given or learnt, name=wanted.name or sought.kind)
 
 
 def _ask_about_texts(me: Worker, trial: Trial, model: BoundedModel) -> None:

@@ -119,5 +119,5 @@ def _grounds_for_passing(results: Results) -> Stage:
         return fullest
     doubt = results[fullest].details.get("doubt")
     doubt_in_search = results[Stage.MECHANICAL].details.get("doubt")
-    is_settled = doubt in ("no_number", "no_claim", doubt_in_search) and doubt != "unsure_price"
+    is_settled = doubt in ("no_number", "no_claim", "no_sign", doubt_in_search) and doubt != "unsure_price"
     return Stage.AI if is_settled else fullest
