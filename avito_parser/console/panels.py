@@ -19,6 +19,7 @@ from avito_parser.batches.status import left_to_judge
 from avito_parser.console import remedies
 from avito_parser.console.subjects import list_of
 from avito_parser.parsing.models import Snapshot
+from avito_parser.validation.own_listings import own_sellers_to_offer
 
 Values = dict[str, Any]
 
@@ -76,6 +77,12 @@ def _judging(subject: Subject) -> Values | None:
     return {"left": left, "is_busy": True} if left else None
 
 
+def _own_sellers(subject: Subject) -> Values | None:
+    """The sellers of the listings that the list's own rows name, until the dealer has decided on them."""
+    sellers = isinstance(subject, PartList) and own_sellers_to_offer(subject)
+    return {"sellers": sellers} if sellers else None
+
+
 def _losses(subject: Subject) -> Values | None:
     """What the latest batch left unmeasured, until that has been queued again."""
     batch = _last_if_ended(subject)
@@ -101,6 +108,7 @@ PANELS: dict[str, Callable[[Subject], Values | None]] = {
     "record": _record,
     "progress": _progress,
     "judging": _judging,
+    "own_sellers": _own_sellers,
     "losses": _losses,
     "nothing_loaded": _nothing_loaded,
 }

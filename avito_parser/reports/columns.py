@@ -1,29 +1,32 @@
 """The report's columns, each declared once. The page, the workbook, the CSV, the JSON and the API follow from them."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
 from django import forms
 from django.db.models import BooleanField, Case, F, FloatField, Q, QuerySet, Value, When
 from django.db.models.functions import Cast, NullIf
+from django.utils.text import format_lazy
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from avito_parser.articles.models import OPEN_STATES, State
 from avito_parser.batches.outcomes import NOT_MEASURED, OUTCOMES
+from avito_parser.common.markets import Market
 from avito_parser.common.problems import in_words
 from avito_parser.common.tables.writing import Cell
 from avito_parser.parsing.addresses import card_url
+from avito_parser.reports.markets import MARKETS, NONE_FOUND
 from avito_parser.shops.models import QueryStatus
-from avito_parser.validation.models import Confidence
+from avito_parser.validation.models import Confidence, Outcome
 from avito_parser.validation.own_prices import RANK, UNDERCUT, YOUR_PRICE
 
 # Excel shows these with the reader's own separators.
 TEXT, WHOLE, MONEY, TENTHS, CHANGE = "@", "#,##0", "#,##0.00", "#,##0.0", "+0.0%;-0.0%;0.0%"
 PLAIN, LINK, DATE = "General", "link", "dd.mm.yyyy hh:mm"
-# A list may have rows that no batch has taken.
-ROW_OUTCOMES = {**OUTCOMES, NOT_MEASURED: _("Not measured")}
+# In words that fit any market. A list may have rows that no batch has taken.
+ROW_OUTCOMES = {**OUTCOMES, Outcome.NO_ORIGINAL.value: _("No confirmed offer"), NOT_MEASURED: _("Not measured")}
 EARLIER_RULES = Q(answer__found__isnull=False, answer__confirmed=None)
 _CONFIDENCE = Case(
     # An offer may yet be confirmed.
@@ -86,6 +89,12 @@ class ReportColumn:
         return self.cell(row) if self.format == LINK else getattr(row, self.name)
 
 
+def outcome_in_market(outcome: str, market: str) -> str:
+    if outcome == Outcome.NO_ORIGINAL:
+        return str(NONE_FOUND[market])
+    return str(ROW_OUTCOMES[outcome])
+
+
 def confidence_of(row: Any) -> str:
     if row.earlier_rules:
         return gettext("earlier rules")
@@ -140,6 +149,26 @@ def _choice(name: str, label: Any, choices: Any) -> Filter:
     return Filter(name, "exact", forms.ChoiceField(label=label, required=False, choices=[("", _("any")), *choices]))
 
 
+def _market_columns(market: str, name: Any, place: int) -> list[ReportColumn]:
+    """One market's figures, whichever market the row is in. They take three places on the page, from this one."""
+
+    def named(heading: Any) -> Any:
+        return format_lazy("{}: {}", name, heading)
+
+    def figure(figure: str, heading: Any, on_page: Any, offset: int) -> ReportColumn:
+        page = OnPage(place + offset, named(on_page))
+        return _stored(f"{market}_{figure}", named(heading), width=16, page=page, in_figures=False, in_csv=True)
+
+    link = _link(f"{market}_cheapest_url", named(_("cheapest offer")), f"{market}_cheapest_listing")
+    return [
+        figure("lowest", _("lowest price, ₽"), _("lowest"), 0),
+        figure("median", _("median price, ₽"), _("median"), 1),
+        figure("sellers", _("sellers"), _("sellers"), 2),
+        replace(link, in_figures=False, in_csv=True),
+        _stored(f"{market}_cheapest_listing", in_figures=False),
+    ]
+
+
 # In the workbook's order. People's formulas point at its columns, so a new one goes at the end.
 COLUMNS = (
     ReportColumn(
@@ -152,7 +181,7 @@ COLUMNS = (
         _("State"),
         PLAIN,
         18,
-        made=lambda row: str(ROW_OUTCOMES[row.outcome]),
+        made=lambda row: outcome_in_market(row.outcome, row.market),
         page=OnPage(20, _("State")),
         filters=(_choice("outcome", _("State"), ROW_OUTCOMES.items()),),
         in_figures=False,
@@ -293,6 +322,21 @@ COLUMNS = (
         page=OnPage(170, _("Measured"), _("When its prices were read")),
         in_figures=False,
     ),
+    ReportColumn(
+        "market",
+        _("Market"),
+        PLAIN,
+        10,
+        F("part__market"),
+        lambda row: str(MARKETS[row.market]),
+        OnPage(15, _("Market")),
+        filters=(_choice("market", _("Market"), MARKETS.items()),),
+        in_figures=False,
+    ),
+    *_market_columns(Market.NEW, _("New parts"), 81),
+    *_market_columns(Market.ANALOG, _("Analogs"), 84),
+    *_market_columns(Market.USED, _("Used parts"), 87),
+    _stored("lowest_in_stock", _("Lowest price not to order, ₽"), width=16, sortable=True),
     ReportColumn("shop_brand_unknown"),
     ReportColumn(
         "earlier_rules",

@@ -86,7 +86,7 @@ class ReportFilter(_ColumnFilters):
         choices=[(sign + name,) * 2 for name in SORTABLE for sign in ("", "-")],
     )
 
-    field_order = ["q", "brand", "outcome", "state", "confidence"]
+    field_order = ["q", "brand", "market", "outcome", "state", "confidence"]
 
     def __init__(self, data: Any = None) -> None:
         super().__init__(None if data is None else _with_shares(data))

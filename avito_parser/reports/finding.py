@@ -11,7 +11,7 @@ _MOST_WORDS = 10
 
 def find_parts(text: str) -> QuerySet[Part]:
     """Those with this very number. If there is none, those that have each word in their number, brand or name."""
-    parts = Part.objects.order_by("number_key", "brand_key")
+    parts = Part.objects.order_by("number_key", "brand_key", "market")
     number = number_key(text)
     if not number:
         return parts.none()

@@ -3,12 +3,13 @@
 from types import SimpleNamespace
 from typing import Any
 
-from django.db.models import F, Q
+from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from avito_parser.articles.models import MEASURED_STATES, Batch, Part, PartList
 from avito_parser.batches.outcomes import NOT_MEASURED
+from avito_parser.common.markets import Market
 from avito_parser.reports.rows import report_rows
 from avito_parser.validation.cases import listings_of
 from avito_parser.validation.current import current_answers
@@ -18,7 +19,7 @@ from avito_parser.validation.stored_rules import load_rulebook
 
 Point = dict[str, Any]
 
-_PRICES = ("lowest", "median", "highest")
+_PRICES = ("lowest", "median", "highest", *(f"{market}_lowest" for market in Market))
 _POINTS_CHARTED = 200
 
 
@@ -39,12 +40,19 @@ def unlisted_row(part: Part) -> Any:
         number=part.number,
         brand=part.brand,
         name=part.name,
+        market=part.market,
         answer_id=figures["id"],
         listings_pruned=bool(stored) and not figures["has_listings"],
         earlier_rules=figures["found"] is not None and figures["confirmed"] is None,
         problem="",
         **dict.fromkeys(("cost", "state", "shop_lookup")),
     )
+
+
+def in_other_markets(part: Part) -> QuerySet[Part]:
+    """The dealer's other parts of this number and brand."""
+    twins = Part.objects.filter(number_key=part.number_key, brand_key=part.brand_key)
+    return twins.exclude(pk=part.pk).order_by("market")
 
 
 def meaning_of(part: Part, search_id: int | None) -> Sought | None:

@@ -93,9 +93,9 @@ def _with_suggestions(rows: QuerySet[Any]) -> QuerySet[Any]:
     """In whole roubles, and in exact arithmetic, so that 1,000 with a margin of 10% is not 1,101."""
     rule = _pricing_rule()
     under, margin = (Decimal(str(percent)) / 100 for percent in (rule.under_percent, rule.margin_percent))
-    wanted = Floor(
-        Cast(f"answer__{rule.base}", DecimalField(max_digits=20, decimal_places=4)) * (1 - under) - rule.under_roubles
-    )
+    # An offer that is to order is never followed.
+    base = Cast(f"answer__{rule.base}_in_stock", DecimalField(max_digits=20, decimal_places=4))
+    wanted = Floor(base * (1 - under) - rule.under_roubles)
     # With no cost there is no floor, since PostgreSQL's GREATEST passes over null.
     floor = Ceil(Greatest(F("cost") * (1 + margin), F("cost") + rule.margin_roubles))
     is_sure = Q(answer__confidence=Confidence.HIGH, wanted__gt=0, state__in=MEASURED_STATES)

@@ -8,7 +8,9 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
 from avito_parser.reports.listings import Listed
+from avito_parser.reports.markets import MARKETS
 from avito_parser.reports.reasons import VERDICTS, explain, verdict_of
+from avito_parser.validation.verdicts import Verdict
 
 _LONGEST_TEXT = 70
 
@@ -20,10 +22,10 @@ def price_spread(row: Any, listings: Sequence[Listed]) -> dict[str, Any] | None:
     for record, verdict in sorted(priced, key=lambda each: each.verdict.piece_price or 0):
         title = Truncator(record["title"] or "").chars(_LONGEST_TEXT)
         why = Truncator(explain(verdict.reason, verdict.details)).chars(_LONGEST_TEXT)
-        points[verdict_of(verdict)].append({"id": verdict.id, "price": verdict.piece_price, "title": title, "why": why})
-    rows = [
-        {"name": name, "label": label, "points": points[name]} for name, label in VERDICTS.items() if name in points
-    ]
+        point = {"id": verdict.id, "price": verdict.piece_price, "title": title, "why": why}
+        points[_row_name(verdict, row.market)].append(point | {"isToOrder": verdict.is_to_order})
+    labels = VERDICTS | MARKETS
+    rows = [{"name": name, "label": label, "points": points[name]} for name, label in labels.items() if name in points]
     marks = [
         ("reference", _("Reference"), row.reference_price),
         ("floor", _("Floor"), row.floor_price),
@@ -31,3 +33,10 @@ def price_spread(row: Any, listings: Sequence[Listed]) -> dict[str, Any] | None:
     ]
     lines = [{"name": name, "label": label, "price": float(price)} for name, label, price in marks if price]
     return {"rows": rows, "lines": lines} if rows else None
+
+
+def _row_name(verdict: Verdict, own_market: str) -> str:
+    """An offer of another market stands in that market's row, and any other listing in its verdict's."""
+    if verdict.market and verdict.market != own_market and verdict.is_offer_in(verdict.market):
+        return verdict.market
+    return verdict_of(verdict)

@@ -1,16 +1,19 @@
-"""What the demo shows: two dozen made-up parts, and a little of each kind of trouble."""
+"""What the demo shows: made-up parts of all three markets, and a little of each kind of trouble."""
 
 import random
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 
-from avito_parser.sandbox.market import PARTS, Market
+from avito_parser.sandbox.market import PARTS, Ad, Market
 from avito_parser.sandbox.pictures import CATALOGUE, CLEAN, WORN
 from avito_parser.sandbox.server import EVERYTHING
 from avito_parser.sandbox.site import Behaviour
 from avito_parser.sandbox.world import Sandbox
 
 LIST_NAME = "Demo"
+FEBI, HEADLINER, ONLY_ANALOGS = "36009", "5G6 867 501", "1K0 819 031"
+_RIVALS = ("Северный склад", "Мотор и Кузов", "Пятая передача")
+_FIRST_ID = 7_100_000_001
 _NUMBERS, _FAILING = 24, 12
 _PASSING_TROUBLE = [
     Behaviour.SKELETON,
@@ -38,9 +41,33 @@ def stock_demo(market: Market, add_to_shop: Callable[..., object] = lambda *_off
     """The same market every time. Returns the text of the upload."""
     pick = random.Random(1)
     rows = [_stock_part(market, add_to_shop, index, pick) for index in range(_NUMBERS)]
+    rows += _stock_other_markets(market)
     return "\n".join(
         ["Артикул;Бренд;Наименование;Себестоимость;Розница;Остаток", *rows, "1,00097E+11;;Сальник;300;450;2"]
     )
+
+
+def _stock_other_markets(market: Market) -> list[str]:
+    """A parts maker's row, a used one, and a car maker's part that is sold only as analogs."""
+    _offer(market, FEBI, f"Опора двигателя Febi {FEBI}", "Новая, производитель Febi. Не оригинал.", 1900, 2000, 2300)
+
+    headliner = f"Обшивка потолка {HEADLINER}"
+    _offer(market, HEADLINER, f"{headliner} б/у", "Снята с машины.", 6000, 6800, 7500, condition="Б/у")
+    _offer(market, HEADLINER, headliner, Ad.description, 38_000, 41_000)
+
+    _offer(market, ONLY_ANALOGS, f"Радиатор печки {ONLY_ANALOGS} аналог", "Новый, в наличии.", 2400, 2650, 3100)
+    return [
+        f"{FEBI};Febi;Опора двигателя;1400;2200;4",
+        f"{HEADLINER};VAG;Обшивка потолка б/у;3500;8000;1",
+        f"{ONLY_ANALOGS};VAG;Радиатор печки;5200;7900;2",
+    ]
+
+
+def _offer(market: Market, number: str, title: str, text: str, *prices: int, condition: str = Ad.condition) -> None:
+    """A listing at each price, each by another seller."""
+    for seller, price in zip(_RIVALS, prices, strict=False):
+        listing_id = _FIRST_ID + 7 * len(market.ads)
+        market.add(number, Ad(listing_id, title, price, seller, text, condition=condition))
 
 
 def _stock_part(market: Market, add_to_shop: Callable[..., object], index: int, pick: random.Random) -> str:

@@ -9,6 +9,7 @@ from typing import Any
 from django import template
 from django.utils import timezone
 from django.utils.formats import number_format
+from django.utils.html import format_html
 from django.utils.translation import gettext as _
 
 from avito_parser.common.problems import in_words
@@ -23,10 +24,12 @@ from avito_parser.reports.columns import (
     WHOLE,
     ReportColumn,
     confidence_of,
+    outcome_in_market,
     problem_of,
     shop_note,
 )
-from avito_parser.reports.reasons import CHANGES, VERDICTS, caveats, explain, verdict_of
+from avito_parser.reports.markets import MARKETS, is_lowest_to_order, other_markets
+from avito_parser.reports.reasons import CHANGES, VERDICTS, caveats, explain, signal_in_words, verdict_of
 
 register = template.Library()
 register.filter("card_url", card_url)
@@ -37,6 +40,20 @@ register.filter("verdict", verdict_of)
 register.filter("confidence", confidence_of)
 register.filter("problem", problem_of)
 register.filter("shop_note", shop_note)
+register.filter("signal_in_words", signal_in_words)
+register.filter("outcome_in_market", outcome_in_market)
+register.filter("other_markets", other_markets)
+register.filter("is_lowest_to_order", is_lowest_to_order)
+
+
+@register.filter
+def market_name(market: str) -> str:
+    return str(MARKETS[market])
+
+
+@register.filter
+def market_badge(market: str) -> str:
+    return format_html('<span class="badge market {}">{}</span>', market, MARKETS[market])
 
 
 @register.filter

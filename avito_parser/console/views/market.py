@@ -69,7 +69,8 @@ def _described(offers: Sequence[dict[str, int]], subject: Subject) -> list[dict[
     """Each offer with its row of the report, its listing and its price. One that was freed meanwhile is left out."""
     answers = Answer.objects.in_bulk({offer["answer"] for offer in offers})
     sightings = Sighting.objects.select_related("text").in_bulk({offer["sighting"] for offer in offers})
-    rows = {row.part_id: row for row in rows_of(subject).filter(part__in=[each.part_id for each in answers.values()])}
+    of_parts = rows_of(subject).filter(part__in=[each.part_id for each in answers.values()])
+    rows = {row.part_id: row for row in of_parts.select_related("part")}
     described = []
     for offer in offers:
         answer = answers.get(offer["answer"])

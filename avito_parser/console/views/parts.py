@@ -12,11 +12,12 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from avito_parser.articles.brands import load_brands
-from avito_parser.articles.models import Article, ListRow, Part
+from avito_parser.articles.models import Article, ListRow, OtherNumber, Part
 from avito_parser.articles.parts import Catalogue
-from avito_parser.batches.outcomes import OUTCOMES
+from avito_parser.batches.outcomes import NOT_MEASURED
 from avito_parser.batches.pruning import pruning_notice
 from avito_parser.batches.remeasuring import Subject
+from avito_parser.common.markets import Market
 from avito_parser.common.part_numbers import number_key
 from avito_parser.common.text import one_line
 from avito_parser.console.templatetags.parts import part_url
@@ -24,8 +25,10 @@ from avito_parser.console.views.pages import allowed_to, page
 from avito_parser.parsing.models import Listing
 from avito_parser.parsing.models.listings import photos_of
 from avito_parser.parsing.photos import fetch_photo
+from avito_parser.reports.columns import outcome_in_market
 from avito_parser.reports.listings import Listed, listings_of
-from avito_parser.reports.parts import charted, history_of, meaning_of, rows_in_lists, unlisted_row
+from avito_parser.reports.markets import offers_by_market
+from avito_parser.reports.parts import charted, history_of, in_other_markets, meaning_of, rows_in_lists, unlisted_row
 from avito_parser.reports.reasons import PHOTO_NOTES
 from avito_parser.reports.rows import report_rows
 from avito_parser.reports.shop_offers import lookup_in_words, offers_with_history
@@ -38,11 +41,11 @@ _VERDICTS = {"pass": True, "reject": False, "undo": None}
 
 
 @allowed_to("articles.view_article")
-def part_now(request: HttpRequest, number: str, brand: str) -> HttpResponse:
+def part_now(request: HttpRequest, number: str, brand: str, market: str = Market.NEW) -> HttpResponse:
     list_id = request.GET.get("list", "")
-    part = _part_named(one_line(number), one_line(brand), list_id)
+    part = _part_named(one_line(number), one_line(brand), Market(market), list_id)
     if not part:
-        # The number may stand under other brands, and if it does not, that page says so.
+        # The number may stand under other brands or in other markets, and if it does not, that page says so.
         return redirect(reverse("find", query={"q": number}))
     in_lists = rows_in_lists(part)
     asked_for = [(each, row) for each, row in in_lists if str(each.pk) == list_id]
@@ -63,12 +66,12 @@ def part_now(request: HttpRequest, number: str, brand: str) -> HttpResponse:
     )
 
 
-def _part_named(number: str, brand: str, list_id: str) -> Part | None:
+def _part_named(number: str, brand: str, market: Market, list_id: str) -> Part | None:
     """As an upload's row would be read, so an address outlives a merge. With no brand, the list's own part is meant."""
     of_number = ListRow.objects.filter(part__number_key=number_key(number)).values_list("part", "part_list")
     in_list = {part_id for part_id, part_list_id in of_number if str(part_list_id) == list_id}
-    known = Catalogue([number], load_brands(), preferred=in_list).known(number, brand)
-    return known or Part.objects.filter(number_key=number_key(number), brand_key=brand).first()
+    known = Catalogue([number], load_brands(), preferred=in_list).known(number, brand, market)
+    return known or Part.objects.filter(number_key=number_key(number), brand_key=brand, market=market).first()
 
 
 @allowed_to("articles.view_article")
@@ -108,7 +111,11 @@ def _part_page(request: HttpRequest, part: Part, subject: Subject | None, row: A
         lasting=part,
         part=row,
         subject=subject,
-        outcome=OUTCOMES.get(row.outcome) or _("Not measured"),
+        outcome=outcome_in_market(row.outcome or NOT_MEASURED, part.market),
+        markets=offers_by_market(row),
+        twins=in_other_markets(part),
+        other_numbers=part.other_numbers.order_by("id"),
+        number_kinds=OtherNumber.Kind.choices,
         answer=Answer.objects.filter(pk=row.answer_id).values("measured_at").first(),
         shown=shown,
         listings=[(*each, decisions.get(each.verdict.id), PHOTO_NOTES.get(each.verdict.photo)) for each in shown],
@@ -150,8 +157,13 @@ def overrule_listing(request: HttpRequest, part_id: int, listing_id: int) -> Htt
         raise Http404
     decide_on_listing(part, listing_id, passed, request.user.get_username())
     messages.success(request, _("The decision is taken back.") if passed is None else _("The decision is saved."))
+    return back_to_part(request, part, f"#listing-{listing_id}")
+
+
+def back_to_part(request: HttpRequest, part: Part, anchor: str = "") -> HttpResponse:
+    """To the part as of now, with the list and the way back that the request names."""
     query = request.GET.copy()
     # With no brand in the address, a list that has the number under another part would lead to that one.
     if query.get("list", "") not in map(str, part.rows.values_list("part_list", flat=True)):
         query.pop("list", None)
-    return redirect(f"{part_url(part)}?{query.urlencode()}#listing-{listing_id}")
+    return redirect(f"{part_url(part)}?{query.urlencode()}{anchor}")

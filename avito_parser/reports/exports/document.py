@@ -12,6 +12,7 @@ from avito_parser.common.json import to_json
 from avito_parser.reports.columns import COLUMNS, problem_of
 from avito_parser.reports.exports.records import Chosen, item_listings, rows_with_listings
 from avito_parser.reports.listings import Listed
+from avito_parser.reports.markets import offers_by_market
 from avito_parser.reports.rivals import rivals
 from avito_parser.validation.current import count_stale
 
@@ -53,6 +54,8 @@ def article_json(row: Any, listings: list[Listed]) -> dict[str, Any]:
         "earlier_rules": row.earlier_rules,
         "brand": row.brand or None,
         "name": row.name or None,
+        "condition": row.condition or None,
+        "market": row.market,
         "cost": row.cost,
         "own_price": row.own_price,
         "stock": row.stock,
@@ -62,6 +65,7 @@ def article_json(row: Any, listings: list[Listed]) -> dict[str, Any]:
         "floor_price": row.floor_price,
         "problem": _in_english(row) if problem_of(row) else None,
         "figures": {column.name: column.figure(row) for column in COLUMNS if column.in_figures},
+        "markets": {market: offers._asdict() for market, offers in offers_by_market(row).items()},
         "listings": [each.record for each in listings],
         "changes": row.changes or [],
         "listings_pruned": row.listings_pruned,

@@ -13,15 +13,16 @@ from avito_parser.reports.columns import COLUMNS
 from avito_parser.reports.exports.records import Chosen, item_listings, rows_with_listings
 from avito_parser.reports.listings import Record
 
-ARTICLE_FACTS = [column.name for column in COLUMNS if column.in_csv]
+_OF_PART = [column for column in COLUMNS if column.in_csv]
 _OF_CARD = ("views_total", "views_per_day", "description")
 _PLACED = (
     *("number", "ai_checked", "id", "url", "title", "price", "price_unit", "price_is_from", "piece_price"),
     *("shows_number", "promoted", "seller", "seller_id", "seller_rating", "seller_reviews", "location", "published_at"),
     *("passed", "rejected_by", "reason", "removed", *_OF_CARD, "made_up", "confirmed", "evidence", "doubt"),
     *("card_failed", "price_is_old", "confidence", "earlier_rules", "listings_pruned", "own", "photos"),
+    *("market", "signals", "to_order", "part_market", "condition"),
 )
-_NAMES = list(dict.fromkeys((*_PLACED, *ARTICLE_FACTS)))
+_NAMES = list(dict.fromkeys((*_PLACED, *(column.name for column in _OF_PART))))
 _COLUMNS = [*map(Column, _NAMES)]
 
 
@@ -41,7 +42,8 @@ def _rows(subject: Subject, chosen: Chosen) -> Iterator[list[Cell]]:
 def _records(subject: Subject, chosen: Chosen) -> Iterator[Record]:
     """What is pruned has one for each part or listing id, because no rows at all would read as an empty search."""
     for row, listings in rows_with_listings(subject, chosen):
-        facts = {name: getattr(row, name) for name in ARTICLE_FACTS}
+        facts = {column.name: column.figure(row) for column in _OF_PART}
+        facts |= {"part_market": row.market, "condition": row.condition or None}
         if row.listings_pruned:
             yield facts | {"listings_pruned": True}
         yield from (facts | _flat(each.record) for each in listings)
@@ -52,4 +54,4 @@ def _records(subject: Subject, chosen: Chosen) -> Iterator[Record]:
 
 def _flat(listing: Record) -> Record:
     of_card = {name: listing["card"][name] for name in _OF_CARD} if listing["card"] else {}
-    return listing | of_card | {"photos": " ".join(listing["photos"])}
+    return listing | of_card | {name: " ".join(listing[name]) for name in ("photos", "signals")}

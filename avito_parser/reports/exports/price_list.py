@@ -24,6 +24,7 @@ from avito_parser.reports.rows import report_rows
 _OURS = (
     *("outcome", "lowest", "median", "confidence", "sellers", "margin", "rank", "gap", "suggested_price"),
     *("lowest_change", "views_per_day", "shop_price", "shop_lookup", "cheapest_url", "problem"),
+    *("market", "new_lowest", "analog_lowest", "used_lowest"),
 )
 _AT_ONCE, _WIDTH = 1000, 16
 _Cells = list[tuple[Cell, str]]

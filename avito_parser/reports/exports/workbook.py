@@ -28,7 +28,8 @@ from avito_parser.reports.columns import (
 )
 from avito_parser.reports.exports.records import Chosen, item_listings, rows_with_figures, rows_with_listings
 from avito_parser.reports.listings import Record
-from avito_parser.reports.reasons import CHANGES, caveats, explain
+from avito_parser.reports.markets import MARKETS
+from avito_parser.reports.reasons import CHANGES, caveats, explain, signal_in_words
 from avito_parser.reports.rivals import rivals
 from avito_parser.reports.shop_offers import lookup_in_words, quote_record
 from avito_parser.shops.models import QueryStatus
@@ -45,13 +46,13 @@ def write_report_workbook(file: IO[bytes], subject: Subject, chosen: Chosen = No
             _sheet(_("Summary"), list(summary_layout().values()), rows_with_figures(subject, chosen)),
             _sheet(
                 _("Passed"),
-                [*part, *_listing(), *_judged(), *_evidence(), *_photos()],
+                [*part, *_listing(), *_judged(), *_evidence(), *_photos(), *_market()],
                 _listings(subject, chosen, standing=True),
                 pruned,
             ),
             _sheet(
                 _("Rejected and undecided"),
-                [*part, *_verdict(), *_listing(), *_judged(), *_photos()],
+                [*part, *_verdict(), *_listing(), *_judged(), *_photos(), *_market()],
                 _listings(subject, chosen, standing=False),
                 pruned,
             ),
@@ -84,7 +85,7 @@ def _listings(subject: Subject, chosen: Chosen, standing: bool) -> Iterator[Reco
     for row, listings in rows_with_listings(subject, chosen):
         for record, verdict in listings:
             if bool(verdict.passed and not verdict.removed) == standing:
-                yield record | {"number": row.number, "details": verdict.details}
+                yield record | {"number": row.number, "details": verdict.details, "signals": verdict.signals}
 
 
 def summary_layout() -> dict[str, tuple[Column, Callable[[Any], Cell]]]:
@@ -137,6 +138,14 @@ def _verdict() -> Layout:
 
 def _photos() -> Layout:
     return [(Column(_("Photos"), 30, TEXT), lambda row: " ".join(row["photos"]))]
+
+
+def _market() -> Layout:
+    return [
+        (Column(_("Market"), 10), lambda row: row["market"] and str(MARKETS[row["market"]])),
+        (Column(_("To order"), 10), _in_words(itemgetter("to_order"))),
+        (Column(_("Signals"), 60, TEXT), lambda row: "; ".join(map(signal_in_words, row["signals"]))),
+    ]
 
 
 def _rivals() -> Layout:

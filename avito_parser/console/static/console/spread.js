@@ -1,7 +1,7 @@
-// Draws <canvas data-spread>: a part's listings along the price, a row for each verdict, with lines across.
+// Draws <canvas data-spread>: a part's listings along the price, a row for each verdict and each other market, with lines across.
 {
   const { rows, lines } = JSON.parse(document.getElementById("spread").textContent);
-  const COLORS = { confirmed: "#16a34a", unconfirmed: "#f59e0b", rejected: "#dc2626", passed: "#16a34a", undecided: "#94a3b8", removed: "#94a3b8", reference: "#2563eb", floor: "#dc2626", cost: "#64748b" };
+  const COLORS = { confirmed: "#16a34a", unconfirmed: "#f59e0b", rejected: "#dc2626", passed: "#16a34a", undecided: "#94a3b8", removed: "#94a3b8", new: "#0d9488", analog: "#9333ea", used: "#a16207", reference: "#2563eb", floor: "#dc2626", cost: "#64748b" };
   const locale = document.documentElement.lang;
   const roubles = (price) => `${Math.round(price).toLocaleString(locale)} ₽`;
   const colored = (name) => ({ borderColor: COLORS[name], backgroundColor: `${COLORS[name]}99` });
@@ -12,6 +12,7 @@
     label: row.label,
     // Spread over the row's height, so that equal prices do not hide each other.
     data: row.points.map((point, index) => ({ ...point, x: point.price, y: place + [0, 0.22, -0.22][index % 3] })),
+    pointStyle: row.points.map((point) => (point.isToOrder ? "triangle" : "circle")),
     pointRadius: 5,
     pointHoverRadius: 7,
     ...colored(row.name),
