@@ -7,14 +7,14 @@ from django.db.models import F, Q, QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from avito_parser.articles.models import MEASURED_STATES, Batch, Part, PartList
+from avito_parser.articles.models import MEASURED_STATES, Batch, OtherNumber, Part, PartList
 from avito_parser.batches.outcomes import NOT_MEASURED
 from avito_parser.common.markets import Market
 from avito_parser.reports.rows import report_rows
 from avito_parser.validation.cases import listings_of
 from avito_parser.validation.current import current_answers
 from avito_parser.validation.models import Answer
-from avito_parser.validation.rules.sought import Sought
+from avito_parser.validation.rules.sought import Sought, Wanted
 from avito_parser.validation.stored_rules import load_rulebook
 
 Point = dict[str, Any]
@@ -61,7 +61,10 @@ def meaning_of(part: Part, search_id: int | None) -> Sought | None:
     if not article:
         return None
     offers = [seen.in_search for seen in listings_of(article) if not seen.sighting.off_query]
-    return load_rulebook().learn(article.number, article.brand or part.brand, article.name or part.name, offers)
+    same = part.other_numbers.filter(kind=OtherNumber.Kind.SAME).values_list("number", flat=True)
+    brand = article.brand or part.brand
+    name = article.name or part.name
+    return load_rulebook().learn(Wanted(article.number, brand, name, Market(part.market), tuple(same)), offers)
 
 
 def history_of(part: Part) -> list[Point]:
