@@ -42,7 +42,7 @@ _GROUNDS = {
     "no_number": gettext_lazy("does not give the number as its own"),
     "no_claim": gettext_lazy("names no maker and is not called original"),
     "analog_part": gettext_lazy("is offered for the number as another maker's"),
-    "used_part": gettext_lazy("gives the number as its own and is used"),
+    "used_part": gettext_lazy("is offered for the number as a used part"),
     "no_sign": gettext_lazy("shows no sign of this market"),
     "maybe_broken": gettext_lazy("may be broken"),
     "maybe_used": gettext_lazy("may be used"),

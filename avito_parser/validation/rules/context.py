@@ -3,7 +3,7 @@
 import re
 from itertools import pairwise
 
-from avito_parser.validation.rules.text import SECOND_HAND, Sentence, cues, folded
+from avito_parser.validation.rules.text import SECOND_HAND, Sentence, cues, folded, once_a_sentence
 
 _DENIALS = folded("не ни без нет никаких никакой никакого not no")
 # Words that a denial reaches across: "не является копией", "не путать с б/у", "не б/у и не с разборки".
@@ -37,6 +37,8 @@ _NE, _NET, _AS, _SO = map(folded, ("не", "нет", "как", "так"))
 
 
 def is_denied(sentence: Sentence, start: int, end: int) -> bool:
+    if _DENIALS.isdisjoint(sentence.keys) and _COMPARISONS.isdisjoint(sentence.keys):
+        return False
     before = sentence.clause_before(start)
     if _COMPARISONS.intersection(before[-4:]):
         return True
@@ -78,7 +80,7 @@ def is_a_service(sentence: Sentence, start: int) -> bool:
 
 def is_about_the_range(sentence: Sentence, start: int) -> bool:
     return is_a_service(sentence, start) or bool(
-        _OF_THE_RANGE.intersection(sentence.keys[: start + 6]) or _RANGE_PHRASES.search(" ".join(sentence.keys))
+        _OF_THE_RANGE.intersection(sentence.keys[: start + 6]) or _RANGE_PHRASES.search(sentence.joined)
     )
 
 
@@ -88,6 +90,7 @@ def is_shop_talk(sentence: Sentence) -> bool:
     return not _SHOP.isdisjoint(words) or sentence.keys[0] in _ALL
 
 
+@once_a_sentence
 def before_shop_talk(sentence: Sentence) -> Sentence | None:
     """All of it that may be about one item: "Новый оригинал" in "Новый оригинал, забирать в нашем магазине"."""
     if not is_shop_talk(sentence):
@@ -99,8 +102,9 @@ def before_shop_talk(sentence: Sentence) -> Sentence | None:
     return None if is_of_many or is_a_choice or is_shop_talk(opening) else opening
 
 
+@once_a_sentence
 def says_new(sentence: Sentence) -> bool:
-    return any(key in _NEW and not _follows_qualifier(sentence, index) for index, key in enumerate(sentence.keys))
+    return any(not _follows_qualifier(sentence, index) for index in sentence.places_of(_NEW))
 
 
 def is_filed_as_new(description: str) -> bool:

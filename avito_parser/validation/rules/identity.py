@@ -27,6 +27,7 @@ from avito_parser.validation.rules.things import (
     names_several,
     parts_in,
     sides_in,
+    thing_in,
     words_matching,
 )
 from avito_parser.validation.rules.values import Offer, Place
@@ -90,7 +91,9 @@ def _is_an_analogs(reading: Reading, sought: Sought, code: str) -> bool:
         return True
     named = [reading.labelled_maker, *(found.meaning for found in reading.brands_in(reading.title))]
     names_a_rival = any(brand and brand.kind != CAR_MAKER and not sought.is_made_by(brand) for brand in named)
-    return names_a_rival or (bool(reading.place_of_number) and not reading.number.has_format_of(code))
+    # Beside a parts maker's number, the other code is as likely the car maker's own.
+    is_foreign = not sought.parts_maker and not reading.number.has_format_of(code)
+    return names_a_rival or (is_foreign and bool(reading.place_of_number))
 
 
 @lru_cache(maxsize=1)
@@ -196,7 +199,7 @@ def _is_the_owners_entry(reading: Reading, sought: Sought) -> bool:
 
 
 def _unlike_thing(reading: Reading, sought: Sought) -> Thing | None:
-    thing = reading.thing if sought.nouns else None
+    thing = thing_in(reading.title) if sought.nouns else None
     if not thing or are_alike(thing.noun, sought.nouns) or _is_the_owners_entry(reading, sought):
         return None
     is_a_brand = any(found.start == thing.place for found in reading.lists.brands.find(reading.title))
@@ -266,7 +269,7 @@ def _with_extras(title: Sentence, sought: Sought) -> Place | None:
 
 def _added_part(title: Sentence, sought: Sought, joins: frozenset[str]) -> Place | None:
     """As in "диски и колодки" and "цепь с натяжителем", but not in "ремень генератора и насоса"."""
-    parts = list(parts_in(title))
+    parts = parts_in(title)
     if len(parts) < 2 or sought.is_assembly or (sought.is_set and not is_sold("in_sets", sought.nouns)):
         return None
     for added in parts[1:2] if joins is _AND else parts[1:]:

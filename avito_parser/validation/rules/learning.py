@@ -241,7 +241,7 @@ def _with_packing(sought: Sought, name: Sentence, titles: Sequence[Sentence], ca
 
 
 def _comes_as_a_set(noun: str) -> bool:
-    return is_sold("in_sets", [noun]) or is_sold("as_kits", [noun])
+    return is_sold("in_sets", (noun,)) or is_sold("as_kits", (noun,))
 
 
 def _are_mostly_sets(titles: Sequence[Sentence]) -> bool:

@@ -56,12 +56,12 @@ class Number:
         return hash(self.typed)
 
     def is_shown(self, text: str) -> bool:
-        return any(_prefix(found) in ("", *_HARMLESS_PREFIXES) for found in self._in_text.finditer(_latin(text)))
+        return any(_prefix(found) in ("", *_HARMLESS_PREFIXES) for found in _found_in(self._in_text, text))
 
     def span_in(self, text: str) -> tuple[int, int] | None:
         """Where the text first shows this very number, with no suffix that could make it another."""
         latin = _latin(text)
-        for found in self._in_text.finditer(latin):
+        for found in _found_in(self._in_text, text):
             if _prefix(found) in ("", *_HARMLESS_PREFIXES) and not _SUFFIX.match(latin, found.end()):
                 letter = _LETTER_APART.search(latin, max(found.start() - 2, 0), found.start())
                 return (letter or found).start(), found.end()
@@ -78,7 +78,9 @@ class Number:
     def without_codes(self, text: str) -> str:
         if span := self.span_in(text):
             text = text[: span[0]] + text[span[1] :]
-        return " ".join(word for word in text.split() if not any(_codes(latinize(word))))
+        return " ".join(
+            word for word in text.split() if len(word) < _SHORTEST_CODE or word.isalpha() or not codes_in(word)
+        )
 
     def is_akin(self, code: str) -> bool:
         """Whether it is the same maker's number for the same kind of part, as one that supersedes this would be."""
@@ -89,9 +91,7 @@ class Number:
     def with_makers_prefix(self, text: str) -> str:
         """As in ST-45510-42080: other makers build their codes on the original's number."""
         codes = (
-            found[0]
-            for found in self._in_text.finditer(_latin(text))
-            if _prefix(found) not in ("", *_HARMLESS_PREFIXES)
+            found[0] for found in _found_in(self._in_text, text) if _prefix(found) not in ("", *_HARMLESS_PREFIXES)
         )
         return next(codes, "")
 
@@ -128,13 +128,18 @@ def stated_numbers(offer: Offer) -> Iterator[tuple[str, str]]:
     """The field and the text of each place where the listing names its own number."""
     if offer.number:
         yield "number field", offer.number
-    yield from (("description", found[1]) for found in _OWN_NUMBER.finditer(latinize(offer.description)))
+    yield from (("description", found[1]) for found in _OWN_NUMBER.finditer(_latin(offer.description)))
 
 
-@lru_cache(maxsize=256)
+@lru_cache(maxsize=2000)
 def _latin(text: str) -> str:
     """With plain dashes, since a pattern that names the long one takes several times longer to compile."""
     return latinize(text).replace("–", "-")
+
+
+@lru_cache(maxsize=256)
+def _found_in(pattern: re.Pattern[str], text: str) -> list[re.Match[str]]:
+    return list(pattern.finditer(_latin(text)))
 
 
 def _codes(latin: str) -> Iterator[str]:

@@ -123,7 +123,9 @@ def _named_brands(
     for place, sentence in enumerate(description):
         if _CROSS_LISTS.intersection(sentence.keys[:4]):
             return
-        matches = list(book.find(sentence))
+        matches = book.find(sentence)
+        if all(found.meaning.kind == CAR_MAKER for found in matches):
+            continue
         if len({found.meaning for found in matches if found.meaning.kind != CAR_MAKER}) >= _NAMES_IN_A_LIST:
             continue
         for found in matches:

@@ -40,12 +40,14 @@ class PhraseBook(Generic[Meaning]):
         self._stems = tuple(key[:-1] for key in self._by_first_word if key.endswith("*"))
 
     def find(self, sentence: Sentence) -> list[Match[Meaning]]:
-        if self not in sentence.matches:
-            sentence.matches[self] = list(dict.fromkeys(self._search(sentence)))
-        return sentence.matches[self]
+        if self not in sentence.known:
+            sentence.known[self] = list(dict.fromkeys(self._search(sentence)))
+        return sentence.known[self]
 
     def _search(self, sentence: Sentence) -> Iterator[Match[Meaning]]:
         keys = sentence.keys
+        if self._by_first_word.keys().isdisjoint(keys) and not any(stem in sentence.joined for stem in self._stems):
+            return
         for start, key in enumerate(keys):
             candidates = self._by_first_word.get(key, [])
             if key.startswith(self._stems):

@@ -12,13 +12,13 @@ from avito_parser.validation.rules.numbers import Number, stated_numbers
 from avito_parser.validation.rules.phrases import Match, PhraseBook
 from avito_parser.validation.rules.sought import Brand
 from avito_parser.validation.rules.text import Sentence, cues, folded, sentence_of, sentences, unglued
-from avito_parser.validation.rules.things import Thing, thing_in
 from avito_parser.validation.rules.values import Offer, Place
 
 _LABELS, _NO_MAKER = cues("maker"), cues("no_maker") | cues("original")
 _LATIN_NAME = re.compile(r"[A-Za-z][A-Za-z-]{2,}")
 _ORIGINAL_TYPE, _ANALOG_TYPE = folded("оригинал оригинальная"), folded("аналог неоригинал не неоригинальная")
 _OWN, _OTHERS, _FITS = cues("own_number"), cues("other_numbers"), cues("fits")
+_TOGETHER = folded("вместе паре")
 _OEM, _NUMBER = folded("oem oe"), folded("номер артикул код каталогу")
 _ORIGINALS = folded("ориг оригинальный оригинальному")
 # Sellers describe the item first. Further down come their terms, their range and words for the search.
@@ -59,23 +59,20 @@ class Reading:
     """What several rules ask of one listing, each worked out once."""
 
     def __init__(self, offer: Offer, number: Number, lists: Lists) -> None:
-        self.offer = replace(offer, title=unglued(offer.title), description=unglued(offer.description))
+        title, description = unglued(offer.title), unglued(offer.description)
+        is_as_written = (title, description) == (offer.title, offer.description)
+        self.offer = offer if is_as_written else replace(offer, title=title, description=description)
         self.number = number
         self.lists = lists
         self.title = sentence_of(self.offer.title)
+        self.title_sentences = sentences(title)
+        self.description = sentences(description)
+        self.opening = self.description[:_SENTENCES_ON_THE_ITEM]
         self.condition = sentence_of(offer.condition)
         part_type = sentence_of(offer.part_type).keys[:1]
         self.is_filed_as_original = not _ORIGINAL_TYPE.isdisjoint(part_type)
         self.is_filed_as_analog = not _ANALOG_TYPE.isdisjoint(part_type)
         self.seller_keys = {seller_key(offer.seller), seller_key(offer.seller_id)} - {""}
-
-    @cached_property
-    def title_sentences(self) -> list[Sentence]:
-        return sentences(self.offer.title)
-
-    @cached_property
-    def thing(self) -> Thing | None:
-        return thing_in(self.title)
 
     @cached_property
     def other_codes(self) -> list[str]:
@@ -97,7 +94,8 @@ class Reading:
 
     def brands_in(self, sentence: Sentence, parts_maker: str = "") -> list[Match[Brand]]:
         """The listed brands, and the part's own even if it is on no list."""
-        found = [each for each in self.lists.brands.find(sentence) if not is_denied(sentence, each.start, each.end)]
+        listed = self.lists.brands.find(sentence)
+        found = [each for each in listed if not is_denied(sentence, each.start, each.end)] if listed else []
         if parts_maker and all(each.meaning.name != parts_maker for each in found):
             found += _book_of(parts_maker).find(sentence)
         return found
@@ -126,14 +124,6 @@ class Reading:
         return any(map(says_new, [self.title, *self.description, self.condition]))
 
     @cached_property
-    def description(self) -> list[Sentence]:
-        return sentences(self.offer.description)
-
-    @property
-    def opening(self) -> list[Sentence]:
-        return self.description[:_SENTENCES_ON_THE_ITEM]
-
-    @cached_property
     def on_the_item(self) -> list[tuple[str, Sentence]]:
         """The sentences that may be about this very item, each with its field."""
         kept = filter(None, map(before_shop_talk, self.opening))
@@ -160,6 +150,9 @@ class Reading:
         before = self._words_before(line)
         if before is None or (_OTHERS | _FITS).intersection(before[-1:]) or _quotes_the_original(before):
             return False
+        # "Только вместе с правым 460158575" names the part's mate.
+        if _TOGETHER.intersection(before[-3:]):
+            return False
         others = self.number.other_codes(line.text)
         return self._stands_alone(line.text) or all(map(self.number.is_akin, others))
 
@@ -173,6 +166,8 @@ class Reading:
                 heading = sentence.keys
 
     def _ownership_at(self, place: int, before: list[str], heading: list[str]) -> Ownership:
+        if _TOGETHER.intersection(before[-3:]):
+            return Ownership.NONE
         if _OWN.intersection(before[-1:]) and not _introduces_others(before):
             return Ownership.STATED
         around = " ; ".join(each.text for each in self.description[max(place - 1, 0) : place + 2])

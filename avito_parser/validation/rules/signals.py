@@ -67,7 +67,7 @@ RULES = (
     Rule("maybe_copy", origin.maybe_copy, Says.DOUBT, _NEW),
     Rule("maybe_broken", stop_words.maybe_broken, Says.DOUBT, _USED),
     Rule("own_number", identity.own_number, Says.NUMBER, _ANY),
-    Rule("cited_number", identity.cited_number, Says.NUMBER, _ANALOG),
+    Rule("cited_number", identity.cited_number, Says.NUMBER, _ANALOG + _USED),
     Rule("filed_as_original", origin.filed_as_original, Says.EVIDENCE, _NEW, key="called_original"),
     Rule("own_brand", origin.owner_as_maker, Says.EVIDENCE, _NEW),
     Rule("called_original", origin.called_original, Says.EVIDENCE, _NEW),
@@ -101,8 +101,12 @@ _REASONS = {
 
 def signals_of(reading: Reading, sought: Sought) -> tuple[Signal, ...]:
     """Every rule that fires, with the first words that make it."""
-    places = ((rule.name, next(rule.find(reading, sought), None)) for rule in RULES)
-    return tuple(Signal(name, place[0], place[1][:_LONGEST_QUOTE]) for name, place in places if place)
+    signals = []
+    for rule in RULES:
+        if place := next(rule.find(reading, sought), None):
+            field, words = place
+            signals.append(Signal(rule.name, field, words[:_LONGEST_QUOTE]))
+    return tuple(signals)
 
 
 class _Fired:

@@ -3,9 +3,10 @@
 import re
 import tomllib
 import unicodedata
-from functools import cache, lru_cache
+from collections.abc import Callable
+from functools import cache, lru_cache, wraps
 from importlib.resources import files
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 # Sellers, and Avito itself, swap letters for their look-alikes. Both alphabets are folded into one, so that
 # "кoнтpaкт" and "Меrсеdеs" each equal their plain spelling.
@@ -24,6 +25,7 @@ _GLUE = re.compile(
     re.VERBOSE,
 )
 SECOND_HAND = "бу"
+Answer = TypeVar("Answer")
 
 
 class Word(NamedTuple):
@@ -39,13 +41,16 @@ class Sentence:
             Word(SECOND_HAND if found["used"] else fold(found[0]), *found.span()) for found in _WORD.finditer(text)
         ]
         self.keys = [word.key for word in self.words]
-        # What each phrase book has found in it, since many rules ask.
-        self.matches: dict[object, list[Any]] = {}
+        self.joined = " ".join(self.keys)
+        # What has been worked out about it, by whoever asked.
+        self.known: dict[object, Any] = {}
 
     def quote(self, start: int, end: int) -> str:
         return self.text[self.words[start].start : self.words[end - 1].end]
 
     def places_of(self, keys: frozenset[str]) -> list[int]:
+        if keys.isdisjoint(self.keys):
+            return []
         return [index for index, key in enumerate(self.keys) if key in keys]
 
     def gap(self, index: int) -> str:
@@ -65,10 +70,23 @@ class Sentence:
         return self.keys[index:end]
 
 
+def once_a_sentence(ask: Callable[[Sentence], Answer]) -> Callable[[Sentence], Answer]:
+    """Keeps the answer with the sentence, for a question that many rules ask."""
+
+    @wraps(ask)
+    def remembered(sentence: Sentence) -> Answer:
+        if ask not in sentence.known:
+            sentence.known[ask] = ask(sentence)
+        return sentence.known[ask]
+
+    return remembered
+
+
 # A shop ends each of its listings with the same sentences.
-sentence_of = lru_cache(maxsize=2000)(Sentence)
+sentence_of = lru_cache(maxsize=8000)(Sentence)
 
 
+@lru_cache(maxsize=2000)
 def sentences(text: str) -> list[Sentence]:
     pieces = _SENTENCE_END.split(unicodedata.normalize("NFKC", text.replace("*", " ")))
     return [sentence for sentence in map(sentence_of, pieces) if sentence.words]
@@ -87,6 +105,7 @@ def folded(words: str) -> frozenset[str]:
     return frozenset(map(fold, words.split()))
 
 
+@lru_cache(maxsize=4000)
 def unglued(text: str) -> str:
     """With a space where a word is run together with a number or another word: "4773060280Toyota", "НовыйОригинал"."""
     return _GLUE.sub(" ", text)

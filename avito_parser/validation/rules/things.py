@@ -2,12 +2,12 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from functools import cache, lru_cache
 from typing import NamedTuple
 
 from avito_parser.validation.rules.phrases import common_noun, inflections, is_qualifier, may_be_plural
-from avito_parser.validation.rules.text import Sentence, fold, folded, lists_in
+from avito_parser.validation.rules.text import Sentence, fold, folded, lists_in, once_a_sentence
 
 HOUSEHOLD = lists_in("things")["household"].split()
 _LINES = [*(line.split() for line in lists_in("things")["names"].strip().splitlines()), HOUSEHOLD]
@@ -64,11 +64,15 @@ def are_alike(noun: str, others: Iterable[str]) -> bool:
     return not _synonyms().get(noun, frozenset([noun])).isdisjoint(others)
 
 
-def parts_in(title: Sentence) -> Iterator[Thing]:
+@once_a_sentence
+def parts_in(title: Sentence) -> list[Thing]:
+    parts = []
+    nouns = _nouns_by_form()
     for index, word in enumerate(title.words):
         is_shortened = len(word.key) >= STEM and title.text[word.end : word.end + 1] == "."
-        if noun := _nouns_by_form().get(word.key) or (is_shortened and _in_full(word.key)):
-            yield Thing(noun, index)
+        if noun := nouns.get(word.key) or (is_shortened and _in_full(word.key)):
+            parts.append(Thing(noun, index))
+    return parts
 
 
 @lru_cache(maxsize=5000)
@@ -76,6 +80,7 @@ def _in_full(key: str) -> str:
     return "" if key in _vague() else next((noun for noun in _synonyms() if noun.startswith(key)), "")
 
 
+@once_a_sentence
 def thing_in(title: Sentence) -> Thing | None:
     """The noun that the title is about: "решётка" in "Решётка радиатора", and "tensioner" in "Chain tensioner"."""
     parts = [each for each in parts_in(title) if not _follows_preposition(title, each.place)]
@@ -119,7 +124,8 @@ def _narrows(noun: str, key: str) -> bool:
     return is_qualifier(key) and not (disagrees or key in _vague() or _PLACE.match(key))
 
 
-def is_sold(how: str, nouns: Iterable[str]) -> bool:
+@lru_cache(maxsize=1000)
+def is_sold(how: str, nouns: tuple[str, ...]) -> bool:
     return not set(lists_in("things")[f"sold_{how}"].split()).isdisjoint(nouns)
 
 
@@ -149,6 +155,7 @@ def names_a_repair_kit(title: Sentence) -> bool:
     return bool(words_matching(_REPAIR_KIT, title))
 
 
+@once_a_sentence
 def sides_in(title: Sentence) -> dict[str, str]:
     """Each side that it names without its opposite, with the word. "Левый руль" is the car's, not the part's."""
     named: dict[str, str] = {}
@@ -161,6 +168,6 @@ def sides_in(title: Sentence) -> dict[str, str]:
 
 def words_matching(pattern: re.Pattern[str], sentence: Sentence) -> str:
     """The words that match, as they are written."""
-    keys = " ".join(sentence.keys)
+    keys = sentence.joined
     found = pattern.search(keys)
     return sentence.quote(keys.count(" ", 0, found.start()), keys.count(" ", 0, found.end()) + 1) if found else ""
