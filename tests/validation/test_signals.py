@@ -231,9 +231,16 @@ def test_a_parts_makers_number_is_known_without_its_brand(number, listing, other
     assert outcome(*listing, Wanted(number), others) == "confirmed"
 
 
+def test_a_brands_inner_capital_does_not_split_it():
+    assert outcome(f"{TITLE} JapanParts", ORIGINAL) == "brand"
+
+
 def test_a_repair_kit_may_be_the_part_itself():
     others = ["Ремкомплект КПП 462005510", "Подшипник КПП 462005510", "Подшипник 462005510"]
     assert outcome("Ремонтный комплект КПП LuK 462005510", "", Wanted("462005510"), others) == "confirmed"
+    kit = "Ремкомплект суппорта 04478-60080"
+    assert outcome(kit, ORIGINAL, Wanted("04478-60080"), ["Ремкомплект суппорта"]) == "confirmed"
+    assert outcome(kit, ORIGINAL, Wanted("04478-60080"), ["Суппорт"] * 2) == "maybe_kit"
     assert outcome(f"Ремкомплект фары {NUMBER}", ORIGINAL, others=[TITLE] * 2) == "kit"
 
 

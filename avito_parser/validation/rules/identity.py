@@ -247,6 +247,8 @@ def maybe_kit(reading: Reading, sought: Sought) -> Iterator[Place]:
 @lru_cache(maxsize=1)
 def _kit(reading: Reading, sought: Sought) -> Place | None:
     offer, title = reading.offer, reading.title
+    if names_a_repair_kit(title) and _is_the_owners_entry(reading, sought):
+        return None
     if not sought.is_set:
         if offer.pieces == 1 and _WHOLE_UNIT.search(offer.price_unit.lower()):
             return "price unit", offer.price_unit

@@ -63,7 +63,7 @@ def worth_reading(wanted: Wanted, offers: Sequence[Offer], lists: Lists) -> list
     return [Reading(offer, number, lists) for offer in showing[:_MOST_LISTINGS_READ]]
 
 
-def learn_part(wanted: Wanted, readings: Sequence[Reading], lists: Lists) -> Sought:
+def learn_part(wanted: Wanted, readings: Sequence[Reading], offers: Sequence[Offer], lists: Lists) -> Sought:
     crosses = wanted.cross_numbers
     sought = Sought(
         number_of(wanted.number, wanted.same_numbers),
@@ -82,7 +82,18 @@ def learn_part(wanted: Wanted, readings: Sequence[Reading], lists: Lists) -> Sou
     name = Sentence(wanted.name)
     sought = _with_sides(_with_kind(sought, name, titles), name, witnesses)
     is_sure = len(titles) >= _WITNESSES or bool(catalogued or _given_noun(name, sought))
-    return _with_packing(replace(sought, is_kind_sure=is_sure), name, titles, catalogued)
+    sought = _with_packing(replace(sought, is_kind_sure=is_sure), name, titles, catalogued)
+    if not _given_noun(name, sought) and _is_a_repair_kit(titles, offers):
+        return replace(sought, is_set=True, is_single=False)
+    return sought
+
+
+def _is_a_repair_kit(titles: Sequence[Sentence], offers: Sequence[Offer]) -> bool:
+    """Half of those that own the number call it one. If that is one listing, half of the whole search must too."""
+    kits = sum(map(names_a_repair_kit, titles))
+    if not kits or 2 * kits < len(titles):
+        return False
+    return kits >= _WITNESSES or 2 * sum(names_a_repair_kit(sentence_of(each.title)) for each in offers) >= len(offers)
 
 
 def _with_maker(sought: Sought, given: str, readings: Sequence[Reading], lists: Lists) -> Sought:
@@ -230,9 +241,7 @@ def _with_packing(sought: Sought, name: Sentence, titles: Sequence[Sentence], ca
         return replace(sought, is_set=True)
     if given:
         return replace(sought, is_set=names_several(name), is_single=not names_several(name))
-    repair_kits = sum(map(names_a_repair_kit, titles))
-    is_a_repair_kit = repair_kits >= _WITNESSES and 2 * repair_kits >= len(titles)
-    if is_a_repair_kit or (len(titles) >= _WITNESSES and _are_mostly_sets(titles)):
+    if len(titles) >= _WITNESSES and _are_mostly_sets(titles):
         return replace(sought, is_set=True)
     singles = sum(map(_names_one_piece, titles))
     # Where even the catalogues disagree, a kit is only doubted.

@@ -41,7 +41,8 @@ _FITS, _PARTS_BRANDS, _OR = cues("fits"), cues("parts_brands"), folded("или �
 # Copies are listed under the car's name too, but cheaper. These are the least shares of the originals' usual price
 # at which the make counts, where it is given as the part's maker and where it is merely named.
 _AS_MAKER, _MERELY_NAMED = 0.6, 0.8
-_MODEL = re.compile(r"[A-Za-z]|\d")
+_MODEL = re.compile(r"[A-Za-z\d](?!\w*[бгджзийлпфцчшщъыьэюя])")
+_RUSSIAN_NAME = re.compile(r"\w*[бгджзийлпфцчшщъыьэюя]\w*")
 _NOUN, _LABEL = folded("оригинал original genuine"), folded("артикул арт код oem oe parts")
 
 
@@ -159,7 +160,9 @@ def maybe_copy(reading: Reading, sought: Sought) -> Iterator[Place]:
             yield field, maker.name
     yield from _rivals(reading, sought)
     if not (labelled or sought.parts_maker):
-        yield from (("title", code) for code in reading.other_codes if not reading.number.has_format_of(code))
+        # BMW's sellers add the number's last seven digits.
+        codes = (code for code in reading.other_codes if not reading.number.key.endswith(code))
+        yield from (("title", code) for code in codes if not reading.number.has_format_of(code))
         yield from cued(reading, _COPY)
 
 
@@ -224,7 +227,8 @@ def usual_price(reading: Reading, sought: Sought) -> Iterator[Place]:
 
 
 def _about_the_item(reading: Reading) -> list[tuple[str, Sentence]]:
-    return [*reading.on_the_item, ("brand field", sentence_of(reading.offer.brand))]
+    title = [("title", each) for each in reading.title_sentences]
+    return [*title, *reading.on_the_item[1:], ("brand field", sentence_of(reading.offer.brand))]
 
 
 def _is_a_claim(sentence: Sentence, index: int) -> bool:
@@ -266,7 +270,8 @@ def _is_on_the_number(reading: Reading, found: Match[Brand]) -> bool:
         return False
     rest = title.text[max(end, span[1]) :].lstrip(" ,.-/()")
     is_called_new = reading.is_called_new and end <= span[0]
-    names_a_model = _MODEL.match(rest) or (rest and not title.text[start].isascii())
+    # Who writes the make in Russian writes the model so too.
+    names_a_model = _MODEL.match(rest) or (rest and _RUSSIAN_NAME.fullmatch(title.keys[found.start]))
     return title.keys[found.start] in _PARTS_BRANDS or is_called_new or not names_a_model
 
 

@@ -78,7 +78,7 @@ class Rulebook:
 
     def _learn(self, wanted: Wanted, offers: Sequence[Offer]) -> Sought:
         readings = worth_reading(wanted, offers, self._lists)
-        sought = learn_part(wanted, readings, self._lists)
+        sought = learn_part(wanted, readings, offers, self._lists)
         priced = (each for each in readings if each.offer.price and each.ownership)
         judged = [(each.offer, verdict(signals_of(each, sought), Market.NEW)) for each in priced]
         return replace(
