@@ -11,6 +11,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 
 from avito_parser.articles.models import OPEN_STATES, Article, ListRow, Part, PartList
 from avito_parser.common.llm import Provider
+from avito_parser.common.markets import Market
 from avito_parser.common.text import gettext_noop
 from avito_parser.fleet import ai, database
 from avito_parser.fleet.models import AISettings
@@ -159,6 +160,10 @@ def _kept_figures(basis: Measurement, least_price: int, old: Answer | None) -> A
             return None
         kept = record
         kept.article = None
+    market = basis.article.part.market
+    if market != Market.NEW and getattr(kept, f"{market}_sellers") is None:
+        # An earlier release priced every part as a new one.
+        return None
     kept.verdicts = None
     kept.offer_ids, kept.offer_sellers, kept.seller_prices = [], [], []
     return kept

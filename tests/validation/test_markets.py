@@ -6,11 +6,13 @@ from avito_parser.articles.models import ListRow, OtherNumber, Part
 from avito_parser.batches.remeasuring import measure_again
 from avito_parser.parsing.models import CardRequest, Search, Snapshot
 from avito_parser.parsing.pages.state import read_page
+from avito_parser.proxies.importing import import_proxies
 from avito_parser.sandbox import markup
 from avito_parser.sandbox.market import VEILED_SIGN, Ad
-from avito_parser.validation.current import answers_for, count_stale
+from avito_parser.sandbox.pictures import WORN
+from avito_parser.validation.current import answers_for, count_stale, mark_stale
 from avito_parser.validation.decisions import decide_on_listing, decide_on_seller
-from avito_parser.validation.models import AIAnswer
+from avito_parser.validation.models import AIAnswer, Answer
 from avito_parser.validation.own_listings import mark_ad_ids_stale, own_sellers_to_offer
 from avito_parser.validation.verdicts import Verdict
 from tests.support.rows import add_numbers, answers, finish, measure, read_all, validate_all
@@ -309,3 +311,36 @@ def test_an_old_rejection_stands_only_in_the_market_of_new_parts(market, row, wo
     finish(market)
 
     assert now(batch).lowest == lowest
+
+
+def test_pruned_figures_of_an_earlier_release_are_not_kept_for_a_part_that_is_used(market):
+    sell(market, ORIGINAL, 5000)
+    batch = measure(market, HEADER, DISC)
+    Search.objects.update(is_pruned=True)
+    Answer.objects.update(used_sellers=None)
+    Part.objects.update(market="used")
+
+    mark_stale(ListRow.objects.all())
+    validate_all()
+
+    assert not answers_for(batch.part_list).exists()
+
+
+def test_an_upload_that_gives_an_ad_id_takes_the_listing_out_of_every_lists_market(market):
+    own, _rival = sell(market, ORIGINAL, 4500, 5000)
+    batch = measure(market, HEADER, DISC)
+
+    add_numbers("Артикул;AvitoId", f"5Q0615301;{own.id}", into="Feed")
+    validate_all()
+
+    assert now(batch).lowest == 5000
+
+
+def test_wear_in_a_photo_does_not_reject_a_used_part(sandbox, db, llm, settings, tmp_path):
+    settings.AVITO_BASE_URL, settings.DATA_DIR = sandbox.site.url, tmp_path
+    import_proxies(sandbox.proxies[0].line.encode())
+    (worn,) = sell(sandbox.market, USED, 900, condition="Б/у", photo=WORN)
+
+    batch = measure(sandbox.market, HEADER, USED_DISC, llm=llm, photo_limit=3)
+
+    assert (now(batch).lowest, verdict_on(batch, worn).photo) == (900, "fine")
