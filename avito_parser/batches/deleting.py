@@ -22,6 +22,7 @@ from avito_parser.shops.search import jobs
 from avito_parser.shops.search.jobs import cancel_jobs
 from avito_parser.validation.current import current_answers, mark_stale
 from avito_parser.validation.models import Answer, StalePart
+from avito_parser.validation.own_listings import mark_ad_ids_stale
 
 _STEP_SECONDS = 2
 
@@ -40,7 +41,9 @@ def _delete_if_it_has_no_batch(list_id: int) -> bool:
     database.lock(database.FLEET_LOCK)
     if Batch.objects.filter(part_list=list_id).exists():
         return False
-    database.delete_rows(ListRow.objects.filter(part_list=list_id))
+    rows = ListRow.objects.filter(part_list=list_id)
+    mark_ad_ids_stale([ad_id for ad_ids in rows.values_list("ad_ids", flat=True) for ad_id in ad_ids])
+    database.delete_rows(rows)
     PartList.objects.filter(pk=list_id).delete()
     drop_unused_uploads()
     return True

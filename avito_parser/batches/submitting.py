@@ -23,6 +23,7 @@ from avito_parser.parsing.importing import read_listing_ids
 from avito_parser.parsing.models import CatalogTask, Listing, Search
 from avito_parser.shops.search.jobs import ask_for_batch
 from avito_parser.validation.current import mark_stale, mark_unanswered
+from avito_parser.validation.own_listings import mark_ad_ids_stale
 
 
 @transaction.atomic
@@ -52,6 +53,7 @@ def submit_list(
         return None
     mark_unanswered(part_list)
     mark_stale(Part.objects.filter(pk__in=update.changed_parts), "id")
+    mark_ad_ids_stale(update.changed_ad_ids)
     rows = _unmeasured(part_list, update, prices.report) if skip_processed else part_list.rows.all()
     save_notes(update.upload, prices.report)
     drop_unused_uploads()

@@ -203,6 +203,8 @@ class NewBatchForm(OptionsForm):
         PartList.objects.all(), required=False, error_messages={"invalid_choice": _("That list has been deleted.")}
     )
 
+    field_order = ["name", "condition"]
+
     # Whose options the fields show until the form is sent.
     starts_from = PartList()
 

@@ -10,6 +10,7 @@ from django.urls import reverse
 
 from avito_parser.articles.markets import name_says_used
 from avito_parser.articles.models import Article, Brand, ListRow, OtherNumber, Part, PartList, State
+from avito_parser.batches.deleting import delete_list
 from avito_parser.batches.merging import rekey_parts
 from avito_parser.batches.other_numbers import add_other_number, remove_other_number
 from avito_parser.common.errors import OperatorError
@@ -18,6 +19,7 @@ from avito_parser.console.api.uploads import submit
 from avito_parser.console.deciding import decide_listing
 from avito_parser.parsing.models import CardRequest, Search, Sighting
 from avito_parser.sandbox.market import Market
+from avito_parser.validation.current import answers_for
 from avito_parser.validation.models import ListingDecision, StalePart
 from tests.support.rows import Hand, add_proxies, finish, measure, read_all, upload
 
@@ -114,6 +116,21 @@ def test_own_listings_are_kept_by_a_file_without_their_column_and_never_read_fro
     assert rows("ad_ids") == [[7000000001]]
     upload(f"Артикул;Номер объявления на Авито\n{NUMBER};", "Stock")
     assert rows("ad_ids") == [[]]
+
+
+def test_a_listing_is_no_rival_while_a_list_calls_it_the_dealers_own():
+    market = Market()
+    own, *rivals = sorted(market.stock(NUMBER, good=4), key=lambda ad: ad.price)
+    rivals_list = measure(market, NUMBER, into="Rivals").part_list
+
+    def lowest():
+        finish(market)
+        return answers_for(rivals_list).get().lowest
+
+    upload(f"Артикул;ID объявления\n{SUCCESSOR};{own.id}", "Feed")
+    assert lowest() == rivals[0].price > own.price
+    delete_list(PartList.objects.get(name="Feed"))
+    assert lowest() == own.price
 
 
 def test_both_spellings_in_a_file_are_searched_for_one_part():
