@@ -46,7 +46,8 @@ class Catalogue:
         brand_key = self._brands.key(brand)
         if not brand_key:
             preferred = [part for part in same_number if part.pk in self._preferred]
-            for candidates in (preferred, same_number):
+            brands = {part.brand_key for part in self._by_number[number_key(number)]}
+            for candidates in (preferred, same_number if len(brands) == 1 else []):
                 if len(candidates) == 1:
                     return candidates[0]
         elif len(same_number) == 1 and not same_number[0].brand_key:

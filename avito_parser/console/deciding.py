@@ -27,11 +27,11 @@ def decide_listing(listing_id: int, number: str, brand: str, word: str, author: 
     if market and not (parts := [part for part in parts if part.market == market]):
         raise OperatorError(_("No part has this number in the market “%s”.") % market)
     parts = _decided_for(parts, listing_id) if word == UNDO else _found_for(parts, listing_id)
+    if len({part.brand_key for part in parts}) > 1:
+        brands = ", ".join(dict.fromkeys(f"“{part.brand}”" for part in parts))
+        raise OperatorError(_("This number stands under several brands: %s. Give the brand.") % brands)
     if len(markets := sorted({part.market for part in parts})) > 1:
         raise OperatorError(_("This number stands in several markets: %s. Give the market.") % ", ".join(markets))
-    if len(parts) > 1:
-        brands = ", ".join(f"“{part.brand}”" for part in parts)
-        raise OperatorError(_("This number stands under several brands: %s. Give the brand.") % brands)
     decide_on_listing(parts[0], listing_id, ON_A_LISTING[word], author)
     return parts[0]
 

@@ -204,7 +204,7 @@ class Site(LocalServer):
         behaviour = refusal or behaviour
         self.hits.append(Hit(key, source, behaviour, time.monotonic()))
         time.sleep(self.delay)
-        status, html = _FIXED_REPLIES.get(behaviour) or self._page(key, behaviour)
+        status, html = _FIXED_REPLIES.get(behaviour) or self._page(request.path, key, behaviour)
         if behaviour is _B.HANG:
             self.hang(request)
         elif behaviour in (_B.CUT, _B.CUT_WITHOUT_LENGTH):
@@ -245,7 +245,7 @@ class Site(LocalServer):
         self._pages_served[source] += 1
         return _B.FORBIDDEN if self.pages_per_address and self._pages_served[source] > self.pages_per_address else None
 
-    def _page(self, key: tuple[str, int] | int, behaviour: Behaviour | None) -> tuple[int, str]:
+    def _page(self, path: str, key: tuple[str, int] | int, behaviour: Behaviour | None) -> tuple[int, str]:
         if behaviour is _B.SLOW_PROOF_OF_WORK:
             return 439, walls.proof_of_work(self.slow_proof_seconds)
         if behaviour is _B.SECURITY_CHECK:
@@ -254,7 +254,7 @@ class Site(LocalServer):
             return 200, walls.loading_stub(self.slow_proof_seconds)
         if key in self.saved_pages:
             return 200, self.saved_pages[key]
-        body = self._card(key, behaviour) if isinstance(key, int) else self._search(*key, behaviour)
+        body = self._card(key, behaviour) if isinstance(key, int) else self._search(path, key[1], behaviour)
         if body is None:
             return 404, markup.NOT_FOUND
         if behaviour is _B.REDESIGN:
@@ -267,9 +267,10 @@ class Site(LocalServer):
             html = ballast.weigh_down(html, ballast.CARD_BYTES if isinstance(key, int) else ballast.SEARCH_BYTES)
         return 200, html
 
-    def _search(self, number: str, page: int, behaviour: Behaviour | None) -> str:
+    def _search(self, path: str, page: int, behaviour: Behaviour | None) -> str:
+        [query, *_others] = parse_qs(urlsplit(path).query)["q"]
         shown_page = 1 if behaviour is _B.REPEATS_FIRST_PAGE else page
-        found = _FALSE_RESULTS.get(behaviour, self.market.search(number))
+        found = _FALSE_RESULTS.get(behaviour, self.market.search(query))
         body = markup.search_body(found, shown_page, spill=behaviour is _B.RESULTS_AFTER_LIST)
         return markup.dated_only_in_json(body, found) if behaviour is _B.DATES_ONLY_IN_JSON else body
 

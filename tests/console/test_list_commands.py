@@ -46,13 +46,13 @@ def test_without_a_name_each_upload_is_a_new_list(put):
 
 def test_an_option_stays_until_it_is_given_again(put):
     flags = ["--cards=sure", "--priority=5", "--photos", "--ai-budget=2", "--shop-days=7", "--search-url=/kazan?q=1"]
-    put(A, "--list=Stock", *flags)
+    put(A, "--list=Stock", *flags, "--condition=used", "--cross-numbers")
     chosen = PartList.objects.get().options
     assert [name for name, value in chosen.items() if not value] == ["card_limit", "least_price"]
     put(A, "--list=Stock")
     assert Batch.objects.last().options == chosen
     flags = ["--cards=all", "--priority=0", "--photos=0", "--ai-budget=none", "--shop-days=none", "--search-url="]
-    put(A, "--list=Stock", *flags)
+    put(A, "--list=Stock", *flags, "--condition=none", "--no-cross-numbers")
     assert PartList.objects.get().options == PartList().options
 
 

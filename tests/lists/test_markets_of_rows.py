@@ -1,6 +1,7 @@
 """A row's market, its own listings and other numbers, and the queries that follow from them."""
 
 from importlib import import_module
+from urllib.request import urlopen
 
 import pytest
 from django.apps import apps
@@ -125,7 +126,7 @@ def test_a_listing_is_no_rival_while_a_list_calls_it_the_dealers_own():
 
     def lowest():
         finish(market)
-        return answers_for(rivals_list).get().lowest
+        return answers_for(rivals_list).get(part__number=NUMBER).lowest
 
     upload(f"Артикул;ID объявления\n{SUCCESSOR};{own.id}", "Feed")
     assert lowest() == rivals[0].price > own.price
@@ -207,6 +208,12 @@ def test_true_results_of_a_short_number_are_read_to_the_end():
     upload("Артикул;Бренд\n17606;ABS")
     read_all(market)
     assert Search.objects.values_list("found", "is_whole").get() == (120, True)
+
+
+def test_the_stand_in_site_finds_a_short_number_after_its_brand(sandbox):
+    [ad] = sandbox.market.stock("17606", good=1)
+    with urlopen(f"{sandbox.site.url}/all?q=ABS+17606") as reply:
+        assert str(ad.id) in reply.read().decode()
 
 
 def test_the_dealer_adds_and_removes_other_numbers():
