@@ -23,7 +23,7 @@ _HISTORY, _LEAST_HISTORY = 2000, 20
 _FASTEST_PAGE = timedelta(seconds=1)
 # Real pages of 2.5 and 1.4 MB, taken to compress six times.
 _SEARCH_MB, _CARD_MB = 0.4, 0.25
-_TOKENS_PER_REQUEST, _TOKENS_IN_PER_LISTING, _TOKENS_OUT_PER_LISTING = 400, 140, 15
+_TOKENS_PER_REQUEST, _TOKENS_IN_PER_LISTING, _TOKENS_OUT_PER_LISTING = 540, 140, 15
 # Of the real searches, under half have a confirmed offer to look at, and few looks reject.
 _LOOKS, _TOKENS_OUT_PER_LOOK, _PHOTO_MB = 0.5, 30, 0.06
 _PACE_WINDOW = timedelta(minutes=5)
