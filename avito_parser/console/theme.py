@@ -44,7 +44,8 @@ UNFOLD: dict[str, Any] = {
                 "items": [
                     _link(_("Lists"), "list_alt", "lists"),
                     _link(_("Dashboard"), "monitoring", "dashboard") | {"active": lambda request: request.path == "/"},
-                    _link(_("Batches"), "inventory_2", "batches"),
+                    _link(_("Batches"), "inventory_2", "batches")
+                    | {"active": lambda request: request.path.startswith("/batches/")},
                     _link(_("Upload a list"), "upload_file", "upload")
                     | {"permission": lambda request: request.user.has_perm("articles.add_batch")},
                     _link(_("Decisions"), "gavel", "decisions")

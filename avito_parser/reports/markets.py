@@ -6,6 +6,7 @@ from django.utils.translation import gettext_lazy, pgettext_lazy
 
 from avito_parser.common.markets import Market
 from avito_parser.parsing.addresses import card_url
+from avito_parser.validation.verdicts import Verdict
 
 MARKETS: dict[str, Any] = {
     Market.NEW.value: pgettext_lazy("market", "new"),
@@ -48,6 +49,11 @@ def other_markets(row: Any) -> dict[str, Offers]:
     return {
         market: offers for market, offers in offers_by_market(row).items() if offers.lowest and market != row.market
     }
+
+
+def is_of_another_market(verdict: Verdict, own_market: str) -> bool:
+    """Whether the listing counts in the figures of a market that is not the part's."""
+    return bool(verdict.market and verdict.market != own_market and verdict.is_offer_in(verdict.market))
 
 
 def is_lowest_to_order(row: Any) -> bool:

@@ -31,7 +31,9 @@ def lookup_in_words(row: Any) -> str:
     """Why a report's row may have no offers of the searched shops."""
     if row.shop_lookup == QueryStatus.DONE:
         return _("The shop has no offer in stock.")
-    said = [row.shop_lookup and str(QueryStatus(row.shop_lookup).label), in_words(row.shop_problem or "")]
+    if not row.shop_lookup:
+        return _("No shop has been asked about this part yet.")
+    said = [str(QueryStatus(row.shop_lookup).label), in_words(row.shop_problem or "")]
     return ": ".join(filter(None, [_("Shop lookup"), *said]))
 
 

@@ -8,7 +8,7 @@ from django.utils.text import Truncator
 from django.utils.translation import gettext as _
 
 from avito_parser.reports.listings import Listed
-from avito_parser.reports.markets import MARKETS
+from avito_parser.reports.markets import MARKETS, is_of_another_market
 from avito_parser.reports.reasons import VERDICTS, explain, verdict_of
 from avito_parser.validation.verdicts import Verdict
 
@@ -32,11 +32,12 @@ def price_spread(row: Any, listings: Sequence[Listed]) -> dict[str, Any] | None:
         ("cost", _("Your cost"), row.cost),
     ]
     lines = [{"name": name, "label": label, "price": float(price)} for name, label, price in marks if price]
-    return {"rows": rows, "lines": lines} if rows else None
+    has_to_order = any(each.verdict.is_to_order for each in priced)
+    return {"rows": rows, "lines": lines, "has_to_order": has_to_order} if rows else None
 
 
 def _row_name(verdict: Verdict, own_market: str) -> str:
     """An offer of another market stands in that market's row, and any other listing in its verdict's."""
-    if verdict.market and verdict.market != own_market and verdict.is_offer_in(verdict.market):
+    if verdict.market and is_of_another_market(verdict, own_market):
         return verdict.market
     return verdict_of(verdict)

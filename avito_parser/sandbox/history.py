@@ -96,5 +96,5 @@ def _read_next(worker: Worker, market: Market) -> bool:
 
 def _body(task: Any, market: Market) -> str:
     if isinstance(task, CatalogTask):
-        return markup.search_body(market.search(task.search.query), task.checkpoint + 1)
+        return markup.search_body(market.search(task.query), task.next_page)
     return markup.card_body(market.ads[task.listing_id])

@@ -73,7 +73,7 @@ def test_one_number_in_two_markets_is_two_rows_and_two_pages(admin_client, marke
 
 def test_a_suggestion_never_follows_an_offer_that_is_to_order(admin_client, market):
     ads = offer(market, 900, 1000, 1100, 1200)
-    ads[0].description += " Под заказ."
+    ads[0].description = "Новая оригинальная деталь. Под заказ."
     part_list = measure(market, HEADER, NEW_ROW).part_list
 
     article = answers(part_list)[NUMBER]

@@ -28,7 +28,7 @@ from avito_parser.reports.columns import (
     problem_of,
     shop_note,
 )
-from avito_parser.reports.markets import MARKETS, is_lowest_to_order, other_markets
+from avito_parser.reports.markets import MARKETS, is_lowest_to_order, is_of_another_market, other_markets
 from avito_parser.reports.reasons import CHANGES, VERDICTS, caveats, explain, signal_in_words, verdict_of
 
 register = template.Library()
@@ -42,6 +42,7 @@ register.filter("problem", problem_of)
 register.filter("shop_note", shop_note)
 register.filter("signal_in_words", signal_in_words)
 register.filter("outcome_in_market", outcome_in_market)
+register.filter("is_of_another_market", is_of_another_market)
 register.filter("other_markets", other_markets)
 register.filter("is_lowest_to_order", is_lowest_to_order)
 

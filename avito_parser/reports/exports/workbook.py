@@ -59,7 +59,7 @@ def write_report_workbook(file: IO[bytes], subject: Subject, chosen: Chosen = No
         ]
         further = [
             _sheet(_("Rivals"), _rivals(), rivals(subject, chosen), pruned),
-            _sheet(_("Changes"), [*part, *_changes()], _changed_offers(subject, chosen)),
+            _sheet(_("Changes"), [*part, *_changes(), *_part_market()], _changed_offers(subject, chosen)),
         ]
         if subject.shop_days is not None:
             further.append(_sheet(_("Shop offers"), [*part, *_shop_offer()], _shop_offers(subject, chosen)))
@@ -85,7 +85,11 @@ def _listings(subject: Subject, chosen: Chosen, standing: bool) -> Iterator[Reco
     for row, listings in rows_with_listings(subject, chosen):
         for record, verdict in listings:
             if bool(verdict.passed and not verdict.removed) == standing:
-                yield record | {"number": row.number, "details": verdict.details, "signals": verdict.signals}
+                yield record | _of_part(row) | {"details": verdict.details, "signals": verdict.signals}
+
+
+def _of_part(row: Any) -> Record:
+    return {"number": row.number, "brand": row.brand, "part_market": row.market}
 
 
 def summary_layout() -> dict[str, tuple[Column, Callable[[Any], Cell]]]:
@@ -145,7 +149,13 @@ def _market() -> Layout:
         (Column(_("Market"), 10), lambda row: row["market"] and str(MARKETS[row["market"]])),
         (Column(_("To order"), 10), _in_words(itemgetter("to_order"))),
         (Column(_("Signals"), 60, TEXT), lambda row: "; ".join(map(signal_in_words, row["signals"]))),
+        *_part_market(),
     ]
+
+
+def _part_market() -> Layout:
+    """One number may be two parts, such as a new and a used one."""
+    return [(Column(_("Your part's market"), 12), lambda row: str(MARKETS[row["part_market"]]))]
 
 
 def _rivals() -> Layout:
@@ -161,7 +171,7 @@ def _rivals() -> Layout:
 
 def _changed_offers(subject: Subject, chosen: Chosen) -> Iterator[Record]:
     for row in rows_with_figures(subject, chosen):
-        yield from ({"number": row.number, "brand": row.brand, **change} for change in row.changes or ())
+        yield from (_of_part(row) | change for change in row.changes or ())
 
 
 def _changes() -> Layout:

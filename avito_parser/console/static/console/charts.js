@@ -24,7 +24,7 @@ for (const canvas of document.querySelectorAll("canvas[data-history]")) {
       maintainAspectRatio: false,
       locale: document.documentElement.lang,
       scales: { x: { offset: true }, y: { grace: "10%", beginAtZero: series.includes("views_per_day") } },
-      plugins: { legend: { display: !series.includes("views_per_day"), labels: { boxWidth: 12 } } },
+      plugins: { legend: { display: !series.includes("views_per_day"), labels: { boxHeight: 8, usePointStyle: true } } },
     },
   });
 }
