@@ -118,7 +118,7 @@ def score_elsewhere(searches: Searches, answers: Answers, label: str) -> tuple[S
     return Share.among(wrong), Share.among(found)
 
 
-def answer_by_rules(rulebook: Rulebook, searches: Searches) -> dict[markets.Market, Answers]:
+def answer_by_rules(rulebook: Rulebook, searches: Searches) -> Mapping[markets.Market, Answers]:
     """Each market's answers from the text rules and the price rule alone, with no database."""
     answers: dict[markets.Market, dict[str, int | None]] = {market: {} for market in markets.Market}
     for number, lines in searches.items():
