@@ -86,6 +86,8 @@ def is_about_the_range(sentence: Sentence, start: int) -> bool:
 
 def is_shop_talk(sentence: Sentence) -> bool:
     """ "Номер запчасти" is one part's, though it is spelt like the plural."""
+    if _SHOP.isdisjoint(sentence.keys):
+        return sentence.keys[0] in _ALL
     words = (key for before, key in pairwise(["", *sentence.keys]) if before not in _OF_ONE_PART)
     return not _SHOP.isdisjoint(words) or sentence.keys[0] in _ALL
 
@@ -104,7 +106,8 @@ def before_shop_talk(sentence: Sentence) -> Sentence | None:
 
 @once_a_sentence
 def says_new(sentence: Sentence) -> bool:
-    return any(not _follows_qualifier(sentence, index) for index in sentence.places_of(_NEW))
+    places = sentence.places_of(_NEW)
+    return bool(places) and any(not _follows_qualifier(sentence, index) for index in places)
 
 
 def is_filed_as_new(description: str) -> bool:

@@ -194,8 +194,9 @@ def maybe_other_thing(reading: Reading, sought: Sought) -> Iterator[Place]:
 def _is_the_owners_entry(reading: Reading, sought: Sought) -> bool:
     """ "Бренд: LuK, артикул: …" is that very part, whatever the catalogue calls it."""
     maker = reading.is_from_a_catalogue and reading.labelled_maker
-    is_stated = any(reading.number.is_shown(text) for _field, text in reading.stated_numbers)
-    return bool(maker and sought.is_made_by(maker) and is_stated)
+    if not maker or not sought.is_made_by(maker):
+        return False
+    return any(reading.number.is_shown(text) for _field, text in reading.stated_numbers)
 
 
 def _unlike_thing(reading: Reading, sought: Sought) -> Thing | None:
@@ -247,7 +248,7 @@ def maybe_kit(reading: Reading, sought: Sought) -> Iterator[Place]:
 @lru_cache(maxsize=1)
 def _kit(reading: Reading, sought: Sought) -> Place | None:
     offer, title = reading.offer, reading.title
-    if names_a_repair_kit(title) and _is_the_owners_entry(reading, sought):
+    if _is_the_owners_entry(reading, sought) and names_a_repair_kit(title):
         return None
     if not sought.is_set:
         if offer.pieces == 1 and _WHOLE_UNIT.search(offer.price_unit.lower()):
@@ -282,8 +283,11 @@ def _added_part(title: Sentence, sought: Sought, joins: frozenset[str]) -> Place
 
 
 def _pack(reading: Reading, sought: Sought) -> Place | None:
-    if _is_priced_by_the_piece(reading):
-        return None
+    found = _sign_of_a_pack(reading, sought)
+    return found if found and not _is_priced_by_the_piece(reading) else None
+
+
+def _sign_of_a_pack(reading: Reading, sought: Sought) -> Place | None:
     price, usual = reading.offer.price, sought.usual_price
     costs_as_one = price and usual and price < usual * _DEAREST_SINGLE
     if words_matching(_SEVERAL, reading.title) or (names_several(reading.title) and not costs_as_one):

@@ -1,5 +1,6 @@
 """Finding the operator's words and phrases in a sentence."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -38,16 +39,18 @@ class PhraseBook(Generic[Meaning]):
             for first in forms[0] if forms else ():
                 self._by_first_word[first].append((forms[1:], meaning))
         self._stems = tuple(key[:-1] for key in self._by_first_word if key.endswith("*"))
+        self._any_stem = re.compile("|".join(map(re.escape, self._stems)) or "(?!)")
 
     def find(self, sentence: Sentence) -> list[Match[Meaning]]:
         if self not in sentence.known:
-            sentence.known[self] = list(dict.fromkeys(self._search(sentence)))
+            sentence.known[self] = list(dict.fromkeys(self._search(sentence))) if self._may_be_in(sentence) else []
         return sentence.known[self]
+
+    def _may_be_in(self, sentence: Sentence) -> bool:
+        return not self._by_first_word.keys().isdisjoint(sentence.keys) or bool(self._any_stem.search(sentence.joined))
 
     def _search(self, sentence: Sentence) -> Iterator[Match[Meaning]]:
         keys = sentence.keys
-        if self._by_first_word.keys().isdisjoint(keys) and not any(stem in sentence.joined for stem in self._stems):
-            return
         for start, key in enumerate(keys):
             candidates = self._by_first_word.get(key, [])
             if key.startswith(self._stems):
