@@ -155,7 +155,7 @@ def _judge_other_prices(case: Case, listings: Sequence[Seen], results: Mapping[i
         market, is_evident = place_of(results[seen.id], own_market)
         if is_evident and market != own_market:
             by_market[market].append(seen)
-    rejections = {}
+    rejections: dict[int, Judgement] = {}
     for evident in by_market.values():
         rejections |= _judge_prices(evident, {seen.id for seen in evident}, case.least_price).rejections
     return rejections

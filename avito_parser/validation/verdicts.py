@@ -88,7 +88,8 @@ class Verdict:
     @classmethod
     def of_json(cls, stored: dict[str, Any]) -> Self:
         signals = tuple(Signal(*signal) for signal in stored.get("signals", ()))
-        return cls(**stored | {"signals": signals})
+        values: dict[str, Any] = stored | {"signals": signals}
+        return cls(**values)
 
 
 _DEFAULTS = vars(Verdict(id=0))

@@ -194,7 +194,7 @@ def as_table(numbers: Sequence[str | PartIn]) -> bytes:
     # The last column keeps an empty number from passing for a blank line.
     writer.writerow([*ALL_ROLES, "row"])
     for place, given in enumerate(numbers):
-        part = PartIn(number=given) if isinstance(given, str) else given
+        part = PartIn.model_validate({"number": given}) if isinstance(given, str) else given
         writer.writerow([*(_cell(getattr(part, role)) for role in ALL_ROLES), place])
     return table.getvalue().encode("utf-8-sig", errors="replace")
 
