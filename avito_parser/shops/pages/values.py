@@ -62,6 +62,8 @@ class Product:
     available: bool | None = None
     # The maker's part number, where `sku` may be the shop's own code.
     mpn: str | None = None
+    # "new" or "used", where the source says.
+    condition: str | None = None
 
 
 @dataclass(frozen=True)
