@@ -1,7 +1,7 @@
 """Parts out of an uploaded price list."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from itertools import chain, groupby, islice
@@ -24,6 +24,8 @@ from avito_parser.common.tables.report import BadValue, ImportReport
 from avito_parser.common.tables.rows import Row
 from avito_parser.common.tables.values import decimal_mark_of, kopecks, parse_money
 
+# A file's bytes, or rows that are not blank.
+Source = bytes | Iterable[Row]
 _LONGEST_TEXT = 300
 _MOST_MONEY = 10**10
 _BETWEEN_ADS = re.compile(r"\s*[;|]\s*|,\s+|(?<=\d{8})(?:,|\s+)")
@@ -81,13 +83,14 @@ class PriceList:
         self._seen: dict[tuple[str, bool, bool], dict[str, _First]] = {}
         self._decimal_marks: dict[str, str] = {}
 
-    def entries(self, data: bytes) -> Iterator[Entry]:
+    def entries(self, data: Source) -> Iterator[Entry]:
         """The usable rows, each part once."""
         return (line.entry for line in self.lines(data) if line.entry and line.is_new)
 
-    def lines(self, data: bytes) -> Iterator[Line]:
+    def lines(self, data: Source) -> Iterator[Line]:
         """Every row that is not blank, in order. One that holds several numbers becomes a row for each."""
-        for _sheet, group in groupby(read_rows(data), key=lambda row: row.sheet):
+        all_rows = read_rows(data) if isinstance(data, bytes) else data
+        for _sheet, group in groupby(all_rows, key=lambda row: row.sheet):
             head = list(islice(group, HEAD_ROWS))
             rows = chain(head, group)  # noqa: B031
             if table := self._understand(head):

@@ -8,7 +8,7 @@ from itertools import count
 from django.utils.translation import gettext as _
 
 from avito_parser.articles.earlier_rows import EarlierRows
-from avito_parser.articles.importing import Entry, Line, PriceList
+from avito_parser.articles.importing import Entry, Line, PriceList, Source
 from avito_parser.articles.models import (
     LONGEST_NAME,
     ImportNote,
@@ -88,7 +88,7 @@ class ListUpdate:
         before = {ad_id for row in self._earlier.rows.values() for ad_id in row.ad_ids}
         return before ^ set().union(*self._ad_ids.values())
 
-    def read(self, data: bytes) -> None:
+    def read(self, data: Source) -> None:
         database.delete_rows(self._list.rows.all())
         for lines in chunked(self._prices.lines(data)):
             placed = self._place(lines)

@@ -8,7 +8,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.utils.translation import gettext as _
 
 from avito_parser.articles.brands import load_brands
-from avito_parser.articles.importing import PriceList
+from avito_parser.articles.importing import PriceList, Source
 from avito_parser.articles.lists import ListUpdate, drop_unused_uploads, save_notes
 from avito_parser.articles.models import MEASURED_STATES, ROW_FIELDS, Article, Batch, ListRow, Part, PartList, Upload
 from avito_parser.batches.controls import cancel, open_batches
@@ -29,7 +29,7 @@ from avito_parser.validation.own_listings import mark_ad_ids_stale
 @transaction.atomic
 def submit_list(
     prices: PriceList,
-    data: bytes,
+    data: Source,
     part_list: PartList,
     batch_name: str = "",
     *,
