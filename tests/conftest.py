@@ -26,7 +26,9 @@ _SLOW_FIXTURES = {"sandbox", "live_server", "transactional_db", "release"}
 
 
 def pytest_addoption(parser):
-    parser.addoption("--quick", action="store_true", help="leave out the slow tests and the console's")
+    parser.addoption(
+        "--quick", action="store_true", help="leave out the slow tests and those of the console and the lists"
+    )
 
 
 def pytest_configure(config):
@@ -40,7 +42,7 @@ def pytest_collection_modifyitems(config, items):
 
 def _is_quick(item):
     is_slow = _SLOW_FIXTURES & set(item.fixturenames) or item.get_closest_marker("slow")
-    return not is_slow and item.path.parent.name != "console"
+    return not is_slow and item.path.parent.name not in ("console", "lists")
 
 
 def pytest_collection_finish():

@@ -167,6 +167,7 @@ def check_records(records):
             assert articles == recorded
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("seed", [1, 2])
 def test_current_answers_follow_and_records_stay_in_any_order_of_events(market, settings, seed):
     settings.KEEP_DETAILS = timedelta(days=30)

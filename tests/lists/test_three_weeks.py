@@ -44,7 +44,9 @@ def test_a_list_lives_three_weeks(transactional_db, market, admin_client, live_s
     add_proxies()
     # Tests with real transactions empty the tables, the built-in brands included.
     Brand.objects.all().delete()
-    Brand.objects.bulk_create(Brand(names=name, kind="car_maker", group="VAG") for name in ("VAG", "Audi", "Volkswagen"))
+    Brand.objects.bulk_create(
+        Brand(names=name, kind="car_maker", group="VAG") for name in ("VAG", "Audi", "Volkswagen")
+    )
 
     first_file = ["Артикул;Бренд;Закупка;Розница", f"{DISC};VAG;300;515", f"{PUMP};VAG;400;690"]
     in_the_console(lambda page: upload(page, *first_file, button="Queue the batch"))

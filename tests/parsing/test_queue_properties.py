@@ -2,6 +2,7 @@
 
 from contextlib import suppress
 
+import pytest
 from django.db import transaction
 from hypothesis import settings
 from hypothesis import strategies as st
@@ -116,5 +117,6 @@ class Fleet(RuleBasedStateMachine):
         self.sandboxed.__exit__(None, None, None)
 
 
+@pytest.mark.slow
 def test_the_rules_hold_in_any_order_of_events(db):
     run_state_machine_as_test(Fleet, settings=settings(max_examples=12, stateful_step_count=40))

@@ -50,6 +50,7 @@ def test_one_odd_listing_never_costs_its_page(old, new):
     assert {item.id for item in page.items} >= {ad.id for ad in ADS} - {1002}
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("wrap", [markup.document, markup.streamed])
 def test_a_page_cut_anywhere_is_never_empty_or_partial(wrap):
     html = wrap(SEARCH)
