@@ -36,4 +36,4 @@ def _line(article: Any) -> str:
     line = f"{part}: {article.answer.lowest:.0f} ₽"
     if article.answer.lowest_change is not None:
         line += f" ({article.answer.lowest_change:+.0%})"
-    return f"{line}, {_('under your price')}" if article.undercut else line
+    return ", ".join([line, _("under your price")]) if article.undercut else line

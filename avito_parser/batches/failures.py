@@ -8,7 +8,7 @@ from django.db.models.functions import Coalesce
 from django.utils.translation import gettext as _
 
 from avito_parser.articles.models import Article, Batch
-from avito_parser.batches.retries import is_part_retried, is_request_retried
+from avito_parser.batches.retries import is_lookup_retried, is_part_retried, is_request_retried
 from avito_parser.parsing.kept_pages import kept_path
 from avito_parser.parsing.models import CardRequest, CatalogTask, ObjectTask
 from avito_parser.shops.models import QueryStatus, ShopQuery
@@ -27,9 +27,7 @@ def failed_tasks(batch: Batch | None = None) -> QuerySet[Any]:
     unsearched = Article.objects.filter(~is_part_retried(), search=OuterRef("search"))
     searches = CatalogTask.objects.filter(Exists(unsearched), outcome="failed")
     cards = ObjectTask.objects.filter(outcome="failed")
-    asked = ShopQuery.objects.filter(
-        ~is_part_retried(batch="job__batch"), status=QueryStatus.FAILED, job__batch__isnull=False
-    )
+    asked = ShopQuery.objects.filter(~is_lookup_retried(), status=QueryStatus.FAILED, job__batch__isnull=False)
     if batch:
         unretried = unretried.filter(batch=batch)
         searches = searches.filter(batch=batch)

@@ -28,6 +28,7 @@ from avito_parser.common.text import one_line
 from avito_parser.fleet import database
 from avito_parser.fleet.pauses import current_pause
 from avito_parser.proxies.models import Proxy
+from avito_parser.shops.models import QueryStatus, ShopQuery
 from avito_parser.validation.models import AIFault
 
 _WATCHED = "last look"
@@ -55,12 +56,20 @@ def _ended_batches() -> list[str]:
 
 
 def _describe(batch: Batch) -> str:
-    ending = (
-        _("Batch %(id)d “%(name)s” was cancelled.")
-        if batch.cancelled_at
-        else _("Batch %(id)d “%(name)s” has finished.")
-    )
+    lookups = ShopQuery.objects.filter(job__batch=batch)
+    failed = lookups.filter(status=QueryStatus.FAILED).count()
+    stopped = lookups.filter(status=QueryStatus.CANCELLED).count()
+    if batch.cancelled_at:
+        ending = _("Batch %(id)d “%(name)s” was cancelled.")
+    elif stopped:
+        ending = _("Batch %(id)d “%(name)s” has ended, but its shop search was stopped.")
+    else:
+        ending = _("Batch %(id)d “%(name)s” has finished.")
     counts = [f"{OUTCOMES[outcome]}: {count}" for outcome, count in count_outcomes(batch).items() if count]
+    if failed:
+        counts.append(_("Shop lookups that failed: %d") % failed)
+    if stopped:
+        counts.append(_("Shop lookups not made: %d") % stopped)
     return "\n".join([ending % {"id": batch.pk, "name": one_line(batch.name)[:LONGEST_NAME]}, *counts, *digest(batch)])
 
 
@@ -87,5 +96,5 @@ def _troubles() -> dict[str, str]:
     if warning := disk_warning():
         troubles["full disk" if disk.is_full() else "disk"] = warning
     if not (troubles.keys() - {"disk"}) and has_open_work() and is_stalled():
-        troubles["stall"] = f"{_('Work has stalled.')} {why_nothing_moves() or ''}".strip()
+        troubles["stall"] = " ".join([_("Work has stalled."), why_nothing_moves() or ""]).strip()
     return troubles

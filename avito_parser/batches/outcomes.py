@@ -11,8 +11,9 @@ from avito_parser.batches.estimates import pages_per_minute, time_left
 from avito_parser.batches.progress import are_pages_coming
 from avito_parser.batches.status import count_by
 from avito_parser.parsing.models import CardRequest, ObjectTask
-from avito_parser.shops.models import QueryStatus
 from avito_parser.shops.quotes import lookups
+from avito_parser.shops.search.jobs import UNANSWERED
+from avito_parser.shops.search.runner import pending_queries
 from avito_parser.validation.models import Outcome
 
 NOT_MEASURED = "NOT_MEASURED"
@@ -22,7 +23,7 @@ OUTCOMES = {
     **dict(Outcome.choices),
     **{state.value: state.label for state in (State.FAILED, State.CANCELLED)},
 }
-_FLAWED = Q(answer__failed_cards__gt=0) | Q(search__problem__gt="")
+FLAWED_ON_AVITO = Q(answer__failed_cards__gt=0) | Q(search__problem__gt="")
 _OUTCOME = Case(When(state__in=MEASURED_STATES, answer__outcome__gt="", then=F("answer__outcome")), default=F("state"))
 _ENDS = [state for state in State if state not in OPEN_STATES]
 _OF_LATE = timedelta(minutes=5)
@@ -61,6 +62,7 @@ def batch_progress(batch: Batch, *, is_held_up: bool = False) -> dict[str, Any]:
         "flawed": count_flawed(batch),
         "measured": done - lost,
         "cancelled": cancelled,
+        "lookups_left": 0 if batch.shop_days is None else pending_queries().filter(job__batch=batch).count(),
         "pace": pace,
         "left": None if is_held_up else time_left(batch, states, pace),
     }
@@ -80,10 +82,10 @@ def _is_getting_pages(batch: Batch) -> bool:
 
 
 def flawed(batch: Batch) -> Q:
-    """The articles with a failed card, a doubtful search or a failed shop lookup."""
+    """The articles with a failed card, a doubtful search or a shop lookup that failed or was stopped."""
     if batch.shop_days is None:
-        return _FLAWED
-    return _FLAWED | Q(Exists(lookups(batch).filter(status=QueryStatus.FAILED)))
+        return FLAWED_ON_AVITO
+    return FLAWED_ON_AVITO | Q(Exists(lookups(batch).filter(status__in=UNANSWERED)))
 
 
 def count_flawed(batch: Batch) -> int:

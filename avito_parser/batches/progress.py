@@ -10,7 +10,7 @@ from django.db.models.functions import Now
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from avito_parser.articles.models import JUST_TAKEN, NEEDS_VALIDATOR, Article, Batch
+from avito_parser.articles.models import JUST_TAKEN, NEEDS_VALIDATOR, OPEN_STATES, Article, Batch
 from avito_parser.batches.controls import open_batches
 from avito_parser.batches.holdups import Holdup, Remedy, explain_pause, no_usable_proxy, what_proxies_meet
 from avito_parser.common import disk
@@ -21,7 +21,8 @@ from avito_parser.parsing.captcha import relay
 from avito_parser.parsing.queue import QUEUES
 from avito_parser.proxies.models import Proxy
 from avito_parser.proxies.pool import last_good_page_at
-from avito_parser.shops.models import ShopRest
+from avito_parser.shops.models import ShopQuery, ShopRest
+from avito_parser.shops.search.jobs import why_waiting
 from avito_parser.shops.search.runner import pending_queries, shop_proxies
 from avito_parser.validation.ai_bounds import over_budget
 from avito_parser.validation.models import AIFault, StalePart
@@ -92,6 +93,9 @@ def current_holdup() -> Holdup | None:
         return explain_pause(pause)
     if not has_open_work():
         return None
+    if _are_only_lookups_left():
+        reason = why_waiting()
+        return Holdup(reason) if reason else None
     running = _running_kinds()
     if not running:
         return Holdup(_no_worker())
@@ -103,9 +107,22 @@ def current_holdup() -> Holdup | None:
 
 
 def why_nothing_moves() -> str | None:
-    """The current holdup in words."""
-    holdup = current_holdup()
-    return holdup.text if holdup else None
+    """The current holdup in words, or that only the shop is waited for."""
+    if holdup := current_holdup():
+        return holdup.text
+    if _are_only_lookups_left():
+        return _("Waiting for the shop. Lookups left: %(left)s.") % {"left": _batches_lookups().count()}
+    return None
+
+
+def _batches_lookups() -> QuerySet[ShopQuery]:
+    return pending_queries().filter(job__batch__isnull=False)
+
+
+def _are_only_lookups_left() -> bool:
+    if not _batches_lookups().exists() or has_open_tasks():
+        return False
+    return not Article.objects.filter(state__in=OPEN_STATES).exists()
 
 
 def running_workers() -> QuerySet[Worker]:

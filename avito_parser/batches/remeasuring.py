@@ -11,9 +11,10 @@ from django.utils.translation import gettext as _
 
 from avito_parser.articles.models import OPEN_STATES, ROW_FIELDS, Article, Batch, PartList, State
 from avito_parser.batches.pruning import is_pruned
-from avito_parser.batches.retries import ids_to_retry, parts_to_finish, parts_to_retry
+from avito_parser.batches.retries import FAILED_ON_AVITO, ids_to_retry, lacks_a_lookup, parts_to_finish, parts_to_retry
 from avito_parser.batches.submitting import in_order, queue_cards, queue_searches
 from avito_parser.fleet import database
+from avito_parser.shops.search.jobs import ask_for_batch
 from avito_parser.validation.current import current_answers
 from avito_parser.validation.models import Answer
 
@@ -51,7 +52,7 @@ def retry_failed(old: Batch) -> Batch | None:
     database.lock(_RETRY_LOCK)
     if is_of_ids(old):
         return read_ids_again(old, _("failed, again"), ids_to_retry(old))
-    return search_again(old, _("failed, again"), parts_to_retry(old))
+    return _make_good(old, _("failed, again"), parts_to_retry(old), FAILED_ON_AVITO)
 
 
 @transaction.atomic
@@ -60,7 +61,35 @@ def finish_cancelled(old: Batch, articles: QuerySet[Article]) -> Batch | None:
     database.lock(_RETRY_LOCK)
     if is_of_ids(old):
         return read_ids_again(old, _("the rest"), ids_to_retry(old))
-    return search_again(old, _("the rest"), parts_to_finish(old, articles))
+    return _make_good(old, _("the rest"), parts_to_finish(old, articles), Q(state=State.CANCELLED))
+
+
+@transaction.atomic
+def retry_lookups(old: Batch) -> Batch | None:
+    """The shop lookups that failed or were stopped, but for those already asked again."""
+    database.lock(_RETRY_LOCK)
+    return _ask_shops_again(old, old.articles.all())
+
+
+def _make_good(old: Batch, what: str, lost: QuerySet[Article], needs_avito: Q) -> Batch | None:
+    """Searches for those that need it. The others lack only a shop's answer, and get a batch that loads no page."""
+    searched = search_again(old, what, lost.filter(needs_avito))
+    asked = _ask_shops_again(old, lost)
+    return searched or asked
+
+
+def _ask_shops_again(old: Batch, articles: QuerySet[Article]) -> Batch | None:
+    """A new record of the stored searches, with a shop search of its own."""
+    unanswered = articles.filter(lacks_a_lookup(old))
+    if is_pruned(old):
+        return search_again(old, _("shop prices, again"), unanswered)
+    if not unanswered.exists():
+        return None
+    # With a source, it would show that one's shop prices.
+    batch = _successor(old, Batch.Kind.JUDGE, _("shop prices, again"), source=None)
+    _copy_for_judging(old, batch, unanswered)
+    ask_for_batch(batch)
+    return batch
 
 
 def search_again(old: Subject, what: str, rows: QuerySet[Any], kind: str = Batch.Kind.AGAIN) -> Batch | None:
@@ -114,6 +143,11 @@ def judge_again(old: Batch, articles: QuerySet[Article]) -> Batch | None:
         return None
     source = old.source if old.kind == Batch.Kind.JUDGE and old.source else old
     batch = _successor(old, Batch.Kind.JUDGE, _("judged again"), source=source)
+    _copy_for_judging(old, batch, articles)
+    return batch
+
+
+def _copy_for_judging(old: Batch, batch: Batch, articles: QuerySet[Article]) -> None:
     # A part with no finished search has nothing to judge, and keeps saying why. One that is still being measured is
     # left alone too: a copy without its cards would stand for its search in the part's history.
     ended = Q(state__in=[State.NO_RESULTS, State.FAILED])
@@ -130,7 +164,6 @@ def judge_again(old: Batch, articles: QuerySet[Article]) -> Batch | None:
         problem=Case(When(ended, F("problem")), default=Value("", TextField())),
     )
     _copy_empty_answers(old, batch)
-    return batch
 
 
 def _copy_empty_answers(old: Batch, new: Batch) -> None:

@@ -6,12 +6,27 @@ What a later batch leaves cancelled, or takes with it when it is deleted, is ope
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from avito_parser.articles.models import Article, Batch, State
-from avito_parser.batches.outcomes import flawed
+from avito_parser.batches.outcomes import FLAWED_ON_AVITO
 from avito_parser.parsing.models import CardRequest
-from avito_parser.shops.models import QueryStatus
+from avito_parser.shops.models import QueryStatus, ShopQuery
 from avito_parser.shops.quotes import lookups
+from avito_parser.shops.search.jobs import UNANSWERED
 
 UNREAD = Q(outcome__in=[CardRequest.Outcome.FAILED, CardRequest.Outcome.CANCELLED])
+FAILED_ON_AVITO = Q(state=State.FAILED) | FLAWED_ON_AVITO
+
+
+def is_lookup_retried() -> Q:
+    """A condition on a batch's shop queries: its list has had the part searched for, or the shop asked, since."""
+    later = ShopQuery.objects.filter(
+        part=OuterRef("part"), job__gt=OuterRef("job"), job__batch__part_list=OuterRef("job__batch__part_list")
+    )
+    return Q(is_part_retried(batch="job__batch")) | Q(Exists(later.exclude(status=QueryStatus.CANCELLED)))
+
+
+def lacks_a_lookup(batch: Batch) -> Exists:
+    """A condition on the batch's articles: a lookup failed or was stopped, and has not been asked again."""
+    return Exists(lookups(batch).filter(~is_lookup_retried(), status__in=UNANSWERED))
 
 
 def is_part_retried(part: str = "part", batch: str = "batch") -> Exists:
@@ -34,13 +49,13 @@ def is_request_retried() -> Q:
 
 
 def parts_to_retry(batch: Batch) -> QuerySet[Article]:
-    """Those whose search, cards or shop lookup failed or are in doubt."""
-    return batch.articles.filter(Q(state=State.FAILED) | flawed(batch), ~is_part_retried())
+    """Those whose search, cards or shop lookup failed or are in doubt, or whose lookup was stopped."""
+    return batch.articles.filter(FAILED_ON_AVITO | lacks_a_lookup(batch), ~is_part_retried())
 
 
 def parts_to_finish(batch: Batch, articles: QuerySet[Article]) -> QuerySet[Article]:
     """Those of these that a cancellation left unmeasured."""
-    cancelled = Q(state=State.CANCELLED) | Exists(lookups(batch).filter(status=QueryStatus.CANCELLED))
+    cancelled = Q(state=State.CANCELLED) | lacks_a_lookup(batch)
     return articles.filter(cancelled, ~is_part_retried())
 
 

@@ -106,7 +106,7 @@ def problem_of(row: Any) -> str:
     problems: list[Any] = [
         in_words(row.problem),
         in_words(row.search_problem),
-        row.shop_lookup == QueryStatus.FAILED and f"{gettext('the shop lookup failed')}: {in_words(row.shop_problem)}",
+        row.shop_lookup == QueryStatus.FAILED and gettext("the shop lookup failed") + f": {in_words(row.shop_problem)}",
         row.failed_cards and gettext("cards that could not be read: %d") % row.failed_cards,
         row.old_prices and row.state not in OPEN_STATES and gettext("prices not read again: %d") % row.old_prices,
     ]

@@ -9,6 +9,7 @@ from decimal import Decimal
 import openpyxl
 import pytest
 from django.db.models.functions import Now
+from django_q.models import OrmQ
 from selectolax.lexbor import LexborHTMLParser
 
 from avito_parser.articles.importing import Entry
@@ -23,7 +24,7 @@ from avito_parser.shops.models import ShopJob, ShopOffer, ShopRest
 from avito_parser.shops.pages.values import Offer
 from avito_parser.shops.search import jobs
 from avito_parser.shops.search.offers import cheapest
-from avito_parser.shops.search.runner import answer_queries
+from avito_parser.shops.search.runner import _Shift, answer_queries
 from avito_parser.shops.search.workbook import export_job
 from avito_parser.shops.upkeep import tend_shops
 from tests.support.rows import add_numbers
@@ -206,3 +207,64 @@ def test_a_socks_proxy_that_talks_nonsense_rests_and_costs_no_number(shop, sandb
         server.shutdown()
     assert jobs.progress(job)["answered"] == 6
     assert ShopRest.objects.get().proxy.scheme == "socks5"
+
+
+def test_a_search_made_while_a_number_hangs_is_answered_before_that_one_gives_up(shop, settings, monkeypatch):
+    settings.PAGE_TIMEOUT = timedelta(seconds=30)
+    shop.script.always("HANG100", ShopFault.HANG)
+    released = threading.Event()
+    monkeypatch.setattr(shop, "hang", lambda _request: released.wait(20))
+    later, order = [], []
+    take, save = _Shift._take, _Shift._save
+
+    def submit_once_idle(shift, **options):
+        query = take(shift, **options)
+        if not (query or later):
+            later.append(jobs.submit(ShopJob(name="later"), [Entry(NUMBER, NUMBER)]))
+        return query
+
+    def save_and_release(shift, query, *answer):
+        save(shift, query, *answer)
+        order.append((query.number, sum("HANG100" in path for path, _source in shop.hits) <= 1))
+        shop.script.always("HANG100", None)
+        released.set()
+
+    settings.SHOP_CONCURRENCY = 2
+    monkeypatch.setattr(_Shift, "_take", submit_once_idle)
+    monkeypatch.setattr(_Shift, "_save", save_and_release)
+    search("HANG100")
+    assert order[0] == (NUMBER, True)
+
+
+def test_a_part_is_not_also_its_own_analog_and_the_workbook_marks_analogs(shop):
+    shop.add(NUMBER, "Kia", 20).extend([Stock("Mando", NUMBER, 5, is_analog=True), Stock("Kia", "FB77", 9)])
+    shop.add(NUMBER, "Mando", 5)
+    sheet = openpyxl.load_workbook(export_job(search(NUMBER, include_analogs=True)))["stparts"]
+    assert [(*row[:2], row[-1]) for row in sheet.iter_rows(min_row=2, values_only=True)] == [
+        ("brand", "article", "analog of"),
+        ("Kia", NUMBER, None),
+        ("Mando", NUMBER, None),
+        ("Kia", "FB77", NUMBER),
+    ]
+
+
+def test_the_api_takes_either_spelling_of_its_option_and_refuses_others(shop, admin_client):
+    names = ("includeAnalogs", "include_analogs", "analogs")
+    replies = [admin_client.post("/parser/jobs", {"codes": [NUMBER], name: True}, "application/json") for name in names]
+    assert [reply.status_code for reply in replies] == [200, 200, 422]
+    assert list(ShopJob.objects.values_list("include_analogs", flat=True)) == [True, True]
+
+
+def test_a_pasted_brand_is_told_from_its_number(shop, admin_client):
+    admin_client.post("/parser/", {"text": "VAG AAA1001\nMB 831784\nGDB 1330"})
+    asked = ShopJob.objects.get().queries.order_by("place").values_list("brand", "normalized")
+    assert list(asked) == [("VAG", "AAA1001"), ("", "MB831784"), ("", "GDB1330")]
+
+
+def test_a_search_that_nothing_runs_says_why(shop, admin_client):
+    job = jobs.submit(ShopJob(name="test"), [Entry(NUMBER, NUMBER)])
+    Proxy.objects.update(blocked_at=Now())
+    assert "each is blocked" in jobs.progress(job)["waiting"]
+    OrmQ.objects.update(lock=Now() - timedelta(minutes=2))
+    page = admin_client.get(f"/parser/{job.pk}/").text
+    assert ("Background jobs are not running" in page, "In progress" in page) == (True, False)

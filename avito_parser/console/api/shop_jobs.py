@@ -8,7 +8,8 @@ from typing import Any
 from django.http import FileResponse, HttpRequest, StreamingHttpResponse
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
-from ninja import Field, Router, Schema
+from ninja import Router
+from pydantic import AliasChoices, BaseModel, ConfigDict, Field
 
 from avito_parser.common.errors import OperatorError
 from avito_parser.common.json import to_json
@@ -26,9 +27,11 @@ _ENDED = ("finished", "cancelled")
 _streams = threading.BoundedSemaphore(4)
 
 
-class JobIn(Schema):
+class JobIn(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
     codes: list[Text | PartIn] = Field(min_length=1, max_length=MAX_NUMBERS)
-    include_analogs: bool = Field(False, alias="includeAnalogs")
+    include_analogs: bool = Field(False, validation_alias=AliasChoices("includeAnalogs", "include_analogs"))
 
 
 @router.get("/health", auth=None)

@@ -1,4 +1,5 @@
 from django import forms
+from django.contrib import messages
 from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
@@ -9,6 +10,8 @@ from django.views.decorators.http import require_POST
 
 from avito_parser.articles.brands import load_brands
 from avito_parser.articles.importing import PriceList
+from avito_parser.batches.controls import open_batches
+from avito_parser.batches.remeasuring import retry_lookups
 from avito_parser.common import schedules
 from avito_parser.common.errors import OperatorError
 from avito_parser.common.tables.report import ImportReport
@@ -67,7 +70,15 @@ def stop_shop_search(request: HttpRequest, job_id: int) -> HttpResponse:
 @allowed_to("shops.add_shopjob")
 @require_POST
 def retry_shop_search(request: HttpRequest, job_id: int) -> HttpResponse:
-    jobs.ask_again(get_object_or_404(ShopJob, pk=job_id))
+    job = get_object_or_404(ShopJob, pk=job_id)
+    if not job.batch or open_batches().filter(pk=job.batch.pk).exists():
+        jobs.ask_again(job)
+    elif not request.user.has_perm("articles.add_batch"):
+        raise PermissionDenied
+    elif retry := retry_lookups(job.batch):
+        return redirect("shop_search", retry.shop_job.pk)
+    else:
+        messages.warning(request, _("A later batch has already asked about the rest."))
     return redirect("shop_search", job_id)
 
 

@@ -35,7 +35,7 @@ class AllResting(Exception):
 
 
 class GivesWay(Exception):
-    """The page was refused and no other proxy is ready, so other numbers go first. The query stays pending."""
+    """The page hung, or was refused with no other proxy ready, so other numbers go first. The query stays pending."""
 
 
 class _Refused(Exception):
@@ -44,6 +44,10 @@ class _Refused(Exception):
     ) -> None:
         super().__init__(problem)
         self.wait, self.by_proxy, self.by_server = wait, by_proxy, by_server
+
+
+class _Hung(_Refused):
+    """No whole page came in time."""
 
 
 @dataclass
@@ -76,6 +80,8 @@ class ShopClient:
                 page = await self._read(session, address)
             except _Refused as refusal:
                 await self._note_refusal(session, refusal, address, counts)
+                if tries is not None and isinstance(refusal, _Hung):
+                    raise GivesWay from None
             else:
                 await self._recover(session)
                 return page
@@ -88,11 +94,12 @@ class ShopClient:
         before = counts.get(address, 0)
         # Finding that a proxy is dead costs the number no try.
         counts[address] = before + (session.refusals > 0 or not refusal.by_proxy)
-        # A page that answers 5xx again is its own trouble, so the proxy's rest does not grow.
+        # A page that hangs or answers 5xx again is its own trouble, so the proxy's rest does not grow.
         session.refusals = max(1, session.refusals + (not (before and refusal.by_server)))
         await self._rest(session, refusal)
         if counts[address] >= _ATTEMPTS:
-            raise SearchFailed(f"{refusal}; {gettext_noop('that was the last of %s tries') % _ATTEMPTS}") from None
+            ending = gettext_noop("that was the last of %s tries") % _ATTEMPTS
+            raise SearchFailed(f"{refusal}; {ending}") from None
 
     async def aclose(self) -> None:
         await asyncio.gather(*(session.client.aclose() for session in self._sessions))
@@ -128,6 +135,8 @@ class ShopClient:
                 response, html = await self._get(session, address)
         except (httpx.HTTPError, httpx.InvalidURL, OSError, SOCKSError) as error:
             problem = gettext_noop("a network error (%s)") % type(error).__name__
+            if isinstance(error, TimeoutError):
+                raise _Hung(problem, by_server=True) from None
             raise _Refused(problem, by_proxy=isinstance(error, _PROXY_ERRORS)) from None
         status = response.status_code
         if is_refusal(status):

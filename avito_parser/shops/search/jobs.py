@@ -1,28 +1,51 @@
 """Making, following, repeating and cancelling shop searches."""
 
 from collections.abc import Iterable
+from datetime import timedelta
 from typing import Any
 
 from django.db import transaction
 from django.db.models import Count, Min, Q, Value
-from django.db.models.functions import Coalesce, NullIf
+from django.db.models.functions import Coalesce, Now, NullIf
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django_q.models import OrmQ, Schedule
 
 from avito_parser.articles.importing import Entry
 from avito_parser.articles.models import Batch
+from avito_parser.articles.numbers import likeness
 from avito_parser.common import schedules
+from avito_parser.common.brands import is_known_brand
+from avito_parser.common.part_numbers import normalize_number
 from avito_parser.fleet import database
+from avito_parser.jobs import path_of
 from avito_parser.shops.models import QueryStatus, ShopJob, ShopQuery, ShopRest
 from avito_parser.shops.quotes import price_whole_job
 from avito_parser.shops.search.runner import pending_queries, shop_proxies, wake_runners
 from avito_parser.shops.search.sites import SHOPS
 
+UNANSWERED = (QueryStatus.FAILED, QueryStatus.CANCELLED)
 _FAILURES_LISTED = 1000
+# Two letters may begin the number itself, as in Mitsubishi's MB 831784.
+_SHORTEST_BRAND = 3
+# A running cluster takes a job within seconds, and looks at its schedules twice a minute.
+_OVERDUE = timedelta(minutes=1)
 
 
 def submit(job: ShopJob, entries: Iterable[Entry]) -> ShopJob:
-    return _submit(job, ((entry.number, entry.normalized, entry.brand, None) for entry in entries))
+    parts: dict[tuple[str, str], Entry] = {}
+    for entry in map(_with_brand_apart, entries):
+        parts.setdefault((entry.normalized, entry.brand.casefold()), entry)
+    return _submit(job, ((entry.number, entry.normalized, entry.brand, None) for entry in parts.values()))
+
+
+def _with_brand_apart(entry: Entry) -> Entry:
+    """Reads "VAG AAA1001" as a brand and its number."""
+    brand, _space, number = entry.number.partition(" ")
+    is_brand = len(brand) >= _SHORTEST_BRAND and brand.isalpha() and is_known_brand(brand)
+    if not (is_brand and likeness(number)) or entry.brand.casefold() not in ("", brand.casefold()):
+        return entry
+    return entry._replace(number=number.strip(), normalized=normalize_number(number), brand=brand)
 
 
 def ask_for_batch(batch: Batch) -> None:
@@ -57,8 +80,8 @@ def stop(job: ShopJob) -> None:
 
 @transaction.atomic
 def ask_again(job: ShopJob) -> None:
-    """What failed or was stopped. Not for a batch's search, since a finished report does not change."""
-    unanswered = job.queries.filter(status__in=[QueryStatus.FAILED, QueryStatus.CANCELLED], job__batch=None)
+    """What failed or was stopped. Not for an ended batch's search, since a finished report does not change."""
+    unanswered = job.queries.filter(status__in=UNANSWERED)
     unanswered.update(status=QueryStatus.PENDING, problem="", tries={}, finished_at=None)
     wake_runners()
 
@@ -78,7 +101,7 @@ def progress(job: ShopJob) -> dict[str, Any]:
         "failed": failed,
         "cancelled": cancelled,
         "pending": pending,
-        "waiting": _why_waiting() if pending else None,
+        "waiting": why_waiting() if pending else None,
     }
 
 
@@ -87,10 +110,13 @@ def failures(job: ShopJob) -> list[dict[str, str]]:
     return [{"shop": each.shop, "brand": each.brand, "code": each.number, "problem": each.problem} for each in failed]
 
 
-def _why_waiting() -> str | None:
+def why_waiting() -> str | None:
+    """What keeps pending queries from being asked, if anything."""
+    if _are_jobs_overdue():
+        return _("Background jobs are not running, so no shop is asked: the program must be started with ./run start.")
     proxies = shop_proxies()
     if not proxies:
-        return _("There is no usable proxy. Add some.")
+        return _("No proxy can ask the shop: each is blocked or is a SOCKS4 one. Add others.")
     rests = (
         ShopRest.objects.filter(until__gt=timezone.now()).values("shop").annotate(count=Count("*"), first=Min("until"))
     )
@@ -99,6 +125,12 @@ def _why_waiting() -> str | None:
         soonest
         and _("The shop has refused every proxy. The next try is at %s.") % f"{timezone.localtime(soonest):%H:%M:%S}"
     )
+
+
+def _are_jobs_overdue() -> bool:
+    long_ago = Now() - _OVERDUE
+    upkeep = Schedule.objects.filter(func=path_of("tend_shops"), next_run__lt=long_ago)
+    return upkeep.exists() or OrmQ.objects.filter(lock__lt=long_ago).exists()
 
 
 def repeat(job_id: int) -> str:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, TypeVar
 
 from django.utils.translation import gettext_noop
 
-from avito_parser.common.part_numbers import normalize_number
+from avito_parser.common.part_numbers import normalize_number, number_key
 from avito_parser.shops.brands import loaded_brands
 from avito_parser.shops.pages.values import TO_ORDER, BrandLink, Offer
 from avito_parser.shops.search.shop import SearchFailed
@@ -26,14 +26,29 @@ def of_brand(brand: str, choices: Sequence[Branded]) -> Sequence[Branded]:
     if chosen or not choices:
         return chosen
     others = ", ".join(dict.fromkeys(each.brand for each in choices))
-    raise SearchFailed(f"{gettext_noop('the shop has this number only under other brands')}: {others}")
+    problem = gettext_noop("the shop has this number only under other brands")
+    raise SearchFailed(f"{problem}: {others}")
 
 
-def with_other_brands_as_analogs(brand: str, offers: Iterable[Offer]) -> list[Offer]:
-    """A brand's page may hold another brand's rows, and not mark them."""
-    return [
-        replace(each, is_analog=True) if loaded_brands().same(brand, each.brand) is False else each for each in offers
-    ]
+def with_analogs_marked(number: str, brand: str, offers: Iterable[Offer]) -> list[Offer]:
+    """The offers with every other part's marked as an analog, which the shop does not always do.
+
+    A part that is among the searched ones is left out where another brand's page lists it as an analog.
+    """
+    marked = [replace(each, is_analog=True) if _is_another_part(number, brand, each) else each for each in offers]
+    searched = {_part_of(each) for each in marked if not each.is_analog}
+    return [each for each in marked if not (each.is_analog and _part_of(each) in searched)]
+
+
+def _is_another_part(number: str, brand: str, offer: Offer) -> bool:
+    if loaded_brands().same(brand, offer.brand) is False:
+        return True
+    is_number_shown = bool(offer.article) and "*" not in offer.article
+    return is_number_shown and number_key(offer.article) != number_key(number)
+
+
+def _part_of(offer: "Offer | ShopOffer") -> tuple[str, str]:
+    return offer.brand.upper(), normalize_number(offer.article)
 
 
 def arrives_within(deadline_days: int | None, days: int | None) -> bool:
@@ -41,7 +56,7 @@ def arrives_within(deadline_days: int | None, days: int | None) -> bool:
 
 
 def group_of(offer: "Offer | ShopOffer") -> tuple[bool, str, str]:
-    return offer.is_analog, offer.brand.upper(), normalize_number(offer.article)
+    return offer.is_analog, *_part_of(offer)
 
 
 def cheapest(offers: Iterable[Offer], include_analogs: bool, days: int | None = None) -> list[Offer]:

@@ -26,7 +26,7 @@ from avito_parser.shops.models import QueryStatus, ShopOffer, ShopQuery, ShopRes
 from avito_parser.shops.pages.values import Offer
 from avito_parser.shops.quotes import choose_prices
 from avito_parser.shops.search.client import REQUESTS_PER_PROXY, AllResting, GivesWay, ShopClient
-from avito_parser.shops.search.offers import cheapest, with_other_brands_as_analogs
+from avito_parser.shops.search.offers import cheapest, with_analogs_marked
 from avito_parser.shops.search.shop import SearchFailed, Shop
 from avito_parser.shops.search.sites import SHOPS
 
@@ -34,6 +34,7 @@ logger = logging.getLogger(__name__)
 
 # Short, so that other background jobs get their turn and a changed proxy list is picked up.
 _SHIFT_SECONDS = 120
+_IDLE_SECONDS = 0.2
 
 
 def pending_queries() -> QuerySet[ShopQuery]:
@@ -69,6 +70,9 @@ class _Shift:
         self._taken: set[int] = set()
         # They are taken again when nothing else is left.
         self._gave_way: set[int] = set()
+        # Those in hand that were taken before the shift's end. It lasts until they are done.
+        self._begun_in_time: set[int] = set()
+        self._looking = asyncio.Lock()
         self._ends_at = time.monotonic() + _SHIFT_SECONDS
         self.all_resting = False
 
@@ -79,15 +83,32 @@ class _Shift:
 
     async def _work_one_lane(self) -> None:
         try:
-            while time.monotonic() < self._ends_at and (query := await sync_to_async(self._take)()):
-                await self._answer(query)
+            while query := await self._next_query():
+                try:
+                    await self._answer(query)
+                finally:
+                    self._begun_in_time.discard(query.pk)
         except AllResting:
             self.all_resting = True
 
-    def _take(self) -> ShopQuery | None:
+    async def _next_query(self) -> ShopQuery | None:
+        """While a slow number keeps the shift going no other can start, so idle lanes watch for new searches."""
+        async with self._looking:
+            while (is_in_time := time.monotonic() < self._ends_at) or self._begun_in_time:
+                if query := await sync_to_async(self._take)(or_retry=is_in_time):
+                    if is_in_time:
+                        self._begun_in_time.add(query.pk)
+                    return query
+                if not self._begun_in_time:
+                    break
+                await asyncio.sleep(_IDLE_SECONDS)
+        return None
+
+    def _take(self, *, or_retry: bool) -> ShopQuery | None:
         waiting = pending_queries().filter(shop=self._shop.name).exclude(pk__in=self._taken)
         waiting = waiting.select_related("job__batch").order_by("place", "id")
-        if not (query := waiting.exclude(pk__in=self._gave_way).first()):
+        query = waiting.exclude(pk__in=self._gave_way).first()
+        if not query and or_retry:
             self._gave_way.clear()
             query = waiting.first()
         self._taken.update([query.pk] if query else [])
@@ -106,7 +127,7 @@ class _Shift:
         except (SearchFailed, ValueError) as failure:
             problem = str(failure) or type(failure).__name__
             logger.warning("%s failed: %s", query, problem)
-        offers = with_other_brands_as_analogs(query.brand, offers)
+        offers = with_analogs_marked(query.number, query.brand, offers)
         kept = cheapest(offers, job.include_analogs, job.batch.shop_days if job.batch else None)
         await sync_to_async(self._save)(query, kept, problem)
 

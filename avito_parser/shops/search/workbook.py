@@ -33,6 +33,8 @@ _COLUMNS = [
         for title, width, style in _OFFER_COLUMNS
     ),
 ]
+# Last, so that the other columns keep their places.
+_ANALOG_OF = Column("analog of", 24, "@")
 
 
 def exports_folder() -> Path:
@@ -43,7 +45,8 @@ def exports_folder() -> Path:
 def export_job(job: ShopJob) -> Path:
     """Of what is answered so far. The other numbers get sheets of their own, since a blank row means no offers."""
     shops = job.queries.order_by("shop").distinct("shop").values_list("shop", flat=True)
-    sheets = [Sheet(shop, _COLUMNS, _rows(job, shop), notice=shop, frozen_columns=0) for shop in shops]
+    columns = [*_COLUMNS, _ANALOG_OF] if job.include_analogs else _COLUMNS
+    sheets = [Sheet(shop, columns, _rows(job, shop), notice=shop, frozen_columns=0) for shop in shops]
     unanswered = job.queries.exclude(status=QueryStatus.DONE).order_by("place")
     for name, queries in (
         ("failed", unanswered.filter(status=QueryStatus.FAILED)),
@@ -67,8 +70,16 @@ def _rows(job: ShopJob, shop: str) -> Iterator[list[Cell]]:
             if all(offer.is_analog for offer in offers):
                 yield [query.brand, query.number]
             for _key, group in groupby(offers, group_of):
-                alike = list(group)
-                yield [alike[0].brand, alike[0].article, *(cell for offer in alike for cell in _cells(offer))]
+                yield _row(query, list(group))
+
+
+def _row(query: ShopQuery, alike: list[ShopOffer]) -> list[Cell]:
+    first = alike[0]
+    row: list[Cell] = [first.brand, first.article, *(cell for offer in alike for cell in _cells(offer))]
+    if first.is_analog:
+        row += [None] * (len(_COLUMNS) - len(row))
+        row.append(f"{query.brand} {query.number}".strip())
+    return row
 
 
 def _why_unanswered(query: ShopQuery) -> str:
