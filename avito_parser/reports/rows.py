@@ -117,7 +117,8 @@ def with_shop_prices(rows: QuerySet[Any], subject: Subject) -> QuerySet[Any]:
         told = asked.order_by("-id")
         asked = told.filter(status__in=[QueryStatus.DONE, QueryStatus.FORGOTTEN])
         prices = prices.filter(seen_at__gte=Now() - settings.SHOP_PRICE_MAX_AGE)
-    chosen = prices.filter(job=OuterRef("job"), normalized=OuterRef("normalized"), brand=OuterRef("brand"))
+    of_market = Q(market=OuterRef("part__market")) | Q(market="")
+    chosen = prices.filter(of_market, job=OuterRef("job"), normalized=OuterRef("normalized"), brand=OuterRef("brand"))
     values: dict[str, QuerySet[Any, Any]] = {
         name: asked.values(found=Subquery(chosen.values(field))) for name, field in _OF_SHOP_PRICE.items()
     }

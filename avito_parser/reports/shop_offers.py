@@ -8,7 +8,6 @@ from itertools import groupby
 from operator import itemgetter
 from typing import Any
 
-from django.db.models import Min
 from django.db.models.functions import Coalesce
 from django.utils.translation import gettext as _
 
@@ -42,20 +41,30 @@ def offers_with_history(subject: Subject, row: Any) -> list[dict[str, Any]]:
     if not quotes:
         return []
     points = _offer_prices(row.part_id) | _product_prices(quotes)
-    return [quote_record(each) | {"history": _changes(points.get(_identity(each), []))} for each in quotes]
+    records = []
+    for quote in quotes:
+        history = points.get(_identity(quote)) or [(quote.seen_at, quote.price)]
+        records.append(quote_record(quote) | {"history": _changes(history)})
+    return records
 
 
 def _identity(quote: Quote) -> Any:
-    return quote.product_id or (quote.shop, quote.brand, quote.article, quote.supplier, quote.days)
+    return quote.product_id or (quote.shop, quote.brand, quote.article, quote.name, quote.supplier, quote.days)
 
 
 def _offer_prices(part_id: int) -> dict[Any, list[Point]]:
-    """The shop gives its offers no ids. One of the same supplier and delivery time is taken for the same."""
+    """The past prices of the offers that can be told apart.
+
+    The shop gives its offers no ids, so one of the same name, supplier and delivery time is taken for the same.
+    Where a lookup found two such at different prices, there is no telling whose the earlier prices were.
+    """
     jobs = list(ShopJob.objects.order_by("-id").values_list("id", flat=True)[:_SEARCHES])
     offers = ShopOffer.objects.filter(query__job__in=jobs, query__part=part_id)
     at = Coalesce("query__finished_at", "query__job__created_at")
-    rows = offers.values_list(at, "query__shop", "brand", "article", "supplier", "deadline_days")
-    return _by_identity((tuple(key), at, price) for at, *key, price in rows.annotate(least=Min("price")))
+    identity = ("query__shop", "brand", "article", "name", "supplier", "deadline_days")
+    rows = offers.values_list(at, "price", *identity).distinct()
+    found = _by_identity((tuple(key), at, price) for at, price, *key in rows)
+    return {key: points for key, points in found.items() if len(dict(points)) == len(points)}
 
 
 def _product_prices(quotes: list[Quote]) -> dict[Any, list[Point]]:

@@ -9,27 +9,38 @@ from typing import Any, NamedTuple, Self
 from django.conf import settings
 from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet, Subquery, TextChoices, Value
-from django.db.models.functions import Now
+from django.db.models.functions import Coalesce, Now
 from django.db.models.lookups import Exact
 from django.utils.translation import gettext_lazy as _
 
 from avito_parser.articles.brands import load_brands
-from avito_parser.articles.models import OPEN_STATES, Article, Batch, PartList
+from avito_parser.articles.markets import name_says_used
+from avito_parser.articles.models import OPEN_STATES, Article, Batch, Brand, PartList
 from avito_parser.common.brands import BrandList
 from avito_parser.common.chunks import chunked
+from avito_parser.common.markets import Market
 from avito_parser.fleet import database
 from avito_parser.shops.models import ParsingSource, QueryStatus, ShopJob, ShopOffer, ShopPrice, ShopProduct, ShopQuery
 from avito_parser.shops.search.offers import arrives_within
 from avito_parser.shops.search.sites import SHOPS
 
-# The normalised number, and the upload's brand.
-PartKey = tuple[str, str]
 _MOST_LISTED = 20
+
+
+class PartKey(NamedTuple):
+    """What a search has one price for: the normalised number, the upload's brand and the part's market."""
+
+    number: str
+    brand: str
+    market: str
 
 
 class Objection(TextChoices):
     ANALOG = "analog", _("an analog")
     BRAND = "brand", _("another brand")
+    NO_BRAND = "no_brand", _("not known to be of the part's brand")
+    USED = "used", _("used, and the part is new")
+    NOT_USED = "not_used", _("not marked as used")
     STOCK = "stock", _("out of stock")
     AGE = "age", _("the price is too old")
     DAYS = "days", _("not known to come in time")
@@ -50,6 +61,7 @@ class Quote(NamedTuple):
     supplier: str = ""
     is_analog: bool = False
     product_id: int | None = None
+    is_used: bool = False
     # Why it does not count, if so.
     objection: str = ""
     brand_unknown: bool = False
@@ -68,12 +80,18 @@ class _Terms(NamedTuple):
     max_age: timedelta
     # By the brand on offer. None where either brand is unknown.
     same_brands: Mapping[str, bool | None]
+    needs_brand: bool
+    # Empty where any condition counts.
+    market: str
 
     def judge(self, quote: Quote) -> Quote:
         is_same = self.same_brands.get(quote.brand)
         faults = {
             Objection.ANALOG: quote.is_analog,
             Objection.BRAND: is_same is False,
+            Objection.NO_BRAND: is_same is None and self.needs_brand,
+            Objection.USED: quote.is_used and self.market in (Market.NEW, Market.ANALOG),
+            Objection.NOT_USED: not quote.is_used and self.market == Market.USED,
             Objection.STOCK: quote.quantity == 0,
             Objection.AGE: self.at - quote.seen_at > self.max_age,
             # A source names no delivery time for what it has in stock.
@@ -105,25 +123,47 @@ def choose_prices(job: ShopJob, numbers: Iterable[str], brands: BrandList) -> No
     at = database.now()
     for some in chunked(numbers):
         offered, listed, rows = _offered(job, some), _listed(some), []
-        for part in job.queries.filter(normalized__in=some).values_list("normalized", "brand").distinct():
-            number, brand = part
-            same_brands = {each.brand: brands.same(brand, each.brand) for each in [*offered[part], *listed[number]]}
-            terms = _Terms(days, at, settings.SHOP_PRICE_MAX_AGE, same_brands)
-            products = _best_first(map(terms.judge, listed[number]))[:_MOST_LISTED]
+        asked = job.queries.filter(normalized__in=some).values_list("normalized", "brand", _market_of("part"))
+        for part in map(PartKey._make, asked.distinct()):
+            on_offer = {each.brand for each in [*offered[part], *listed[part.number]]}
+            # An analog bears the original's number, so only its maker's name tells its offers from the original's.
+            needs_brand = bool(brands.key(part.brand)) or part.market == Market.ANALOG
+            same_brands = _same_brands(part, on_offer, brands)
+            terms = _Terms(days, at, settings.SHOP_PRICE_MAX_AGE, same_brands, needs_brand, part.market)
+            products = _best_first(map(terms.judge, listed[part.number]))[:_MOST_LISTED]
             if quotes := _best_first([*map(terms.judge, offered[part]), *products]):
                 rows.append(_price(job, part, quotes[0], products, terms))
         job.prices.filter(normalized__in=some).delete()
         ShopPrice.objects.bulk_create(rows)
 
 
+def _market_of(part: str) -> Coalesce:
+    return Coalesce(f"{part}__market", Value(Market.NEW.value))
+
+
+def _same_brands(part: PartKey, on_offer: set[str], brands: BrandList) -> dict[str, bool | None]:
+    same = {brand: brands.same(part.brand, brand) for brand in on_offer}
+    if part.market == Market.ANALOG and any(same.values()) and _is_car_maker(part.brand, brands):
+        # The row names the make that its analog fits. What is offered under that name is the original.
+        return dict.fromkeys(on_offer)
+    return same
+
+
+def _is_car_maker(brand: str, brands: BrandList) -> bool:
+    entries = Brand.objects.filter(active=True, kind=Brand.Kind.CAR_MAKER).values_list("names", flat=True)
+    return any(brands.same(brand, names.split("/")[0]) for names in entries)
+
+
 def _price(job: ShopJob, part: PartKey, best: Quote, products: list[Quote], terms: _Terms) -> ShopPrice:
     row = ShopPrice(
         job=job,
-        normalized=part[0],
-        brand=part[1],
+        normalized=part.number,
+        brand=part.brand,
+        market=part.market,
         chosen_at=terms.at,
         max_age=terms.max_age,
         same_brands=terms.same_brands,
+        needs_brand=terms.needs_brand,
         listed=[each._asdict() for each in products],
     )
     if not best.objection:
@@ -136,11 +176,11 @@ def _offered(job: ShopJob, numbers: Sequence[str]) -> dict[PartKey, list[Quote]]
     offers = ShopOffer.objects.filter(query__job=job, query__normalized__in=numbers).order_by("id")
     names = ("brand", "article", "name", "price", "quantity", "deadline_days", "supplier", "is_analog")
     found = defaultdict(list)
-    for number, asked, name, at, brand, article, title, price, *rest in offers.values_list(
-        "query__normalized", "query__brand", "query__shop", "query__finished_at", *names
-    ):
+    lookup = ("query__normalized", "query__brand", _market_of("query__part"), "query__shop", "query__finished_at")
+    for number, asked, market, name, at, brand, article, title, price, *rest in offers.values_list(*lookup, *names):
         url = shop.base_url().rstrip("/") + shop.offer_path(brand, article) if (shop := SHOPS.get(name)) else ""
-        found[number, asked].append(Quote(name, brand, article, title, price, url, at or job.created_at, *rest))
+        quote = Quote(name, brand, article, title, price, url, at or job.created_at, *rest)
+        found[PartKey(number, asked, market)].append(quote._replace(is_used=name_says_used(title)))
     return found
 
 
@@ -148,8 +188,10 @@ def _listed(numbers: Sequence[str]) -> dict[str, list[Quote]]:
     products = ShopProduct.objects.filter(normalized__in=numbers, source__active=True, currency="RUB", price__gt=0)
     names = ("source__name", "brand", "normalized", "title", "price", "url", "seen_at")
     found = defaultdict(list)
-    for id, available, *facts in products.order_by("id").values_list("id", "available", *names):
-        quote = Quote(*facts)._replace(quantity=0 if available is False else None, product_id=id)
+    for id, available, condition, *facts in products.order_by("id").values_list("id", "available", "condition", *names):
+        quote = Quote(*facts)
+        is_used = condition == Market.USED or name_says_used(quote.name)
+        quote = quote._replace(quantity=0 if available is False else None, product_id=id, is_used=is_used)
         found[quote.article].append(quote)
     return found
 
@@ -159,17 +201,23 @@ def quotes_of(subject: Batch | PartList, rows: Sequence[Any]) -> dict[int, list[
     if isinstance(subject, Batch):
         job = job_of(subject)
         articles = subject.articles.filter(pk__in=[row.pk for row in rows])
-        brands = articles.values_list("id", "normalized", Subquery(lookups(subject).values("brand")[:1]))
-        return _quotes_in(job, {row_id: (number, brand) for row_id, number, brand in brands}) if job else {}
+        brand = Subquery(lookups(subject).values("brand")[:1])
+        keys = articles.values_list("id", "normalized", brand, _market_of("part"))
+        return _quotes_in(job, {row_id: PartKey(*key) for row_id, *key in keys}) if job else {}
     answered = ShopQuery.objects.filter(
         part__in=[row.part_id for row in rows], status__in=[QueryStatus.DONE, QueryStatus.FORGOTTEN]
     )
-    newest = answered.select_related("job__batch").order_by("part", "-id").distinct("part")
+    newest = (
+        answered.annotate(market=_market_of("part"))
+        .select_related("job__batch")
+        .order_by("part", "-id")
+        .distinct("part")
+    )
     latest = {query.part_id: query for query in newest}
     by_job: dict[ShopJob, dict[int, PartKey]] = defaultdict(dict)
     for row in rows:
         if query := latest.get(row.part_id):
-            by_job[query.job][row.pk] = (query.normalized, query.brand)
+            by_job[query.job][row.pk] = PartKey(query.normalized, query.brand, query.market)
     fresh_from = database.now() - settings.SHOP_PRICE_MAX_AGE
     return {
         row_id: [_aged(quote, fresh_from) for quote in quotes]
@@ -186,14 +234,16 @@ def _aged(quote: Quote, fresh_from: datetime) -> Quote:
 
 
 def _quotes_in(job: ShopJob, asked: Mapping[int, PartKey]) -> dict[int, list[Quote]]:
-    numbers = [number for number, _brand in asked.values()]
+    numbers = [key.number for key in asked.values()]
     offered = _offered(job, numbers)
-    prices = {(row.normalized, row.brand): row for row in job.prices.filter(normalized__in=numbers)}
+    prices = {PartKey(row.normalized, row.brand, row.market): row for row in job.prices.filter(normalized__in=numbers)}
     days = job.batch and job.batch.shop_days
     quotes = {}
     for row_id, key in asked.items():
-        if price := prices.get(key):
-            terms = _Terms(days or 0, price.chosen_at, price.max_age, price.same_brands)
+        if price := prices.get(key) or prices.get(key._replace(market="")):
+            terms = _Terms(
+                days or 0, price.chosen_at, price.max_age, price.same_brands, price.needs_brand, price.market
+            )
             quotes[row_id] = _best_first([*map(terms.judge, offered[key]), *map(Quote.of_json, price.listed)])
     return quotes
 

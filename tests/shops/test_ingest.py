@@ -1,4 +1,7 @@
+from importlib import import_module
+
 import pytest
+from django.apps import apps
 from django.contrib.auth.models import Permission, User
 
 from avito_parser.console.api.ingest import MOST_ITEMS
@@ -34,7 +37,9 @@ def test_history_grows_only_when_the_price_changes(send):
     assert (product.normalized, product.price, product.currency, product.prices.count()) == ("OC90", 500, "RUB", 2)
 
 
-@pytest.mark.parametrize("bad", [{"price": -1}, {"price": "NaN"}, {"title": " "}, {"url": "ftp://x"}, {"prise": 1}])
+@pytest.mark.parametrize(
+    "bad", [{"price": -1}, {"price": "NaN"}, {"title": " "}, {"url": "ftp://x"}, {"prise": 1}, {"condition": "old"}]
+)
 def test_a_bad_item_is_named_and_nothing_is_stored(send, bad):
     response = send(ITEM, ITEM | bad)
     assert response.status_code == 422
@@ -63,6 +68,55 @@ def test_refusals(send):
 def test_what_is_stored_is_what_a_report_can_use(send, items, stored):
     send(*(ITEM | item for item in items))
     assert ShopProduct.objects.values_list("normalized", "price", "currency").get() == stored
+
+
+@pytest.mark.parametrize("sku", ["A-1", None])
+@pytest.mark.parametrize("other", [{"mpn": "OC91"}, {"brand": "Knecht"}, {"condition": "used"}], ids=str)
+def test_products_that_differ_in_one_fact_are_kept_apart(send, sku, other):
+    one = ITEM | {"sku": sku, "mpn": "OC90", "brand": "Mahle", "condition": "new"}
+    send(one)
+    send(one | other)
+    assert send(one, one | other).json() == {"created": 0, "updated": 0, "unchanged": 2, "duplicates": 0}
+    assert ShopProduct.objects.filter(**other).count() == 1
+
+
+def test_an_id_that_passes_to_another_number_takes_no_history_along(send):
+    send(ITEM | {"offer_id": "7", "price": 100})
+    send(ITEM | {"offer_id": "7", "price": 200, "sku": "OC91"})
+    history = ProductPrice.objects.order_by("id").values_list("product__normalized", "product__available", "price")
+    assert list(history) == [("OC90", False, 100), ("OC91", None, 200)]
+
+
+def test_a_better_duplicate_late_in_a_feed_adds_no_history(send):
+    others = [{"title": f"Filter {index}", "price": 1} for index in range(1000)]
+    feed = [ITEM | {"available": False, "price": 5}, *others, ITEM]
+    assert send(*feed).json() == {"created": 1001, "updated": 0, "unchanged": 0, "duplicates": 1}
+    assert send(*feed).json() == {"created": 0, "updated": 0, "unchanged": 1001, "duplicates": 1}
+    assert ProductPrice.objects.count() == 1001
+
+
+@pytest.mark.parametrize("term", ["W 712/75", "w712-75", "W71275"])
+def test_the_history_is_found_by_number(send, admin_client, term):
+    send(ITEM, ITEM | {"title": "Mann's filter", "mpn": "W 712/75"})
+    found = admin_client.get("/admin/shops/productprice/", {"q": term}).context["cl"].result_list
+    assert [row.product.title for row in found] == ["Mann's filter"]
+
+
+@pytest.mark.parametrize(
+    ("item", "old_key"),
+    [
+        ({"sku": "A-1"}, ["sku", "A-1", "Mahle"]),
+        ({"url": "https://shop.example/1"}, ["name", "https://shop.example/1", "Filter"]),
+        ({"sku": "A-1", "offer_id": "7"}, ["id", "7"]),
+    ],
+)
+def test_a_product_stored_under_its_old_key_is_still_known(send, item, old_key):
+    migration = import_module("avito_parser.shops.migrations.0007_markets_of_prices")
+    item = item | {"title": "Filter", "brand": "Mahle", "mpn": "OC90"}
+    send(item)
+    ShopProduct.objects.update(key=migration.digest(old_key))
+    migration.rekey_products(apps, None)
+    assert send(item).json()["unchanged"] == 1
 
 
 def test_an_ingest_leaves_the_crawlers_error(send):

@@ -14,16 +14,17 @@ from hypothesis import settings as hypothesis_settings
 from hypothesis import strategies as st
 
 from avito_parser.articles.brands import load_brands
-from avito_parser.articles.models import Batch, Brand
+from avito_parser.articles.models import Batch, Brand, Part
 from avito_parser.batches.controls import open_batches
 from avito_parser.batches.merging import rekey_parts
 from avito_parser.reports.rows import report_rows
+from avito_parser.reports.shop_offers import offers_with_history
 from avito_parser.sandbox.shop import ShopFault, Stock
-from avito_parser.shops.models import ParsingSource
+from avito_parser.shops.models import ParsingSource, ShopOffer, ShopPrice
 from avito_parser.shops.pages.documents import decode_html
 from avito_parser.shops.pages.stparts import read_stparts
 from avito_parser.shops.pages.values import Product
-from avito_parser.shops.quotes import quotes_of
+from avito_parser.shops.quotes import price_whole_job, quotes_of
 from avito_parser.shops.search.offers import cheapest
 from avito_parser.shops.search.runner import answer_queries
 from avito_parser.shops.sources.ingest import ingest
@@ -37,10 +38,11 @@ def upload(brand="BILSTEIN", days=7):
     return add_numbers("Артикул;Бренд", f"{NUMBER};{brand}", shop_days=days, into="Stock")
 
 
-def listed(price, brand="Bilstein", name="Feed", age=0, available=None, **source_fields):
+def listed(price, brand="Bilstein", name="Feed", age=0, available=None, condition=None, **source_fields):
     source = ParsingSource.objects.get_or_create(name=name, type="external", **source_fields)[0]
     url = f"https://feed.example/{name}"
-    ingest(source, [Product("Амортизатор", Decimal(price), url=url, sku=NUMBER, brand=brand, available=available)])
+    facts = {"url": url, "sku": NUMBER, "brand": brand, "available": available, "condition": condition}
+    ingest(source, [Product("Амортизатор", Decimal(price), **facts)])
     source.products.update(seen_at=Now() - timedelta(days=age))
     return source
 
@@ -137,7 +139,18 @@ def test_a_merge_changes_no_shop_price_of_a_batch(shop, market):
 
 
 @pytest.mark.parametrize(
-    "fault", [{"brand": "FEBI"}, {"age": 200}, {"available": False}, {"active": False}, {"currency": "USD"}], ids=str
+    "fault",
+    [
+        {"brand": "FEBI"},
+        {"brand": "NONAME"},
+        {"brand": None},
+        {"condition": "used"},
+        {"age": 200},
+        {"available": False},
+        {"active": False},
+        {"currency": "USD"},
+    ],
+    ids=str,
 )
 def test_a_product_that_does_not_qualify_hides_no_good_one(db, fault):
     listed(90, name="Bad", **fault)
@@ -146,12 +159,67 @@ def test_a_product_that_does_not_qualify_hides_no_good_one(db, fault):
     assert shown(upload(), "shop_price", "shop_name", "shop_brand_unknown") == (6200, "Feed", False)
 
 
-@pytest.mark.parametrize(("ours", "theirs"), [("", "Bilstein"), ("BILSTEIN", None)])
+@pytest.mark.parametrize(("ours", "theirs"), [("", "Bilstein"), ("", None)])
 def test_an_unknown_brand_is_said_beside_the_price(admin_client, ours, theirs):
     listed(6200, theirs)
     page = admin_client.get(f"/batches/{upload(ours).pk}/").text
     assert "brand not checked" in page
     assert 'href="https://feed.example/Feed"' in page
+
+
+def test_a_new_and_a_used_part_of_one_number_each_get_their_own_price(shop):
+    shop.add(NUMBER, "Bilstein", 6200)
+    listed(3000, condition="used")
+    listed(120, "NONAME", name="Other")
+    batch = add_numbers(
+        "Артикул;Бренд;Состояние", f"{NUMBER};BILSTEIN;новый", f"{NUMBER};BILSTEIN;б/у", shop_days=7, into="Stock"
+    )
+    answer_queries("stparts")
+    for subject in (batch, batch.part_list):
+        new, used = rows = list(report_rows(subject).order_by("part__market"))
+        assert (new.shop_price, used.shop_price) == (6200, 3000)
+        quotes = quotes_of(subject, rows)
+        assert [each.objection for each in quotes[new.pk]] == ["", "no_brand", "used"]
+        assert [each.objection for each in quotes[used.pk]] == ["", "no_brand", "not_used"]
+
+
+def test_an_offer_whose_name_says_used_is_no_new_parts_price(db):
+    source = listed(6200)
+    ingest(source, [Product("Амортизатор б/у", Decimal(900), sku=NUMBER, brand="Bilstein", offer_id="1")])
+    assert marks(upload()) == {6200: "", 900: "used"}
+
+
+@pytest.mark.parametrize(("brand", "price"), [("Febi", 900), ("VAG", None), ("", None)])
+def test_the_originals_price_is_not_an_analogs(db, brand, price):
+    listed(900, "Febi")
+    listed(500, "VAG", name="Other")
+    batch = upload(brand)
+    Part.objects.update(market="analog")
+    price_whole_job(batch.shop_job)
+    assert shown(batch) == price
+
+
+def test_a_price_chosen_before_markets_counted_keeps_its_marks(shop, market):
+    shop.add(NUMBER, "Bilstein", 6200)
+    batch = upload()
+    answer_queries("stparts")
+    finish(market)
+    Part.objects.update(market="used")
+    ShopPrice.objects.update(market="", needs_brand=False, same_brands={"Bilstein": None})
+    assert (shown(batch), marks(batch)) == (6200, {6200: ""})
+
+
+def test_no_offer_shows_anothers_history(shop, market):
+    offers = shop.add(NUMBER, "Bilstein")
+    for price in (100, 110):
+        offers[:] = [Stock("Bilstein", NUMBER, price, hours=24)]
+        offers += [Stock("Bilstein", NUMBER, price * times, hours=72) for times in (2, 3)]
+        batch = upload()
+        answer_queries("stparts")
+        finish(market)
+    ShopOffer.objects.update(supplier="Склад")
+    records = offers_with_history(batch, report_rows(batch).get())
+    assert [[price for _at, price in each["history"]] for each in records] == [[100, 110], [220], [330]]
 
 
 def test_ten_late_offers_and_a_sold_out_one_hide_none_that_comes_tomorrow(shop, market):
@@ -238,7 +306,7 @@ BRANDS, PRICES = st.sampled_from(list(MAKERS)), st.integers(1, 9999)
 )
 def test_the_shop_price_is_the_cheapest_offer_that_qualifies(shop, brand, days, offers, products):
     def fits(other):
-        return not (brand and other) or MAKERS[brand] == MAKERS[other]
+        return not brand or MAKERS[brand] == MAKERS[other]
 
     good = [price for price, maker, stock, late in offers if fits(maker) and stock and late <= days]
     good += [

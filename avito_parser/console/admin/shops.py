@@ -12,6 +12,7 @@ from django.utils.html import format_html
 from django.utils.translation import gettext_lazy as _
 from unfold.admin import ModelAdmin
 
+from avito_parser.common.part_numbers import normalize_number
 from avito_parser.common.problems import in_words, without_paths
 from avito_parser.console.admin.base import RecordAdmin, TranslatedAdmin
 from avito_parser.shops.models import (
@@ -182,8 +183,20 @@ class CategoryMapAdmin(ModelAdmin):
         super().save_model(request, obj, form, change)
 
 
+class NumberedAdmin(RecordAdmin):
+    """Its search also finds a part number, however that is spelt."""
+
+    number_field: str
+
+    def get_search_results(self, request: HttpRequest, rows: QuerySet[Any], term: str) -> tuple[Any, bool]:
+        found, has_duplicates = super().get_search_results(request, rows, term)
+        if number := normalize_number(term):
+            found |= rows.filter(**{self.number_field: number})
+        return found, has_duplicates
+
+
 @admin.register(ShopProduct)
-class ShopProductAdmin(RecordAdmin):
+class ShopProductAdmin(NumberedAdmin):
     list_display = [
         "title",
         "brand",
@@ -191,17 +204,28 @@ class ShopProductAdmin(RecordAdmin):
         "price",
         "currency",
         "available",
+        "condition",
         "category_map__category",
         "source",
         "seen_at",
     ]
     list_filter = ["source", "available", "category_map__category"]
     list_select_related = ["source", "category_map__category"]
-    search_fields = ["title", "sku", "normalized"]
+    search_fields = ["title", "sku", "normalized", "brand"]
+    number_field = "normalized"
 
 
 @admin.register(ProductPrice)
-class ProductPriceAdmin(RecordAdmin):
-    list_display = ["product", "price", "currency", "seen_at"]
-    list_select_related = ["product"]
-    search_fields = ["product__title", "product__sku"]
+class ProductPriceAdmin(NumberedAdmin):
+    list_display = [
+        "product",
+        "product__brand",
+        "product__normalized",
+        "price",
+        "currency",
+        "product__source",
+        "seen_at",
+    ]
+    list_select_related = ["product__source"]
+    search_fields = ["product__title", "product__sku", "product__normalized", "product__brand"]
+    number_field = "product__normalized"

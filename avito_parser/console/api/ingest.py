@@ -1,7 +1,7 @@
 """Products sent by outside scrapers."""
 
 from decimal import Decimal
-from typing import Annotated
+from typing import Annotated, Literal
 
 from django.db import transaction
 from django.http import HttpRequest
@@ -41,6 +41,7 @@ class IngestItem(BaseModel):
     brand: str | None = Field(None, max_length=200)
     category: str | None = Field(None, max_length=500)
     available: bool | None = None
+    condition: Literal["new", "used"] | None = None
 
 
 class IngestBatch(BaseModel):

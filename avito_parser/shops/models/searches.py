@@ -97,10 +97,14 @@ class ShopPrice(models.Model):
     job = models.ForeignKey(ShopJob, models.CASCADE, related_name="prices", db_index=False)
     normalized = models.CharField()
     brand = models.CharField(blank=True)
+    # The part's. Empty in a price that was chosen before markets counted, which stands for them all.
+    market = models.CharField(blank=True, default="", db_default="")
     chosen_at = models.DateTimeField()
     # What the offers were held to then: how old a price might be, and whether each brand on offer was the part's own.
     max_age = models.DurationField()
     same_brands = models.JSONField()
+    # Whether an offer had to show the part's brand.
+    needs_brand = models.BooleanField(default=False, db_default=False)
     # Of the cheapest offer that counts, if any does.
     price = models.DecimalField(max_digits=14, decimal_places=2, null=True)
     shop = models.CharField(blank=True)
@@ -114,7 +118,7 @@ class ShopPrice(models.Model):
 
     class Meta:
         default_permissions = ()
-        constraints = [models.UniqueConstraint(fields=["job", "normalized", "brand"], name="shop_price_once")]
+        constraints = [models.UniqueConstraint(fields=["job", "normalized", "brand", "market"], name="shop_price_once")]
 
     def __str__(self) -> str:
         return f"{self.normalized}: {self.price}"

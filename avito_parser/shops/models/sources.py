@@ -9,6 +9,8 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 from django_q.tasks import async_task
 
+from avito_parser.articles.models.parts import Condition
+
 
 class SourceType(models.TextChoices):
     SCHEMA_ORG = "schema_org", _("pages with schema.org data")
@@ -137,6 +139,8 @@ class ShopProduct(models.Model):
         CategoryMap, models.SET_NULL, null=True, blank=True, related_name="products", verbose_name=_("name in the shop")
     )
     available = models.BooleanField(_("in stock"), null=True, blank=True)
+    # Empty if the source does not say.
+    condition = models.CharField(_("condition"), choices=Condition, blank=True, default="", db_default="")
     # The last time that the source listed it.
     seen_at = models.DateTimeField(_("seen"), db_default=Now())
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from io import BytesIO
+from operator import attrgetter
 from tempfile import TemporaryFile
 from urllib.parse import urldefrag
 
@@ -16,6 +17,7 @@ from avito_parser.shops.sources.visitor import SourceFailed, Visitor
 
 # Within the hour that a background job is given.
 _RUN_SECONDS = 45 * 60
+_CONTENT = attrgetter("title", "sku", "mpn", "brand", "offer_id", "condition", "price")
 
 
 class Crawl:
@@ -56,7 +58,7 @@ class Crawl:
             if not page.products:
                 raise _no_products(reply.url)
             # A page past the end may repeat an earlier one under a new address.
-            content = hash(frozenset((each.title, each.sku, each.offer_id, each.price) for each in page.products))
+            content = hash(frozenset(map(_CONTENT, page.products)))
             if content in contents:
                 return
             contents.add(content)

@@ -1,14 +1,17 @@
 """The one way in for products, crawled or sent."""
 
 import hashlib
-from collections.abc import Iterable
+import pickle
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from math import inf
+from tempfile import TemporaryFile
 
 from django.db import transaction
 from django.db.models.functions import Now
 
+from avito_parser.common.brands import plain_spelling
 from avito_parser.common.chunks import chunked
 from avito_parser.common.part_numbers import normalize_number
 from avito_parser.common.text import one_line
@@ -21,7 +24,19 @@ from avito_parser.shops.quotes import follow_products
 
 PRICE_LIMIT = Decimal(10**12 - 1)
 _CHUNK = 1000
-_FIELDS = ["title", "price", "currency", "url", "sku", "mpn", "normalized", "brand", "category_map_id", "available"]
+_FIELDS = [
+    "title",
+    "price",
+    "currency",
+    "url",
+    "sku",
+    "mpn",
+    "normalized",
+    "brand",
+    "category_map_id",
+    "available",
+    "condition",
+]
 
 
 @dataclass
@@ -38,19 +53,37 @@ def ingest(source: ParsingSource, products: Iterable[Product]) -> Ingested:
     Each chunk is a transaction, so `products` may be slow.
     """
     counts, started_at = Ingested(), database.now()
-    # The merit of each one that is stored.
-    seen: dict[str, int] = {}
-    for chunk in chunked(products, _CHUNK):
-        fresh = {}
-        for product in chunk:
-            key, worth = _key(product), _worth(product, source)
-            if worth < seen.get(key, inf):
-                seen[key], fresh[key] = worth, product
-        counts.duplicates += len(chunk) - len(fresh)
-        _store(source, fresh, counts)
-    ParsingSource.objects.filter(pk=source.pk).update(last_run_at=Now(), last_count=len(seen))
+    for chunk in chunked(_without_duplicates(products, source, counts), _CHUNK):
+        _store(source, dict(chunk), counts)
+    stored = counts.created + counts.updated + counts.unchanged
+    ParsingSource.objects.filter(pk=source.pk).update(last_run_at=Now(), last_count=stored)
     follow_products(source.products.filter(seen_at__gte=started_at))
     return counts
+
+
+def _without_duplicates(
+    products: Iterable[Product], source: ParsingSource, counts: Ingested
+) -> Iterator[tuple[str, Product]]:
+    """The best product of each key, once. Any that a later one may beat waits for the end, on disk: feeds are big."""
+    best: dict[str, int] = {}
+    waiting = 0
+    with TemporaryFile() as file:
+        for product in products:
+            key, worth = _key(product), _worth(product, source)
+            counts.duplicates += key in best
+            if worth >= best.get(key, inf):
+                continue
+            best[key] = worth
+            if worth == 0:
+                yield key, product
+            else:
+                pickle.dump((key, worth, product), file)
+                waiting += 1
+        file.seek(0)
+        for _each in range(waiting):
+            key, worth, product = pickle.load(file)
+            if worth == best[key]:
+                yield key, product
 
 
 def _currency(product: Product, source: ParsingSource) -> str:
@@ -71,6 +104,9 @@ def _store(source: ParsingSource, products: dict[str, Product], counts: Ingested
     changed, repriced, unchanged = [], [], []
     for key, product in products.items():
         row, old = _row(source, key, product, maps.get(_category(product))), known.get(key)
+        if old and _is_another_part(old, row):
+            _retire(known.pop(key))
+            old = None
         if old and all(getattr(old, name) == getattr(row, name) for name in _FIELDS):
             unchanged.append(old.pk)
             continue
@@ -89,14 +125,27 @@ def _store(source: ParsingSource, products: dict[str, Product], counts: Ingested
     counts.unchanged += len(unchanged)
 
 
+def _is_another_part(old: ShopProduct, new: ShopProduct) -> bool:
+    """Whether the source has given a stored product's id to another number or brand."""
+    pairs = [(old.normalized, new.normalized), (plain_spelling(old.brand), plain_spelling(new.brand))]
+    return any(was and now and was != now for was, now in pairs)
+
+
+def _retire(product: ShopProduct) -> None:
+    """Frees its key. It keeps its own history, and is no longer on offer."""
+    ShopProduct.objects.filter(pk=product.pk).update(key=f"retired {product.pk}", available=False)
+
+
 def _key(product: Product) -> str:
     if product.offer_id:
         parts = ["id", product.offer_id]
     elif product.sku:
-        parts = ["sku", product.sku, product.brand or ""]
+        parts = ["sku", product.sku, product.brand or "", product.mpn or ""]
     else:
         # A list's products may all carry the list's own address.
-        parts = ["name", product.url or "", product.title]
+        parts = ["name", product.url or "", product.title, product.brand or "", product.mpn or ""]
+    if product.condition == "used":
+        parts.append("used")
     return hashlib.blake2b("\n".join(map(one_line, parts)).encode(), digest_size=16).hexdigest()
 
 
@@ -116,6 +165,7 @@ def _row(source: ParsingSource, key: str, product: Product, category_map_id: int
         brand=_text(product.brand, 200),
         category_map_id=category_map_id,
         available=product.available,
+        condition=product.condition or "",
     )
 
 
