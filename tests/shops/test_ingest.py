@@ -87,6 +87,12 @@ def test_an_id_that_passes_to_another_number_takes_no_history_along(send):
     assert list(history) == [("OC90", False, 100), ("OC91", None, 200)]
 
 
+def test_an_offer_with_an_id_that_turns_out_used_is_no_longer_listed_as_new(send):
+    send(ITEM | {"offer_id": "7"})
+    send(ITEM | {"offer_id": "7", "condition": "used"})
+    assert ShopProduct.objects.get().condition == "used"
+
+
 def test_a_better_duplicate_late_in_a_feed_adds_no_history(send):
     others = [{"title": f"Filter {index}", "price": 1} for index in range(1000)]
     feed = [ITEM | {"available": False, "price": 5}, *others, ITEM]

@@ -144,7 +144,7 @@ def _key(product: Product) -> str:
     else:
         # A list's products may all carry the list's own address.
         parts = ["name", product.url or "", product.title, product.brand or "", product.mpn or ""]
-    if product.condition == "used":
+    if product.condition == "used" and not product.offer_id:
         parts.append("used")
     return hashlib.blake2b("\n".join(map(one_line, parts)).encode(), digest_size=16).hexdigest()
 
