@@ -3,7 +3,7 @@
 import io
 import re
 import zipfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import xlrd
@@ -17,9 +17,8 @@ _ODS_SIGNS = re.compile(rb'<(?:text:)?p>0\d+<|currency="(?!RU)')
 _MOST_REPEATS = 1000
 
 
-def telling_formats(data: bytes) -> _Formats:
-    if not data.startswith(b"PK"):
-        return _of_xls(data)
+def zipped_formats(data: bytes) -> _Formats:
+    """Those of an xlsx or an ods."""
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         names = {name.lower().replace("\\", "/"): name for name in archive.namelist()}
         if "content.xml" in names:
@@ -27,24 +26,17 @@ def telling_formats(data: bytes) -> _Formats:
         return _of_xlsx(archive, names) if "xl/styles.xml" in names else {}
 
 
-def _meaning(code: str) -> str:
+def meaning_of_format(code: str) -> str:
     if re.fullmatch(r"00+", digits := code.partition(";")[0]):
         return digits
     return found[0] if (found := _CURRENCY.search(code)) else ""
 
 
-def _of_xls(data: bytes) -> _Formats:
-    book = xlrd.open_workbook(
-        file_contents=data,
-        formatting_info=True,
-        on_demand=True,
-        ragged_rows=True,
-        logfile=io.StringIO(),
-        ignore_workbook_corruption=True,
-    )
+def xls_formats(book: xlrd.Book, spell: Callable[[str], str]) -> _Formats:
+    """`spell` gives the letters that a text of the book stands for."""
     # Formats below 164 are built in, and their "$" stands for the reader's own currency.
-    codes = {key: each.format_str for key, each in book.format_map.items() if key >= 164}
-    styles = {xf.xf_index: said for xf in book.xf_list if (said := _meaning(codes.get(xf.format_key, "")))}
+    codes = {key: spell(each.format_str) for key, each in book.format_map.items() if key >= 164}
+    styles = {xf.xf_index: said for xf in book.xf_list if (said := meaning_of_format(codes.get(xf.format_key, "")))}
     return {
         sheet.name: {
             (row, column): styles[style]
@@ -62,13 +54,13 @@ def _of_xlsx(archive: zipfile.ZipFile, names: dict[str, str]) -> _Formats:
 
     book = parsed("xl/styles.xml")
     codes = {each.get("numFmtId"): each.get("formatCode", "") for each in book.iterfind("{*}numFmts/{*}numFmt")}
-    meanings = (_meaning(codes.get(xf.get("numFmtId"), "")) for xf in book.iterfind("{*}cellXfs/{*}xf"))
+    meanings = (meaning_of_format(codes.get(xf.get("numFmtId"), "")) for xf in book.iterfind("{*}cellXfs/{*}xf"))
     if not (styles := {str(index): said for index, said in enumerate(meanings) if said}):
         return {}
     targets = {each.get("Id"): each.get("Target").lower() for each in parsed("xl/_rels/workbook.xml.rels")}
     formats = {}
     for sheet in parsed("xl/workbook.xml").iterfind("{*}sheets/{*}sheet"):
-        path = "xl/" + targets[_attributes(sheet)["id"]].removeprefix("/").removeprefix("xl/")
+        path = "xl/" + targets[attributes_of(sheet)["id"]].removeprefix("/").removeprefix("xl/")
         with archive.open(names[path]) as file:
             formats[sheet.get("name")] = dict(_styled_cells(file, styles))
     return formats
@@ -101,9 +93,9 @@ def _of_ods(content: bytes) -> _Formats:
     line = 0
     for _event, element in iterparse(io.BytesIO(content)) if _ODS_SIGNS.search(content) else ():
         if element.tag.endswith("}table"):
-            formats[_attributes(element).get("name", "")], cells, line = cells, {}, 0
+            formats[attributes_of(element).get("name", "")], cells, line = cells, {}, 0
         elif element.tag.endswith("}table-row"):
-            repeats = int(_attributes(element).get("number-rows-repeated", 1))
+            repeats = int(attributes_of(element).get("number-rows-repeated", 1))
             for column, said in _shown_cells(element):
                 cells |= {(line + step, column): said for step in range(min(repeats, _MOST_REPEATS))}
             line += repeats
@@ -114,7 +106,7 @@ def _of_ods(content: bytes) -> _Formats:
 def _shown_cells(row: Any) -> Iterator[tuple[int, str]]:
     column = 0
     for cell in row:
-        about = _attributes(cell)
+        about = attributes_of(cell)
         repeats = int(about.get("number-columns-repeated", 1))
         if "value" in about:
             text, currency = "".join(cell.itertext()).strip(), about.get("currency", "RUB")
@@ -123,5 +115,5 @@ def _shown_cells(row: Any) -> Iterator[tuple[int, str]]:
         column += repeats
 
 
-def _attributes(element: Any) -> dict[str, str]:
+def attributes_of(element: Any) -> dict[str, str]:
     return {name.rpartition("}")[2]: value for name, value in element.attrib.items()}

@@ -15,6 +15,7 @@ from avito_parser.common.tables.decoding import decode_in_pieces, detect_encodin
 from avito_parser.common.tables.delimited import delimited_rows, split_lines
 from avito_parser.common.tables.rows import MAX_LINES, MAX_ROWS, Row
 from avito_parser.common.tables.workbook import too_many_rows, workbook_rows
+from avito_parser.common.tables.xml_spreadsheet import xml_spreadsheet_rows
 
 ENCODINGS = ("utf-8", "cp1251", "cp866", "koi8-r", "utf-16", "utf-16-le", "utf-16-be", "utf-32")
 MAX_FILE_BYTES = 30 * 2**20
@@ -22,7 +23,9 @@ MAX_LINE_CHARACTERS = 1_000_000
 _PADDING = "\x00\x1a"
 _BINARY = (ZIP, b"\xd0\xcf\x11\xe0")
 # With no room for a DOCTYPE, and so for entities.
-_AUTOLOAD = re.compile(r"\s*+(?:<\?[^>]*+>\s*+|<!--(?>.*?-->)\s*+)*+<Ads\b", re.DOTALL)
+_PROLOGUE = r"\s*+(?:<\?[^>]*+>\s*+|<!--(?>.*?-->)\s*+)*+"
+_AUTOLOAD = re.compile(rf"{_PROLOGUE}<Ads\b", re.DOTALL)
+_XML_SPREADSHEET = re.compile(rf"{_PROLOGUE}<(?:\w+:)?Workbook\b", re.DOTALL)
 _OTHER_DOCUMENTS = ("%pdf", "{\\rtf", "<!doctype", "<html", "<?xml", "<table", "rar!")
 
 
@@ -83,6 +86,8 @@ def _rows(data: bytes, unsplit: re.Pattern[str] | None) -> Iterator[Row]:
     start = next(decode_in_pieces(data, encoding), "").rstrip(_PADDING)
     if _AUTOLOAD.match(start):
         return autoload_rows(partial(decode_in_pieces, data, encoding))
+    if _XML_SPREADSHEET.match(start):
+        return xml_spreadsheet_rows(partial(decode_in_pieces, data, encoding))
     if "\x00" in start[:4096] or start[:100].lstrip().lower().startswith(_OTHER_DOCUMENTS):
         raise OperatorError(_("This is not a txt, csv, xlsx, xls, ods or zip file, nor an Avito Autoload feed."))
     # A quick pass first, so that a file past a limit is refused before any of it is used.

@@ -5,6 +5,7 @@ from typing import Any
 MAX_ROWS = 500_000
 # As in Excel, which may pad a CSV with blank rows to the end of its sheet.
 MAX_LINES = 2**20
+MAX_COLUMNS = 2**14
 MAX_UNPACKED_BYTES = 200 * 2**20
 
 

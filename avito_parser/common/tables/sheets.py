@@ -8,23 +8,30 @@ import json
 import re
 import resource
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from datetime import date, datetime, time
 from typing import Any
 
+import xlrd
 from python_calamine import CalamineWorkbook, PasswordError, SheetVisibleEnum
 
-from avito_parser.common.tables.cell_formats import telling_formats
+from avito_parser.common.tables.cell_formats import xls_formats, zipped_formats
 from avito_parser.common.tables.rows import MAX_LINES, MAX_ROWS
 from avito_parser.common.text import one_line, storable
 
 LOCKED, DAMAGED, TOO_LONG, TOO_LARGE = 11, 12, 13, 14
 _MEMORY = 1536 * 2**20
 _EXACT_DIGITS = 15
+_EXCEL_97 = 80
 
 
 def _rows(data: bytes) -> Iterator[list[Any]]:
-    book, formats, count = CalamineWorkbook.from_filelike(io.BytesIO(data)), telling_formats(data), 0
+    book = CalamineWorkbook.from_filelike(io.BytesIO(data))
+    old_book = None if data.startswith(b"PK") else _open_xls(data)
+    lacks_code_page = old_book and old_book.biff_version < _EXCEL_97 and old_book.codepage is None
+    spell: Callable[[str], str] = _as_windows_1251 if lacks_code_page else str
+    formats = xls_formats(old_book, spell) if old_book else zipped_formats(data)
+    count = 0
     shown = [each for each in book.sheets_metadata if each.visible == SheetVisibleEnum.Visible]
     for about in book.sheets_metadata:
         sheet, hidden = book.get_sheet_by_name(about.name), about not in shown
@@ -32,7 +39,7 @@ def _rows(data: bytes) -> Iterator[list[Any]]:
             continue
         if sheet.end[0] >= MAX_LINES:
             sys.exit(TOO_LONG)
-        name, margin = one_line(about.name) if hidden or shown[1:] else "", [""] * sheet.start[1]
+        name, margin = one_line(spell(about.name)) if hidden or shown[1:] else "", [""] * sheet.start[1]
         own = formats.get(about.name, {})
         for index, row in enumerate(sheet.iter_rows()):
             if row.count("") == len(row):
@@ -41,11 +48,29 @@ def _rows(data: bytes) -> Iterator[list[Any]]:
                 sys.exit(TOO_LONG)
             while row[-1] == "":
                 row.pop()
-            cells = (_cell(value, own.get((index, column), "")) for column, value in enumerate([*margin, *row]))
+            if lacks_code_page:
+                row[:] = [spell(value) if isinstance(value, str) else value for value in row]
+            cells = (read_cell(value, own.get((index, column), "")) for column, value in enumerate([*margin, *row]))
             yield [name, hidden, index + 1, *zip(*cells, strict=True)]
 
 
-def _cell(value: Any, shown_with: str) -> tuple[str, Any]:
+def _open_xls(data: bytes) -> xlrd.Book:
+    return xlrd.open_workbook(
+        file_contents=data,
+        formatting_info=True,
+        on_demand=True,
+        ragged_rows=True,
+        logfile=io.StringIO(),
+        ignore_workbook_corruption=True,
+    )
+
+
+def _as_windows_1251(text: str) -> str:
+    """Russian programs write Excel 95 with no code page, and the libraries then take each byte for Latin-1."""
+    return text.encode("latin-1").decode("cp1251", errors="replace")
+
+
+def read_cell(value: Any, shown_with: str) -> tuple[str, Any]:
     """The text that its author meant, and the value to keep. `shown_with` is padding zeros or a currency."""
     if isinstance(value, date):
         moment = value if isinstance(value, datetime) else datetime.combine(value, time())

@@ -13,7 +13,7 @@ from avito_parser.common.errors import OperatorError
 from avito_parser.common.tables import sheets
 from avito_parser.common.tables.rows import MAX_ROWS, MAX_UNPACKED_BYTES, Row
 
-__all__ = ["MAX_UNPACKED_BYTES", "damaged", "too_many_rows", "workbook_rows"]
+__all__ = ["MAX_UNPACKED_BYTES", "damaged", "too_many_cells", "too_many_rows", "workbook_rows"]
 _LEAST_SECONDS, _SECONDS_A_MEGABYTE = 15, 20
 
 
@@ -45,6 +45,10 @@ def _refusal(code: int) -> OperatorError:
         return damaged()
     if code == sheets.TOO_LONG:
         return too_many_rows()
+    return too_many_cells()
+
+
+def too_many_cells() -> OperatorError:
     return OperatorError(
         _("A sheet is too large, or claims rows or columns far beyond its list. Copy the list to a new workbook.")
     )
