@@ -1,8 +1,6 @@
 """What the API takes and gives."""
 
-import csv
-import io
-from collections.abc import Container, Sequence
+from collections.abc import Container, Iterator, Sequence
 from datetime import datetime
 from typing import Annotated, Any, Literal, Self
 
@@ -22,10 +20,12 @@ from avito_parser.articles.models import (
     MOST_SHOP_DAYS,
 )
 from avito_parser.common.tables.report import ImportReport
+from avito_parser.common.tables.rows import Row
 from avito_parser.common.text import one_line
 
 _FIRST_LINE = 2
 _MOST_IN_A_CELL = 200
+_MOST_EXACT = 10**15
 MAX_NUMBERS = 100_000
 Text = Annotated[str, Field(max_length=1000)]
 
@@ -188,21 +188,27 @@ class Sellers(Page):
     sellers: list[dict[str, Any]] = Field(description="As in the JSON export.")
 
 
-def as_table(numbers: Sequence[str | PartIn]) -> bytes:
-    table = io.StringIO()
-    writer = csv.writer(table, delimiter="\t")
-    # The last column keeps an empty number from passing for a blank line.
-    writer.writerow([*ALL_ROLES, "row"])
+def as_table(numbers: Sequence[str | PartIn]) -> Iterator[Row]:
+    """A header, and a row for each part.
+
+    A row's last cell, which is not kept, stops an empty number from passing for a blank line and a word for a title.
+    """
+    yield Row(1, [*ALL_ROLES, "row"], values=list(ALL_ROLES))
     for place, given in enumerate(numbers):
-        part = PartIn.model_validate({"number": given}) if isinstance(given, str) else given
-        writer.writerow([*(_cell(getattr(part, role)) for role in ALL_ROLES), place])
-    return table.getvalue().encode("utf-8-sig", errors="replace")
+        fields = {"number": given} if isinstance(given, str) else dict(given)
+        values = [_value(fields.get(role)) for role in ALL_ROLES]
+        yield Row(place + _FIRST_LINE, [*map(str, values), str(place)], values=values)
 
 
-def _cell(value: str | float | list[Any] | None) -> str:
-    if isinstance(value, list):
-        return "; ".join(map(_cell, value))
-    return f"{value:.2f}" if isinstance(value, float) else one_line("" if value is None else str(value))
+def _value(given: str | float | list[Any] | None) -> str | float:
+    """As a workbook's cell would hold it."""
+    if given is None:
+        return ""
+    if isinstance(given, list):
+        return one_line("; ".join(map(str, given)))
+    if isinstance(given, str) or not abs(given) < _MOST_EXACT:
+        return one_line(str(given))
+    return int(given) if given == int(given) else given
 
 
 def table_reader(roles: Container[str] = ALL_ROLES) -> PriceList:

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime
+from itertools import pairwise
 from typing import IO, Any
 
 from django.conf import settings
@@ -15,6 +16,7 @@ from avito_parser.articles.models import UploadRow
 from avito_parser.batches.remeasuring import Subject, is_of_ids, rows_of
 from avito_parser.common.chunks import chunked
 from avito_parser.common.errors import OperatorError
+from avito_parser.common.tables.rows import MAX_COLUMNS
 from avito_parser.common.tables.writing import Cell, Grid, write_grids
 from avito_parser.reports.columns import DATE, PLAIN
 from avito_parser.reports.exports.records import Chosen, in_pages, rows_with_figures
@@ -27,6 +29,8 @@ _OURS = (
     *("market", "new_lowest", "analog_lowest", "used_lowest"),
 )
 _AT_ONCE, _WIDTH = 1000, 16
+# A sheet wider than this is likely to owe it to a stray cell.
+_USUAL_COLUMNS = 100
 _Cells = list[tuple[Cell, str]]
 
 
@@ -59,14 +63,27 @@ def write_price_list(file: IO[bytes], subject: Subject, chosen: Chosen = None) -
 
 
 def _grid(subject: Subject, upload: QuerySet[UploadRow], sheet: dict[str, Any], chosen: Chosen) -> Grid:
-    rows = _sheet_rows(subject, upload, sheet, chosen)
-    return Grid(sheet["sheet"] or _("Price list"), rows, [_WIDTH] * (sheet["width"] + len(_OURS)))
+    width = sheet["width"] if sheet["width"] <= _USUAL_COLUMNS else _table_width(upload)
+    rows = _sheet_rows(subject, upload, sheet, width, chosen)
+    return Grid(sheet["sheet"] or _("Price list"), rows, [_WIDTH] * (width + len(_OURS)))
+
+
+def _table_width(upload: QuerySet[UploadRow]) -> int:
+    """The columns up to the first gap that has room for ours."""
+    filled: set[int] = set()
+    for cells in upload.values_list("cells", flat=True).iterator():
+        filled.update(index for index, cell in enumerate(cells) if cell != "")
+    for column, following in pairwise([*sorted(filled), MAX_COLUMNS]):
+        if min(following, MAX_COLUMNS) - column > len(_OURS):
+            return column + 1
+    raise OperatorError(_("The list's sheet has no room for our columns. Choose another export."))
 
 
 def _sheet_rows(
-    subject: Subject, upload: QuerySet[UploadRow], sheet: dict[str, Any], chosen: Chosen
+    subject: Subject, upload: QuerySet[UploadRow], sheet: dict[str, Any], width: int, chosen: Chosen
 ) -> Iterator[tuple[int, _Cells]]:
-    width, place, layout = sheet["width"], -1, _layout()
+    place = -1
+    layout = _layout()
     # A list that has no header gets a row for our headings.
     shift = int(bool(sheet["first_part"]) and not sheet["header"])
     if shift:
@@ -77,13 +94,15 @@ def _sheet_rows(
         # Rows that were uploaded as two parts and have since become one keep their own figures.
         figures = {key: each for each in found for key in (each.part_id, (each.part_id, each.normalized))}
         for row in (rows[id] for id in ids):
-            cells = [*map(_as_it_was, row.cells), *[("", PLAIN)] * (width - len(row.cells))]
+            cells = [*map(_as_it_was, row.cells[:width]), *[("", PLAIN)] * (width - len(row.cells))]
             if row.is_header:
                 cells += _headings()
             elif article := figures.get((row.part_id, row.normalized)) or figures.get(row.part_id):
                 cells += [(cell(article), column.number_format) for column, cell in layout]
             elif row.part_id or row.line > (sheet["first_part"] or row.line):
                 cells.append((_("not measured"), PLAIN))
+            if any(cell != "" for cell in row.cells[width:]):
+                cells += map(_as_it_was, row.cells[len(cells) :])
             place = max(place + 1, row.line - 1 + shift if chosen is None else 0)
             yield place, cells
 
