@@ -37,7 +37,12 @@ def load_env_file() -> None:
             return
         raise OperatorError(f"The settings file {path} (ENV_FILE) cannot be read: {error.strerror}.") from error
     for name, value in _read_settings(content, path).items():
-        os.environ.setdefault(name, value)
+        try:
+            os.environ.setdefault(name, value)
+        except UnicodeEncodeError:
+            raise OperatorError(
+                f"{name} in {path} has letters that this locale lacks. Use a UTF-8 locale, or export PYTHONUTF8=1."
+            ) from None
 
 
 def _read_settings(content: bytes, path: Path) -> dict[str, str]:

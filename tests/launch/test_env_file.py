@@ -1,4 +1,6 @@
 import os
+import subprocess
+import sys
 
 import pytest
 
@@ -63,3 +65,13 @@ def test_an_unreadable_line_stops_by_its_number_alone(load, line, caplog):
 def test_the_template_and_an_empty_file_are_readable(load):
     assert load((environment.CHECKOUT / ".env.example").read_text()) == {"GEMINI_API_KEY": ""}
     assert load("") == {}
+
+
+def test_a_value_that_the_locale_cannot_hold_names_its_setting(tmp_path):
+    (tmp_path / ".env").write_bytes("ADMIN_PASSWORD=пароль\n".encode())
+    ascii_only = {"LC_ALL": "C", "PYTHONUTF8": "0", "PYTHONCOERCECLOCALE": "0", "ENV_FILE": str(tmp_path / ".env")}
+    command = [sys.executable, "-c", "from avito_parser import environment; environment.load_env_file()"]
+    ended = subprocess.run(
+        command, env=ascii_only, cwd=environment.CHECKOUT, capture_output=True, text=True, check=False
+    )
+    assert "OperatorError: ADMIN_PASSWORD in" in ended.stderr
