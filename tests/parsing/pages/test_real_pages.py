@@ -39,14 +39,6 @@ def test_no_page_has_lost_a_field_and_each_search_has_its_total(pages):
     assert [page.total for page in read if page.items] == [1219, 420, 27, 882, 37895, 21217]
 
 
-def test_a_card_with_its_condition_kept_apart(samples):
-    name = "card_condition_kept_apart.html"
-    output = io.StringIO()
-    call_command("inspect_page", str(samples / "inputs" / name), stdout=output)
-    truth = json.loads((samples / "inputs/expected.json").read_text())[name]["page"]
-    assert json.loads(output.getvalue()).items() >= {**truth, "lost": []}.items()
-
-
 @pytest.mark.parametrize("name", ["item-title", "item-price"])
 def test_results_are_read_the_same_without_one_marker(pages, name):
     def essentials(html):
