@@ -98,3 +98,8 @@ def test_where_a_piece_of_the_file_ends_changes_nothing(text, piece):
 def test_a_long_line_is_named_wherever_it_stands():
     with pytest.raises(OperatorError, match="Line 100001 is too long"):
         cells(b"123\n" * 100_000 + b"1" * (MAX_LINE_CHARACTERS + 1) + b"\n123")
+
+
+def test_numbers_with_a_cyrillic_letter_each_stay_windows_1251():
+    text = "2108-1003020Б\n21213-1601085А\n2170-3724010\n"
+    assert decoding.decode(text.encode("cp1251")) == text

@@ -1,7 +1,6 @@
 """Bytes to text, in whichever encoding Notepad or Excel chose."""
 
 import codecs
-import re
 from collections.abc import Iterator
 
 from charset_normalizer import CharsetMatch, from_bytes
@@ -21,10 +20,7 @@ def decode_in_pieces(data: bytes, encoding: str) -> Iterator[str]:
 
 
 def detect_encoding(data: bytes) -> str:
-    # The library weighs no language in a few letters, and among part numbers it would not find them.
-    words = re.sub(rb"[ -~\r\n\t]{8,}", b" ", data)
-    repeated = words * (1 + 200 // (len(words) + 1))
-    best = min(from_bytes(repeated, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False), key=_rank)
+    best = min(from_bytes(data, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False), key=_rank)
     return "utf-8-sig" if best.bom and best.encoding == "utf_8" else codecs.lookup(best.encoding).name
 
 
