@@ -9,6 +9,8 @@ from avito_parser.common.errors import OperatorError
 from avito_parser.common.part_numbers import normalize_number
 from avito_parser.common.tables.decoding import decode
 from avito_parser.common.tables.delimited import split_lines
+from avito_parser.common.tables.report import BadValue
+from avito_parser.common.tables.values import parse_money
 from avito_parser.common.text import tidy_lines
 from avito_parser.validation.rules.numbers import Number, number_of
 from avito_parser.validation.rules.rulebook import Rulebook
@@ -40,7 +42,19 @@ def _read_line(place: int, text: str) -> Line:
     for name in ("id", *_TEXT_FIELDS):
         if not isinstance(line.get(name), str | int | float | None):
             raise OperatorError(f"Line {place}: “{name}” must be text.")
+    if isinstance(line.get("price"), str):
+        line["price"] = _typed_price(place, line["price"])
     return line | {name: tidy_lines(str(line.get(name) or "")) for name in _TEXT_FIELDS}
+
+
+def _typed_price(place: int, text: str) -> float | None:
+    """Words alone, such as "Цена не указана", say that there is none."""
+    if not any(map(str.isdigit, text)):
+        return None
+    try:
+        return float(parse_money(text))
+    except BadValue as error:
+        raise OperatorError(f"Line {place}: “price” cannot be read, because {error}.") from error
 
 
 def by_article(lines: Sequence[Line]) -> list[tuple[Number, str, list[Offer]]]:
