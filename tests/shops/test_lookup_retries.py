@@ -17,7 +17,8 @@ NUMBER = "22112811"
 
 
 @pytest.fixture
-def batch(shop, settings):
+def batch(shop, market, settings):
+    market.stock(NUMBER, good=3)
     settings.NOTIFY_LANGUAGE = "en"
     shop.add(NUMBER, "Bilstein", 6200)
     made = add_numbers("Артикул;Бренд", f"{NUMBER};Bilstein", shop_days=7, into="Stock")
@@ -46,7 +47,7 @@ def test_a_failed_lookup_is_told_and_its_retry_loads_no_page_of_avito(batch, sho
     answer_queries("stparts")
     finish(market)
     assert (price(batch), price(retry), price(batch.part_list)) == (None, 6200, 6200)
-    assert report_rows(retry).get().lowest == report_rows(batch).get().lowest
+    assert report_rows(retry).get().lowest == report_rows(batch).get().lowest > 0
     assert not open_batches().exists()
 
 
