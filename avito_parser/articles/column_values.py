@@ -17,11 +17,13 @@ _BARE_AMOUNT = re.compile(r"((?:0|[1-9][\d ]{0,7}))([.,]\d+)? ?(?:₽|руб\.?|
 _TEXT = re.compile(r"[А-Яа-яЁё]{4}|[A-Za-z][a-z]{3}|[A-Za-z]{3} [A-Za-z]{3}")
 _TRADE_NAME = re.compile(r"(?!(?:RU[BR]|USD|EUR|PCS|SET|NEW|YES|OEM)$)[A-Z][A-Za-z&. -]{2,19}")
 _ACCOUNTING_CODE = re.compile(r"(?:[^\W\d]{1,4}-?|00-)?0000\d+|[А-Я]{1,3}-?000\d+|\d{13}")
+_KEY = re.compile(r"\d\d?|[\d .,]{4,}")
 _NUMBERED = re.compile(r"(\D*)(\d{1,12})")
 
 
 class Values:
     def __init__(self, rows: Sequence[Row], index: int) -> None:
+        self._rows, self._index = rows, index
         self._all = [cell for row in rows if (cell := row.cell(index))]
         self.sample = [cell[:200] for cell in self._all[:: 1 + len(self._all) // _SAMPLED]]
         self.filled = len(self._all) / max(len(rows), 1)
@@ -53,6 +55,19 @@ class Values:
     @cached_property
     def known_brands(self) -> float:
         return self._share(lambda cell: len(cell.split()) <= 3 and len(cell) < 25 and is_known_brand(cell))
+
+    @cached_property
+    def codes(self) -> float:
+        """The share that are numbers or a database's keys, unlike the brands 555 and 3M."""
+        return self._share(lambda cell: (_KEY.fullmatch(cell) or likeness(cell) == 1) and not is_known_brand(cell))
+
+    @cached_property
+    def figures(self) -> list[float]:
+        """The amount on each of the first rows, or 0."""
+        amounts = (_BARE_AMOUNT.fullmatch(row.cell(self._index)) for row in self._rows[:_SAMPLED])
+        return [
+            float((each[1] + (each[2] or "")).replace(" ", "").replace(",", ".")) if each else 0 for each in amounts
+        ]
 
     @cached_property
     def trade_names(self) -> float:

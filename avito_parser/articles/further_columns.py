@@ -1,6 +1,7 @@
 """The columns that say more of a part than its number, name and prices. Each needs a heading that leaves no doubt."""
 
 import re
+from collections import defaultdict
 from collections.abc import Callable, Sequence
 
 from django.utils.translation import gettext_lazy
@@ -17,18 +18,11 @@ FURTHER_ROLES = {
     "cross_numbers": gettext_lazy("Cross numbers"),
     "cross_brand": gettext_lazy("Brand of the cross numbers"),
 }
-FEED_ROLES = {
-    "Condition": "condition",
-    "Originality": "originality",
-    "AvitoId": "ad_ids",
-    "OriginalOEM": "cross_numbers",
-    "OriginalVendor": "cross_brand",
-}
 _OF_A_NUMBER = r"номер\w*|код\w*|артикул\w*|детали|запчасти|numbers?|codes?|part|no|ref\w*|by"
 _OF_AN_AD = r"номера?|ids?|ссылк\w+|url|link|на|в|наш\w*|мо[еия]\w*|my|own"
 _CROSS = r"кросс\w*|аналог\w*|заменител\w*|cross\w*|analog\w*|oem?|оем?|ориг\w*|original"
 _ADDRESS = re.compile(r"avito\.ru/", re.IGNORECASE)
-_PAIRED = re.compile(r"(.*?\D)[\s№#_]*([12])")
+_NUMBERED = re.compile(r"(.*?)[\s№#_(]*(\d?)\)?", re.DOTALL)
 
 
 def _made_of(key: str, filler: str) -> re.Pattern[str]:
@@ -65,15 +59,14 @@ def further_roles(headings: Sequence[str], samples: Sequence[Sequence[str]]) -> 
     return found
 
 
-def pairs_in(headings: Sequence[str]) -> dict[str, tuple[int, int]]:
-    """In a table of one pair a row, the two columns of "number" and of "brand", as in "Артикул № 1, Артикул № 2"."""
-    places = {}
+def pairs_in(headings: Sequence[str]) -> dict[str, list[int]]:
+    """In a table of one pair a row, the columns of "number" and of "brand" in turn: "Артикул № 1, Артикул № 2"."""
+    by_stem = defaultdict(list)
     for index, heading in enumerate(headings):
-        if numbered := _PAIRED.fullmatch(heading[:100]):
-            places[numbered[1].strip(" №#_"), numbered[2]] = index
-    pairs = {
-        meaning_of(stem).role: (index, places[stem, "2"])
-        for (stem, side), index in places.items()
-        if side == "1" and (stem, "2") in places
-    }
-    return {role: pairs[role] for role in ("number", "brand") if role in pairs and "number" in pairs}
+        if numbered := _NUMBERED.fullmatch(heading[:100].casefold()):
+            by_stem[numbered[1]].append((numbered[2], index))
+    repeated = {meaning_of(stem).role: sorted(places) for stem, places in by_stem.items() if len(places) > 1}
+    # The same heading twice, with no digit, is a pair only where the brand comes twice too.
+    if "number" not in repeated or not (repeated["number"][-1][0] or "brand" in repeated):
+        return {}
+    return {role: [index for _digit, index in repeated[role]] for role in ("number", "brand") if role in repeated}

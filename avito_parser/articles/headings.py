@@ -14,6 +14,19 @@ _LONGEST = 90
 _PRICE = r"(?:цен(?!тр)|price|стоим|прайс)"
 _CODE = r"(?:номер|\bном\b|\bкод|\bарт|code|number|\bn[or]?\b|\bid\b)"
 _RETAIL = r"(?:розн|retail|продаж|реализ|\b[рм]рц|\brrp|рекоменд)"
+# What a list counts or holds besides the parts that are ready to sell.
+_NOT_STOCK = (
+    r"короб|\bкор\b|ящик|пачк|в компл|в набор|пал+ет|поддон|в блок|фасов|отверст|\bотв\b|болт|шпил|зуб|\bребе?р|шлиц"
+    r"|контакт|цилиндр|на (?:авто|а м|маш|ось)|pack|\bbox|carton|\bset\b|hole|bolt|teeth|\bper\b"
+)
+_NOT_AT_HAND = r"в пути|резерв|ожида|продан|\bмин\b|миним|неснижаем|начальн|\bбрак|\bдней|transit|reserved|\bmin\b"
+_COUNT = r"\bкол ?во|колич|\bкол\b|\bк во|\bqty|quantity"
+_MEASURE = (
+    r"ширин|высот|длин|толщин|глубин|диаметр|радиус|размер|профил|вылет|сверловк|индекс|нагрузк|емкост|мощност|\bток\b"
+    r"|напряжен|пробег|\bмм\b|width|height|length|diameter|\bsize|\bpcd|\bdia\b|\bmm\b"
+)
+_TARIFF = r"предоплат|отсрочк|тариф|безнал|наличн|партнер|\bvip\b|\bвип\b|prepa[iy]|tariff"
+_ORDINAL = re.compile(r"(?<=\w)\W*[№#] ?\d\d?$")
 
 
 def _both(one: str, other: str) -> str:
@@ -21,7 +34,8 @@ def _both(one: str, other: str) -> str:
 
 
 class Meaning(NamedTuple):
-    # One of the roles; "currency"; "other" for what we know and do not need; "" if the values must tell.
+    # One of the roles; "currency"; "tariff" for terms of sale, which may head a price;
+    # "other" for what we know and do not need; "" if the values must tell.
     role: str
     weight: float = 0
 
@@ -43,6 +57,8 @@ _MEANINGS = [
             r"country|^дата|^ндс|^ставка|^скидка|стар\w+ цен|old price|\bед(?: изм\w*)?$(?<!за ед)(?<!цена ед)",
         ),
         ("currency", 1, r"^валюта|^currency"),
+        ("other", 0, _both(rf"{_COUNT}|остат(?:ок|ки)|налич(?!н)|склад|stock", _NOT_AT_HAND) + rf"(?!.*{_PRICE})"),
+        ("other", 0, r"остат\w+ (?:в )?(?:руб|сумм)"),
         ("stock", 3, r"остат(?:ок|ки)|налич(?!н)"),
         ("cost", 4, r"себест|закуп|\bcost\b|purchase|\bbuy"),
         ("cost", 4, _both(_PRICE, r"приход|вход|поставщ|поступл|покуп|ваша|клиент|со скидк|your|\bnet")),
@@ -66,12 +82,16 @@ _MEANINGS = [
         ("number", 0.8, r"\bid\b|идентиф"),
         ("brand", 3, r"бр[еэ]нд|brand|произв|\bпр ль|изгот|manufact|фирма|vendor|producer|maker|\bтм\b|торг\w* марк"),
         ("brand", 2, r"\bмарка|\bmake\b"),
-        ("stock", 2, r"\bкол ?во|колич|\bкол\b|\bк во|\bост\b|stock|\bqty|quantity|склад|доступн|свободн|^шт$"),
+        ("other", 0, _both(rf"{_COUNT}|\bшт\b", _NOT_STOCK)),
+        ("stock", 1.5, r"^склад$"),
+        ("stock", 2, rf"{_COUNT}|\bост\b|stock|склад|warehouse|доступн|свободн|^шт$"),
+        ("tariff", 1, _TARIFF),
         ("", 0, r"групп|категор|раздел|group|categor"),
         ("name", 3, r"наим|назван|\bname\b|title"),
         ("name", 2.5, r"номенкл|товар|детал|запчаст|\bтмц|product|\bitem"),
         ("name", 2, r"описан|descr"),
         ("name", 1, r"примен"),
+        ("other", 0, _MEASURE),
         ("other", 0, r"примеч|коммент|comment|\bnote|поставщик|supplier|\bавто\b|автомоб|состояни|город|адрес"),
     ]
 ]
@@ -93,7 +113,8 @@ def meaning_of(heading: str) -> Meaning:
     if heading.strip(" .") in ("№", "#", "N"):
         # A row counter as a rule, but the values may show otherwise.
         return Meaning("number", 0.5)
-    words = words_of(heading)
+    # "Бренд № 1" is a brand, though "№" alone would make it a number.
+    words = words_of(_ORDINAL.sub("", heading))
     found = (each for reading in _readings(words) for pattern, each in _MEANINGS if pattern.search(reading))
     return next(found, Meaning(""))
 

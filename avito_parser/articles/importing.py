@@ -9,11 +9,14 @@ from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
+from avito_parser.articles.autoload import is_help_sheet
+from avito_parser.articles.columns import Columns
 from avito_parser.articles.headings import FOREIGN_MONEY
 from avito_parser.articles.listing_ids import parse_listing_id
 from avito_parser.articles.markets import car_makers_format, condition_in, name_says_used, says_analog
 from avito_parser.articles.numbers import check_number, likeness
 from avito_parser.articles.other_numbers import CROSS, SAME, Other, pieces_of, read_other
+from avito_parser.articles.stock import read_stock, sum_stock
 from avito_parser.articles.tables import HEAD_ROWS, Chooser, Table
 from avito_parser.common.brands import BrandList
 from avito_parser.common.markets import Market
@@ -29,7 +32,6 @@ Source = bytes | Iterable[Row]
 _LONGEST_TEXT = 300
 _MOST_MONEY = 10**10
 _BETWEEN_ADS = re.compile(r"\s*[;|]\s*|,\s+|(?<=\d{8})(?:,|\s+)")
-_STOCK = re.compile(r"(?:[>≥]=?|более|больше|от)? ?(\d[\d ]{0,8})(?:[.,]\d+)? ?(?:\+|шт\.?|pcs|компл\.?)?", re.I)
 
 
 class Entry(NamedTuple):
@@ -103,6 +105,9 @@ class PriceList:
         if head[0].hidden:
             note("skipped", head[0], _("the whole sheet, which is hidden"))
             return None
+        if is_help_sheet(head[0].sheet):
+            note("skipped", head[0], _("the whole sheet, which is an instruction or a list of allowed values"))
+            return None
         table = Table(head, self._choose)
         self.tables.append(table)
         columns, top = table.columns, (table.header or head)[0]
@@ -126,11 +131,13 @@ class PriceList:
             return [Line(row, is_header=row.line == header[0].line)]
         if header and row.line < header[0].line:
             return self._skip(row, _("it stands above the header"))
+        if row.line in table.hints:
+            return self._skip(row, _("it is a hint of the Autoload template"))
         if is_totals(row, column):
             return self._skip(row, _("it is a row of totals"))
         filled = row.filled
         if (table.is_one_column and len(filled) == 1) or (table.is_one_line and all(map(likeness, filled))):
-            return [self._part(replace(row, values=[each]) if filled[1:] else row, each, {}, None) for each in filled]
+            return [self._part(replace(row, values=[each]) if filled[1:] else row, each, None) for each in filled]
         is_words = len(filled) == 1 and not filled[0].isdecimal() and not re.search(r"\d", row.cell(column))
         if is_words and len(table.headings) > 2:
             return self._skip(row, _("it is a title, with no part number"), row.text)
@@ -138,15 +145,16 @@ class PriceList:
             reason = _("it has more cells than the header: quote a value that holds the separator")
             self.report.note("warning", row, reason)
         number, *beside = _numbers_in(row.cell(column)) if table.columns.may_list_numbers else [row.cell(column)]
-        return [self._part(row, number, table.columns.taken, table.columns.currency, beside)]
+        return [self._part(row, number, table.columns, beside)]
 
     def _skip(self, row: Row, reason: str, value: str = "") -> list[Line]:
         self.report.note("skipped", row, reason, value)
         return [Line(row)]
 
-    def _part(
-        self, row: Row, number: str, columns: dict[str, int], currency: int | None, beside: Sequence[str] = ()
-    ) -> Line:
+    def _part(self, row: Row, number: str, layout: Columns | None, beside: Sequence[str] = ()) -> Line:
+        """With no layout, the row is a bare number."""
+        columns = layout.taken if layout else {}
+        roles = layout.roles if layout else frozenset()
         try:
             normalized = check_number(number)
         except BadValue as error:
@@ -168,13 +176,14 @@ class PriceList:
         brands = self._seen.setdefault((number_key(number), is_used, entry.is_called_analog and not is_used), {})
         # With no brand, a row can only be taken for the part that was met before.
         if first := brands.get(key) or (not key and next(iter(brands.values()), None)):
-            return Line(row, self._repeat(row, entry, first), roles=frozenset(columns))
+            return Line(row, self._repeat(row, entry, first), roles=roles)
         brands[key] = _First(row.line, number, brand)
         self.report.added += 1
-        cost, own_price = (self._money(row, role, columns, row.cell(currency)) for role in ("cost", "own_price"))
-        stock = _STOCK.fullmatch(row.cell(columns.get("stock")))
-        entry = entry._replace(cost=cost, own_price=own_price, stock=int(stock[1].replace(" ", "")) if stock else None)
-        return Line(row, entry, is_new=True, roles=frozenset(columns))
+        if layout:
+            currency = row.cell(layout.currency)
+            cost, own_price = (self._money(row, role, columns, currency) for role in ("cost", "own_price"))
+            entry = entry._replace(cost=cost, own_price=own_price, stock=_stock(row, layout))
+        return Line(row, entry, is_new=True, roles=roles)
 
     def _repeat(self, row: Row, entry: Entry, first: _First) -> Entry:
         """A repeat adds its listings and other numbers to the part, and its own spelling if that differs."""
@@ -235,10 +244,16 @@ class PriceList:
             return None
 
 
+def _stock(row: Row, columns: Columns) -> int | None:
+    if columns.warehouses:
+        return sum_stock(map(row.cell, columns.warehouses))
+    return read_stock(row.cell(columns.taken.get("stock")))
+
+
 def _numbers_in(cell: str) -> list[str]:
     """The cell's several numbers, or else the cell as it is."""
     pieces = pieces_of(cell)
-    return pieces if len(pieces) > 1 and all(map(likeness, pieces)) else [cell]
+    return pieces if pieces and all(map(likeness, pieces)) else [cell]
 
 
 def _beside(number: str, other: str) -> Other:

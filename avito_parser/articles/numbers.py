@@ -16,6 +16,8 @@ _FACTORY_CODE = re.compile(r"^[А-ЯЁ]{4,5}(?=[.-]?\d)|^[А-ЯЁ]{4}(?= \d{6})"
 _DATE_OR_PHONE = re.compile(
     r"(?:[^\d]* )?[0-3]?\d[./][01]?\d[./]20\d\d(?: ?г\.?)?|20\d\d-[01]\d-[0-3]\d|\+7[\d ()-]{10,}"
 )
+# A repair size or a bore follows the number, as in "13011-97710 0,50". An amount such as "125 450,50" has none.
+_REPAIR_SIZE = re.compile(r"(?!\d{1,3}(?: \d{3})+,)(?=.*\d\D+\d+,)[^,]{3,}[^\d,]\d{1,3},\d\d?(?!\d)[^,]{0,8}")
 _CODE_WITHOUT_DIGITS = re.compile(r"[A-Z-]+")
 _AMOUNT_OR_DATE = re.compile(r"[1-9]\d{0,5}|[\d ]+\.\d\d?|\d\d?[./]\d\d?[./]\d{2,4}|\d{4}-\d\d-\d\d|[1-9]\d{0,2} \d{3}")
 
@@ -25,7 +27,8 @@ def check_number(number: str) -> str:
     if not number:
         raise BadValue(_("the row has no part number"))
     refuse_if_ruined(number)
-    if foreign := _FOREIGN_CHARACTER.search(number):
+    has_repair_size = "," in number and len(number) <= LONGEST_NUMBER and _REPAIR_SIZE.fullmatch(number)
+    if foreign := _FOREIGN_CHARACTER.search(number.replace(",", ".") if has_repair_size else number):
         raise BadValue(_("a part number cannot hold “%s”") % foreign[0])
     if _WORDS.search(_FACTORY_CODE.sub("", number)) or not (
         re.search(r"\d", number) or _CODE_WITHOUT_DIGITS.fullmatch(number)

@@ -5,9 +5,11 @@ import re
 from collections.abc import Callable, Sequence
 from itertools import zip_longest
 
+from avito_parser.articles.autoload import hint_lines, is_autoload
 from avito_parser.articles.columns import ROLES, Choice, Columns
 from avito_parser.articles.headings import FOREIGN_MONEY, meaning_of, words_of
 from avito_parser.articles.numbers import likeness
+from avito_parser.common.tables.columns import find_header
 from avito_parser.common.tables.rows import Row
 
 HEAD_ROWS = 2000
@@ -23,10 +25,12 @@ _PRICES_ARE_IN = re.compile(
 class Table:
     def __init__(self, head: Sequence[Row], choose: "Chooser") -> None:
         self.sheet = head[0].sheet
-        self.header = _find_header(head[:_HEADER_WITHIN])
+        self.header = _header_rows(head[:_HEADER_WITHIN])
         below = [row for row in head if not self.header or row.line > self.header[-1].line]
         width = min(max(len(row.cells) for row in (*self.header, *below)), _MOST_COLUMNS)
         self.headings = [*_merged(self.header), *[""] * width][:width]
+        self.hints = hint_lines(self.headings, below) if is_autoload(self.headings) else set()
+        below = [row for row in below if row.line not in self.hints]
         # Titles of groups would blur what the columns hold.
         rows = [row for row in below if len(row.filled) > 1 or likeness(row.filled[0])] or below
         self.shown = rows[:_SHOWN_ROWS]
@@ -50,23 +54,29 @@ class Table:
 Chooser = Callable[[Table], Choice]
 
 
-def _find_header(head: Sequence[Row]) -> list[Row]:
-    """A title may name a column too, so the row that names the most wins, and then the last before the data."""
-    best, most, after_data = None, 0, False
-    for place, row in enumerate(head):
-        roles, keys = _roles_in(row), _count_keys(row)
-        if keys and not ("number" in roles and len(roles) > keys + 1):
-            after_data = True
-        elif not _may_be_the_header(row, roles, after_data):
-            continue
-        elif len(roles) > most or (len(roles) == most and not after_data):
-            best, most = place, len(roles)
+def _header_rows(head: Sequence[Row]) -> list[Row]:
+    best = find_header(head, _is_data, _count_named)
     if best is None:
         return []
     header = head[best]
+    if is_autoload(header.cells[:_MOST_COLUMNS]):
+        return [header]
     if best + 1 < len(head) and _continues(head[best + 1], header):
         return [header, head[best + 1]]
     return [head[best - 1], header] if best and _continues(head[best - 1], header) else [header]
+
+
+def _is_data(row: Row) -> bool:
+    roles, keys = _roles_in(row), _count_keys(row)
+    return bool(keys) and not ("number" in roles and len(roles) > keys + 1)
+
+
+def _count_named(row: Row, after_data: bool) -> int:
+    if is_autoload(row.cells[:_MOST_COLUMNS]):
+        # More than the hints below it can name.
+        return len(ROLES) + 1
+    roles = _roles_in(row)
+    return len(roles) if _may_be_the_header(row, roles, after_data) else 0
 
 
 def _roles_in(row: Row) -> set[str]:
@@ -86,14 +96,29 @@ def _may_be_the_header(row: Row, roles: set[str], after_data: bool) -> bool:
 
 def _continues(row: Row, header: Row) -> bool:
     """Whether this is the header's other row, and not a title, a group's name or the first part."""
-    is_title = len(row.filled) == 1 and row.cells.index(row.filled[0]) <= header.cells.index(header.filled[0])
-    has_data = _count_keys(row) or any(map(_FIGURE.fullmatch, row.filled))
     upper, lower = sorted([row, header], key=lambda each: each.line)
+    filled = row.filled[:_MOST_COLUMNS]
+    is_title = len(filled) == 1 and row.cells.index(filled[0]) <= header.cells.index(header.filled[0])
+    has_data = _count_keys(row) or any(map(_FIGURE.fullmatch, filled))
+    if is_title or has_data or lower.line - upper.line != 1 or row.cells == header.cells:
+        return False
+    names = sum(bool(meaning_of(cell).role or FOREIGN_MONEY.fullmatch(cell)) for cell in filled)
+    has_names = names >= len(filled) / 2
     # A heading that spans columns or rows leaves blanks in its wake.
-    has_spans = any(bool(one) != bool(other) for one, other in zip_longest(upper.cells, lower.cells))
-    names = sum(bool(meaning_of(cell).role or FOREIGN_MONEY.fullmatch(cell)) for cell in row.filled[:_MOST_COLUMNS])
-    is_beside = lower.line - upper.line == 1
-    return is_beside and has_spans and not is_title and not has_data and names >= len(row.filled) / 2
+    if any(bool(one) != bool(other) for one, other in zip_longest(upper.cells, lower.cells)):
+        return has_names or (row is lower and _lists_warehouses(lower, upper))
+    # With no blanks, every heading is broken in two.
+    has_digits = any(re.search(r"\d", cell) for cell in filled)
+    return not has_digits and ((has_names and len(filled) > 2) or all(cell[0].islower() for cell in lower.filled))
+
+
+def _lists_warehouses(lower: Row, upper: Row) -> bool:
+    """Whether the row begins under a heading of stock that spans several columns."""
+    first = lower.cells.index(lower.filled[0])
+    spans = (
+        at for at in range(first, min(len(upper.cells), _MOST_COLUMNS)) if lower.cell(at + 1) and not upper.cell(at + 1)
+    )
+    return first > 0 and any(meaning_of(upper.cell(at)).role == "stock" for at in spans)
 
 
 def _merged(header: Sequence[Row]) -> list[str]:
@@ -102,7 +127,8 @@ def _merged(header: Sequence[Row]) -> list[str]:
     headings, spanning = [], ""
     for upper, lower in zip_longest(header[0].cells, header[1].cells, fillvalue=""):
         above = upper or (spanning if lower and _may_span(spanning, lower) else "")
-        headings.append(f"{above} {lower}".strip())
+        is_hyphenated = above.endswith("-") and lower[:1].isalpha() and len(above) > len("кол-")
+        headings.append(above[:-1] + lower if is_hyphenated else f"{above} {lower}".strip())
         spanning = above if lower else ""
     return headings
 

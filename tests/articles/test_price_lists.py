@@ -61,8 +61,8 @@ def run_import(path, *options):
 def test_each_sample_is_imported_rightly_with_no_option(name, db):
     run_import(LISTS / name)
     stored = Article.objects.order_by("id").values()
-    shown = [{key: None if row[key] is None else str(row[key]) for key in EXPECTED[name][0]} for row in stored]
-    assert shown == EXPECTED[name]
+    for row, expected in zip(stored, EXPECTED[name], strict=True):
+        assert {key: row[key] if row[key] is None or key == "stock" else str(row[key]) for key in expected} == expected
 
 
 @pytest.mark.parametrize("name", [name for name in EXPECTED if name.endswith(".csv")])

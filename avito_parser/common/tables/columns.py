@@ -1,7 +1,7 @@
 """Finding which column is which, by the header or, without one, by the values."""
 
 import re
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import chain, groupby, islice
 from typing import TypeVar
@@ -38,6 +38,18 @@ class Layout:
     def key(self) -> str:
         return next(iter(self.headings))
 
+    def holds_a_key(self, row: Row) -> bool:
+        cells = row.filled[:_KEY_COLUMNS]
+        if self.likeness is None:
+            return any(map(_ADDRESS.search, cells))
+        return any(" " not in cell and self.likeness(cell) == 1 for cell in cells)
+
+    def count_named(self, row: Row, after_data: bool) -> int:
+        columns = _named_columns(row, self)
+        if after_data and len(columns) == 1 and not _is_heading(row.cells[columns[self.key]], self):
+            return 0
+        return len(columns)
+
 
 Record = tuple[Row, dict[str, str]]
 
@@ -48,32 +60,29 @@ def read_records(data: bytes, layout: Layout, report: ImportReport) -> Iterator[
         head = list(islice(rows, _HEAD_ROWS))
         if head[0].hidden:
             report.note("skipped", head[0], _("the whole sheet, which is hidden"))
-        elif header := _find_header(head, layout):
-            yield from _under_header(header, chain(head, rows), layout, report)  # noqa: B031
+        elif (place := find_header(head, layout.holds_a_key, layout.count_named)) is not None:
+            yield from _under_header(head[place], chain(head, rows), layout, report)  # noqa: B031
         else:
             yield from _without_header(head, chain(head, rows), layout, report)  # noqa: B031
 
 
-def _find_header(head: list[Row], layout: Layout) -> Row | None:
-    """A title may name the key too, so the row that names the most columns wins, and then the last before the data."""
-    header, most, after_data = None, 0, False
-    for row in head:
-        if _holds_a_key(row, layout):
+def find_header(
+    head: Sequence[Row], is_data: Callable[[Row], bool], count_named: Callable[[Row, bool], int]
+) -> int | None:
+    """The header's place among a sheet's first rows.
+
+    `count_named` gives how many columns a row names, and is told whether data stood above it. A title may name a
+    column too, so the row that names the most wins, and then the last before the data.
+    """
+    best, most, after_data = None, 0, False
+    for place, row in enumerate(head):
+        if is_data(row):
             after_data = True
             continue
-        columns = _named_columns(row, layout)
-        if after_data and len(columns) == 1 and not _is_heading(row.cells[columns[layout.key]], layout):
-            continue
-        if columns and (len(columns) > most or (len(columns) == most and not after_data)):
-            header, most = row, len(columns)
-    return header
-
-
-def _holds_a_key(row: Row, layout: Layout) -> bool:
-    cells = row.filled[:_KEY_COLUMNS]
-    if layout.likeness is None:
-        return any(map(_ADDRESS.search, cells))
-    return any(" " not in cell and layout.likeness(cell) == 1 for cell in cells)
+        named = count_named(row, after_data)
+        if named > most or (0 < named == most and not after_data):
+            best, most = place, named
+    return best
 
 
 def _is_heading(cell: str, layout: Layout) -> bool:

@@ -1,0 +1,51 @@
+"""How many are in stock: which headings say so, and what their cells add up to."""
+
+import re
+from collections.abc import Iterable
+
+from avito_parser.articles.headings import words_of
+
+_AMOUNT = re.compile(r"(?:[>≥]=?|более|больше|от)? ?(\d[\d ]{0,8})(?:[.,]\d+)? ?(?:\+|шт\.?|pcs|компл\.?)?", re.I)
+_NOTHING = re.compile(r"[-–— ]*|нет|no", re.IGNORECASE)
+_DATE = re.compile(r"\d\d?[./]\d\d[./]\d{2,4}(?: ?г\b)?")
+_COUNT = re.compile(r"\bкол\b|\bколво|колич|\bк во\b|\bqty|quantity|\bkol")
+_STORED = re.compile(r"\bост|налич|склад|магазин|филиал|stock|warehouse|\bost|nalich|sklad")
+_TOTAL = re.compile(r"всего|итог|\bобщ|суммарн|\bвсе[хм]?\b|total|\ball\b")
+_PLAIN_WORD = re.compile(
+    r"ост|остат\w+|наличи\w|кол|во|колво|колич\w*|к|в|на|по|склад\w*|шт|штук\w*|ед|единиц|товар\w*|детал\w+|запчаст\w+"
+    r"|доступн\w*|свободн\w*|текущ\w+|конечн\w+|факт\w*|поставщика|stock|qty|quantity|in|on|hand|available|free|pcs"
+    r"|kol|vo|kolvo|kolich\w+|ostat\w+|nalich\w+|sklad\w*|na|v|sht"
+)
+
+
+def is_total(heading: str) -> bool:
+    return bool(_TOTAL.search(words_of(heading)))
+
+
+def qualifiers(heading: str) -> list[str]:
+    """The words that narrow a heading of stock, as "тверь" does in "Остаток Тверь"."""
+    words = words_of(_DATE.sub("", heading)).split()
+    return [word for word in words if not _PLAIN_WORD.fullmatch(word)]
+
+
+def may_count_something_else(heading: str) -> bool:
+    """Whether it is like "Кол-во лопастей". A warehouse, as in "Кол-во Тверь", is told by its capital or number."""
+    words = words_of(heading)
+    if not _COUNT.search(words) or _STORED.search(words) or is_total(heading):
+        return False
+    narrowing = qualifiers(heading)
+    names = set() if heading.isupper() else {name.casefold() for name in re.findall(r"(?<=.)[A-ZА-Я]\w*", heading)}
+    return bool(narrowing) and not any(word in names or word.isdecimal() for word in narrowing)
+
+
+def read_stock(cell: str) -> int | None:
+    amount = _AMOUNT.fullmatch(cell)
+    return int(amount[1].replace(" ", "")) if amount else None
+
+
+def sum_stock(cells: Iterable[str]) -> int | None:
+    """The least that the warehouses hold together. A word such as "много" beside zeros leaves it unknown."""
+    amounts = [read_stock(cell) for cell in cells if not _NOTHING.fullmatch(cell)]
+    total = sum(filter(None, amounts))
+    is_known = total or (amounts and None not in amounts)
+    return total if is_known else None
