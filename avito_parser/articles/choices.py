@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable
 
-from avito_parser.articles.columns import ALL_ROLES, Choice
+from avito_parser.articles.columns import OFFERED_ROLES, Choice
 from avito_parser.articles.headings import words_of
 from avito_parser.articles.models import ColumnChoice
 from avito_parser.articles.tables import Table
@@ -30,8 +30,10 @@ class TypedChoice:
     def __init__(self, text: str) -> None:
         pairs = [each.partition("=") for each in re.split(r",(?=\s*[\w -]+=)", text) if each.strip()]
         self._wanted = {re.sub("[ -]", "_", role.strip().lower()): name.strip() for role, _sign, name in pairs}
-        if len(self._wanted.keys() & ALL_ROLES) < len(pairs) or not all(sign for _role, sign, _name in pairs):
-            raise OperatorError(f"--columns takes ROLE=HEADING, each role once. The roles are {', '.join(ALL_ROLES)}.")
+        if len(self._wanted.keys() & OFFERED_ROLES) < len(pairs) or not all(sign for _role, sign, _name in pairs):
+            raise OperatorError(
+                f"--columns takes ROLE=HEADING, each role once. The roles are {', '.join(OFFERED_ROLES)}."
+            )
         self._unmet = {role for role, name in self._wanted.items() if name}
         self._headings: list[str] = []
 

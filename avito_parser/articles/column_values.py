@@ -18,7 +18,12 @@ _TEXT = re.compile(r"[А-Яа-яЁё]{4}|[A-Za-z][a-z]{3}|[A-Za-z]{3} [A-Za-z]{3
 _TRADE_NAME = re.compile(r"(?!(?:RU[BR]|USD|EUR|PCS|SET|NEW|YES|OEM)$)[A-Z][A-Za-z&. -]{2,19}")
 _ACCOUNTING_CODE = re.compile(r"(?:[^\W\d]{1,4}-?|00-)?0000\d+|[А-Я]{1,3}-?000\d+|\d{13}")
 _KEY = re.compile(r"\d\d?|[\d .,]{4,}")
+_BRANDS_IN_DIGITS = ("555", "333")
 _NUMBERED = re.compile(r"(\D*)(\d{1,12})")
+
+
+def _is_a_brand(cell: str) -> bool:
+    return cell in _BRANDS_IN_DIGITS or (len(cell.split()) <= 3 and len(cell) < 25 and is_known_brand(cell))
 
 
 class Values:
@@ -54,7 +59,7 @@ class Values:
 
     @cached_property
     def known_brands(self) -> float:
-        return self._share(lambda cell: len(cell.split()) <= 3 and len(cell) < 25 and is_known_brand(cell))
+        return self._share(_is_a_brand)
 
     @cached_property
     def codes(self) -> float:
@@ -97,8 +102,9 @@ class Values:
     @cached_property
     def as_prices(self) -> int:
         """2 for plain prices with kopecks, 1 for whole ones, and 0 for quantities, weights, years and codes."""
-        amounts = [found for cell in self.sample if (found := _BARE_AMOUNT.fullmatch(cell))]
-        if len(amounts) < max(0.8 * len(self.sample), 1) or self.counts_rows:
+        stated = [cell for cell in self.sample if cell.strip("-–— ")]
+        amounts = [found for cell in stated if (found := _BARE_AMOUNT.fullmatch(cell))]
+        if len(amounts) < max(0.8 * len(stated), 1) or self.counts_rows:
             return 0
         wholes = [int(found[1].replace(" ", "")) for found in amounts]
         are_years = len(wholes) > 2 and all(1980 <= each <= 2040 for each in wholes)

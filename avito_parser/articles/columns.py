@@ -24,7 +24,9 @@ ROLES = {
     "own_price": gettext_lazy("Own price"),
     "stock": gettext_lazy("Stock"),
 }
-ALL_ROLES = ROLES | {"summed_stock": gettext_lazy("Stock, with the other warehouses")} | FURTHER_ROLES
+ALL_ROLES = ROLES | FURTHER_ROLES
+# What a dealer may call a column.
+OFFERED_ROLES = ROLES | {"summed_stock": gettext_lazy("Stock, with the other warehouses")} | FURTHER_ROLES
 # By role. None says that no column has the role, and a role that is absent is left to us.
 Choice = Mapping[str, int | None]
 _PRICES = ("cost", "own_price")
@@ -73,7 +75,7 @@ class Columns:
         labels = {role: self.label(index) for role, index in self.taken.items()}
         if self.warehouses:
             labels["summed_stock"] = " + ".join(map(self.label, self.warehouses))
-        return ", ".join(f"{role} = {labels[role]}" for role in ALL_ROLES if role in labels)
+        return ", ".join(f"{role} = {labels[role]}" for role in OFFERED_ROLES if role in labels)
 
     @cached_property
     def may_list_numbers(self) -> bool:
@@ -160,7 +162,8 @@ class Columns:
 
     def _warehouses(self) -> list[int]:
         """The free columns that each hold one warehouse's stock."""
-        headings = {index: self.headings[index] for index in self._scores("stock")}
+        stocks = [index for index, meaning in enumerate(self._meanings) if meaning.role == "stock"]
+        headings = {index: self.headings[index] for index in stocks if index not in self.taken.values()}
         return [
             index
             for index, heading in headings.items()
@@ -212,7 +215,8 @@ class Columns:
         if meaning.role not in ("", "tariff") or values.filled < 0.5 or self._named("cost"):
             return 0
         if meaning.role == "tariff":
-            return 0.5 * bool(values.as_prices)
+            # A long figure such as 5,460 is a price too, though its mark is unclear. A term in days is neither.
+            return 0.5 * bool(values.as_prices or (values.amounts >= 0.8 and values.length >= 5))
         # Beside a selling price, only what it is marked up from can be the cost.
         if (selling := self._named("own_price")) and not any(is_marked_up(each, values) for each in selling):
             return 0

@@ -14,7 +14,7 @@ from avito_parser.articles.columns import Columns
 from avito_parser.articles.headings import FOREIGN_MONEY
 from avito_parser.articles.listing_ids import parse_listing_id
 from avito_parser.articles.markets import car_makers_format, condition_in, name_says_used, says_analog
-from avito_parser.articles.numbers import check_number, likeness
+from avito_parser.articles.numbers import SIZE_AT_LINE_END, check_number, likeness
 from avito_parser.articles.other_numbers import CROSS, SAME, Other, pieces_of, read_other
 from avito_parser.articles.stock import read_stock, sum_stock
 from avito_parser.articles.tables import HEAD_ROWS, Chooser, Table
@@ -91,7 +91,7 @@ class PriceList:
 
     def lines(self, data: Source) -> Iterator[Line]:
         """Every row that is not blank, in order. One that holds several numbers becomes a row for each."""
-        all_rows = read_rows(data) if isinstance(data, bytes) else data
+        all_rows = read_rows(data, SIZE_AT_LINE_END) if isinstance(data, bytes) else data
         for _sheet, group in groupby(all_rows, key=lambda row: row.sheet):
             head = list(islice(group, HEAD_ROWS))
             rows = chain(head, group)  # noqa: B031

@@ -18,6 +18,8 @@ _DATE_OR_PHONE = re.compile(
 )
 # A repair size or a bore follows the number, as in "13011-97710 0,50". An amount such as "125 450,50" has none.
 _REPAIR_SIZE = re.compile(r"(?!\d{1,3}(?: \d{3})+,)(?=.*\d\D+\d+,)[^,]{3,}[^\d,]\d{1,3},\d\d?(?!\d)[^,]{0,8}")
+# Where a line ends so, its comma is no sign that commas part the file's columns.
+SIZE_AT_LINE_END = re.compile(r"(?<=\w)[ +(-]{1,2}[0-2],\d\d?(?:\)| ?мм| ?mm)?\s*$")
 _CODE_WITHOUT_DIGITS = re.compile(r"[A-Z-]+")
 _AMOUNT_OR_DATE = re.compile(r"[1-9]\d{0,5}|[\d ]+\.\d\d?|\d\d?[./]\d\d?[./]\d{2,4}|\d{4}-\d\d-\d\d|[1-9]\d{0,2} \d{3}")
 

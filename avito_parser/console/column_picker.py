@@ -6,7 +6,7 @@ from typing import Any
 from django.utils.translation import gettext as _
 
 from avito_parser.articles.choices import remembered
-from avito_parser.articles.columns import ALL_ROLES, Choice
+from avito_parser.articles.columns import OFFERED_ROLES, Choice
 from avito_parser.articles.tables import Table
 
 
@@ -23,7 +23,9 @@ class ColumnPicker:
         # A role that was given to a second column leaves the one that had it.
         before = self._posted[_name(table, "was")].split(",")
         newest_last = sorted(range(len(roles)), key=lambda index: before[index : index + 1] != [roles[index]])
-        return dict.fromkeys(ALL_ROLES) | {roles[index]: index for index in newest_last if roles[index] in ALL_ROLES}
+        return dict.fromkeys(OFFERED_ROLES) | {
+            roles[index]: index for index in newest_last if roles[index] in OFFERED_ROLES
+        }
 
     def was_changed(self, table: Table) -> bool:
         """Left alone, the selectors choose nothing, so the doubts about our own guess stay in the batch's notes."""
@@ -46,7 +48,7 @@ class ColumnPicker:
             "doubts": table.columns.doubts,
             "is_remembered": bool(table.choice) and not self.was_changed(table),
             "marks": marks,
-            "options": {"": _("not used"), **ALL_ROLES},
+            "options": {"": _("not used"), **OFFERED_ROLES},
             "columns": [
                 {"name": _name(table, index), "role": role, "heading": heading, "label": table.columns.label(index)}
                 for index, (role, heading) in enumerate(zip(roles, table.headings, strict=True))

@@ -97,6 +97,16 @@ def test_a_repair_size_may_have_a_decimal_comma(number):
     assert read(f"Артикул;Цена\n{number};500", "number")[0] == [number]
 
 
+def test_a_tariffs_price_is_not_lost_to_dashes_or_unclear_marks():
+    assert read("Артикул;Предоплатный\nOC90;-\nOC91;5460", "cost")[0] == [None, 5460]
+    assert "thousands" in read("Артикул;Предоплатный\nOC90;5,460", "cost")[1]
+
+
+def test_repair_sizes_do_not_split_a_file_of_one_column():
+    numbers = ["13011-97710 0,50", "13011-97710 0,25", "OC90"]
+    assert read("\n".join(numbers), "number")[0] == numbers
+
+
 @pytest.mark.parametrize("text", ["1450,50", "1 450,50", "125 450,50", "OC90,OC91", "W712/75, 12", "RUB 450,50"])
 def test_other_commas_make_no_number(text):
     assert not likeness(text)

@@ -7,7 +7,7 @@ from django.db import transaction
 
 from avito_parser.articles.brands import load_brands
 from avito_parser.articles.choices import TypedChoice, remembered
-from avito_parser.articles.columns import ALL_ROLES
+from avito_parser.articles.columns import OFFERED_ROLES
 from avito_parser.articles.importing import PriceList
 from avito_parser.articles.lists import named_or_new
 from avito_parser.articles.models import (
@@ -72,7 +72,8 @@ class Command(BatchCommand):
             "--columns",
             default="",
             metavar="ROLE=HEADING,…",
-            help=f"which column is the {', '.join(ALL_ROLES)}: by heading, place or letter; nothing after = means none",
+            help=f"which column is the {', '.join(OFFERED_ROLES)}: "
+            "by heading, place or letter; nothing after = means none",
         )
         of_list = parser.add_argument_group(
             "the list's options", "One that is not given stays as the list has it.", argument_default=SUPPRESS
