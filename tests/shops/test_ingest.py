@@ -102,10 +102,11 @@ def test_a_better_duplicate_late_in_a_feed_adds_no_history(send):
 
 
 @pytest.mark.parametrize("term", ["W 712/75", "w712-75", "W71275"])
-def test_the_history_is_found_by_number(send, admin_client, term):
+def test_a_product_and_its_history_are_found_by_number(send, admin_client, term):
     send(ITEM, ITEM | {"title": "Mann's filter", "mpn": "W 712/75"})
     found = admin_client.get("/admin/shops/productprice/", {"q": term}).context["cl"].result_list
     assert [row.product.title for row in found] == ["Mann's filter"]
+    assert admin_client.get("/admin/shops/shopproduct/", {"q": term}).context["cl"].result_count == 1
 
 
 @pytest.mark.parametrize(

@@ -205,7 +205,7 @@ class ShopProductAdmin(NumberedAdmin):
         "currency",
         "available",
         "condition",
-        "category_map__category",
+        "category",
         "source",
         "seen_at",
     ]
@@ -214,18 +214,26 @@ class ShopProductAdmin(NumberedAdmin):
     search_fields = ["title", "sku", "normalized", "brand"]
     number_field = "normalized"
 
+    @admin.display(description=_("category"), ordering="category_map__category")
+    def category(self, product: ShopProduct) -> Category | None:
+        return product.category_map.category if product.category_map else None
+
 
 @admin.register(ProductPrice)
 class ProductPriceAdmin(NumberedAdmin):
-    list_display = [
-        "product",
-        "product__brand",
-        "product__normalized",
-        "price",
-        "currency",
-        "product__source",
-        "seen_at",
-    ]
+    list_display = ["product", "brand", "number", "price", "currency", "source", "seen_at"]
     list_select_related = ["product__source"]
     search_fields = ["product__title", "product__sku", "product__normalized", "product__brand"]
     number_field = "product__normalized"
+
+    @admin.display(description=_("brand"))
+    def brand(self, price: ProductPrice) -> str:
+        return price.product.brand
+
+    @admin.display(description=_("part number"))
+    def number(self, price: ProductPrice) -> str:
+        return price.product.normalized
+
+    @admin.display(description=_("scheduled source"))
+    def source(self, price: ProductPrice) -> ParsingSource:
+        return price.product.source
