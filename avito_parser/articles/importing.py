@@ -181,7 +181,8 @@ class PriceList:
         self.report.added += 1
         if layout:
             currency = row.cell(layout.currency)
-            cost, own_price = (self._money(row, role, columns, currency) for role in ("cost", "own_price"))
+            cost = self._money(row, "cost", columns, currency)
+            own_price = self._money(row, "own_price", columns, currency)
             entry = entry._replace(cost=cost, own_price=own_price, stock=_stock(row, layout))
         return Line(row, entry, is_new=True, roles=roles)
 
@@ -204,6 +205,8 @@ class PriceList:
         return ""
 
     def _ad_ids(self, row: Row, columns: dict[str, int]) -> list[int]:
+        if "ad_ids" not in columns:
+            return []
         ids = []
         for piece in filter(None, _BETWEEN_ADS.split(row.cell(columns.get("ad_ids")).strip("-–— "))):
             try:
