@@ -46,3 +46,16 @@ def test_the_catalogue_holds_every_text_in_the_code(tmp_path, monkeypatch, setti
     monkeypatch.chdir(copy)
     call_command("makemessages", locale=["ru"], no_obsolete=True, verbosity=0)
     assert read_po(copy / CATALOGUE).keys() - read_po(PACKAGE / CATALOGUE).keys() == set()
+
+
+def test_no_text_is_translated_inside_an_f_string():
+    """Some versions of xgettext do not look there, and the text then stays English."""
+    hidden = [
+        f"{path.relative_to(PACKAGE)}:{call.lineno}"
+        for path in PACKAGE.rglob("*.py")
+        for string in ast.walk(ast.parse(path.read_text(encoding="utf-8")))
+        if isinstance(string, ast.JoinedStr)
+        for call in ast.walk(string)
+        if isinstance(call, ast.Call) and re.fullmatch(r"_|.*gettext\w*", ast.unparse(call.func))
+    ]
+    assert hidden == []

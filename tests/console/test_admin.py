@@ -32,6 +32,7 @@ OUR_MODELS = [
         "SellerDecision",
         "StalePart",
         "Edition",
+        "OtherNumber",
     )
 ]
 

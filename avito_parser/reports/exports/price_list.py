@@ -132,7 +132,8 @@ def _layout() -> list[Any]:
 
 
 def _headings() -> _Cells:
-    mark = f" ({_('made up')})" if settings.DEMO else ""
+    made_up = _("made up")
+    mark = f" ({made_up})" if settings.DEMO else ""
     return [(column.title + mark, PLAIN) for column, _cell in _layout()]
 
 
