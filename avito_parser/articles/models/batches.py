@@ -55,12 +55,16 @@ class Batch(Options):
         UPLOAD = "upload", _("an upload")
         AGAIN = "again", _("measured again")
         REPEAT = "repeat", _("a repeat")
+        REFRESH = "refresh", _("a refresh")
+        WATCH = "watch", _("a turn of the watch")
         CARDS = "cards", _("cards only, with no search")
         JUDGE = "judge", _("judged again, with no page loaded")
         IDS = "ids", _("listing ids")
 
     # The kinds that search for their parts. The other two of part numbers use searches that are stored.
-    SEARCHING = (Kind.UPLOAD, Kind.AGAIN, Kind.REPEAT)
+    SEARCHING = (Kind.UPLOAD, Kind.AGAIN, Kind.REPEAT, Kind.REFRESH, Kind.WATCH)
+    # With `cards_until_sure`, these load no card whose earlier reading still holds.
+    THRIFTY = (Kind.REFRESH, Kind.WATCH)
 
     name = models.CharField(_("name"))
     kind = models.CharField(_("kind"), choices=Kind, default=Kind.UPLOAD.value)
@@ -78,6 +82,9 @@ class Batch(Options):
     # From then on it has its figures, and no listings.
     pruned_at = models.DateTimeField(_("listings pruned"), null=True, blank=True)
     skips_ai = models.BooleanField(_("goes on without the AI"), default=False)
+    # Once it has loaded this many pages, its open tasks wait.
+    page_limit = models.PositiveIntegerField(_("most pages"), null=True, blank=True)
+    pages = models.PositiveIntegerField(_("pages loaded"), db_default=0)
     tokens_read = models.PositiveBigIntegerField(_("AI tokens in"), default=0)
     tokens_written = models.PositiveBigIntegerField(_("AI tokens out"), default=0)
 
@@ -105,6 +112,8 @@ class Article(PartRow, Leased):
     )
     # The batch's, copied so that one index orders the validators' queue.
     priority = models.SmallIntegerField(_("priority"), default=0)
+    # At one priority a lower wave goes first, with all its cards.
+    wave = models.BigIntegerField(db_default=0, editable=False)
     state = models.CharField(_("state"), choices=State, default=State.NEW)
     state_changed_at = models.DateTimeField(_("state changed"), db_default=Now())
     ai_checked = models.BooleanField(_("checked by AI"), null=True, blank=True)
