@@ -1,5 +1,6 @@
-"""What a batch will take, and what is left of one. All of it is rough."""
+"""What a batch or a watch will take, and what is left of a batch. All of it is rough."""
 
+import math
 from dataclasses import dataclass
 from datetime import timedelta
 
@@ -27,6 +28,11 @@ _TOKENS_PER_REQUEST, _TOKENS_IN_PER_LISTING, _TOKENS_OUT_PER_LISTING = 540, 140,
 # Of the real searches, under half have a confirmed offer to look at, and few looks reject.
 _LOOKS, _TOKENS_OUT_PER_LOOK, _PHOTO_MB = 0.5, 30, 0.06
 _PACE_WINDOW = timedelta(minutes=5)
+# A refresh reads a card only where the cheapest offer is new, or its verdict has run out.
+_CARDS_IN_A_REFRESH = 0.2
+# Reported: an address is served for this long, and then refused for that long.
+_ADDRESS_WORKS, _ADDRESS_RESTS = timedelta(minutes=18), timedelta(minutes=30)
+_DAY = timedelta(days=1)
 
 
 @dataclass(frozen=True)
@@ -50,16 +56,86 @@ def estimate(
     search_pages, cards_each = _usual_pages(card_limit, until_sure)
     searches = (numbers + other_numbers) * search_pages
     cards = numbers * cards_each + listing_ids
-    running = Worker.objects.alive().filter(kind=Worker.Kind.BROWSER).count() or settings.TOTAL_BROWSER_WORKERS
-    browsers = max(1, min(running, Proxy.objects.usable().count() or running))
+    browsers = _browsers()
     looks = numbers * min(photo_limit, _LOOKS)
     return Estimate(
         pages=round(searches + cards),
-        time=(searches + cards) * max(settings.PAGE_INTERVAL, _FASTEST_PAGE) / browsers,
+        time=(searches + cards) * _page_time() / browsers,
         browsers=browsers,
         megabytes=searches * _SEARCH_MB + cards * _CARD_MB + looks * PHOTOS_PER_REQUEST * _PHOTO_MB,
         dollars=token_cost(*_tokens(numbers, looks)) if ai.is_on() else None,
     )
+
+
+@dataclass(frozen=True)
+class Budget:
+    """The pages a day that search every part once in so many days."""
+
+    pages_a_day: int
+    days: int
+
+
+@dataclass(frozen=True)
+class WatchEstimate:
+    """A day of a watch, once every part has been measured."""
+
+    pages_a_day: int
+    time: timedelta
+    browsers: int
+    megabytes: float
+    # The fewest fixed addresses that can load those pages within a day.
+    proxies: int
+    # Whether the interval can be kept, and the pages a day that keep it.
+    fits: bool
+    enough: int
+    # How old answers get: the interval, or more if the list does not fit.
+    oldest_days: int
+    # The browsers, and not the daily most, are what keeps the list from fitting.
+    lacks_browsers: bool
+    # What a larger budget would buy. None for a daily watch that fits.
+    larger: Budget | None
+
+
+def estimate_watch(
+    parts: int, days: int, most_pages: int | None = None, other_numbers: int = 0, cards_each: float | None = None
+) -> WatchEstimate:
+    """`cards_each` is for a watch that reads more cards than a refresh does. Pages spent on demand are left out."""
+    searches = (parts + other_numbers) * _usual_pages(None)[0]
+    cards = parts * (_CARDS_IN_A_REFRESH if cards_each is None else cards_each)
+    whole_pass = round(searches + cards)
+    browsers = _browsers()
+    can_load = max(1, int(browsers * _DAY / _page_time()))
+    enough = math.ceil(whole_pass / days)
+    pages = min(enough, most_pages or enough, can_load)
+    fits = pages == enough
+    shorter = days // 2 if fits else days
+    pages_of_an_address = _DAY / _page_time() * (_ADDRESS_WORKS / (_ADDRESS_WORKS + _ADDRESS_RESTS))
+    return WatchEstimate(
+        pages_a_day=pages,
+        time=pages * _page_time() / browsers,
+        browsers=browsers,
+        megabytes=(searches * _SEARCH_MB + cards * _CARD_MB) * pages / max(whole_pass, 1),
+        proxies=math.ceil(pages / pages_of_an_address),
+        fits=fits,
+        enough=enough,
+        oldest_days=days if fits else math.ceil(whole_pass / pages),
+        lacks_browsers=not fits and pages == can_load,
+        larger=Budget(math.ceil(whole_pass / shorter), shorter) if shorter and parts else None,
+    )
+
+
+def usual_cards(card_limit: int | None) -> float:
+    """How many cards a part takes when all are read, up to this limit."""
+    return _usual_pages(card_limit)[1]
+
+
+def _browsers() -> int:
+    running = Worker.objects.alive().filter(kind=Worker.Kind.BROWSER).count() or settings.TOTAL_BROWSER_WORKERS
+    return max(1, min(running, Proxy.objects.usable().count() or running))
+
+
+def _page_time() -> timedelta:
+    return max(settings.PAGE_INTERVAL, _FASTEST_PAGE)
 
 
 def open_work_ai_cost() -> tuple[int, float]:
