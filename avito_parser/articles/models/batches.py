@@ -48,6 +48,12 @@ TRANSITIONS = [
 ]
 
 
+class BatchQuerySet(models.QuerySet["Batch"]):
+    def own(self) -> "BatchQuerySet":
+        """Those that the user asked for: all but the turns of a watch."""
+        return self.exclude(kind=Batch.Kind.WATCH)
+
+
 class Batch(Options):
     """An order to measure some parts, and the record of what came of it."""
 
@@ -85,8 +91,13 @@ class Batch(Options):
     # Once it has loaded this many pages, its open tasks wait.
     page_limit = models.PositiveIntegerField(_("most pages"), null=True, blank=True)
     pages = models.PositiveIntegerField(_("pages loaded"), db_default=0)
+    # If a watch's turn outlasts its day: the last day that it was open at the start of, and its pages by then.
+    carried_on = models.DateField(null=True, editable=False)
+    carried_pages = models.PositiveIntegerField(db_default=0, editable=False)
     tokens_read = models.PositiveBigIntegerField(_("AI tokens in"), default=0)
     tokens_written = models.PositiveBigIntegerField(_("AI tokens out"), default=0)
+
+    objects = BatchQuerySet.as_manager()
 
     class Meta:
         verbose_name = _("batch")
