@@ -1,4 +1,4 @@
-"""Which batches are open, and what can be done to one that is: cancel it, move it in the queues, change its AI plan."""
+"""Which batches are open, and what can be done to one that is: cancel it, or change its priority or its limits."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -14,6 +14,7 @@ from avito_parser.fleet import database
 from avito_parser.fleet.models import LONGEST_WAIT
 from avito_parser.parsing.cards import WAITING, fold_requests
 from avito_parser.parsing.models import CardRequest, CatalogTask, ObjectTask, TaskStatus
+from avito_parser.parsing.page_limits import AT_LIMIT, unpark
 from avito_parser.shops.search.jobs import cancel_jobs
 from avito_parser.shops.search.runner import pending_queries
 from avito_parser.validation.answers import judge_article
@@ -33,6 +34,32 @@ def open_batches() -> QuerySet[Batch]:
 def batches_with_openness() -> QuerySet[Any]:
     """Each has `is_open`."""
     return Batch.objects.annotate(is_open=Exists(open_batches().filter(pk=OuterRef("pk"))))
+
+
+def at_their_limit() -> QuerySet[Batch]:
+    """The open batches that have loaded their most pages."""
+    return open_batches().filter(AT_LIMIT)
+
+
+def waiting_at_their_limit() -> QuerySet[Batch]:
+    """Those of them in which nothing more will happen: what was loaded is judged, and no page is in flight."""
+    cards_in_flight = ObjectTask.objects.filter(worker__isnull=False).values("listing")
+    return at_their_limit().filter(
+        ~Exists(CatalogTask.objects.filter(batch=OuterRef("pk"), worker__isnull=False)),
+        ~Exists(CardRequest.objects.filter(WAITING, batch=OuterRef("pk"), listing__in=cards_in_flight)),
+        ~Exists(Article.objects.filter(NEEDS_VALIDATOR, batch=OuterRef("pk"))),
+        ~Exists(pending_queries().filter(job__batch=OuterRef("pk"))),
+    )
+
+
+@transaction.atomic
+def raise_page_limit(batch: Batch, limit: int | None) -> None:
+    """Let the batch go on until it has loaded this many pages in all. None lifts the limit."""
+    database.lock(database.FLEET_LOCK)
+    Batch.objects.filter(pk=batch.pk).update(page_limit=limit)
+    batch.page_limit = limit
+    with database.without_nested_loops():
+        unpark(batch)
 
 
 def cancel(batches: QuerySet[Batch], *, keep_repeats: bool = False) -> int:

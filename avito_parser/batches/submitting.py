@@ -11,6 +11,7 @@ from avito_parser.articles.brands import load_brands
 from avito_parser.articles.importing import PriceList, Source
 from avito_parser.articles.lists import ListUpdate, drop_unused_uploads, save_notes
 from avito_parser.articles.models import MEASURED_STATES, ROW_FIELDS, Article, Batch, ListRow, Part, PartList, Upload
+from avito_parser.articles.waves import place_of, wave_at
 from avito_parser.batches.controls import cancel, open_batches
 from avito_parser.batches.queries import Queries, Query
 from avito_parser.common.chunks import chunked
@@ -85,12 +86,15 @@ def in_order(rows: QuerySet[Any]) -> QuerySet[Any]:
 def queue_searches(batch: Batch, rows: QuerySet[Any]) -> None:
     """Give the batch an article for each of these rows of a list or of another batch.
 
-    Parts with the same queries share a search, which has their first row's spelling.
+    Articles keep the rows' order, and are measured in that of `place_of`. Parts with the same queries share a search,
+    which has their first row's spelling and the earliest of their places.
     """
     common = {"batch": batch.pk, "priority": batch.priority}
     brands = load_brands()
     search_ids: dict[Hashable, int] = {}
-    values = in_order(rows).values_list(*ROW_FIELDS, "part__number", "part__brand", named=True)
+    search_places: dict[int, int] = {}
+    placed = in_order(rows).annotate(queue_place=place_of(rows))
+    values = placed.values_list(*ROW_FIELDS, "part__number", "part__brand", "queue_place", named=True)
     for some in chunked(values.iterator()):
         queries = Queries((row.part_id for row in some), brands, batch.searches_cross_numbers)
         keys = []
@@ -101,21 +105,28 @@ def queue_searches(batch: Batch, rows: QuerySet[Any]) -> None:
             if key not in search_ids:
                 new.setdefault(key, of_row)
         search_ids |= zip(new, _add_searches(batch, list(new.values())), strict=True)
-        articles = ((*row[: len(ROW_FIELDS)], search_ids[key]) for row, key in zip(some, keys, strict=True))
-        database.copy_rows(Article, (*ROW_FIELDS, "search"), articles, **common)
+        articles = []
+        for row, key in zip(some, keys, strict=True):
+            search_id, place = search_ids[key], row.queue_place
+            search_places[search_id] = min(place, search_places.get(search_id, place))
+            articles.append((*row[: len(ROW_FIELDS)], search_id, wave_at(batch, place)))
+        database.copy_rows(Article, (*ROW_FIELDS, "search", "wave"), articles, **common)
+    # Within a wave, tasks are claimed by their ids.
+    in_turn = sorted(search_places, key=search_places.__getitem__)
+    tasks = ((search_id, wave_at(batch, search_places[search_id])) for search_id in in_turn)
+    database.copy_rows(CatalogTask, ("search", "wave"), tasks, **common)
     if batch.shop_days is not None:
         ask_for_batch(batch)
 
 
 def _add_searches(batch: Batch, searches: Sequence[Sequence[Query]]) -> list[int]:
-    """Store each with its task, and give their ids."""
+    """Store them, and give their ids."""
     ids = database.next_ids(Search, len(searches))
     rows = (
         (search_id, queries[0].text, [query.text for query in queries], [query.number for query in queries])
         for search_id, queries in zip(ids, searches, strict=True)
     )
     database.copy_rows(Search, ("id", "query", "queries", "numbers"), rows, path=batch.search_path)
-    database.copy_rows(CatalogTask, ["search"], zip(ids), batch=batch.pk, priority=batch.priority)
     return ids
 
 

@@ -11,10 +11,11 @@ from typing import Any
 
 from django.conf import settings
 from django.db.models import Exists, F, OuterRef, Q, QuerySet, Subquery, Sum
-from django.db.models.functions import Now
+from django.db.models.functions import Greatest, Least, Now
 from django.db.models.lookups import IsNull
 
 from avito_parser.articles.models import Article, Batch
+from avito_parser.articles.waves import first_wave
 from avito_parser.fleet import database
 from avito_parser.parsing.models import (
     CardRequest,
@@ -79,7 +80,10 @@ def request_cards(batch: Batch, listing_ids: Sequence[int], article: Article | N
         requests.append(request)
     CardRequest.objects.bulk_create(requests)
     wanted = [request.listing_id for request in requests if request.outcome == CardRequest.Outcome.WAITING]
-    _queue_tasks(wanted, article.priority if article else batch.priority)
+    if article:
+        _queue_tasks(wanted, article.priority, article.wave)
+    else:
+        _queue_tasks(wanted, batch.priority, first_wave(batch))
     return requests
 
 
@@ -91,11 +95,12 @@ def _fresh_cards() -> QuerySet[Snapshot]:
     return recent.filter(Q(views_per_day__isnull=False) | Q(views_total=None) | has_no_earlier).order_by("-id")
 
 
-def _queue_tasks(listing_ids: Sequence[int], priority: int) -> None:
-    tasks = (ObjectTask(listing_id=listing_id, priority=priority) for listing_id in listing_ids)
+def _queue_tasks(listing_ids: Sequence[int], priority: int, wave: int) -> None:
+    # Also those that seem to need no change, since a claim may be parking them right now.
+    shared = ObjectTask.objects.filter(listing__in=listing_ids, outcome="")
+    shared.update(priority=Greatest("priority", priority), wave=Least("wave", wave), is_parked=False)
+    tasks = (ObjectTask(listing_id=listing_id, priority=priority, wave=wave) for listing_id in listing_ids)
     ObjectTask.objects.bulk_create(tasks, ignore_conflicts=True)
-    queued_lower = ObjectTask.objects.filter(listing__in=listing_ids, outcome="", worker=None, priority__lt=priority)
-    queued_lower.update(priority=priority)
 
 
 def has_all_cards() -> IsNull:

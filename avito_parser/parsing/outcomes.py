@@ -9,10 +9,11 @@ from avito_parser.common.text import gettext_noop
 from avito_parser.fleet.pauses import allows_final_outcome
 from avito_parser.parsing import breaker
 from avito_parser.parsing.models import Task
+from avito_parser.parsing.page_limits import count_page, is_over_limit, payer_of
 from avito_parser.parsing.pages.values import Page, PageState
 from avito_parser.parsing.queue import count_trouble, own_trouble
 from avito_parser.parsing.visits import Visit
-from avito_parser.proxies.health import Fate, check_proxy_losses, judge_proxy
+from avito_parser.proxies.health import Answer, Fate, check_proxy_losses, judge_proxy
 from avito_parser.proxies.models import Proxy, Sign
 
 _GOOD_PROXIES_A_TASK_MAY_COST = 3
@@ -44,7 +45,19 @@ class Job(Protocol):
 
 def act_on(visit: Visit, job: Job, proxy: Proxy) -> None:
     """Call inside `worker.writing()`. Afterwards `is_held` tells whether the worker still has each of the two."""
-    page, answer = visit.page, visit.answer(is_wanted=job.expects(visit.page))
+    answer = visit.answer(is_wanted=job.expects(visit.page))
+    # Asked first, since nobody waits for a card once it is saved.
+    payer = payer_of(job.task)
+    _settle(visit, answer, job, proxy)
+    # A day offline, or with a lapsed proxy account, must use up no batch's pages.
+    if payer and visit.was_answered and answer.sign != Sign.PASSWORD:
+        count_page(payer)
+    if job.task.is_held and is_over_limit(job.task):
+        job.task.release()
+
+
+def _settle(visit: Visit, answer: Answer, job: Job, proxy: Proxy) -> None:
+    page = visit.page
     match answer.sign, judge_proxy(proxy, answer):
         case Sign.PAGE, _:
             _save(job, page)

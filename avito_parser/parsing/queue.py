@@ -4,14 +4,16 @@ from datetime import timedelta
 from typing import Any
 
 from django.conf import settings
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from avito_parser.fleet import database
 from avito_parser.fleet.models import LONGEST_WAIT, UNTROUBLED, Worker, lease, lock_next
 from avito_parser.parsing.models import CatalogTask, ObjectTask, Probe, Task, TaskStatus
+from avito_parser.parsing.models.tasks import IN_QUEUE, QUEUE_ORDER
+from avito_parser.parsing.page_limits import is_over_limit, park
 from avito_parser.proxies.pool import last_good_page_at
 
-# In the order in which they are tried at equal priority.
+# In the order in which they are tried within a wave.
 QUEUES: list[type[CatalogTask | ObjectTask]] = [CatalogTask, ObjectTask]
 TROUBLE_OVER: dict[str, Any] = {**UNTROUBLED, "last_trouble_at": None, "own_trouble": timedelta(0)}
 
@@ -23,9 +25,25 @@ def claim_task(worker: Worker) -> Task | None:
     best: Task | None = None
     with database.in_index_order():
         for queue in queues:
-            tasks: QuerySet[Any] = queue.objects.filter(outcome="").order_by("-priority", "id")
-            best = lock_next(tasks.filter(priority__gt=best.priority) if best else tasks) or best
+            tasks: QuerySet[Any] = queue.objects.filter(IN_QUEUE).order_by(*QUEUE_ORDER)
+            best = _lock_one_before(best, tasks) if best else _lock_first(tasks)
     return lease(best, worker)
+
+
+def _lock_one_before(rival: Task, tasks: QuerySet[Any]) -> Task:
+    """The first of these tasks if it goes before the rival, or else the rival.
+
+    Each condition is one range of the index. Joined by OR, they would be tested on the whole queue.
+    """
+    higher = Q(priority__gt=rival.priority)
+    earlier = Q(priority=rival.priority, wave__lt=rival.wave)
+    return _lock_first(tasks.filter(higher)) or _lock_first(tasks.filter(earlier)) or rival
+
+
+def _lock_first(tasks: QuerySet[Any]) -> Task | None:
+    while (task := lock_next(tasks)) and is_over_limit(task):
+        park(task)
+    return task
 
 
 def _has_room(queue: type[CatalogTask | ObjectTask], limit: int | None) -> bool:

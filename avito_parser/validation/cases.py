@@ -44,6 +44,8 @@ class Seen:
     awaits_card: bool = False
     # The card was read for a later measurement than the search's, so it has the last word even if it names no price.
     is_read_anew: bool = False
+    # The open article of a refresh started with the card, and did not ask for it.
+    is_inherited: bool = False
 
     @property
     def id(self) -> int:
@@ -184,20 +186,37 @@ def current_case(article: Article, least_price: int, provider: Provider) -> Case
     assert article.search, "only an article with a search is judged"
     sightings = _sightings(article)
     ids = [sighting.listing_id for sighting in sightings]
-    latest = Snapshot.objects.filter(listing__in=ids).order_by("listing", "-id").distinct("listing")
-    cards = {card.listing_id: card for card in Snapshot.objects.filter(pk__in=latest).select_related("text")}
+    cards = _cards_that_hold(sightings)
     removals = dict(Listing.objects.filter(pk__in=ids, removed_at__isnull=False).values_list("id", "removed_at"))
     listings = []
     for sighting in sightings:
         card = cards.get(sighting.listing_id)
-        if card and not _speaks_for(card, sighting):
-            card = None
         removed_at = removals.get(sighting.listing_id)
         removed = removed_at is not None and removed_at > sighting.seen_at
         card_failed = sighting.listing_id in article.failed_listings and not (card or removed)
         is_read_anew = card is not None and card.pk not in article.cards
         listings.append(Seen(sighting, card, removed, card_failed, is_read_anew=is_read_anew))
     return Case(article, article.search, listings, least_price, provider, is_current=True)
+
+
+def is_thrifty(batch: Batch) -> bool:
+    """Whether it loads no card whose earlier reading still holds."""
+    return batch.kind in Batch.THRIFTY and batch.cards_until_sure
+
+
+def cards_to_inherit(article: Article) -> list[int]:
+    """The ids of the readings that a refresh starts with. A listing that was found removed has to be read again."""
+    cards = _cards_that_hold(_sightings(article))
+    standing = Listing.objects.filter(pk__in=list(cards), removed_at=None).order_by("id")
+    return [cards[listing_id].pk for listing_id in standing.values_list("id", flat=True)]
+
+
+def _cards_that_hold(sightings: Sequence[Sighting]) -> dict[int, Snapshot]:
+    """By listing id, the latest card if it speaks for the listing as the search showed it."""
+    shown = {sighting.listing_id: sighting for sighting in sightings}
+    latest = Snapshot.objects.filter(listing__in=list(shown)).order_by("listing", "-id").distinct("listing")
+    cards = Snapshot.objects.filter(pk__in=latest).select_related("text")
+    return {card.listing_id: card for card in cards if _speaks_for(card, shown[card.listing_id])}
 
 
 def _speaks_for(card: Snapshot, sighting: Sighting) -> bool:
@@ -215,6 +234,8 @@ def listings_of(article: Article) -> list[Seen]:
     outcomes |= {request.listing: request.outcome for request in requests}
     card_ids = [*article.cards, *(request.card for request in requests if request.card)]
     cards = {card.listing_id: card for card in Snapshot.objects.filter(pk__in=card_ids).select_related("text")}
+    may_inherit = is_thrifty(article.batch) and article.state in OPEN_STATES
+    inherited = {card.listing_id for card in cards.values() if may_inherit and card.pk in article.cards}
     return [
         Seen(
             sighting,
@@ -223,6 +244,7 @@ def listings_of(article: Article) -> list[Seen]:
             card_failed=outcomes.get(sighting.listing_id) == CardRequest.Outcome.FAILED,
             awaits_card=outcomes.get(sighting.listing_id) == CardRequest.Outcome.WAITING,
             is_read_anew=_is_of_cards(article.batch),
+            is_inherited=sighting.listing_id in inherited,
         )
         for sighting in _sightings(article)
     ]

@@ -93,7 +93,8 @@ def _worth_reading(trial: Trial) -> list[Judged]:
 
 def _next_to_be_sure(trial: Trial, rising: Sequence[Judged]) -> list[Judged]:
     """One at a time, since any card may be the last that is needed. The last is of an offer in stock."""
-    chances_given = sum(_is_doubtful(each) and each.seen.was_asked_for for each in trial.listings)
+    asked_for = [each for each in trial.listings if each.seen.was_asked_for and not each.seen.is_inherited]
+    chances_given = sum(map(_is_doubtful, asked_for))
     for each in rising:
         if each.seen.was_asked_for:
             if each.verdict.confirmed and not each.verdict.is_to_order:

@@ -24,13 +24,14 @@ from avito_parser.validation.ai import LISTINGS_PER_REQUEST, Inquiry, TooSlow, a
 from avito_parser.validation.ai_answers import MISSING, remember_text_verdicts
 from avito_parser.validation.ai_bounds import BoundedModel, Held, is_stage_held, over_budget
 from avito_parser.validation.answers import derive, save_record
-from avito_parser.validation.cases import Seen, case_of, priced
+from avito_parser.validation.cases import Seen, cards_to_inherit, case_of, is_thrifty, priced
 from avito_parser.validation.current import notice_edits, refresh_next
-from avito_parser.validation.judging import Trial
+from avito_parser.validation.judging import Judged, Trial
 from avito_parser.validation.models import StalePart
 from avito_parser.validation.photo_check import look_at, next_to_look_at
 from avito_parser.validation.rounds import end_article, has_cards_to_come, start_round
 from avito_parser.validation.rules.sought import Wanted
+from avito_parser.validation.verdicts import Stage
 
 logger = logging.getLogger(__name__)
 
@@ -130,14 +131,17 @@ def _validate(me: Worker, article: Article, model: BoundedModel | None, provider
 
 def _claim(me: Worker, which: Q) -> Article | None:
     """Those that have met trouble go last, since each may take a whole timeout again."""
-    waiting = Article.objects.filter(NEEDS_VALIDATOR, which).order_by("-priority", "id")
+    waiting = Article.objects.filter(NEEDS_VALIDATOR, which).order_by("-priority", "wave", "id")
     with database.in_index_order():
         claimed = lease(lock_next(waiting.filter(troubled_since=None)) or lock_next(waiting), me)
     if not claimed:
         return None
-    if claimed.state == State.CATALOG_PARSED:
-        claimed.move_to(State.VALIDATING)
-    return Article.objects.select_related("batch", "search", "part").get(pk=claimed.pk)
+    article = Article.objects.select_related("batch", "search", "part").get(pk=claimed.pk)
+    if article.state == State.CATALOG_PARSED:
+        if is_thrifty(article.batch):
+            article.write(cards=cards_to_inherit(article))
+        article.move_to(State.VALIDATING)
+    return article
 
 
 def _as_learnt(trial: Trial) -> Wanted:
@@ -191,10 +195,17 @@ def _conclude(trial: Trial) -> None:
     article = trial.case.article
     article.release(awaits_validator=False, **UNTROUBLED)
     if article.state == State.VALIDATING:
-        passed = sum(each.verdict.passed is True for each in trial.listings)
+        passed = sum(map(_passes_in_search, trial.listings))
         logger.info("%s: %d of %d listings passed", article, passed, len(trial.listings))
         if passed < settings.MIN_PASSED_LISTINGS:
             end_article(article, State.REJECTED)
             return
         article.move_to(State.VALIDATED)
     start_round(trial)
+
+
+def _passes_in_search(listing: Judged) -> bool:
+    """Too few passing is decided before any card, so one that a refresh starts with does not count against it."""
+    if listing.seen.is_inherited and listing.verdict.rejected_by == Stage.CARD:
+        return True
+    return listing.verdict.passed is True

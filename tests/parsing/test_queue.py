@@ -108,12 +108,13 @@ def test_searches_validations_and_cards_that_share_listings_neither_deadlock_nor
     assert Snapshot.objects.count() == Sighting.objects.values("listing").distinct().count()
 
 
-def test_priority_goes_first_and_then_searches_before_cards(db):
+def test_priority_goes_first_and_then_the_older_batch(db):
     add_items(1)
     add_numbers("LOW100")
     add_items(2, priority=5)
+    add_items(3)
     order = [job.url.rpartition("/")[2][-22:] for job in claim_all(claim_job)]
-    assert [url if url.isdigit() else "search" for url in order] == ["2", "search", "1"]
+    assert [url if url.isdigit() else "search" for url in order] == ["2", "1", "search", "3"]
 
 
 def expire(hand):

@@ -20,8 +20,16 @@ class TaskStatus(models.TextChoices):
     CANCELLED = "cancelled", _("cancelled")
 
 
+IN_QUEUE = Q(outcome="", is_parked=False)
+QUEUE_ORDER = ("-priority", "wave", "id")
+
+
 class Task(Leased):
     priority = models.SmallIntegerField(_("priority"), default=0)
+    # The earliest among the articles that wait for it.
+    wave = models.BigIntegerField(db_default=0, editable=False)
+    # Every batch that waits for it is at its limit of pages.
+    is_parked = models.BooleanField(db_default=False, editable=False)
     # Empty while the task is open. Whether it is then pending or processing follows from its lease alone.
     outcome = models.CharField(_("outcome"), choices=TaskStatus.choices[2:], blank=True)
     status = models.GeneratedField(
@@ -55,7 +63,7 @@ def _queue_indexes() -> list[models.Index]:
     # Partial, so that finished rows cost a claim nothing.
     return [
         held_index(),
-        models.Index(fields=["-priority", "id"], condition=Q(outcome=""), name="%(class)s_queue"),
+        models.Index(fields=["is_parked", *QUEUE_ORDER], condition=Q(outcome=""), name="%(class)s_queue"),
         models.Index(fields=["finished_at"], name="%(class)s_finished"),
         models.Index(fields=["id"], condition=Q(outcome="failed"), name="%(class)s_failed"),
     ]
