@@ -56,7 +56,7 @@ def test_the_dearest_wave_is_answered_first_and_the_report_keeps_the_files_order
     assert list(answers(batch)) == IN_FILE
 
 
-@pytest.mark.parametrize(("query", "order"), [({}, BY_MONEY), ({"sort": "-id"}, IN_FILE[::-1])])
+@pytest.mark.parametrize(("query", "order"), [({}, BY_MONEY), ({"sort": "number"}, sorted(IN_FILE))])
 def test_only_a_filters_explicit_sort_overrides_the_money(db, query, order):
     batch = add_numbers(*FILE)
     assert queued(measure_again(batch, ReportFilter(query).apply(report_rows(batch)))) == order
