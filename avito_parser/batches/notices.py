@@ -4,14 +4,14 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import CharField, Value
+from django.db.models import CharField, Exists, OuterRef, Value
 from django.db.models.functions import Cast, Concat, Now
 from django.utils import translation
 from django.utils.translation import gettext as _
 
-from avito_parser.articles.models import LONGEST_NAME, Batch
+from avito_parser.articles.models import LONGEST_NAME, Batch, PartList
 from avito_parser.batches.controls import open_batches
-from avito_parser.batches.digest import digest
+from avito_parser.batches.digest import digest, watch_digest
 from avito_parser.batches.holdups import explain_pause, no_usable_proxy
 from avito_parser.batches.models import Notice
 from avito_parser.batches.outcomes import OUTCOMES, count_outcomes
@@ -35,6 +35,10 @@ _WATCHED = "last look"
 _TROUBLE = "trouble: "
 # When nobody has looked for this long, batches that ended meanwhile are old news.
 _UNWATCHED = timedelta(minutes=10)
+_DIGEST = "digest "
+_BETWEEN_DIGESTS = timedelta(days=1)
+# A part's end is dated a little before it is committed, so the last moments are left to the next digest.
+_SETTLING = timedelta(minutes=1)
 
 
 @transaction.atomic
@@ -42,13 +46,13 @@ def take_news(*, stalls: bool = True) -> list[str]:
     """The messages that are due. Whoever gets one must send it, as nobody else will get it."""
     database.lock("notices")
     with translation.override(settings.NOTIFY_LANGUAGE):
-        return [*_ended_batches(), *_new_troubles(stalls)]
+        return [*_ended_batches(), *_due_digests(), *_new_troubles(stalls)]
 
 
 def _ended_batches() -> list[str]:
     watched = Notice.objects.filter(key=_WATCHED, noted_at__gt=Now() - _UNWATCHED).exists()
     Notice.objects.update_or_create(key=_WATCHED, defaults={"noted_at": Now()})
-    batches = Batch.objects.annotate(key=Concat(Value("batch "), Cast("id", CharField())))
+    batches = Batch.objects.own().annotate(key=Concat(Value("batch "), Cast("id", CharField())))
     Notice.objects.filter(key__startswith="batch ").exclude(key__in=batches.values("key")).delete()
     ended = list(batches.exclude(key__in=Notice.objects.values("key")).exclude(pk__in=open_batches()).order_by("id"))
     Notice.objects.bulk_create(Notice(key=batch.key) for batch in ended)
@@ -71,6 +75,24 @@ def _describe(batch: Batch) -> str:
     if stopped:
         counts.append(_("Shop lookups not made: %d") % stopped)
     return "\n".join([ending % {"id": batch.pk, "name": one_line(batch.name)[:LONGEST_NAME]}, *counts, *digest(batch)])
+
+
+def _due_digests() -> list[str]:
+    """A list's notice is dated with the moment up to which its watch's work has been told."""
+    # Not only the lists that are watched now: the last day of a watch is told too.
+    turns = Batch.objects.filter(part_list=OuterRef("pk"), kind=Batch.Kind.WATCH)
+    lists = {f"{_DIGEST}{each.pk}": each for each in PartList.objects.filter(Exists(turns)).order_by("id")}
+    notices = Notice.objects.filter(key__startswith=_DIGEST)
+    notices.exclude(key__in=lists).delete()
+    for key in lists.keys() - set(notices.values_list("key", flat=True)):
+        Notice.objects.create(key=key, noted_at=Now() - _SETTLING)
+    due = notices.annotate(until=Now() - _SETTLING).filter(noted_at__lte=Now() - _SETTLING - _BETWEEN_DIGESTS)
+    digests = []
+    for notice in due.order_by("id"):
+        if lines := watch_digest(lists[notice.key], notice.noted_at, notice.until):
+            digests.append("\n".join(lines))
+        notices.filter(pk=notice.pk).update(noted_at=notice.until)
+    return digests
 
 
 def _new_troubles(stalls: bool) -> list[str]:
