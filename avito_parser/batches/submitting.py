@@ -153,8 +153,8 @@ def queue_cards(batch: Batch, listing_ids: Sequence[int]) -> None:
 
 
 def find_batch(batch_id: int | None) -> Batch:
-    """That batch, or the newest."""
-    batch = (Batch.objects.all() if batch_id is None else Batch.objects.filter(pk=batch_id)).last()
+    """That batch, or the newest that is not a turn of a watch."""
+    batch = (Batch.objects.own() if batch_id is None else Batch.objects.filter(pk=batch_id)).last()
     if not batch:
         raise OperatorError("There is no batch yet." if batch_id is None else f"There is no batch {batch_id}.")
     return batch

@@ -58,7 +58,7 @@ def test_good_searches_do_not_hide_a_redesign_of_cards(hand):
         hand.meet(UNKNOWN)
         if index < 4:
             hand.market.stock(f"N{index:05}", good=1)
-            add_numbers(f"N{index:05}")
+            add_numbers(f"N{index:05}", priority=1)
             hand.meet(hand.true_page())
     assert "5 cards" in current_pause().reason
 
