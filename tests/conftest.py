@@ -12,9 +12,13 @@ from django.conf import settings
 from django.db import connection
 from hypothesis import settings as hypothesis_settings
 
+from avito_parser.articles.models import Brand
+from avito_parser.common.brands import built_in_groups
 from avito_parser.launch.prepare import embedded_postgres, prepare_data_folder, start_database
 from avito_parser.sandbox.market import Market
 from avito_parser.sandbox.world import Sandbox
+from avito_parser.validation.models import StopWord
+from avito_parser.validation.rules.rulebook import built_in
 from tests.support.installation import Installation
 
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
@@ -107,4 +111,12 @@ def attached(sandbox, transactional_db):
 
 @pytest.fixture
 def market(db):
+    # A test with real transactions empties the tables, and so leaves the next one without the built-in rules.
+    if not StopWord.objects.exists():
+        groups = built_in_groups()
+        StopWord.objects.bulk_create(StopWord(text=text, kind=kind) for text, kind in built_in("words"))
+        Brand.objects.bulk_create(
+            Brand(names=names, kind=kind, group=groups.get(names.split("/")[0], ""))
+            for names, kind in built_in("brands")
+        )
     return Market()

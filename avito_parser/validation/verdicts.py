@@ -83,7 +83,8 @@ class Verdict:
 
     def as_json(self) -> dict[str, Any]:
         """Without the values that are the default, to save room."""
-        return {name: value for name, value in vars(self).items() if value != _DEFAULTS[name]}
+        values = vars(self) | {"signals": [list(signal) for signal in self.signals] or ()}
+        return {name: value for name, value in values.items() if value != _DEFAULTS[name]}
 
     @classmethod
     def of_json(cls, stored: dict[str, Any]) -> Self:

@@ -13,7 +13,9 @@ from tests.support.rows import add_numbers
 def test_every_route_is_behind_a_login_or_a_token(client, db):
     for _view, pattern, *_names in extract_views_from_urlpatterns(get_resolver().url_patterns):
         url = simplify_regex(pattern).replace("\\", "").replace("<label>", "search-1").replace("<app_label>", "auth")
-        url = re.sub(r"<[^>]+>", "1", url.replace("<kind>", "png" if "kept" in url else "csv"))
+        url = re.sub(
+            r"<[^>]+>", "1", url.replace("<market>", "used").replace("<kind>", "png" if "kept" in url else "csv")
+        )
         if url in ("/admin/login/", "/api/", "/internal/", "/parser/health"):
             continue
         answers = [answer for answer in (client.get(url), client.post(url)) if answer.status_code != 405]

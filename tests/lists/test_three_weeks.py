@@ -4,7 +4,7 @@ from functools import partial
 
 from playwright.sync_api import expect
 
-from avito_parser.articles.models import Batch, Brand, PartList
+from avito_parser.articles.models import Batch, PartList
 from avito_parser.sandbox.market import Ad
 from tests.support.browsing import browse
 from tests.support.clock import let_days_pass
@@ -42,11 +42,6 @@ def test_a_list_lives_three_weeks(transactional_db, market, admin_client, live_s
             market.add(number, Ad(7 * 10**9 + base + place, f"{name} {number}", base + 10 * place, seller))
     cheapest_disc, second_disc = market.search(DISC)[:2]
     add_proxies()
-    # Tests with real transactions empty the tables, the built-in brands included.
-    Brand.objects.all().delete()
-    Brand.objects.bulk_create(
-        Brand(names=name, kind="car_maker", group="VAG") for name in ("VAG", "Audi", "Volkswagen")
-    )
 
     first_file = ["Артикул;Бренд;Закупка;Розница", f"{DISC};VAG;300;515", f"{PUMP};VAG;400;690"]
     in_the_console(lambda page: upload(page, *first_file, button="Queue the batch"))
