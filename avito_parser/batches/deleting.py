@@ -9,9 +9,10 @@ from django.db.models import Exists, OuterRef, QuerySet
 from django.db.models.functions import Coalesce, Now
 
 from avito_parser.articles.lists import drop_unused_uploads
-from avito_parser.articles.models import Article, Batch, ListRow, PartList, Upload, UploadRow
+from avito_parser.articles.models import Article, Batch, ListRow, Liveliness, PartList, Upload, UploadRow
 from avito_parser.batches.controls import cancel
 from avito_parser.batches.freeing import free_listings, in_steps, listings_in, prune_searches
+from avito_parser.batches.watches import end_watch
 from avito_parser.common import schedules
 from avito_parser.fleet import database
 from avito_parser.parsing.models import CardRequest, Listing, Search, Seller, TaskTally, ViewCount
@@ -28,8 +29,8 @@ _STEP_SECONDS = 2
 
 
 def delete_list(part_list: PartList) -> None:
-    """With its repeat and all its batches. Its parts keep their decisions, and what other lists have measured."""
-    schedules.set_repeat("repeat_list", part_list.pk, None)
+    """With its watch and all its batches. Its parts keep their decisions, and what other lists have measured."""
+    end_watch(part_list)
     # Someone may start another batch meanwhile.
     while not _delete_if_it_has_no_batch(part_list.pk):
         for batch in part_list.batches.order_by("-id"):
@@ -128,15 +129,14 @@ def clear_data(*, batches: bool, proxies: bool) -> None:
     database.lock(database.FLEET_LOCK)
     if batches:
         # Tasks, texts and results all hang on these. Ids are not reused, so a late worker cannot hit a new row.
-        emptied = (Article, Search, Listing, Seller, StalePart, TaskTally, ListRow, UploadRow, ViewCount)
+        emptied = (Article, Search, Listing, Seller, StalePart, TaskTally, ListRow, UploadRow, ViewCount, Liveliness)
         database.execute(f"TRUNCATE {', '.join(model._meta.db_table for model in emptied)} CASCADE")
         # Truncating the batches would also empty the shop searches that belong to none.
         cancel_jobs(batch__isnull=False)
         for model in (Batch, PartList, Upload):
             model.objects.all().delete()
-        for job in ("repeat_list", "repeat_batch"):
-            for row_id in schedules.schedules_of(job):
-                schedules.set_repeat(job, row_id, None)
+        for row_id in schedules.schedules_of("repeat_batch"):
+            schedules.set_repeat("repeat_batch", row_id, None)
     if proxies:
         # A blocked proxy that was forgotten could be imported again.
         Proxy.objects.usable().delete()

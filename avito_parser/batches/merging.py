@@ -8,7 +8,7 @@ from django.db.models import F, Model, QuerySet, Value
 from django.db.models.functions import Concat
 
 from avito_parser.articles.brands import load_brands
-from avito_parser.articles.models import Article, ListRow, OtherNumber, Part, PartList, UploadRow
+from avito_parser.articles.models import Article, ListRow, Liveliness, OtherNumber, Part, UploadRow, Watch
 from avito_parser.articles.parts import PARTS_LOCK
 from avito_parser.fleet import database
 from avito_parser.shops.models import ShopQuery
@@ -26,6 +26,7 @@ POINTING: Sequence[type[Model]] = (
     Answer,
     StalePart,
     OtherNumber,
+    Liveliness,
 )
 _MOVE = """
     UPDATE {table} SET part_id = merged.heir FROM unnest(%s::bigint[], %s::bigint[]) AS merged (id, heir)
@@ -65,16 +66,17 @@ def _merge(heirs: Mapping[int, int]) -> None:
     decisions = ListingDecision.objects.order_by("-created_at", "-id")
     _keep_first(decisions, heirs, "listing_id")
     _keep_first(OtherNumber.objects.order_by("id"), heirs, "normalized")
+    _keep_first(Liveliness.objects.order_by("-days"), heirs)
     answers = current_answers().order_by(F("measured_at").desc(nulls_last=True))
     _keep_first(answers, heirs, "search_path", "least_price")
     # A validator that is at work on one would write for a part that is gone. The next one takes it up.
     Article.objects.filter(part__in=list(heirs), worker__isnull=False).update(worker=None)
     for model in POINTING:
         database.execute(_MOVE.format(table=model._meta.db_table), list(heirs), list(heirs.values()))
-    for part_list in PartList.objects.filter(repeat_parts__overlap=list(heirs)):
-        repeated = [heirs.get(part_id, part_id) for part_id in part_list.repeat_parts or ()]
-        part_list.repeat_parts = list(dict.fromkeys(repeated))
-        part_list.save(update_fields=["repeat_parts"])
+    for watch in Watch.objects.filter(parts__overlap=list(heirs)):
+        watched = [heirs.get(part_id, part_id) for part_id in watch.parts or ()]
+        watch.parts = list(dict.fromkeys(watched))
+        watch.save(update_fields=["parts"])
     database.delete_rows(Part.objects.filter(pk__in=list(heirs)))
     mark_stale(Part.objects.filter(pk__in=list(heirs.values())), "id")
 

@@ -11,13 +11,14 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from avito_parser.articles.models import JUST_TAKEN, NEEDS_VALIDATOR, OPEN_STATES, Article, Batch
-from avito_parser.batches.controls import open_batches
+from avito_parser.batches.controls import open_batches, waiting_at_their_limit
 from avito_parser.batches.holdups import Holdup, Remedy, explain_pause, no_usable_proxy, what_proxies_meet
 from avito_parser.common import disk
 from avito_parser.fleet import ai, database, pauses
 from avito_parser.fleet.models import Pause, Worker
 from avito_parser.fleet.pauses import current_pause, last_lifted_at
 from avito_parser.parsing.captcha import relay
+from avito_parser.parsing.page_limits import wanted_tasks
 from avito_parser.parsing.queue import QUEUES
 from avito_parser.proxies.models import Proxy
 from avito_parser.proxies.pool import last_good_page_at
@@ -33,12 +34,17 @@ _GOOD_PAGE_LASTS = timedelta(seconds=30)
 _LONGEST_SILENCE = timedelta(seconds=35)
 
 
+def working_batches() -> QuerySet[Batch]:
+    """The open ones, but for those that only wait at their limit of pages."""
+    return open_batches().exclude(pk__in=waiting_at_their_limit())
+
+
 def has_open_work() -> bool:
-    return open_batches().exists() or StalePart.objects.exists()
+    return working_batches().exists() or StalePart.objects.exists()
 
 
 def has_open_tasks() -> bool:
-    return any(queue.objects.filter(outcome="").exists() for queue in QUEUES)
+    return any(wanted_tasks(queue).exists() for queue in QUEUES)
 
 
 def is_stalled(since: datetime = _AGES) -> bool:
@@ -51,7 +57,7 @@ def is_stalled(since: datetime = _AGES) -> bool:
         last_good_page_at(),
         last_lifted_at(),
         Article.objects.exclude(state__in=JUST_TAKEN).aggregate(latest=Max("state_changed_at"))["latest"],
-        Batch.objects.aggregate(latest=Max("created_at"))["latest"],
+        Batch.objects.order_by("id").values_list("created_at", flat=True).last(),
     ]
     return database.now() - max(filter(None, moments)) > settings.STALL_TIMEOUT
 
@@ -122,7 +128,7 @@ def _batches_lookups() -> QuerySet[ShopQuery]:
 def _are_only_lookups_left() -> bool:
     if not _batches_lookups().exists() or has_open_tasks():
         return False
-    return not Article.objects.filter(state__in=OPEN_STATES).exists()
+    return not Article.objects.filter(state__in=OPEN_STATES).exclude(batch__in=waiting_at_their_limit()).exists()
 
 
 def running_workers() -> QuerySet[Worker]:
@@ -194,7 +200,7 @@ def _why_no_pages(running: set[str]) -> Holdup | None:
         return replace(cause, text=f"{cause.text} {rest}") if cause else Holdup(rest, (Remedy.RESUME,))
     if cause:
         return cause
-    if not any(queue.objects.filter(outcome="", ready_at__lte=Now()).exists() for queue in QUEUES):
+    if not any(wanted_tasks(queue).filter(ready_at__lte=Now()).exists() for queue in QUEUES):
         text = _("The pages that are left keep failing to load, and are waiting for another try.")
         return Holdup(text, (Remedy.RESUME, Remedy.PROBE))
     return None
@@ -252,7 +258,7 @@ def resume_and_wake() -> tuple[bool, int]:
 
 def _resting() -> list[QuerySet]:
     waiting = [Proxy.objects.usable(), Article.objects.filter(NEEDS_VALIDATOR)]
-    return [rows.filter(ready_at__gt=Now()) for rows in (*waiting, *(q.objects.filter(outcome="") for q in QUEUES))]
+    return [rows.filter(ready_at__gt=Now()) for rows in (*waiting, *map(wanted_tasks, QUEUES))]
 
 
 def can_resume() -> bool:

@@ -10,7 +10,7 @@ from django.db.models.lookups import IsNull
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from avito_parser.articles.models import Article, Batch
+from avito_parser.articles.models import Article, Batch, Watch
 from avito_parser.batches.controls import open_batches
 from avito_parser.batches.freeing import (
     drop_cards_of_ids,
@@ -20,7 +20,6 @@ from avito_parser.batches.freeing import (
     listings_in,
     prune_searches,
 )
-from avito_parser.common import schedules
 from avito_parser.fleet import database
 from avito_parser.parsing.models import CardRequest, Search
 from avito_parser.validation.models import Answer
@@ -62,20 +61,20 @@ def _prune_if_still_unneeded(search_ids: Sequence[int]) -> None:
 
 
 def _unneeded_searches() -> QuerySet[Search]:
-    """Those that only pruned batches use, but for the latest of a part on a list that is repeated.
+    """Those that only pruned batches use, but for the latest of a part on a list that is watched.
 
     Its two latest are spared since the current answer may rest on a search in doubt, and its two latest whole ones
     since the changes are between those.
     """
     users = Article.objects.filter(search=OuterRef("pk"))
     is_among_latest = _has_under_two_later(search__is_whole=True) & Q(search__is_whole=True) | _has_under_two_later()
-    repeated = users.filter(
+    watched = users.filter(
         is_among_latest,
         search__ended_at__isnull=False,
-        part__rows__part_list__in=list(schedules.schedules_of("repeat_list")),
+        part__rows__part_list__in=Watch.objects.values("part_list"),
         part__rows__part_list__search_path=OuterRef("path"),
     )
-    return Search.objects.filter(~Exists(users.filter(batch__pruned_at=None)), ~Exists(repeated), is_pruned=False)
+    return Search.objects.filter(~Exists(users.filter(batch__pruned_at=None)), ~Exists(watched), is_pruned=False)
 
 
 def _has_under_two_later(**which: bool) -> Q:

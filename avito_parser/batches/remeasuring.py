@@ -10,6 +10,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from avito_parser.articles.models import OPEN_STATES, ROW_FIELDS, Article, Batch, PartList, State
+from avito_parser.articles.waves import wave_of
 from avito_parser.batches.pruning import is_pruned
 from avito_parser.batches.retries import FAILED_ON_AVITO, ids_to_retry, lacks_a_lookup, parts_to_finish, parts_to_retry
 from avito_parser.batches.submitting import in_order, queue_cards, queue_searches
@@ -92,11 +93,13 @@ def _ask_shops_again(old: Batch, articles: QuerySet[Article]) -> Batch | None:
     return batch
 
 
-def search_again(old: Subject, what: str, rows: QuerySet[Any], kind: str = Batch.Kind.AGAIN) -> Batch | None:
+def search_again(
+    old: Subject, what: str, rows: QuerySet[Any], kind: str = Batch.Kind.AGAIN, **options: Any
+) -> Batch | None:
     """`what` goes into the new batch's name. There is none if there are no rows."""
     if not rows.exists():
         return None
-    batch = _successor(old, kind, what)
+    batch = _successor(old, kind, what, **options)
     queue_searches(batch, rows)
     return batch
 
@@ -111,7 +114,7 @@ def read_ids_again(old: Batch, what: str, ids: list[int]) -> Batch | None:
 
 
 @transaction.atomic
-def read_cards_again(old: Subject, rows: QuerySet[Any]) -> Batch | None:
+def read_cards_again(old: Subject, rows: QuerySet[Any], kind: str = Batch.Kind.CARDS, **options: Any) -> Batch | None:
     """Only the cards of the listings that each part's latest search found: the cheap way to see demand."""
     database.lock(database.FLEET_LOCK, shared=True)
     if isinstance(old, Batch) and is_pruned(old):
@@ -128,10 +131,10 @@ def read_cards_again(old: Subject, rows: QuerySet[Any]) -> Batch | None:
     chosen = in_order(rows).annotate(**basis).filter(basis_search__isnull=False)
     if not chosen.exists():
         return None
-    batch = _successor(old, Batch.Kind.CARDS, _("cards"), card_limit=old.card_limit or None, shop_days=None)
-    values = chosen.values_list(*ROW_FIELDS, *basis).iterator()
+    batch = _successor(old, kind, _("cards"), card_limit=old.card_limit or None, shop_days=None, **options)
+    values = chosen.values_list(*ROW_FIELDS, *basis, wave_of(batch, rows)).iterator()
     common = {"batch": batch.pk, "priority": batch.priority, "state": State.VALIDATED.value}
-    database.copy_rows(Article, (*ROW_FIELDS, "search", "ai_checked"), values, **common)
+    database.copy_rows(Article, (*ROW_FIELDS, "search", "ai_checked", "wave"), values, **common)
     return batch
 
 
@@ -157,6 +160,7 @@ def _copy_for_judging(old: Batch, batch: Batch, articles: QuerySet[Article]) -> 
         (*ROW_FIELDS, "ai_checked", "cards", "removed_listings", "failed_listings"),
         batch_id=batch.pk,
         priority=batch.priority,
+        wave=wave_of(batch, articles),
         search_id=Case(When(searched, F("search"))),
         state=Case(
             When(ended, F("state")), When(searched, Value(State.CATALOG_PARSED)), default=Value(State.CANCELLED)

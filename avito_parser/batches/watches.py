@@ -3,12 +3,12 @@
 from datetime import datetime
 
 from django.db import transaction
-from django.db.models import Case, F, Q, QuerySet, Sum, When
+from django.db.models import Case, F, IntegerField, Q, QuerySet, Sum, When
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from avito_parser.articles.models import MOST_PAGES_A_DAY, MOST_WATCH_DAYS, Batch, PartList, Watch
-from avito_parser.batches.controls import cancel, open_batches
+from avito_parser.batches.controls import cancel, open_batches, raise_page_limit
 from avito_parser.common.errors import OperatorError
 from avito_parser.fleet import database
 
@@ -36,8 +36,10 @@ def set_watch(part_list: PartList, every_days: int, pages_a_day: int | None = No
     if every_days != watch.every_days:
         watch.starts_at = None
     if pages_a_day != watch.pages_a_day:
+        watch.spent_until = None
         # The planner shares the new most out among them.
-        turns_of(part_list).filter(pk__in=open_batches()).update(page_limit=F("pages"))
+        for turn in open_batches().filter(pk__in=turns_of(part_list)):
+            raise_page_limit(turn, turn.pages)
     watch.every_days = every_days
     watch.pages_a_day = pages_a_day
     watch.query = query
@@ -73,7 +75,7 @@ def start_of_day(now: datetime) -> datetime:
 def pages_today(part_list: PartList) -> int:
     """What its watch has loaded since midnight."""
     midnight = start_of_day(database.now())
-    carried = Q(carried_on=midnight.date())
+    carried = Q(carried_at__gte=midnight)
     todays = turns_of(part_list).filter(carried | Q(created_at__gte=midnight))
-    pages = Case(When(carried, F("pages") - F("carried_pages")), default=F("pages"))
+    pages = Case(When(carried, F("pages") - F("carried_pages")), default=F("pages"), output_field=IntegerField())
     return todays.aggregate(spent=Sum(pages, default=0))["spent"]

@@ -11,8 +11,8 @@ from django.conf import settings
 from django.db import DatabaseError, InterfaceError, close_old_connections, connection
 from django.db.models import Sum
 
-from avito_parser.batches.controls import open_batches
-from avito_parser.batches.progress import has_open_work, why_work_cannot_go_on
+from avito_parser.batches.controls import waiting_at_their_limit
+from avito_parser.batches.progress import has_open_work, why_work_cannot_go_on, working_batches
 from avito_parser.batches.pruning import prune_due
 from avito_parser.common.errors import OperatorError
 from avito_parser.common.processes import end
@@ -22,6 +22,7 @@ from avito_parser.fleet.membership import DATABASE_ERRORS
 from avito_parser.launch.children import Child, local_workers
 from avito_parser.launch.jobs import has_jobs
 from avito_parser.launch.notifier import Notifier
+from avito_parser.launch.planner import Planner
 from avito_parser.launch.prepare import start_database
 from avito_parser.validation.current import notice_edits
 from avito_parser.validation.models import StalePart
@@ -44,6 +45,8 @@ def supervise(children: Sequence[Child], until_done: bool, runs_jobs: bool = Fal
     """The exit status."""
     started_at, notifier, pruner = database.now(), Notifier(), Pruner()
     judging = Judging()
+    planner = Planner(started_at if until_done else None)
+    planner.start()
     notifier.start()
     pruner.start()
     try:
@@ -51,7 +54,7 @@ def supervise(children: Sequence[Child], until_done: bool, runs_jobs: bool = Fal
             try:
                 beating = set(local_workers().alive().values_list("pid", flat=True))
                 may_end = until_done and not (runs_jobs and has_jobs(started_at))
-                if may_end and (status := status_if_over(started_at, judging)) is not None:
+                if may_end and (status := status_if_over(started_at, judging, planner)) is not None:
                     notifier.finish()
                     pruner.finish()
                     return status
@@ -88,17 +91,21 @@ class Judging:
         return monotonic() - self._moved_at > settings.STALL_TIMEOUT.total_seconds()
 
 
-def status_if_over(started_at: datetime, judging: Judging) -> int | None:
+def status_if_over(started_at: datetime, judging: Judging, planner: Planner) -> int | None:
     """The exit status of --until-done, or None while there is something to wait for."""
     judging.look()
     if not has_open_work():
-        logger.info("No work is open.")
+        # The planner's own thread may have queued a wave meanwhile.
+        if not planner.is_done() or has_open_work():
+            return None
+        is_held = waiting_at_their_limit().exists()
+        logger.info("The work that is left waits at its limit of pages." if is_held else "No work is open.")
         return 0
     # Judging needs no page, proxy or model, so it is finished whatever holds up the rest.
     if judging.has_parts and not judging.is_stalled:
         return None
     reason = why_work_cannot_go_on(started_at)
-    if not reason and judging.has_parts and not open_batches().exists():
+    if not reason and judging.has_parts and not working_batches().exists():
         reason = "Parts are left to judge, and no validator has judged one for STALL_TIMEOUT."
     if reason:
         logger.error("Work cannot go on. %s", reason)

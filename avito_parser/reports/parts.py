@@ -78,11 +78,12 @@ def history_of(part: Part) -> list[Point]:
         ended_at=F("article__state_changed_at"),
         batch_name=F("article__batch__name"),
         kind=F("article__batch__kind"),
+        is_for_demand=F("article__batch__is_for_demand"),
     )
     searches: dict[int, Point] = {}
     card_runs = []
     for row in rows:
-        if row["kind"] == Batch.Kind.CARDS:
+        if row["kind"] == Batch.Kind.CARDS or row["is_for_demand"]:
             card_runs.append(row | dict.fromkeys(_PRICES) | {"at": row["ended_at"], "is_cards_only": True})
         else:
             searches.setdefault(row["search_id"], row | {"at": row["at"] or row["ended_at"]})

@@ -5,6 +5,7 @@ from datetime import timedelta
 from django.utils import timezone
 
 from avito_parser.fleet.pauses import pause_by_operator
+from avito_parser.launch.planner import Planner
 from avito_parser.launch.supervisor import CANNOT_GO_ON, Judging, status_if_over
 from avito_parser.validation.current import refresh_next
 from avito_parser.validation.models import Answer, Edition, StalePart, StopWord
@@ -18,9 +19,9 @@ def test_an_edit_that_no_validator_has_seen_is_waited_for_even_in_a_pause(market
     pause_by_operator()
     StopWord.objects.create(text="квакозябра")
     judging = Judging()
-    assert status_if_over(timezone.now(), judging) is None
+    assert status_if_over(timezone.now(), judging, Planner(None)) is None
     validate_all()
-    assert status_if_over(timezone.now(), judging) == 0
+    assert status_if_over(timezone.now(), judging, Planner(None)) == 0
 
 
 def test_judging_is_a_stall_only_when_it_stands_still(market, settings, monkeypatch, caplog):
@@ -30,12 +31,12 @@ def test_judging_is_a_stall_only_when_it_stands_still(market, settings, monkeypa
     measure(market, A, B)
     StopWord.objects.create(text="квакозябра")
     judging = Judging()
-    assert status_if_over(timezone.now(), judging) is None
+    assert status_if_over(timezone.now(), judging, Planner(None)) is None
     clock[0] += 60
     refresh_next()
-    assert status_if_over(timezone.now(), judging) is None
+    assert status_if_over(timezone.now(), judging, Planner(None)) is None
     clock[0] += 60
-    assert status_if_over(timezone.now(), judging) == CANNOT_GO_ON
+    assert status_if_over(timezone.now(), judging, Planner(None)) == CANNOT_GO_ON
     assert "left to judge" in caplog.text
 
 
@@ -45,9 +46,9 @@ def test_judging_is_finished_before_other_work_is_given_up(market):
     pause_by_operator()
     StopWord.objects.create(text="квакозябра")
     judging = Judging()
-    assert status_if_over(timezone.now(), judging) is None
+    assert status_if_over(timezone.now(), judging, Planner(None)) is None
     validate_all()
-    assert status_if_over(timezone.now(), judging) == CANNOT_GO_ON
+    assert status_if_over(timezone.now(), judging, Planner(None)) == CANNOT_GO_ON
 
 
 def test_a_start_waits_for_the_judging_that_follows_an_upgrade(attached, sandbox):

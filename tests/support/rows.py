@@ -16,6 +16,7 @@ from avito_parser.crawler.jobs import claim_job
 from avito_parser.fleet.models import Worker
 from avito_parser.parsing.models import ObjectTask
 from avito_parser.parsing.outcomes import act_on
+from avito_parser.parsing.page_limits import wanted_tasks
 from avito_parser.parsing.pages.state import read_page
 from avito_parser.parsing.visits import Visit
 from avito_parser.proxies.importing import import_proxies
@@ -120,7 +121,7 @@ def finish(market, llm=None):
     """All the work that can be done now. Cards are read in rounds, and a validator starts each."""
     read_all(market)
     validate_all(llm)
-    while ObjectTask.objects.filter(outcome="", worker=None, ready_at__lte=Now()).exists():
+    while wanted_tasks(ObjectTask).filter(worker=None, ready_at__lte=Now()).exists():
         read_all(market)
         validate_all(llm)
 

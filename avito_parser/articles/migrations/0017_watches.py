@@ -3,6 +3,8 @@ from django.db import migrations, models
 
 from avito_parser.articles.migrations._steps import RECORD_WITH_THE_COMMIT
 
+_NEEDS_VALIDATOR = models.Q(state__in=["CATALOG_PARSED", "VALIDATING", "VALIDATED"]) | models.Q(awaits_validator=True)
+
 
 class Migration(migrations.Migration):
     dependencies = [
@@ -10,7 +12,9 @@ class Migration(migrations.Migration):
     ]
 
     operations = [
-        migrations.AddField(model_name="batch", name="carried_on", field=models.DateField(editable=False, null=True)),
+        migrations.AddField(
+            model_name="batch", name="carried_at", field=models.DateTimeField(editable=False, null=True)
+        ),
         migrations.AddField(
             model_name="batch", name="carried_pages", field=models.PositiveIntegerField(db_default=0, editable=False)
         ),
@@ -30,6 +34,7 @@ class Migration(migrations.Migration):
                 ("reads_all_cards", models.BooleanField(default=False, editable=False)),
                 ("is_paused", models.BooleanField(default=False, verbose_name="paused")),
                 ("starts_at", models.DateTimeField(editable=False, null=True)),
+                ("spent_until", models.DateTimeField(editable=False, null=True)),
                 ("idle_until", models.DateTimeField(editable=False, null=True)),
                 (
                     "part_list",
@@ -39,6 +44,26 @@ class Migration(migrations.Migration):
                 ),
             ],
             options={"default_permissions": ()},
+        ),
+        migrations.CreateModel(
+            name="Liveliness",
+            fields=[
+                ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
+                ("moves", models.FloatField()),
+                ("days", models.FloatField()),
+                ("counted_to", models.DateTimeField()),
+                ("part", models.OneToOneField(on_delete=models.CASCADE, related_name="liveliness", to="articles.part")),
+            ],
+            options={"default_permissions": ()},
+        ),
+        migrations.AddField(
+            "batch", "is_for_demand", models.BooleanField(db_default=False, default=False, editable=False)
+        ),
+        migrations.AddIndex("batch", models.Index(fields=["id"], condition=~models.Q(kind="watch"), name="batch_own")),
+        migrations.RemoveIndex("article", "article_queue"),
+        migrations.AddIndex(
+            "article",
+            models.Index(fields=["-priority", "wave", "id"], condition=_NEEDS_VALIDATOR, name="article_queue"),
         ),
         RECORD_WITH_THE_COMMIT,
     ]

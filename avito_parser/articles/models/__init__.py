@@ -25,4 +25,4 @@ from avito_parser.articles.models.lists import (
 )
 from avito_parser.articles.models.parts import ROW_FIELDS, Brand, Condition, OtherNumber, Part, PartRow
 from avito_parser.articles.models.uploads import ColumnChoice, ImportNote, Upload, UploadRow
-from avito_parser.articles.models.watches import MOST_PAGES_A_DAY, MOST_WATCH_DAYS, Watch
+from avito_parser.articles.models.watches import MOST_PAGES_A_DAY, MOST_WATCH_DAYS, Liveliness, Watch

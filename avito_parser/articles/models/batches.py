@@ -91,8 +91,10 @@ class Batch(Options):
     # Once it has loaded this many pages, its open tasks wait.
     page_limit = models.PositiveIntegerField(_("most pages"), null=True, blank=True)
     pages = models.PositiveIntegerField(_("pages loaded"), db_default=0)
-    # If a watch's turn outlasts its day: the last day that it was open at the start of, and its pages by then.
-    carried_on = models.DateField(null=True, editable=False)
+    # A turn of the watch that reads only cards, of searches that are stored.
+    is_for_demand = models.BooleanField(db_default=False, default=False, editable=False)
+    # If a watch's turn outlasts its day: when it was last carried over to a new one, and its pages by then.
+    carried_at = models.DateTimeField(null=True, editable=False)
     carried_pages = models.PositiveIntegerField(db_default=0, editable=False)
     tokens_read = models.PositiveBigIntegerField(_("AI tokens in"), default=0)
     tokens_written = models.PositiveBigIntegerField(_("AI tokens out"), default=0)
@@ -102,9 +104,14 @@ class Batch(Options):
     class Meta:
         verbose_name = _("batch")
         verbose_name_plural = _("batches")
+        indexes = [models.Index(fields=["id"], condition=~models.Q(kind="watch"), name="batch_own")]
 
     def __str__(self) -> str:
         return self.name
+
+    @property
+    def is_cards_only(self) -> bool:
+        return self.kind == Batch.Kind.CARDS or self.is_for_demand
 
 
 class ArticleQuerySet(models.QuerySet["Article"]):
@@ -149,7 +156,7 @@ class Article(PartRow, Leased):
             held_index(),
             models.Index(fields=["batch", "id"], name="article_in_batch"),
             models.Index(fields=["part", "id"], name="article_of_part"),
-            models.Index(fields=["-priority", "id"], condition=NEEDS_VALIDATOR, name="article_queue"),
+            models.Index(fields=["-priority", "wave", "id"], condition=NEEDS_VALIDATOR, name="article_queue"),
             models.Index(fields=["batch"], condition=models.Q(state__in=OPEN_STATES), name="article_open"),
             models.Index(
                 fields=["state_changed_at"], condition=~models.Q(state__in=JUST_TAKEN), name="article_progress"

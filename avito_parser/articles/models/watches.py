@@ -3,6 +3,7 @@ from django.db import models
 from django.utils.translation import gettext_lazy as _
 
 from avito_parser.articles.models.lists import PartList
+from avito_parser.articles.models.parts import Part
 
 MOST_WATCH_DAYS = 365
 MOST_PAGES_A_DAY = 10**7
@@ -25,9 +26,27 @@ class Watch(models.Model):
     starts_at = models.DateTimeField(null=True, editable=False)
     # The planner found nothing to queue, and need not read the list again before this.
     idle_until = models.DateTimeField(null=True, editable=False)
+    # Its daily most is earned evenly through the day. The waves so far have used what is earned by this time.
+    spent_until = models.DateTimeField(null=True, editable=False)
 
     class Meta:
         default_permissions = ()
 
     def __str__(self) -> str:
         return str(self.part_list)
+
+
+class Liveliness(models.Model):
+    """How often a part's market has moved: so many moves in so many days, the older counting for less."""
+
+    part = models.OneToOneField(Part, models.CASCADE, related_name="liveliness")
+    moves = models.FloatField()
+    days = models.FloatField()
+    # The end of the latest search that is counted.
+    counted_to = models.DateTimeField()
+
+    class Meta:
+        default_permissions = ()
+
+    def __str__(self) -> str:
+        return str(self.part)
