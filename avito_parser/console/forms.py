@@ -21,11 +21,12 @@ from avito_parser.articles.models import (
     PartList,
 )
 from avito_parser.batches import repeats
-from avito_parser.batches.remeasuring import Subject
+from avito_parser.batches.remeasuring import Subject, is_of_ids
 from avito_parser.common.errors import OperatorError
 from avito_parser.common.schedules import REPEAT_DAYS
 from avito_parser.common.tables.reading import ENCODINGS, check_size, recode
 from avito_parser.common.text import one_line
+from avito_parser.console.subjects import repeat_days_of
 from avito_parser.parsing.addresses import search_path_of
 
 _LOOK_AGAIN = {
@@ -85,6 +86,7 @@ class PlanForm(forms.Form):
     priority = forms.IntegerField(
         label=_("Priority: a higher one goes first"), initial=0, min_value=-MOST_PRIORITY, max_value=MOST_PRIORITY
     )
+    # For listing ids. A list has a watch instead.
     repeat_days = repeat_field()
     ai_budget = forms.FloatField(label=capfirst(_("AI budget, $")), required=False, min_value=0, max_value=MOST_BUDGET)
     photos = forms.BooleanField(label=_("Let the AI check the cheapest offers' photos"), required=False)
@@ -94,7 +96,7 @@ class PlanForm(forms.Form):
         """What its fields hold for this list or batch, but for the name. Those that are empty are left out."""
         values = {
             "priority": subject.priority,
-            "repeat_days": repeats.repeat_days(subject),
+            "repeat_days": repeat_days_of(subject),
             "ai_budget": subject.ai_budget,
             "photos": subject.photo_limit > 0,
             "cards": _cards_choice(subject),
@@ -107,10 +109,10 @@ class PlanForm(forms.Form):
         }
         return {name: value for name, value in values.items() if value is not None and name in cls.base_fields}
 
-    def set_repeat(self, subject: Subject) -> None:
+    def set_repeat(self, batch: Batch) -> None:
         """A repeat that stays as it is keeps the time of its next run."""
-        if self.cleaned_data["repeat_days"] != repeats.repeat_days(subject):
-            repeats.set_repeat(subject, self.cleaned_data["repeat_days"])
+        if is_of_ids(batch) and self.cleaned_data["repeat_days"] != repeats.repeat_days(batch):
+            repeats.set_repeat(batch, self.cleaned_data["repeat_days"])
 
     def ai_plan(self, photo_limit: int = 0) -> dict[str, Any]:
         photo_limit = (photo_limit or USUAL_PHOTO_LIMIT) * self.cleaned_data["photos"]
@@ -210,7 +212,7 @@ class NewBatchForm(OptionsForm):
 
     @classmethod
     def starting(cls, source: dict[str, Any], into: PartList | None) -> Self:
-        """An update starts from its list's options and repeat."""
+        """An update starts from its list's options."""
         if not into:
             return cls(initial=source)
         form = cls(initial={**source, **cls.values_of(into), "into": into.pk})
@@ -231,28 +233,15 @@ class NewBatchForm(OptionsForm):
 
 
 class ListForm(OptionsForm):
-    """A list's settings. `fitting` is how many of its rows the page's filter has chosen, if any."""
+    """A list's settings."""
 
-    ALL = "all"
-    AS_CHOSEN = "chosen"
-    FILTERED = "filtered"
+    repeat_days = None  # type: ignore[assignment]
 
-    repeat_rows = forms.ChoiceField(label=_("The repeat measures"), required=False)
+    field_order = ["name", "search_url", "least_price", "cards", "cheapest", "shop_days"]
 
-    field_order = ["name", "repeat_days", "repeat_rows", "search_url", "least_price", "cards", "cheapest", "shop_days"]
-
-    def __init__(self, data: Any, part_list: PartList, fitting: int) -> None:
+    def __init__(self, data: Any, part_list: PartList) -> None:
         super().__init__(data, initial=self.values_of(part_list) | {"name": part_list.name})
         self._list = part_list
-        choices: list[tuple[str, Any]] = [(self.ALL, _("every row"))]
-        if part_list.repeat_parts is not None:
-            choices.insert(0, (self.AS_CHOSEN, _("the rows that were chosen: %d") % len(part_list.repeat_parts)))
-        if fitting:
-            choices.append((self.FILTERED, _("the rows that fit the filter now: %d") % fitting))
-        if len(choices) > 1:
-            self.fields["repeat_rows"].choices = choices  # type: ignore[attr-defined]
-        else:
-            del self.fields["repeat_rows"]
 
     def clean_name(self) -> str:
         name = one_line(self.cleaned_data["name"])

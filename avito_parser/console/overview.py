@@ -8,7 +8,7 @@ from django.db.models import Sum
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from avito_parser.articles.models import Article, Batch
+from avito_parser.articles.models import Article, Batch, PartList
 from avito_parser.batches.estimates import token_cost
 from avito_parser.batches.failures import describe_failures, describe_task, failed_tasks
 from avito_parser.batches.progress import running_workers
@@ -50,7 +50,12 @@ def first_steps(user: Any = None) -> list[tuple[str, str, str]]:
             _("Probe the site"),
             "probe",
         ),
-        (not Batch.objects.exists(), _("There are no part numbers yet."), _("Upload part numbers"), "upload"),
+        (
+            not (Batch.objects.exists() or PartList.objects.exists()),
+            _("There are no part numbers yet."),
+            _("Upload part numbers"),
+            "upload",
+        ),
         (
             not ai.terms().provider.key,
             _("There is no AI key, so only the rules judge listings."),

@@ -14,10 +14,9 @@ from avito_parser.batches.controls import open_batches
 from avito_parser.batches.outcomes import batch_progress
 from avito_parser.batches.progress import why_nothing_moves
 from avito_parser.batches.remeasuring import Subject, is_of_ids
-from avito_parser.batches.repeats import repeat_days
 from avito_parser.batches.status import left_to_judge
 from avito_parser.console import remedies
-from avito_parser.console.subjects import list_of
+from avito_parser.console.subjects import list_of, repeat_days_of
 from avito_parser.parsing.models import Snapshot
 from avito_parser.validation.own_listings import own_sellers_to_offer
 
@@ -32,7 +31,7 @@ def facts(subject: Subject) -> Values:
         "batch": subject if isinstance(subject, Batch) else None,
         "part_list": list_of(subject),
         "has_parts": not is_of_ids(subject),
-        "repeat_days": repeat_days(subject),
+        "repeat_days": repeat_days_of(subject),
         "refused": subject.upload.notes.filter(kind="refused").count() if subject.upload else 0,
     }
 
@@ -49,7 +48,8 @@ def status(subject: Subject) -> Values:
 
 
 def _batches_of(subject: Subject) -> QuerySet[Batch]:
-    return subject.batches.all() if isinstance(subject, PartList) else Batch.objects.filter(pk=subject.pk)
+    """A watch's turns have their own panel."""
+    return subject.batches.own() if isinstance(subject, PartList) else Batch.objects.filter(pk=subject.pk)
 
 
 def _last_if_ended(subject: Subject) -> Batch | None:

@@ -7,8 +7,9 @@ from django.http import HttpRequest
 from django.shortcuts import get_object_or_404
 from django.urls import reverse
 
-from avito_parser.articles.models import PartList
-from avito_parser.batches.remeasuring import Subject
+from avito_parser.articles.models import Batch, PartList
+from avito_parser.batches.remeasuring import Subject, is_of_ids
+from avito_parser.batches.repeats import repeat_days
 from avito_parser.console.views.pages import View
 
 
@@ -26,6 +27,11 @@ def subject_url(subject: Subject, route: str = "report", *args: Any, query: str 
 def list_of(subject: Subject) -> PartList | None:
     """None for a batch of listing ids."""
     return subject if isinstance(subject, PartList) else subject.part_list
+
+
+def repeat_days_of(subject: Subject) -> int | None:
+    """Only a batch of listing ids can have a repeat."""
+    return repeat_days(subject) if isinstance(subject, Batch) and is_of_ids(subject) else None
 
 
 def with_subject(view: View) -> View:

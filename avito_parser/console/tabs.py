@@ -16,6 +16,10 @@ from avito_parser.console.views.pages import page
 from avito_parser.reports.filters import ReportFilter
 
 
+def _is_list(subject: Subject) -> bool:
+    return isinstance(subject, PartList)
+
+
 def _has_parts(subject: Subject) -> bool:
     return not is_of_ids(subject)
 
@@ -57,7 +61,8 @@ TABS = {
         Tab("rivals", _("Rivals")),
         Tab("changes", _("What changed")),
         Tab("downloads", _("Downloads"), is_for=lambda subject: True),
-        Tab("batches", _("Batches"), is_for=lambda subject: isinstance(subject, PartList), is_filtered=False),
+        Tab("batches", _("Batches"), is_for=_is_list, is_filtered=False),
+        Tab("watch", _("Watch"), _is_list, "articles.change_batch", is_filtered=False),
         Tab("settings", _("Settings"), lambda subject: True, "articles.change_batch", is_filtered=False),
     )
 }

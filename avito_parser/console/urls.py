@@ -18,6 +18,7 @@ from avito_parser.console.views import (
     settings,
     shops,
     upload,
+    watches,
 )
 
 
@@ -56,6 +57,7 @@ urlpatterns = [
     re_path(r"^kept/(?P<label>[a-z]+-[0-9-]{1,24})\.(?P<kind>png|html)$", dashboard.kept_page, name="kept"),
     path("upload/", upload.upload_batch, name="upload"),
     path("upload/estimate/<int:count>/", upload.estimate_again, name="estimate"),
+    path("upload/estimate/<int:count>/watch/", upload.estimate_watch_again, name="watch_estimate"),
     path("upload/queue/", upload.queue_batch, name="queue"),
     path("upload/proxies/", upload.upload_proxies, name="upload_proxies"),
     path("batches/", batches.batch_list, name="batches"),
@@ -63,6 +65,9 @@ urlpatterns = [
     path("lists/", lists.lists, name="lists"),
     path("lists/<int:pk>/", include(_report_routes(PartList))),
     path("lists/<int:pk>/batches/", batches.batches_of_list, {"model": PartList}, name="list_batches"),
+    path("lists/<int:pk>/watch/", watches.watch_tab, {"model": PartList}, name="list_watch"),
+    path("lists/<int:pk>/watch/panel/", watches.panel, {"model": PartList}, name="list_watch_panel"),
+    path("lists/<int:pk>/watch/control/", watches.control, {"model": PartList}, name="list_watch_control"),
     path("repeats/", repeats.repeats, name="repeats"),
     path("repeats/<slug:kind>/<int:row_id>/stop/", repeats.stop_repeat, name="stop_repeat"),
     path("", include("avito_parser.console.part_urls")),

@@ -11,8 +11,8 @@ from django.db.models.functions import Now
 from avito_parser.articles.brands import load_brands
 from avito_parser.articles.importing import PriceList
 from avito_parser.articles.models import USUAL_PHOTO_LIMIT, Article, Batch, PartList, Upload
-from avito_parser.batches.repeats import set_repeat
 from avito_parser.batches.submitting import submit_list
+from avito_parser.batches.watches import set_watch
 from avito_parser.common.llm import LLM
 from avito_parser.common.tables.report import ImportReport
 from avito_parser.crawler.jobs import claim_job
@@ -42,18 +42,19 @@ _TIMES: dict[Any, tuple[str, ...]] = {
 
 
 def measure_last_week() -> None:
-    """Make the list with its repeat, measure it, decide on a seller and on a listing, and date it all a week back."""
+    """Make the list with its watch, measure it, decide on a seller and on a listing, and date it all a week back."""
     market = Market()
     upload = stock_demo(market)
     _turn_back(market)
     decide_on_seller(_OWN_SELLER, SellerDecision.Standing.MINE, _AUTHOR)
     part_list = PartList(name=LIST_NAME, photo_limit=USUAL_PHOTO_LIMIT)
     submit_list(PriceList(ImportReport(), load_brands()), upload.encode(), part_list, "Demo, a week ago")
-    set_repeat(part_list, _AGO.days)
     _do_all_work(market)
     _confirm_a_listing()
     for model, names in _TIMES.items():
         model.objects.update(**{name: F(name) - _AGO for name in names})
+    # Not due at once: the demo itself uploads the list again, and its story is that batch.
+    set_watch(part_list, 2 * _AGO.days)
 
 
 def _do_all_work(market: Market) -> None:

@@ -20,6 +20,7 @@ from avito_parser.console.tabs import TABS, Tab
 from avito_parser.console.views.pages import View, allowed_to, page
 from avito_parser.console.views.settings import save_batch
 from avito_parser.reports.filters import ReportFilter, measure_chosen
+from avito_parser.reports.watching import refresh
 
 
 @allowed_to("articles.view_batch")
@@ -113,6 +114,8 @@ def _measure(request: HttpRequest, subject: Subject) -> HttpResponse:
     action = request.POST["action"]
     if isinstance(subject, Batch) and action == "failed":
         new = remeasuring.retry_failed(subject)
+    elif isinstance(subject, PartList) and action == "refresh":
+        new = refresh(subject, _tab_of(request).filter_of(request))
     else:
         new = measure_chosen(subject, action, _tab_of(request).filter_of(request))
     if not new:
@@ -131,7 +134,7 @@ def where_to_watch(batch: Batch) -> str:
 
 
 _OF_BOTH: dict[str, View] = {"again": _measure, "cards": _measure, "keep_view": _keep_view, "drop_view": _drop_view}
-_OF_A_LIST = {**_OF_BOTH, "delete": _delete_list}
+_OF_A_LIST = {**_OF_BOTH, "refresh": _measure, "delete": _delete_list}
 _OF_A_BATCH = {
     **_OF_BOTH,
     **dict.fromkeys(("failed", "rest", "judge"), _measure),

@@ -7,7 +7,7 @@ from django.db.models import Count, Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 
-from avito_parser.articles.models import MEASURED_STATES, Article, PartList
+from avito_parser.articles.models import MEASURED_STATES, Article, Batch, PartList
 from avito_parser.batches.controls import batches_with_openness
 from avito_parser.console.subjects import with_subject
 from avito_parser.console.tabs import tab_page
@@ -29,9 +29,14 @@ def batches_of_list(request: HttpRequest, part_list: PartList) -> HttpResponse:
 
 
 def _page_of(request: HttpRequest, batches: QuerySet[Any]) -> dict[str, Any]:
+    """The user's own, or on request the turns of watches, which would bury them."""
+    turns = batches.filter(kind=Batch.Kind.WATCH)
+    of_turns = "turns" in request.GET
+    batches = turns if of_turns else batches.own()
     newest_first = batches.select_related("part_list").order_by("-id")
     shown = Paginator(newest_first, _ON_A_PAGE).get_page(request.GET.get("page"))
     articles = Article.objects.filter(batch__in=[batch.pk for batch in shown]).values("batch")
     counted = articles.annotate(total=Count("*"), done=Count("id", Q(state__in=MEASURED_STATES)))
     counts = {row["batch"]: row for row in counted}
-    return {"shown": shown, "rows": [(batch, counts.get(batch.pk)) for batch in shown]}
+    rows = [(batch, counts.get(batch.pk)) for batch in shown]
+    return {"shown": shown, "rows": rows, "of_turns": of_turns, "has_turns": turns.exists()}

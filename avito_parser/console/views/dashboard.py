@@ -77,8 +77,11 @@ def _asked_batch(request: HttpRequest) -> Batch | None:
 
 
 def _figures(request: HttpRequest) -> dict[str, Any]:
-    running = list(open_batches().order_by("-priority", "id")[:20])
-    batch = _asked_batch(request) or next(iter(running), None) or Batch.objects.last()
+    own = list(open_batches().own().order_by("-priority", "id")[:20])
+    # A watch may have many turns open, and each list's first stands for them.
+    turns = open_batches().filter(kind=Batch.Kind.WATCH).order_by("part_list", "id").distinct("part_list")
+    running = [*own, *turns[:5]]
+    batch = _asked_batch(request) or next(iter(running), None) or Batch.objects.own().last() or Batch.objects.last()
     holdup = current_holdup()
     buttons = remedies.for_holdup(holdup, request.user)
     progress = None

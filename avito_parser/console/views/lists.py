@@ -9,7 +9,7 @@ from django.utils.translation import gettext as _
 
 from avito_parser.articles.models import PartList
 from avito_parser.batches.controls import open_batches
-from avito_parser.batches.repeats import repeat_days
+from avito_parser.batches.watches import watch_of
 from avito_parser.console.views.pages import allowed_to, page
 from avito_parser.validation.current import answers_for
 
@@ -30,6 +30,6 @@ def _summary(part_list: PartList) -> dict[str, Any]:
     return {
         "part_list": part_list,
         "size": part_list.rows.count(),
-        "repeat_days": repeat_days(part_list),
+        "watch": watch_of(part_list),
         **answers.aggregate(priced=Count("lowest"), newest=Max("measured_at"), oldest=Min("measured_at")),
     }

@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from avito_parser.articles.brands import load_brands
-from avito_parser.articles.models import Article, ListRow, OtherNumber, Part
+from avito_parser.articles.models import OPEN_STATES, Article, ListRow, OtherNumber, Part, PartList
 from avito_parser.articles.parts import Catalogue
 from avito_parser.batches.outcomes import NOT_MEASURED
 from avito_parser.batches.pruning import pruning_notice
@@ -20,6 +20,7 @@ from avito_parser.batches.remeasuring import Subject
 from avito_parser.common.markets import Market
 from avito_parser.common.part_numbers import number_key
 from avito_parser.common.text import one_line
+from avito_parser.console.once import once
 from avito_parser.console.templatetags.parts import part_url
 from avito_parser.console.views.pages import allowed_to, page
 from avito_parser.parsing.models import Listing
@@ -33,6 +34,7 @@ from avito_parser.reports.reasons import PHOTO_NOTES
 from avito_parser.reports.rows import report_rows
 from avito_parser.reports.shop_offers import lookup_in_words, offers_with_history
 from avito_parser.reports.spread import price_spread
+from avito_parser.reports.watching import refresh_rows
 from avito_parser.validation.decisions import decide_on_listing
 from avito_parser.validation.models import Answer, StalePart
 
@@ -61,6 +63,7 @@ def part_now(request: HttpRequest, number: str, brand: str, market: str = Market
         back=part_list and reverse("list", args=[part_list.pk], query=query, fragment=f"part-{row.pk}"),
         way_to_now=f"?{request.GET.urlencode()}",
         sought=meaning_of(part, row.search_id),
+        is_being_measured=part.articles.filter(state__in=OPEN_STATES).exists(),
         is_stale=StalePart.objects.filter(part=part).exists(),
         pruned=_("This search's listings were pruned to save space. The figures stay until it is measured again."),
     )
@@ -158,6 +161,17 @@ def overrule_listing(request: HttpRequest, part_id: int, listing_id: int) -> Htt
     decide_on_listing(part, listing_id, passed, request.user.get_username())
     messages.success(request, _("The decision is taken back.") if passed is None else _("The decision is saved."))
     return back_to_part(request, part, f"#listing-{listing_id}")
+
+
+@allowed_to("articles.add_batch")
+@require_POST
+@once
+def refresh_part(request: HttpRequest, list_id: int, part_id: int) -> HttpResponse:
+    part_list = get_object_or_404(PartList, pk=list_id)
+    part = get_object_or_404(Part, pk=part_id)
+    if not refresh_rows(part_list, part_list.rows.filter(part=part)):
+        messages.warning(request, _("There is nothing of that kind to measure again."))
+    return back_to_part(request, part)
 
 
 def back_to_part(request: HttpRequest, part: Part, anchor: str = "") -> HttpResponse:

@@ -9,7 +9,7 @@ from django.http import Http404, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.utils import timezone
 
-from avito_parser.articles.models import Batch
+from avito_parser.articles.models import Batch, PartList
 from avito_parser.batches.pruning import pruning_notice
 from avito_parser.batches.remeasuring import Subject, is_of_ids
 from avito_parser.common.errors import OperatorError
@@ -19,6 +19,7 @@ from avito_parser.console.report_columns import added_columns, remember_columns,
 from avito_parser.console.subjects import subject_url, with_subject
 from avito_parser.console.tabs import TABS, tab_page
 from avito_parser.console.views.pages import allowed_to, fragment
+from avito_parser.console.watch_facts import watch_panel
 from avito_parser.fleet import ai
 from avito_parser.parsing.models.listings import photos_of
 from avito_parser.reports.columns import COLUMNS, EARLIER_RULES, page_columns
@@ -61,6 +62,7 @@ def table(request: HttpRequest, subject: Subject, route: str) -> HttpResponse:
         ai_off=not ai.is_on() or rows.filter(ai_checked=False).exists(),
         earlier_rules=rows.filter(EARLIER_RULES).exists(),
         pruned=pruned_notice(subject),
+        watching=watch_panel(subject) if isinstance(subject, PartList) and route == "report" else None,
     )
 
 

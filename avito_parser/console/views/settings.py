@@ -8,7 +8,6 @@ from django.utils.translation import gettext as _
 
 from avito_parser.articles.models import OPTION_FIELDS, Batch, PartList
 from avito_parser.articles.parts import PARTS_LOCK
-from avito_parser.batches import repeats
 from avito_parser.batches.controls import set_ai_plan, set_priority
 from avito_parser.batches.remeasuring import Subject
 from avito_parser.console.forms import ListForm, PlanForm
@@ -17,7 +16,6 @@ from avito_parser.console.tabs import tab_page
 from avito_parser.console.views.pages import allowed_to
 from avito_parser.fleet import database
 from avito_parser.reports.filters import ReportFilter
-from avito_parser.reports.rows import report_rows
 from avito_parser.validation.current import mark_unanswered
 
 
@@ -34,21 +32,19 @@ def settings(request: HttpRequest, subject: Subject) -> HttpResponse:
 
 def _list_settings(request: HttpRequest, part_list: PartList) -> HttpResponse:
     filters = ReportFilter(request.GET)
-    fitting = filters.apply(report_rows(part_list)).count() if filters.is_narrowing else 0
-    form = ListForm(request.POST or None, part_list, fitting)
-    if form.is_bound and _save_list(form, part_list, filters):
+    form = ListForm(request.POST or None, part_list)
+    if form.is_bound and _save_list(form, part_list):
         messages.success(request, _("Saved."))
         return redirect(subject_url(part_list, query=filters.query))
     return tab_page(request, part_list, "settings", "list_settings", form=form)
 
 
 @transaction.atomic
-def _save_list(form: ListForm, part_list: PartList, filters: ReportFilter) -> bool:
+def _save_list(form: ListForm, part_list: PartList) -> bool:
     # Whoever names a list holds it.
     database.lock(PARTS_LOCK)
     if not form.is_valid():
         return False
-    _set_repeat(part_list, form, filters)
     market_before = (part_list.search_path, part_list.least_price)
     part_list.name = form.cleaned_data["name"]
     form.set_options(part_list)
@@ -58,34 +54,17 @@ def _save_list(form: ListForm, part_list: PartList, filters: ReportFilter) -> bo
     return True
 
 
-def _set_repeat(part_list: PartList, form: ListForm, filters: ReportFilter) -> None:
-    days = form.cleaned_data["repeat_days"]
-    form.set_repeat(part_list)
-    rows = form.cleaned_data.get("repeat_rows")
-    if days and rows in (ListForm.ALL, ListForm.FILTERED):
-        query = filters.query if rows == ListForm.FILTERED else ""
-        repeats.repeat_only(part_list, query, filters.apply(report_rows(part_list)))
-
-
 @allowed_to("articles.change_batch")
 @with_subject
 def save_batch(request: HttpRequest, batch: Batch) -> HttpResponse:
     form = PlanForm(request.POST)
     filters = ReportFilter(request.GET)
-    rows = filters.apply(report_rows(batch))
     back = redirect(subject_url(batch, query=filters.query))
     if not form.is_valid():
         messages.error(request, " ".join(str(error) for errors in form.errors.values() for error in errors))
         return back
-    days = form.cleaned_data["repeat_days"]
-    # A new name alone leaves the rows of a running repeat as they were chosen.
-    if "repeat_days" in request.POST and days != repeats.repeat_days(batch):
-        if days and filters.query and not rows.exists():
-            messages.error(request, _("No part number fits the filter."))
-            return back
-        repeats.set_repeat(batch, days)
-        if days and batch.part_list and filters.query:
-            repeats.repeat_only(batch.part_list, filters.query, rows)
+    if "repeat_days" in request.POST:
+        form.set_repeat(batch)
     Batch.objects.filter(pk=batch.pk).update(name=form.cleaned_data["name"])
     if form.cleaned_data["priority"] != batch.priority:
         set_priority(batch, form.cleaned_data["priority"])

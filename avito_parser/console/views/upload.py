@@ -1,6 +1,9 @@
+from copy import copy
+from functools import partial
 from typing import Any
 
 from django.contrib import messages
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
@@ -10,19 +13,24 @@ from avito_parser.articles.brands import load_brands
 from avito_parser.articles.choices import remember
 from avito_parser.articles.earlier_rows import EarlierRows
 from avito_parser.articles.importing import PriceList
-from avito_parser.articles.models import Batch, PartList
+from avito_parser.articles.models import Batch, PartList, Watch
 from avito_parser.articles.resemblance import Difference, FileRow, differences
 from avito_parser.batches.estimates import Estimate, estimate
 from avito_parser.batches.queries import count_other_queries
+from avito_parser.batches.saving import save_list
 from avito_parser.batches.submitting import import_items, submit_list
+from avito_parser.batches.watches import set_watch, watch_of
 from avito_parser.common.errors import OperatorError
 from avito_parser.common.tables.report import ImportReport
 from avito_parser.console.column_picker import ColumnPicker
 from avito_parser.console.drafts import keep_draft, read_draft
 from avito_parser.console.forms import BatchSourceForm, NewBatchForm, SourceForm
 from avito_parser.console.once import once
+from avito_parser.console.subjects import subject_url
 from avito_parser.console.views.actions import where_to_watch
 from avito_parser.console.views.pages import allowed_to, fragment, page
+from avito_parser.console.watch_facts import cost_of
+from avito_parser.console.watch_forms import WatchForm
 from avito_parser.parsing.importing import read_listing_ids
 from avito_parser.proxies.importing import import_proxies
 
@@ -54,11 +62,15 @@ def upload_batch(request: HttpRequest) -> HttpResponse:
 @once
 def queue_batch(request: HttpRequest) -> HttpResponse:
     form = NewBatchForm(request.POST)
+    wants_watch = "watch" in request.POST
+    terms = WatchForm(request.POST, None).terms() if wants_watch else None
     try:
-        is_final = form.is_valid() and "look_again" not in request.POST
+        is_final = form.is_valid() and "look_again" not in request.POST and bool(terms) == wants_watch
         data = read_draft(request.POST.get("draft", ""), last_time=is_final)
         if not is_final:
             return _next_preview(request, data, form)
+        if terms and not form.cleaned_data["ids"]:
+            return redirect(subject_url(_watch_parts(request, data, form, *terms)))
         batch = _import_ids(data, form) if form.cleaned_data["ids"] else _import_parts(request, data, form)
     except OperatorError as error:
         messages.error(request, str(error))
@@ -85,13 +97,53 @@ def _import_parts(request: HttpRequest, data: bytes, form: NewBatchForm) -> Batc
     return batch
 
 
+def _watch_parts(request: HttpRequest, data: bytes, form: NewBatchForm, days: int, most_pages: int | None) -> PartList:
+    """No batch is queued: the watch measures the new parts first, and keeps to its daily most."""
+    picker = ColumnPicker(request.POST)
+    prices = PriceList(ImportReport(), load_brands(), choose=picker)
+    part_list = form.part_list()
+    if not save_list(prices, data, part_list):
+        raise OperatorError(prices.report.summary)
+    remember(filter(picker.was_changed, prices.tables))
+    earlier = watch_of(part_list)
+    # It takes the fleet's lock, which must not be waited for while the file's parts are locked.
+    transaction.on_commit(partial(set_watch, part_list, days, most_pages, earlier.query if earlier else ""))
+    return part_list
+
+
 @allowed_to("articles.add_batch")
 @require_POST
 def estimate_again(request: HttpRequest, count: int) -> HttpResponse:
+    return fragment(request, "estimate", estimate=_estimate(count, _others_in(request), NewBatchForm(request.POST)))
+
+
+@allowed_to("articles.add_batch")
+@require_POST
+def estimate_watch_again(request: HttpRequest, count: int) -> HttpResponse:
     form = NewBatchForm(request.POST)
+    into = form.cleaned_data.get("into") if form.is_valid() else None
+    watch = watch_of(into) if into else None
+    cost = _watch_cost(count, _others_in(request), form, WatchForm(request.POST, watch), watch)
+    return fragment(request, "watch_estimate", **cost)
+
+
+def _others_in(request: HttpRequest) -> dict[str, int]:
     given = {kind: request.GET.get(kind, "") for kind in ("same", "cross")}
-    others = {kind: int(text) if text.isdecimal() and len(text) < 10 else 0 for kind, text in given.items()}
-    return fragment(request, "estimate", estimate=_estimate(count, others, form))
+    return {kind: int(text) if text.isdecimal() and len(text) < 10 else 0 for kind, text in given.items()}
+
+
+def _watch_cost(
+    count: int, others: dict[str, int], form: NewBatchForm, watch_form: WatchForm, earlier: Watch | None
+) -> dict[str, Any]:
+    terms = watch_form.terms()
+    if not terms:
+        return {}
+    options = form.batch() if form.is_valid() else form.starts_from
+    other_numbers = others["same"] + others["cross"] * options.searches_cross_numbers
+    watch = copy(earlier) or Watch()
+    watch.every_days, watch.pages_a_day = terms
+    first_pass = estimate(count, until_sure=True, other_numbers=other_numbers)
+    return {"parts": count, "cost": cost_of(watch, count, other_numbers), "first_pass": first_pass.pages}
 
 
 def _estimate(count: int, others: dict[str, int], form: NewBatchForm) -> Estimate:
@@ -151,6 +203,9 @@ def _next_preview(request: HttpRequest, data: bytes, form: NewBatchForm) -> Http
 
 def _preview(request: HttpRequest, reading: _Reading, form: NewBatchForm, into: PartList | None) -> HttpResponse:
     count = reading.report.added
+    watch = watch_of(into) if into else None
+    watch_form = WatchForm(request.POST if form.is_bound and "every_days" in request.POST else None, watch)
+    watch_cost = {} if reading.of_ids else _watch_cost(count, reading.others, form, watch_form, watch)
     return page(
         request,
         "preview",
@@ -164,6 +219,9 @@ def _preview(request: HttpRequest, reading: _Reading, form: NewBatchForm, into: 
         offers=reading.offers,
         into=into,
         estimate=estimate(0, count) if reading.of_ids else _estimate(count, reading.others, form),
+        watch=watch,
+        watch_form=watch_form,
+        **watch_cost,
     )
 
 
