@@ -12,13 +12,15 @@ from avito_parser.articles.models import Batch
 from avito_parser.batches.controls import cancel
 from avito_parser.batches.notices import take_news
 from avito_parser.batches.progress import why_nothing_moves, why_work_cannot_go_on
-from avito_parser.batches.repeats import repeat_list
+from avito_parser.batches.watches import set_watch
 from avito_parser.common import disk
 from avito_parser.common.problems import in_words
 from avito_parser.parsing.kept_pages import keep_page
 from avito_parser.parsing.models import CatalogTask
 from avito_parser.proxies.models import Proxy
+from avito_parser.reports.watching import plan_all
 from avito_parser.sandbox import markup
+from tests.support.clock import let_days_pass
 from tests.support.rows import Hand, add_items, add_numbers, add_proxies, make_due, new_worker, validate_all, visit_of
 
 
@@ -155,13 +157,13 @@ def test_a_disk_that_fills_up_is_named(admin_client, monkeypatch, free, words):
     assert bool(why_work_cannot_go_on(timezone.now())) == (free == 10)
 
 
-def test_one_task_left_in_trouble_does_not_hold_up_a_repeat(market):
+def test_one_task_left_in_trouble_does_not_hold_up_a_watch(market):
     batch = add_numbers("STUCK100", "EMPTY100")
     add_proxies()
     hand = Hand(market)
     hand.meet(visit_of("", 503))
-    assert repeat_list(batch.part_list_id).startswith("skipped")
     hand.meet(hand.true_page())
-    assert repeat_list(batch.part_list_id).startswith("queued")
-    hand.meet(visit_of("", 503))
-    assert list(batch.articles.order_by("id").values_list("state", flat=True)) == ["FAILED", "NO_RESULTS"]
+    set_watch(batch.part_list, 1)
+    let_days_pass(2)
+    [turn] = plan_all()
+    assert turn.articles.filter(number="EMPTY100").exists()

@@ -14,7 +14,6 @@ from playwright.sync_api import expect
 from avito_parser.articles.models import Batch
 from avito_parser.batches import remeasuring
 from avito_parser.batches.digest import digest
-from avito_parser.batches.repeats import repeat_list
 from avito_parser.common.errors import OperatorError
 from avito_parser.console.api.tokens import issue
 from avito_parser.console.models import Token
@@ -218,9 +217,8 @@ def test_every_way_out_obeys_the_filter_and_the_sort(stocked, admin_client, admi
     assert [each["number"] for each in results["articles"]] == numbers
     assert admin_client.get(f"/api/batches/{batch.pk}/sellers?{query}", headers=token).json()["count"] > 0
 
-    plan = {"action": "save", "name": "x", "priority": 0, "repeat_days": 7}
-    admin_client.post(f"{reverse('act', args=[batch.pk])}?{ReportFilter.of_query(query).query}", plan)
-    repeat_list(batch.part_list_id)
+    act = reverse("list_act", args=[batch.part_list_id])
+    admin_client.post(f"{act}?{ReportFilter.of_query(query).query}", {"action": "refresh"})
     for action in ("again", "judge"):
         call_command("measure_again", batch=batch.pk, action=action, filter=query, stderr=io.StringIO())
     later = Batch.objects.exclude(pk=batch.pk)

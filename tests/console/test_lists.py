@@ -8,15 +8,16 @@ from django.urls import reverse
 from playwright.sync_api import expect
 from selectolax.lexbor import LexborHTMLParser
 
-from avito_parser.articles.models import Batch, PartList
-from avito_parser.batches import repeats
-from avito_parser.common import schedules
+from avito_parser.articles.models import Batch, PartList, Watch
+from avito_parser.batches.watches import set_watch
 from avito_parser.console.models import SavedView
 from avito_parser.console.templatetags.figures import percent
 from avito_parser.reports.filters import ReportFilter
+from avito_parser.reports.watching import plan_all
 from avito_parser.sandbox.market import Ad
 from avito_parser.validation.models import Answer
 from tests.support.browsing import browse
+from tests.support.clock import let_days_pass
 from tests.support.rows import add_items, add_numbers, finish, measure, validate_all
 
 DISC, PUMP, FILTER = "5Q0615301", "06H121026", "0986452041"
@@ -57,10 +58,9 @@ def settings_of(client, part_list):
     return client.get(address(part_list, "list_settings")).context["form"].initial
 
 
-def test_next_weeks_file_updates_its_list_and_keeps_its_options_and_its_one_repeat(stock, admin_client):
+def test_next_weeks_file_updates_its_list_and_keeps_its_options_and_its_watch(stock, admin_client):
     PartList.objects.update(card_limit=2, least_price=100, photo_limit=5)
-    repeats.set_repeat(stock, 7)
-    next_run = schedules.schedules_of(repeats.repeat_list)[stock.pk].next_run
+    set_watch(stock, 7)
 
     page = preview(admin_client, "Артикул;Закупка", f"{DISC};4100", f"{FILTER};300")
     assert "Rows new: 1, changed: 1, gone: 1, the same: 0." in page.text
@@ -70,7 +70,7 @@ def test_next_weeks_file_updates_its_list_and_keeps_its_options_and_its_one_repe
     assert (answer.url, updated.name) == (address(stock), "Склад")
     assert (updated.card_limit, updated.least_price, updated.photo_limit) == (2, 100, 5)
     assert list(updated.rows.order_by("id").values_list("cost", "own_price")) == [(4100, 5250), (300, None)]
-    assert [each.next_run for each in schedules.schedules_of(repeats.repeat_list).values()] == [next_run]
+    assert Watch.objects.get().every_days == 7
     assert "In progress" in admin_client.get(answer.url).text
 
 
@@ -177,19 +177,16 @@ def test_a_name_that_is_taken_is_refused(stock, admin_client):
     assert "Another list has this name" in page.text
 
 
-def test_renaming_under_a_filter_leaves_the_repeat_and_only_asking_narrows_it(stock, admin_client):
-    repeats.set_repeat(stock, 7)
+def test_renaming_under_a_filter_leaves_the_watch_and_only_asking_narrows_it(stock, admin_client):
+    set_watch(stock, 7)
     renamed = {**settings_of(admin_client, stock), "name": "New"}
-    filtered = f"{address(stock, 'list_settings')}?q={DISC}"
-    admin_client.post(filtered, renamed)
+    admin_client.post(f"{address(stock, 'list_settings')}?q={DISC}", renamed)
     admin_client.post(f"{address(stock.batches.get(), 'act')}?q={DISC}", {"action": "save", "name": "x", "priority": 0})
-    assert (PartList.objects.values_list("name", "repeat_parts").get(), repeats.repeat_days(stock)) == (
-        ("New", None),
-        7,
-    )
+    assert Watch.objects.values_list("part_list__name", "query", "every_days").get() == ("New", "", 7)
 
-    admin_client.post(filtered, {**renamed, "repeat_rows": "filtered"})
-    repeats.repeat_list(stock.pk)
+    admin_client.post(f"{address(stock, 'list_watch')}?q={DISC}", {"every_days": 7, "rows": "filtered"})
+    let_days_pass(8)
+    plan_all()
     assert Batch.objects.last().articles.get().number == DISC
 
 

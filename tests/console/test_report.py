@@ -6,11 +6,13 @@ from django.urls import reverse
 
 from avito_parser.articles.models import Batch
 from avito_parser.batches.remeasuring import read_cards_again
-from avito_parser.batches.repeats import repeat_days, repeat_list
+from avito_parser.batches.watches import set_watch
 from avito_parser.parsing.models import CatalogTask, ObjectTask, Snapshot
 from avito_parser.reports.rows import report_rows
+from avito_parser.reports.watching import plan_all
 from avito_parser.sandbox import markup
 from avito_parser.validation.decisions import decide_on_listing
+from tests.support.clock import let_days_pass
 from tests.support.rows import Hand, add_items, add_numbers, add_proxies, measure, read_all, validate_all, visit_of
 
 NUMBER = "1K0 615 301"
@@ -114,14 +116,13 @@ def test_a_batch_of_listing_ids_has_a_report_too(market, admin_client):
     assert "8000000000" in admin_client.get(reverse("report", args=[batch.pk])).text
 
 
-def test_a_repeat_is_skipped_while_the_last_run_is_open(market, admin_client):
+def test_a_watch_leaves_alone_the_parts_that_are_being_measured(market, admin_client):
     batch = add_numbers(NUMBER)
-    admin_client.post(
-        reverse("act", args=[batch.pk]), {"action": "save", "name": "Daily", "priority": 7, "repeat_days": 1}
-    )
-    assert (repeat_days(batch), CatalogTask.objects.get().priority) == (1, 7)
-    assert repeat_list(batch.part_list_id).startswith("skipped")
+    admin_client.post(reverse("act", args=[batch.pk]), {"action": "save", "name": "Daily", "priority": 7})
+    assert (Batch.objects.get().name, CatalogTask.objects.get().priority) == ("Daily", 7)
+    set_watch(batch.part_list, 1)
+    assert plan_all() == []
     read_all(market)
-    assert repeat_list(batch.part_list_id).startswith("queued")
-    assert repeat_list(batch.part_list_id).startswith("skipped")
-    assert [each.name.split(", ")[0] for each in Batch.objects.order_by("id")] == ["Daily", batch.part_list.name]
+    let_days_pass(2)
+    assert len(plan_all()) == 1
+    assert plan_all() == []

@@ -9,37 +9,39 @@ from django.test import Client
 from django.urls import reverse
 
 from avito_parser.articles.models import Batch, Brand
-from avito_parser.batches import repeats
+from avito_parser.batches.watches import set_watch, watch_of
 from avito_parser.common.errors import OperatorError
 from avito_parser.console.models import Token
 from avito_parser.console.templatetags.figures import money, tenths
 from avito_parser.parsing.models import CatalogTask
+from avito_parser.reports.watching import plan_all
 from avito_parser.shops.models import ParsingSource, ShopJob
 from avito_parser.validation.decisions import decide_on_seller
 from avito_parser.validation.models import SellerDecision, StopWord
+from tests.support.clock import let_days_pass
 from tests.support.rows import Hand, add_numbers, add_proxies, measure
 
 NUMBER = "5Q0615301"
 
 
-def test_cancelling_a_scheduled_run_keeps_the_lists_repeat_and_the_rest_can_be_finished(market, admin_client):
+def test_cancelling_a_turn_keeps_the_lists_watch_and_the_rest_can_be_finished(market, admin_client):
     first = measure(market, NUMBER, "06H121026")
-    repeats.set_repeat(first, 7)
-    repeats.repeat_list(first.part_list_id)
-    run = Batch.objects.last()
-    assert re.fullmatch(r"test, [\d. :]+", run.name)
-    assert "The list goes on repeating" in admin_client.get(reverse("report", args=[run.pk])).text
-    assert "Repeats every 7 d" in admin_client.get(reverse("repeats")).text
+    set_watch(first.part_list, 7)
+    let_days_pass(8)
+    [run] = plan_all()
+    assert "The watch goes on" in admin_client.get(reverse("report", args=[run.pk])).text
+    assert "Watched every 7 d" in admin_client.get(reverse("repeats")).text
     hand = Hand(market)
     hand.meet(hand.true_page())
     for action in ("cancel", "rest"):
         admin_client.post(reverse("act", args=[run.pk]), {"action": action})
-    assert repeats.repeat_days(first) == 7
+    assert watch_of(first.part_list).every_days == 7
     assert [each.number for each in Batch.objects.last().articles.all()] == ["06H121026"]
 
 
-def test_a_repeat_is_stopped_from_the_list(db, admin_client):
-    repeats.set_repeat(batch := add_numbers(NUMBER), 1)
+def test_a_watch_is_ended_from_the_repeats(db, admin_client):
+    batch = add_numbers(NUMBER)
+    set_watch(batch.part_list, 1)
     page = admin_client.post(reverse("stop_repeat", args=["list", batch.part_list_id]), follow=True)
     assert "Nothing repeats" in page.text
 
