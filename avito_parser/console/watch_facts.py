@@ -12,7 +12,9 @@ from avito_parser.batches.estimates import WatchEstimate, estimate_watch, usual_
 from avito_parser.batches.freshness import freshness
 from avito_parser.batches.progress import current_holdup, running_workers
 from avito_parser.batches.watches import pages_today, turns_of, watch_of
+from avito_parser.common.errors import OperatorError
 from avito_parser.fleet import database
+from avito_parser.reports.filters import ReportFilter
 from avito_parser.reports.watching import watched_rows
 
 
@@ -29,6 +31,8 @@ class WatchState:
 def state_of(watch: Watch) -> WatchState:
     if watch.is_paused:
         return WatchState(_("Paused"), "warning", _("It loads nothing until you resume it."))
+    if problem := _filter_problem(watch):
+        return WatchState(_("Held up"), "bad", problem)
     if watch.pages_a_day and pages_today(watch.part_list) >= watch.pages_a_day:
         return WatchState(_("Waiting for tomorrow's pages"), detail=_("Today's most is spent."))
     if holdup := current_holdup():
@@ -43,6 +47,19 @@ def state_of(watch: Watch) -> WatchState:
     return WatchState(_("Waiting for its next turn"), "good")
 
 
+def _filter_problem(watch: Watch) -> str:
+    """A stored filter may name a column that a later release has dropped."""
+    try:
+        ReportFilter.of_query(watch.query if watch.parts is None else "")
+    except OperatorError as error:
+        return str(error)
+    return ""
+
+
+def count_watched(watch: Watch) -> int:
+    return 0 if _filter_problem(watch) else watched_rows(watch).count()
+
+
 def cost_of(watch: Watch, parts: int, other_numbers: int = 0) -> WatchEstimate:
     """The watch need not be saved."""
     cards_each = usual_cards(watch.part_list.card_limit) if watch.reads_all_cards else None
@@ -53,7 +70,7 @@ def watch_panel(part_list: PartList) -> dict[str, Any]:
     """The panel's values. A list with no watch has only its freshness."""
     values: dict[str, Any] = {"freshness": freshness(part_list)}
     if watch := watch_of(part_list):
-        parts = watched_rows(watch).count()
+        parts = count_watched(watch)
         values |= {
             "watch": watch,
             "state": state_of(watch),

@@ -82,6 +82,9 @@ def test_the_panel_says_why_a_watch_loads_nothing(stock, admin_client):
     set_watch(stock, 1, 5)
     pauses.pause_by_operator()
     assert (state().label, state().detail) == ("Held up", "Work is paused by the operator.")
+    Watch.objects.update(query="gone_from=1")
+    assert "gone_from" in state().detail
+    Watch.objects.update(query="")
     Batch.objects.create(name="turn", kind=Batch.Kind.WATCH, part_list=stock, pages=5)
     assert state().label == "Waiting for tomorrow's pages"
     pause_watch(stock)

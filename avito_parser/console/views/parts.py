@@ -17,6 +17,7 @@ from avito_parser.articles.parts import Catalogue
 from avito_parser.batches.outcomes import NOT_MEASURED
 from avito_parser.batches.pruning import pruning_notice
 from avito_parser.batches.remeasuring import Subject
+from avito_parser.batches.watch_turns import refresh_rows
 from avito_parser.common.markets import Market
 from avito_parser.common.part_numbers import number_key
 from avito_parser.common.text import one_line
@@ -34,7 +35,6 @@ from avito_parser.reports.reasons import PHOTO_NOTES
 from avito_parser.reports.rows import report_rows
 from avito_parser.reports.shop_offers import lookup_in_words, offers_with_history
 from avito_parser.reports.spread import price_spread
-from avito_parser.reports.watching import refresh_rows
 from avito_parser.validation.decisions import decide_on_listing
 from avito_parser.validation.models import Answer, StalePart
 

@@ -14,10 +14,9 @@ from avito_parser.batches.watches import end_watch, pause_watch, set_watch, watc
 from avito_parser.console.subjects import subject_url, with_subject
 from avito_parser.console.tabs import tab_page
 from avito_parser.console.views.pages import allowed_to, fragment
-from avito_parser.console.watch_facts import cost_of, watch_panel
+from avito_parser.console.watch_facts import cost_of, count_watched, watch_panel
 from avito_parser.console.watch_forms import ListWatchForm
 from avito_parser.reports.filters import ReportFilter
-from avito_parser.reports.watching import watched_rows
 
 
 @allowed_to("articles.change_batch")
@@ -46,7 +45,7 @@ def _cost_as_filled(form: ListWatchForm, watch: Watch) -> dict[str, Any]:
     if form.query() != watch.query:
         tried.query = form.query()
         tried.parts = None
-    parts = watched_rows(tried).count()
+    parts = count_watched(tried)
     return {"cost": cost_of(tried, parts), "parts": parts}
 
 
