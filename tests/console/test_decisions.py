@@ -176,7 +176,7 @@ def test_the_digest_names_who_undercut(stocked):
     ad(stocked, 1).price = 5100
     batch = again(stocked, first)
     assert digest(batch)[1:] == [
-        f"{DISC}: 5100 ₽ (-4%), under your price",
+        f"{DISC}: 5\u00a0100 ₽ (−4%), under your price",
         f"http://127.0.0.1:8000/batches/{batch.pk}/changes/",
     ]
     assert digest(first) == []
