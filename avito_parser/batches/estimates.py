@@ -33,6 +33,8 @@ _CARDS_IN_A_REFRESH = 0.2
 # Reported: an address is served for this long, and then refused for that long.
 _ADDRESS_WORKS, _ADDRESS_RESTS = timedelta(minutes=18), timedelta(minutes=30)
 _DAY = timedelta(days=1)
+# A watch spends what is left of its daily most, but searches no part more often than this.
+_MOST_SEARCHES_A_DAY = 5
 
 
 @dataclass(frozen=True)
@@ -92,23 +94,24 @@ class WatchEstimate:
     oldest_days: int
     # The browsers, and not the daily most, are what keeps the list from fitting.
     lacks_browsers: bool
-    # What a larger budget would buy. None for a daily watch that fits.
+    # What a larger budget would buy. None if every part is searched daily.
     larger: Budget | None
 
 
 def estimate_watch(
     parts: int, days: int, most_pages: int | None = None, other_numbers: int = 0, cards_each: float | None = None
 ) -> WatchEstimate:
-    """`cards_each` is for a watch that reads more cards than a refresh does. Pages spent on demand are left out."""
+    """`cards_each` is for a watch that reads more cards than a refresh does."""
     searches = (parts + other_numbers) * _usual_pages(None)[0]
     cards = parts * (_CARDS_IN_A_REFRESH if cards_each is None else cards_each)
     whole_pass = round(searches + cards)
     browsers = _browsers()
     can_load = max(1, int(browsers * _DAY / _page_time()))
     enough = math.ceil(whole_pass / days)
-    pages = min(enough, most_pages or enough, can_load)
-    fits = pages == enough
-    shorter = days // 2 if fits else days
+    pages = min(most_pages or enough, whole_pass * _MOST_SEARCHES_A_DAY, can_load)
+    fits = pages >= enough
+    days_of_a_pass = math.ceil(whole_pass / max(pages, 1))
+    shorter = min(days, days_of_a_pass) // 2 if fits else days
     pages_of_an_address = _DAY / _page_time() * (_ADDRESS_WORKS / (_ADDRESS_WORKS + _ADDRESS_RESTS))
     return WatchEstimate(
         pages_a_day=pages,
@@ -118,7 +121,7 @@ def estimate_watch(
         proxies=math.ceil(pages / pages_of_an_address),
         fits=fits,
         enough=enough,
-        oldest_days=days if fits else math.ceil(whole_pass / pages),
+        oldest_days=days if fits else days_of_a_pass,
         lacks_browsers=not fits and pages == can_load,
         larger=Budget(math.ceil(whole_pass / shorter), shorter) if shorter and parts else None,
     )

@@ -11,6 +11,7 @@ from avito_parser.batches.controls import open_batches
 from avito_parser.batches.estimates import WatchEstimate, estimate_watch, usual_cards
 from avito_parser.batches.freshness import freshness
 from avito_parser.batches.progress import current_holdup, running_workers
+from avito_parser.batches.watch_budget import ai_budget_left
 from avito_parser.batches.watches import pages_today, turns_of, watch_of
 from avito_parser.common.errors import OperatorError
 from avito_parser.fleet import database
@@ -41,6 +42,8 @@ def state_of(watch: Watch) -> WatchState:
         return WatchState(_("Held up"), "bad", _("No worker is running: the program must be started with ./run start."))
     if turns_of(watch.part_list).filter(pk__in=open_batches()).exists():
         return WatchState(_("Running"), "good")
+    if watch.part_list.ai_budget and (left := ai_budget_left(watch)) is not None and left <= 0:
+        return WatchState(_("Held up"), "bad", _("The list's AI budget is spent. Raise it in the list's settings."))
     if watch.starts_at and watch.starts_at > database.now():
         start = f"{timezone.localtime(watch.starts_at):%d.%m.%Y %H:%M}"
         return WatchState(_("Waiting for its next turn"), "good", _("It begins on %s.") % start)

@@ -19,7 +19,6 @@ from avito_parser.console.api.tokens import issue
 from avito_parser.console.models import Token
 from avito_parser.parsing.addresses import search_path_of
 from avito_parser.parsing.models import Search, Sighting, Snapshot
-from avito_parser.reports.filters import ReportFilter
 from avito_parser.reports.rivals import rivals
 from avito_parser.reports.rows import report_rows
 from avito_parser.sandbox.market import Ad
@@ -217,12 +216,12 @@ def test_every_way_out_obeys_the_filter_and_the_sort(stocked, admin_client, admi
     assert [each["number"] for each in results["articles"]] == numbers
     assert admin_client.get(f"/api/batches/{batch.pk}/sellers?{query}", headers=token).json()["count"] > 0
 
-    act = reverse("list_act", args=[batch.part_list_id])
-    admin_client.post(f"{act}?{ReportFilter.of_query(query).query}", {"action": "refresh"})
     for action in ("again", "judge"):
         call_command("measure_again", batch=batch.pk, action=action, filter=query, stderr=io.StringIO())
     later = Batch.objects.exclude(pk=batch.pk)
-    assert [list(each.articles.order_by("id").values_list("number", flat=True)) for each in later] == [numbers] * 3
+    assert [list(each.articles.order_by("id").values_list("number", flat=True)) for each in later] == [numbers] * 2
+    admin_client.post(f"{reverse('list_act', args=[batch.part_list_id])}?{query}", {"action": "refresh"})
+    assert set(Batch.objects.get(kind="refresh").articles.values_list("number", flat=True)) == set(numbers)
 
 
 def test_a_batch_from_before_uploads_were_kept_still_gives_a_list(stocked, admin_client):

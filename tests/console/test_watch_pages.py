@@ -36,6 +36,7 @@ def test_a_list_that_does_not_fit_says_how_old_its_answers_get_and_what_is_enoug
     assert (free.pages_a_day, free.fits, free.oldest_days, free.larger) == (2600, True, 7, Budget(6067, 3))
     tight = estimate_watch(14_000, 7, 1000)
     assert (tight.pages_a_day, tight.fits, tight.oldest_days, tight.enough) == (1000, False, 19, 2600)
+    assert estimate_watch(14_000, 7, 5000).pages_a_day == 5000
     huge = estimate_watch(300_000, 1)
     assert (huge.pages_a_day, huge.lacks_browsers, huge.oldest_days, huge.proxies) == (86_400, True, 5, 6)
     assert estimate_watch(0, 1).pages_a_day == 0
