@@ -1,5 +1,6 @@
 import argparse
 import sys
+from collections.abc import Callable
 
 from django.core.management import BaseCommand
 
@@ -23,6 +24,18 @@ def whole_number(text: str) -> int:
     if not (text.isascii() and text.isdigit() and len(text) < 10):
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number")
     return int(text)
+
+
+def number_up_to(most: int) -> Callable[[str], int]:
+    """An argument's type: a whole number from 1 to `most`."""
+
+    def read(text: str) -> int:
+        number = whole_number(text)
+        if not 1 <= number <= most:
+            raise argparse.ArgumentTypeError(f"{text!r} is not from 1 to {most}")
+        return number
+
+    return read
 
 
 def confirm(warning: str) -> None:

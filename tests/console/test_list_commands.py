@@ -7,7 +7,7 @@ import pytest
 from django.core.management import CommandError, call_command
 
 from avito_parser.articles.models import Batch, PartList
-from avito_parser.batches.repeats import set_repeat
+from avito_parser.batches.watches import set_watch
 from avito_parser.common.errors import OperatorError
 from avito_parser.reports.exports import WRITERS
 from avito_parser.validation.models import StopWord
@@ -133,11 +133,11 @@ def test_a_list_is_measured_again_as_it_is_now(market, put):
 
 def test_lists_are_shown_and_deleted(market, put):
     assert run("lists")[0] == ""
-    set_repeat(measure(market, A, into="Stock"), 7)
+    set_watch(measure(market, A, into="Stock").part_list, 7)
     put(B, "--list=Wanted")
     assert run("lists")[0].splitlines() == [
         f"Wanted: rows 1, answered 0, batch {Batch.objects.last().pk} is open",
-        "Stock: rows 1, answered 1, repeats every 7 days",
+        "Stock: rows 1, answered 1, watched every 7 days",
     ]
     run("delete_list", "stock", "--yes")
     assert [each["name"] for each in json.loads(run("lists", "--json")[0])] == ["Wanted"]

@@ -33,14 +33,16 @@ def create_batch(request: HttpRequest, given: BatchIn) -> Any:
         batch, report = submit(given, part_list, name)
     if not batch:
         return refusal(report)
-    return Status(201, _describe(batches_with_openness().get(pk=batch.pk)) | outcome_json(report))
+    return Status(201, batch_json(batches_with_openness().get(pk=batch.pk)) | outcome_json(report))
 
 
 @router.get("", response=Batches)
-def list_batches(request: HttpRequest, paging: Query[Paging]) -> dict[str, Any]:
-    """Newest first."""
-    batches = [_describe(batch) for batch in batches_with_openness().order_by("-id")[paging.rows]]
-    return {**paging.about(Batch.objects.count()), "batches": batches}
+def list_batches(request: HttpRequest, paging: Query[Paging], watch: bool = False) -> dict[str, Any]:
+    """Newest first. With `watch`, also the turns of watches."""
+    chosen = Batch.objects.all() if watch else Batch.objects.own()
+    shown = batches_with_openness().filter(pk__in=chosen.order_by("-id")[paging.rows])
+    batches = [batch_json(batch) for batch in shown.order_by("-id")]
+    return {**paging.about(chosen.count()), "batches": batches}
 
 
 @router.get("/{int:batch_id}", response=Progress)
@@ -48,7 +50,7 @@ def get_progress(request: HttpRequest, batch_id: int) -> dict[str, Any]:
     batch = get_object_or_404(batches_with_openness(), pk=batch_id)
     holdup = why_nothing_moves() if batch.is_open else None
     progress = batch_progress(batch, is_held_up=bool(holdup))
-    return _describe(batch) | {
+    return batch_json(batch) | {
         "total": progress["total"],
         "done": progress["done"] - progress["cancelled"],
         "measured": progress["measured"],
@@ -84,7 +86,7 @@ def cancel_batch(request: HttpRequest, batch_id: int) -> dict[str, Any]:
     return get_progress(request, batch_id)
 
 
-def _describe(batch: Any) -> dict[str, Any]:
+def batch_json(batch: Any) -> dict[str, Any]:
     status = "open" if batch.is_open else "cancelled" if batch.cancelled_at else "finished"
     return {
         "id": batch.pk,

@@ -14,10 +14,12 @@ from avito_parser.articles.models import (
     LONGEST_NAME,
     MOST_BUDGET,
     MOST_CARDS,
+    MOST_PAGES_A_DAY,
     MOST_PHOTO_LIMIT,
     MOST_PRICE,
     MOST_PRIORITY,
     MOST_SHOP_DAYS,
+    MOST_WATCH_DAYS,
 )
 from avito_parser.common.tables.report import ImportReport
 from avito_parser.common.tables.rows import Row
@@ -28,6 +30,7 @@ _MOST_IN_A_CELL = 200
 _MOST_EXACT = 10**15
 MAX_NUMBERS = 100_000
 Text = Annotated[str, Field(max_length=1000)]
+Pages = Annotated[int, Field(strict=True, ge=1, le=MOST_PAGES_A_DAY)]
 
 
 class PartIn(BaseModel):
@@ -81,6 +84,22 @@ class ListIn(UploadIn):
     skip_processed: bool = Field(False, description="Measure only the parts never measured, which may be none.")
 
 
+class RefreshIn(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    filter: Text = Field("", description="The report's query string.")
+    number: Text | None = Field(None, description="Only the rows with this part number, in any spelling.")
+    pages: Pages | None = Field(None, description="The most pages to load.")
+
+
+class WatchIn(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+    every_days: int = Field(strict=True, ge=1, le=MOST_WATCH_DAYS)
+    pages_a_day: Pages | None = Field(None, description="The most; null is none.")
+    filter: Text = Field("", description="The report's query string, applied anew at each turn.")
+
+
 class Paging(Schema):
     offset: int = Field(0, ge=0, le=10**9)
     limit: int = Field(50, ge=1, le=200)
@@ -117,13 +136,59 @@ class BatchOut(SubjectOut):
     list_id: int | None = Field(description="Null for a batch of listing ids.")
 
 
+class Refreshing(BatchOut):
+    parts: int
+
+
+class WatchTerms(BaseModel):
+    every_days: int
+    pages_a_day: int | None
+    filter: str
+    paused: bool
+
+
+class LargerBudget(BaseModel):
+    pages_a_day: int
+    days: int
+
+
+class WatchCost(BaseModel):
+    """A rough estimate of a day, once every part has been measured."""
+
+    pages_a_day: int
+    seconds_a_day: int
+    megabytes_a_day: int
+    proxies: int
+    fits: bool = Field(description="Whether the interval can be kept.")
+    enough_pages_a_day: int
+    oldest_days: int = Field(description="How old answers get.")
+    lacks_browsers: bool
+    larger: LargerBudget | None = Field(description="The interval that a larger budget would buy.")
+
+
+class WatchFreshness(BaseModel):
+    """The shares of the list, from 0 to 1, with an answer under a day and under a week old."""
+
+    day: float | None
+    week: float | None
+    of_money: bool = Field(description="They are shares of the stock's money, or else of the rows.")
+
+
+class WatchOut(WatchTerms):
+    parts: int
+    pages_today: int
+    cost: WatchCost
+    freshness: WatchFreshness
+
+
 class ListOut(SubjectOut):
     uploaded_at: datetime | None
     rows: int
     answered: int = Field(description="The rows that have a current answer.")
     judging_left: int = Field(description="The parts that wait to be judged again.")
     open_batches: list[int]
-    repeat_days: int | None
+    repeat_days: int | None = Field(description="The watch's interval.")
+    watch: WatchTerms | None
 
 
 class Progress(BatchOut):

@@ -8,7 +8,7 @@ from avito_parser.common.commands import ProductCommand, confirm
 
 
 class Command(ProductCommand):
-    help = "Delete one list, after confirmation, with its repeat and its batches. Decisions stay."
+    help = "Delete one list, after confirmation, with its watch and its batches. Decisions stay."
 
     def add_arguments(self, parser: CommandParser) -> None:
         parser.add_argument("name", metavar="NAME")
@@ -18,7 +18,7 @@ class Command(ProductCommand):
         part_list = find_list(options["name"])
         if not options["yes"]:
             confirm(
-                f"This deletes the list “{part_list}”, its repeat, and its batches ({part_list.batches.count()}) "
+                f"This deletes the list “{part_list}”, its watch, and its batches ({part_list.batches.count()}) "
                 "with their open work, their results and their points on the history charts."
             )
         delete_list(part_list)

@@ -65,7 +65,7 @@ class Command(BatchCommand):
         super().add_arguments(parser)
         parser.add_argument("--list", metavar="NAME", help="the list to make or update; by default a new one")
         parser.add_argument(
-            "--replace", action="store_true", help="cancel work that is still open; results and repeats stay"
+            "--replace", action="store_true", help="cancel work that is still open; results and watches stay"
         )
         parser.add_argument("--skip-processed", action="store_true", help="measure only parts never measured")
         parser.add_argument(

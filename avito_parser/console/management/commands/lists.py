@@ -5,7 +5,7 @@ from django.core.management import CommandParser
 from avito_parser.articles.models import PartList
 from avito_parser.common.commands import ProductCommand
 from avito_parser.common.json import to_json
-from avito_parser.console.list_facts import list_facts
+from avito_parser.console.list_facts import list_facts, watch_in_words
 
 
 class Command(ProductCommand):
@@ -29,6 +29,6 @@ def _as_text(facts: dict[str, Any]) -> str:
     if facts["judging_left"]:
         told.append(f"left to judge {facts['judging_left']}")
     told += [f"batch {batch_id} is open" for batch_id in facts["open_batches"]]
-    if days := facts["repeat_days"]:
-        told.append("repeats daily" if days == 1 else f"repeats every {days} days")
+    if facts["watch"]:
+        told.append(watch_in_words(facts["watch"]))
     return f"{facts['name']}: {', '.join(told)}"
