@@ -10,6 +10,7 @@ import pytest
 import trustme
 from django.conf import settings
 from django.db import connection
+from django.utils import translation
 from hypothesis import settings as hypothesis_settings
 
 from avito_parser.articles.models import Brand
@@ -72,6 +73,12 @@ def postgres_server():
 @pytest.fixture(scope="session")
 def django_db_modify_db_settings(postgres_server):
     """pytest-django asks for this before it makes the test database."""
+
+
+@pytest.fixture(autouse=True)
+def in_english():
+    """A request leaves its language active in the thread."""
+    translation.deactivate()
 
 
 @pytest.fixture

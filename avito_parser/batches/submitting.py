@@ -9,11 +9,12 @@ from django.utils.translation import gettext as _
 
 from avito_parser.articles.brands import load_brands
 from avito_parser.articles.importing import PriceList, Source
-from avito_parser.articles.lists import ListUpdate, drop_unused_uploads, save_notes
-from avito_parser.articles.models import MEASURED_STATES, ROW_FIELDS, Article, Batch, ListRow, Part, PartList, Upload
+from avito_parser.articles.lists import ListUpdate, save_notes
+from avito_parser.articles.models import MEASURED_STATES, ROW_FIELDS, Article, Batch, ListRow, PartList, Upload
 from avito_parser.articles.waves import place_of, wave_at
 from avito_parser.batches.controls import cancel, open_batches
 from avito_parser.batches.queries import Queries, Query
+from avito_parser.batches.saving import save_list
 from avito_parser.common.chunks import chunked
 from avito_parser.common.errors import OperatorError
 from avito_parser.common.tables.report import ImportReport
@@ -23,8 +24,6 @@ from avito_parser.parsing.cards import request_cards
 from avito_parser.parsing.importing import read_listing_ids
 from avito_parser.parsing.models import CatalogTask, Listing, Search
 from avito_parser.shops.search.jobs import ask_for_batch
-from avito_parser.validation.current import mark_stale, mark_unanswered
-from avito_parser.validation.own_listings import mark_ad_ids_stale
 
 
 @transaction.atomic
@@ -45,19 +44,9 @@ def submit_list(
     if replace:
         # Before any part is locked, since workers that hold this lock may be waiting for one.
         database.lock(database.FLEET_LOCK)
-    stored_as = part_list.pk, part_list.upload_id
-    update = ListUpdate(part_list, prices)
-    update.read(data)
-    if not prices.report.added:
-        transaction.set_rollback(True)
-        part_list.pk, part_list.upload_id = stored_as
+    if not (update := save_list(prices, data, part_list)):
         return None
-    mark_unanswered(part_list)
-    mark_stale(Part.objects.filter(pk__in=update.changed_parts), "id")
-    mark_ad_ids_stale(update.changed_ad_ids)
     rows = _unmeasured(part_list, update, prices.report) if skip_processed else part_list.rows.all()
-    save_notes(update.upload, prices.report)
-    drop_unused_uploads()
     if not prices.report.added:
         return None
     name = one_line(batch_name) or part_list.name
@@ -73,9 +62,12 @@ def _unmeasured(part_list: PartList, update: ListUpdate, report: ImportReport) -
     measured = Article.objects.filter(
         part=OuterRef("part"), state__in=MEASURED_STATES, batch__search_path=part_list.search_path
     )
+    skipped = ImportReport()
     for part_id, number in part_list.rows.filter(Exists(measured)).order_by("id").values_list("part", "number"):
-        report.added -= 1
-        report.note("skipped", update.lines[part_id], _("it was measured in an earlier batch"), number)
+        skipped.note("skipped", update.lines[part_id], _("it was measured in an earlier batch"), number)
+    save_notes(update.upload, skipped)
+    report.notes += skipped.notes
+    report.added -= len(skipped.notes)
     return part_list.rows.filter(~Exists(measured))
 
 
