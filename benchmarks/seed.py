@@ -138,7 +138,8 @@ def _seed_list(name: str, size: Size) -> None:
         search = f"n + {_last_id('parsing.Search') - before}"
         done = {"outcome": "'completed'", "finished_at": when}
         found = size.listings // size.parts
-        insert("parsing.Search", parts, id=search, query=number, ended_at=when, is_whole="true", found=found)
+        asked = {"query": number, "queries": f"ARRAY[{number}]", "numbers": f"ARRAY[{number}]"}
+        insert("parsing.Search", parts, id=search, ended_at=when, is_whole="true", found=found, **asked)
         insert("parsing.CatalogTask", parts, search_id=search, batch_id=batch.pk, checkpoint=1, **done)
         _lay_out_listings(size, before, search)
         _seed_listings(when, done)
@@ -213,9 +214,10 @@ def _seed_answers(batch_id: int, when: str) -> None:
         found="count(*)",
         confidence="'high'",
         **dict.fromkeys(("undecided", "failed_cards", "old_prices"), 0),
-        **dict.fromkeys(("passed", "confirmed", "sellers", "listings_with_views"), f"count(*) {passed}"),
-        lowest=f"min(price) {passed}",
-        median=f"avg(price) {passed}",
+        **dict.fromkeys(("passed", "confirmed", "listings_with_views"), f"count(*) {passed}"),
+        **dict.fromkeys(("sellers", "new_sellers"), f"count(*) {passed}"),
+        **dict.fromkeys(("lowest", "lowest_in_stock", "new_lowest"), f"min(price) {passed}"),
+        **dict.fromkeys(("median", "median_in_stock", "new_median"), f"avg(price) {passed}"),
         highest=f"max(price) {passed}",
         prices=f"array_agg(price ORDER BY price) {passed}",
         previous_median="avg(price)",
@@ -230,7 +232,7 @@ def _seed_answers(batch_id: int, when: str) -> None:
         lowest_change="mod(part_id, 41) / 100.0 - 0.2",
         undercut_up_to="max(price)",
         views_per_day="mod(part_id, 200) / 10.0",
-        cheapest_listing=f"min(listing) {passed}",
+        **dict.fromkeys(("cheapest_listing", "new_cheapest_listing"), f"min(listing) {passed}"),
         rejections="jsonb_build_object('used', count(*) FILTER (WHERE NOT passes))",
     )
 
