@@ -8,6 +8,7 @@ OTHERS = [
     "upgrade",
     "console",
     "judging",
+    "watch",
     "shops",
     "memory",
     "chaos",
