@@ -40,6 +40,13 @@ _WAS_FINISHED = {
     tuple: "SELECT 1 FROM parsing_catalogtask JOIN articles_article USING (search_id)"
     " WHERE normalized = %s AND checkpoint >= %s",
 }
+_PLANNER_WAITS = """
+    SELECT 1 FROM pg_locks waiting JOIN pg_locks held USING (pid)
+    WHERE waiting.relation = 'parsing_catalogtask'::regclass AND NOT waiting.granted
+        AND held.relation = 'articles_batch'::regclass AND held.mode = 'RowExclusiveLock'
+"""
+_ALL_MEASURED = "SELECT count(*) >= %s AND bool_and(state IN ('COMPLETED', 'NO_RESULTS')) FROM articles_article"
+_EMPTY_TURNS = "SELECT count(*) FROM articles_batch WHERE id NOT IN (SELECT batch_id FROM articles_article)"
 
 
 def stock(market, count):
@@ -73,6 +80,37 @@ def _submit(product, sandbox, numbers, modems=()):
     product.upload("import_articles", numbers)
     links = (f"[{modem.link}]" if modem else "" for modem in chain(modems, repeat(None)))
     product.upload("import_proxies", [proxy.line + link for proxy, link in zip(sandbox.proxies, links, strict=False)])
+
+
+def _connect(product):
+    database = EmbeddedPostgres(product.data_dir).connection_settings()
+    return psycopg.connect(host=database["HOST"], user=database["USER"], dbname=database["NAME"], autocommit=True)
+
+
+def kill_the_planner(product, sandbox, numbers):
+    """Kills `start` halfway through planning a watch's wave, and starts it again until the watch is idle.
+
+    Returns how often each number was queued, and how many turns were left without a part.
+    """
+    product.upload("import_articles", numbers, "--list=Stock")
+    product.upload("import_proxies", [proxy.line for proxy in sandbox.proxies])
+    # The list stays, with no part measured.
+    product.run("delete_batch", 1, "--yes")
+    product.run("watch", "--list=Stock", "--every=7")
+    with _connect(product) as holder, _connect(product) as observer:
+        with holder.transaction():
+            # The planner has written its batch by the time it waits to write the tasks.
+            holder.execute("LOCK TABLE parsing_catalogtask IN SHARE MODE")
+            supervisor = product.spawn("start", "--no-web", "--workers=0", **SETTINGS)
+            wait_for(lambda: observer.execute(_PLANNER_WAITS).fetchone())
+            supervisor.kill()
+            supervisor.wait()
+        product.spawn("start", "--no-web", "--workers=2", **SETTINGS)
+        # A lost part never ends, and shows in the counts.
+        with suppress(AssertionError):
+            wait_for(lambda: observer.execute(_ALL_MEASURED, [len(numbers)]).fetchone()[0], 300)
+        queued = Counter(number for (number,) in observer.execute("SELECT number FROM articles_article"))
+        return queued, observer.execute(_EMPTY_TURNS).fetchone()[0]
 
 
 @dataclass
@@ -145,9 +183,7 @@ class Chaos:
         return self.supervisor.poll() is None
 
     def _check_not_finished(self, key):
-        database = self.postgres.connection_settings()
-        place = {"host": database["HOST"], "user": database["USER"], "dbname": database["NAME"]}
-        with suppress(psycopg.OperationalError), psycopg.connect(**place) as connection:
+        with suppress(psycopg.OperationalError), _connect(self.product) as connection:
             if connection.execute(_WAS_FINISHED[type(key)], key if isinstance(key, tuple) else [key]).fetchone():
                 self._loaded_again.append(key)
 
