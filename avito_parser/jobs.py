@@ -5,7 +5,6 @@ from collections.abc import Callable
 from django.utils.module_loading import import_string
 
 _HOMES = {
-    "repeat_list": "avito_parser.batches.repeats.repeat_list",
     "repeat_batch": "avito_parser.batches.repeats.repeat_batch",
     "repeat_shop_search": "avito_parser.shops.search.jobs.repeat",
     "tend_shops": "avito_parser.shops.upkeep.tend_shops",

@@ -11,7 +11,8 @@ from avito_parser.articles.models import Batch, Part
 from avito_parser.batches.controls import cancel, set_priority
 from avito_parser.batches.deleting import clear_data, delete_batch
 from avito_parser.batches.progress import resume_and_wake
-from avito_parser.batches.repeats import repeat_list
+from avito_parser.batches.repeats import repeat_batch
+from avito_parser.batches.watches import set_watch
 from avito_parser.parsing.models import ObjectTask
 from avito_parser.validation.decisions import decide_on_listing, decide_on_seller
 from tests.support.rows import Hand, add_numbers, measure, read_all, validate_all, visit_of
@@ -24,7 +25,8 @@ LOCKING = re.compile(
     re.DOTALL,
 )
 ALONE = {
-    "repeat": lambda batch: repeat_list(batch.part_list_id),
+    "repeat": lambda batch: repeat_batch(batch.pk),
+    "watch": lambda batch: set_watch(batch.part_list, 7),
     "priority": lambda batch: set_priority(batch, 5),
     "cancel": lambda batch: cancel(Batch.objects.all()),
     "delete": delete_batch,

@@ -18,6 +18,7 @@ from openpyxl import load_workbook
 from avito_parser.articles.models import Article, Batch, ListRow, PartList, Upload
 from avito_parser.batches import freeing, pruning, remeasuring, repeats
 from avito_parser.batches.deleting import delete_batch, delete_list
+from avito_parser.batches.watches import end_watch, set_watch, watch_of
 from avito_parser.common.errors import OperatorError
 from avito_parser.common.json import to_json
 from avito_parser.console.api.batches import results_page
@@ -142,10 +143,10 @@ def test_deleting_an_open_batch_spares_the_cards_that_another_needs(market, ads)
     read_all(market)
     validate_all()
     other = add_items(ads[0].id)
-    repeats.set_repeat(doomed, 1)
+    set_watch(doomed.part_list, 1)
     delete_batch(doomed)
     assert list(ObjectTask.objects.values_list("listing", "status")) == [(ads[0].id, "pending")]
-    assert repeats.repeat_days(doomed.part_list) == 1
+    assert watch_of(doomed.part_list).every_days == 1
     finish(market)
     assert other.card_requests.get().card.text.title == ads[0].title
 
@@ -303,7 +304,7 @@ def test_deleting_a_list_spares_other_lists_and_the_decisions(market, ads):
     before, stored = (exported(kept), figures(kept.part_list)), counts([*DETAILS, Upload, ListRow, Search, Answer])
     doomed = measure(market, NUMBER, OTHER, into="Doomed").part_list
     add_numbers(NUMBER, OTHER, into="Doomed")
-    repeats.set_repeat(doomed, 7)
+    set_watch(doomed, 7)
 
     for _ in range(2):
         delete_list(doomed)
@@ -318,12 +319,12 @@ def stored_searches():
     return list(Search.objects.filter(is_pruned=False).order_by("id").values_list("id", flat=True))
 
 
-def test_a_repeated_list_keeps_its_two_latest_searches_until_the_repeat_ends(market, ads):
+def test_a_watched_list_keeps_its_two_latest_searches_until_the_watch_ends(market, ads):
     for _ in range(3):
         for ad in ads:
             ad.price -= 50
         part_list = measure(market, NUMBER, into="Stock").part_list
-    repeats.set_repeat(part_list, 7)
+    set_watch(part_list, 7)
     let_pass(days=2)
     before, searches = exported(part_list)["articles"][0], stored_searches()
     prune()
@@ -333,7 +334,7 @@ def test_a_repeated_list_keeps_its_two_latest_searches_until_the_repeat_ends(mar
     assert [each["card"] for each in after["listings"]] == [each["card"] for each in before["listings"]]
     assert after["figures"]["lowest_change"] == before["figures"]["lowest_change"] < 0
 
-    repeats.set_repeat(part_list, None)
+    end_watch(part_list)
     prune()
     assert set(counts(DETAILS)) == {0}
 
@@ -343,7 +344,7 @@ def test_searches_in_doubt_push_out_no_whole_one_and_the_latest_are_spared_too(m
         part_list = measure(market, NUMBER, into="Stock", card_limit=0).part_list
     searches = stored_searches()
     Search.objects.filter(pk__in=searches[2:]).update(is_whole=False, problem="short")
-    repeats.set_repeat(part_list, 7)
+    set_watch(part_list, 7)
     let_pass(days=2)
     prune()
     assert stored_searches() == searches[:2] + searches[3:]

@@ -10,17 +10,17 @@ from avito_parser.batches.controls import cancel
 from avito_parser.batches.repeats import set_repeat
 from avito_parser.launch.web import answers
 from tests.support.installation import free_port, wait_for
-from tests.support.rows import add_numbers
+from tests.support.rows import add_items
 
 
 @pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGKILL])
 def test_a_schedule_fires_and_the_cluster_leaves_nothing(attached, ending):
-    batch = add_numbers("1K0615301")
+    batch = add_items(8_000_000_001)
     cancel(Batch.objects.all())
     set_repeat(batch, 1)
     Schedule.objects.update(next_run=timezone.now())
     jobs = attached.spawn("run_jobs")
-    wait_for(Batch.objects.filter(part_list=batch.part_list, kind=Batch.Kind.REPEAT).exists, 40)
+    wait_for(Batch.objects.filter(source=batch).exists, 40)
     jobs.send_signal(ending)
     wait_for(lambda: not attached.processes(), 10)
     assert "Traceback" not in attached.output

@@ -3,7 +3,7 @@
 import pytest
 from django.urls import reverse
 
-from avito_parser.articles.models import Article, Brand, Part, PartList, UploadRow
+from avito_parser.articles.models import Article, Brand, Part, PartList, UploadRow, Watch
 from avito_parser.batches.merging import POINTING, rekey_parts
 from avito_parser.common.brands import BrandList
 from avito_parser.validation.current import count_stale
@@ -35,7 +35,7 @@ def test_parts_that_an_edit_makes_one_are_merged_with_all_that_they_had(admin_cl
     decide_on_listing(newer, ads[0].id, False, "second")
     decide_on_listing(older, ads[1].id, False, "first")
     AIAnswer.objects.create(part=newer, listing_id=ads[2].id, fingerprint="old", passed=False, reason="worn")
-    PartList.objects.filter(name="Cupra").update(repeat_parts=[newer.pk])
+    Watch.objects.create(part_list=PartList.objects.get(name="Cupra"), every_days=7, parts=[newer.pk])
     recorded = list(map(exported, batches))
 
     page = add_entry(admin_client, "brand", names="Cupra", kind="car_maker", group="Audi")
@@ -48,7 +48,7 @@ def test_parts_that_an_edit_makes_one_are_merged_with_all_that_they_had(admin_cl
     assert [figures(batch.part_list)["lowest"] for batch in batches] == [1300, 1300]
     assert list(map(exported, batches)) == recorded
     assert set(UploadRow.objects.exclude(part=None).values_list("part", flat=True)) == {older.pk}
-    assert PartList.objects.get(name="Cupra").repeat_parts == [older.pk]
+    assert Watch.objects.get().parts == [older.pk]
     assert len(admin_client.get(f"/parts/{NUMBER}/cupra/").context["records"]) == 2
 
 

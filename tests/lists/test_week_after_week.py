@@ -9,14 +9,15 @@ from avito_parser.articles.models import Batch, Part, PartList
 from avito_parser.batches.controls import cancel
 from avito_parser.batches.deleting import delete_batch
 from avito_parser.batches.remeasuring import finish_cancelled, judge_again, measure_again, read_cards_again
-from avito_parser.batches.repeats import repeat_days, repeat_list, set_repeat
-from avito_parser.common.schedules import schedules_of
+from avito_parser.batches.watches import set_watch, watch_of
 from avito_parser.fleet.database import execute
+from avito_parser.reports.watching import plan_all
 from avito_parser.sandbox import markup
 from avito_parser.sandbox.market import Ad
 from avito_parser.validation.current import count_stale, mark_stale, mark_unanswered
 from avito_parser.validation.decisions import decide_on_listing, decide_on_seller
 from avito_parser.validation.models import StopWord
+from tests.support.clock import let_days_pass
 from tests.support.plans import rows_handled
 from tests.support.rows import (
     Hand,
@@ -55,25 +56,26 @@ def now(*names):
     return tuple((article | article["figures"])[name] for name in names)
 
 
-def test_next_weeks_file_leaves_one_repeat_with_the_new_costs_and_stock(market, ads):
+def test_next_weeks_file_leaves_one_watch_with_the_new_costs_and_stock(market, ads):
     part_list = measure(market, "Артикул;Закупка;Остаток", f"{NUMBER};700;4", into="Stock").part_list
-    set_repeat(part_list, 7)
-    set_repeat(measure(market, "Артикул;Закупка;Остаток", f"{NUMBER};750;2", into="Stock"), 7)
+    set_watch(part_list, 7)
+    set_watch(measure(market, "Артикул;Закупка;Остаток", f"{NUMBER};750;2", into="Stock").part_list, 7)
 
-    repeat_list(part_list.pk)
+    let_days_pass(7)
+    plan_all()
 
-    assert list(schedules_of("repeat_list")) == [part_list.pk]
-    assert Batch.objects.get(kind="repeat").articles.values_list("cost", "stock").get() == (750, 2)
+    assert Batch.objects.get(kind="watch").articles.values_list("cost", "stock").get() == (750, 2)
 
 
-def test_a_repeat_goes_ahead_while_its_batch_is_judged_again_and_outlives_it(market, ads):
+def test_a_watch_goes_ahead_while_its_batch_is_judged_again_and_outlives_it(market, ads):
     first = week(market)
-    set_repeat(first, 7)
+    set_watch(first.part_list, 7)
+    let_days_pass(7)
     judge_again(first, first.articles.all())
-    assert repeat_list(first.part_list_id).startswith("queued")
-    assert repeat_list(first.part_list_id).startswith("skipped")
+    assert plan_all()
+    assert not plan_all()
     delete_batch(first)
-    assert repeat_days(first.part_list) == 7
+    assert watch_of(first.part_list).every_days == 7
 
 
 def test_a_decision_made_while_a_newer_batch_runs_reaches_it(market, ads):

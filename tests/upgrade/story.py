@@ -17,7 +17,7 @@ from avito_parser.articles.models import OPEN_STATES, Article, Batch, Brand
 from avito_parser.batches.controls import cancel
 from avito_parser.batches.pruning import prune_due
 from avito_parser.batches.remeasuring import judge_again, measure_again, read_cards_again
-from avito_parser.batches.repeats import repeat_only, set_repeat
+from avito_parser.batches.watches import set_watch
 from avito_parser.common.llm import LLM
 from avito_parser.console.api.tokens import issue
 from avito_parser.console.models import SavedView, Token
@@ -188,7 +188,7 @@ class Story:
         self.finish("cards_only", read_cards_again(second, second.articles.filter(number__in=[MIXED, STRUCK])))
         self.finish("listing_ids", add_items(good[1].id, removed.id, self.offer("06A115561", 650)[0].id))
         self.finish("judged_again", judge_again(second, second.articles.all()))
-        set_repeat(first, 1)
+        set_watch(first.part_list, 1)
         return overrulings
 
     def prune_batches(self):
@@ -226,8 +226,7 @@ class Story:
         self.market.searches[UNDERCUT].remove(rivals[2])
         self.offer(UNDERCUT, 2400)
         self.finish("stock_again", measure_again(stock))
-        set_repeat(stock, 7)
-        repeat_only(stock.part_list, "stock_from=10", stock.part_list.rows.filter(stock__gte=10))
+        set_watch(stock.part_list, 7, query="stock_from=10")
         SavedView.objects.create(name="Много на складе", query="stock_from=10&sort=-gap")
 
     def draw_interest(self):

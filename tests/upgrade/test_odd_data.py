@@ -108,20 +108,18 @@ def test_an_upgrade_that_is_killed_goes_on_at_the_next_start(
             assert_nothing_is_lost(release, released_rows)
 
 
-def test_a_familys_repeats_become_one_and_ids_keep_theirs():
+def test_a_familys_repeats_become_one_watch_and_ids_keep_theirs():
     repeats = {(each.func.rpartition(".")[2], int(each.args)): each for each in Schedule.objects.all()}
-    assert repeats.keys() == {("repeat_list", list_of(3).pk), ("repeat_list", list_of(8).pk), ("repeat_batch", 6)}
-    merged = repeats["repeat_list", list_of(3).pk]
-    assert (merged.minutes, merged.next_run) == (1440, datetime.fromisoformat("2020-01-01T00:00Z"))
-    assert list_of(3).repeat_parts is None
+    assert repeats.keys() == {("repeat_batch", 6)}
+    merged = list_of(3).watch
+    assert (merged.every_days, merged.starts_at) == (1, datetime.fromisoformat("2020-01-01T00:00Z"))
+    assert (merged.parts, merged.reads_all_cards) == (None, True)
     stock = list_of(8)
-    assert stock.repeat_query == "stock_from=10"
-    assert stock.repeat_parts == list(stock.rows.filter(stock__gte=10).order_by("id").values_list("part", flat=True))
+    assert (stock.watch.query, stock.watch.starts_at) == ("stock_from=10", None)
+    assert stock.watch.parts == list(stock.rows.filter(stock__gte=10).order_by("id").values_list("part", flat=True))
     jobs = [pickle.loads(b64_decode(row.payload.partition(":")[0].encode())) for row in OrmQ.objects.order_by("id")]
-    assert jobs[-2:] == [
-        {"func": "avito_parser.jobs.repeat_list", "args": (stock.pk,)},
-        {"func": "avito_parser.jobs.repeat_batch", "args": (6,)},
-    ]
+    assert jobs[-1] == {"func": "avito_parser.jobs.repeat_batch", "args": (6,)}
+    assert not any(job["func"].endswith("repeat_list") for job in jobs)
 
 
 def test_lists_get_names_of_their_own_and_new_rows_get_new_ids():

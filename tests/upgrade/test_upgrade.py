@@ -1,18 +1,17 @@
 """What a release stored opens, whole, in every later one. `make_fixture.py` tells how to add a release."""
 
-import ast
 import json
-import pydoc
+from datetime import timedelta
 from unittest.mock import ANY
 
 import pytest
 from django.conf import global_settings
 from django.core.management import call_command
 from django.db import connection
+from django.db.models.functions import Now
 from django.urls import reverse
-from django_q.models import Schedule
 
-from avito_parser.articles.models import Article, Batch, Brand, PartList
+from avito_parser.articles.models import Article, Batch, Brand, PartList, Watch
 from avito_parser.batches.controls import open_batches
 from avito_parser.fleet.models import Worker
 from avito_parser.launch.prepare import pending_migrations
@@ -20,8 +19,10 @@ from avito_parser.parsing.models import CardRequest, CatalogTask, ObjectTask, Si
 from avito_parser.proxies.models import Proxy
 from avito_parser.reports.exports.document import json_pieces
 from avito_parser.reports.rivals import rivals
+from avito_parser.reports.watching import plan_all
 from avito_parser.validation.answers import judge_article
 from avito_parser.validation.models import AIAnswer, Answer, ListingDecision, SellerDecision, StalePart, StopWord
+from tests.support.clock import let_days_pass
 from tests.support.rows import Hand, answers, validate_all
 
 # Their rows have moved, or stood for what is gone. `assert_nothing_is_lost` and the exports cover what they meant.
@@ -143,6 +144,8 @@ def assert_nothing_is_lost(release, released_rows):
             key, rows = released_rows[table]
             cursor.execute(f'SELECT "{key}" FROM "{table}"')
             lost[table] = rows - set(cursor.fetchall())
+    # Each repeat of a list has become a watch.
+    assert len(lost.pop("django_q_schedule", ())) == Watch.objects.count()
     assert {table: rows for table, rows in lost.items() if rows} == {}
     assert [change for pk in release.batches.values() for change in export_changes(release, pk)] == []
     if "parsing_finding" in released_rows:
@@ -242,14 +245,18 @@ def test_what_is_judged_after_the_upgrade_is_not_marked(release, llm):
 def test_the_repeat_still_runs_and_keeps_the_overrulings(release, llm):
     finish_all(release, llm)
     part_list = Batch.objects.get(pk=release.batches["finished"]).part_list
-    schedule = Schedule.objects.get(func="avito_parser.jobs.repeat_list", args=str(part_list.pk))
-    assert schedule.minutes == 24 * 60
+    assert (part_list.watch.every_days, part_list.watch.reads_all_cards) == (1, True)
+    Watch.objects.exclude(part_list=part_list).delete()
+    Watch.objects.update(starts_at=Now() + timedelta(days=3))
+    let_days_pass(2)
+    assert not plan_all()
 
-    pydoc.locate(schedule.func)(ast.literal_eval(schedule.args))
+    let_days_pass(1)
+    plan_all()
     finish_all(release, llm)
 
     new = Batch.objects.exclude(pk__in=release.batches.values()).get()
-    assert (new.part_list, new.kind) == (part_list, "repeat")
+    assert (new.part_list, new.kind) == (part_list, "watch")
     assert lowest_prices(new.pk) == release.facts["lowest_when_repeated"]
     assert_overrulings_hold(release, new.pk)
     assert_judged_by_todays_rules(new.pk)

@@ -55,9 +55,6 @@ class PartList(Options):
     name = models.CharField(_("name"), max_length=LONGEST_NAME)
     upload = models.ForeignKey(Upload, models.PROTECT, null=True, blank=True, related_name="lists")
     created_at = models.DateTimeField(_("created"), db_default=Now())
-    # If its repeat measures only some rows: the filter that chose them, and their parts in its order.
-    repeat_query = models.CharField(blank=True, default="", editable=False)
-    repeat_parts = ArrayField(models.BigIntegerField(), null=True, editable=False)
 
     class Meta:
         verbose_name = _("list")
