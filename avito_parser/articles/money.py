@@ -3,7 +3,7 @@
 from django.db.models import DecimalField, ExpressionWrapper, F, Value
 from django.db.models.functions import Coalesce, NullIf
 
-_MONEY = DecimalField(max_digits=26, decimal_places=2)
+_MONEY: DecimalField = DecimalField(max_digits=26, decimal_places=2)
 _NOTHING = Value(0, _MONEY)
 _PRICE = Coalesce(NullIf("own_price", _NOTHING), "cost", _NOTHING)
 

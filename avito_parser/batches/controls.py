@@ -8,7 +8,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 from django.db.models.functions import Now
 
-from avito_parser.articles.models import NEEDS_VALIDATOR, OPEN_STATES, Article, Batch, State
+from avito_parser.articles.models import NEEDS_VALIDATOR, OPEN_STATES, Article, Batch, BatchQuerySet, State
 from avito_parser.common import schedules
 from avito_parser.fleet import database
 from avito_parser.fleet.models import LONGEST_WAIT
@@ -22,7 +22,7 @@ from avito_parser.validation.current import mark_stale
 from avito_parser.validation.models import AIFault
 
 
-def open_batches() -> QuerySet[Batch]:
+def open_batches() -> BatchQuerySet:
     articles = Article.objects.filter(batch=OuterRef("pk"), state__in=OPEN_STATES)
     return Batch.objects.filter(
         Exists(pending_queries().filter(job__batch=OuterRef("pk")))
@@ -31,7 +31,7 @@ def open_batches() -> QuerySet[Batch]:
     )
 
 
-def batches_with_openness() -> QuerySet[Any]:
+def batches_with_openness() -> Any:
     """Each has `is_open`."""
     return Batch.objects.annotate(is_open=Exists(open_batches().filter(pk=OuterRef("pk"))))
 

@@ -1,6 +1,7 @@
 """What there is to tell the operator. The database remembers what was told, for all machines."""
 
 from datetime import timedelta
+from typing import Any
 
 from django.conf import settings
 from django.db import transaction
@@ -52,7 +53,7 @@ def take_news(*, stalls: bool = True) -> list[str]:
 def _ended_batches() -> list[str]:
     watched = Notice.objects.filter(key=_WATCHED, noted_at__gt=Now() - _UNWATCHED).exists()
     Notice.objects.update_or_create(key=_WATCHED, defaults={"noted_at": Now()})
-    batches = Batch.objects.own().annotate(key=Concat(Value("batch "), Cast("id", CharField())))
+    batches: QuerySet[Any] = Batch.objects.own().annotate(key=Concat(Value("batch "), Cast("id", CharField())))
     Notice.objects.filter(key__startswith="batch ").exclude(key__in=batches.values("key")).delete()
     ended = list(batches.exclude(key__in=Notice.objects.values("key")).exclude(pk__in=open_batches()).order_by("id"))
     Notice.objects.bulk_create(Notice(key=batch.key) for batch in ended)

@@ -172,7 +172,7 @@ class Case:
 def _is_of_cards(batch: Batch) -> bool:
     """Whether its cards were read long after its searches: it is of cards only, or judges such a batch again."""
     measured = batch.source if batch.kind == Batch.Kind.JUDGE and batch.source else batch
-    return measured.kind == Batch.Kind.CARDS
+    return measured.is_cards_only
 
 
 def case_of(article: Article, provider: Provider) -> Case:

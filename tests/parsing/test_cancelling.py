@@ -3,7 +3,7 @@ from django.db import connection, transaction
 
 from avito_parser.articles.models import Batch
 from avito_parser.batches.controls import cancel, open_batches, set_priority
-from avito_parser.batches.repeats import repeat_days, repeat_list, set_repeat
+from avito_parser.batches.repeats import repeat_batch, repeat_days, set_repeat
 from avito_parser.fleet.database import execute
 from avito_parser.parsing.models import ObjectTask
 from tests.support.plans import rows_handled
@@ -14,10 +14,10 @@ SIZE = 600
 
 @pytest.mark.parametrize("open_run", ["first", "scheduled"])
 def test_replacing_open_work_keeps_its_repeat(db, open_run):
-    weekly = add_numbers("A1234567")
+    weekly = add_items(8_000_000_001)
     if open_run == "scheduled":
         cancel(Batch.objects.all())
-        repeat_list(weekly.part_list_id)
+        repeat_batch(weekly.pk)
     set_repeat(weekly, 7)
     new = add_numbers("B7654321", replace=True)
     assert (list(open_batches()), repeat_days(weekly)) == ([new], 7)

@@ -8,6 +8,7 @@ from avito_parser.articles.models.batches import (
     Article,
     ArticleQuerySet,
     Batch,
+    BatchQuerySet,
     State,
 )
 from avito_parser.articles.models.lists import (
