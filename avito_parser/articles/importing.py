@@ -232,19 +232,25 @@ class PriceList:
         return others
 
     def _money(self, row: Row, role: str, columns: dict[str, int], currency: str) -> Decimal | None:
-        """0 is what accounting programs write for a price that they do not know."""
-        if not (text := row.cell(columns.get(role))).strip("-–— "):
+        if role not in columns:
             return None
         try:
-            if FOREIGN_MONEY.search(f"{text} {currency}"):
-                raise BadValue(_("it is not an amount in roubles"))
-            figure = row.figure(columns[role])
-            is_plain = figure is not None and 0 <= figure < _MOST_MONEY
-            return (kopecks(figure or 0) if is_plain else parse_money(text, self._decimal_marks[role])) or None
+            return read_money(row, columns[role], currency, self._decimal_marks[role])
         except BadValue as error:
             reason = _("the cost is left out, because %s") if role == "cost" else _("the price is left out, because %s")
-            self.report.note("warning", row, reason % error, f"{text} {currency}".strip())
+            self.report.note("warning", row, reason % error, f"{row.cell(columns[role])} {currency}".strip())
             return None
+
+
+def read_money(row: Row, column: int, currency: str, decimal_mark: str) -> Decimal | None:
+    """A cell's amount in roubles. 0 is what accounting programs write for a price that they do not know."""
+    if not (text := row.cell(column)).strip("-–— "):
+        return None
+    if FOREIGN_MONEY.search(f"{text} {currency}"):
+        raise BadValue(_("it is not an amount in roubles"))
+    figure = row.figure(column)
+    is_plain = figure is not None and 0 <= figure < _MOST_MONEY
+    return (kopecks(figure or 0) if is_plain else parse_money(text, decimal_mark)) or None
 
 
 def _stock(row: Row, columns: Columns) -> int | None:

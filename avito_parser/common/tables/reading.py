@@ -21,11 +21,11 @@ ENCODINGS = ("utf-8", "cp1251", "cp866", "koi8-r", "utf-16", "utf-16-le", "utf-1
 MAX_FILE_BYTES = 30 * 2**20
 MAX_LINE_CHARACTERS = 1_000_000
 _PADDING = "\x00\x1a"
-_BINARY = (ZIP, b"\xd0\xcf\x11\xe0")
+BINARY = (ZIP, b"\xd0\xcf\x11\xe0")
 # With no room for a DOCTYPE, and so for entities.
 _PROLOGUE = r"\s*+(?:<\?[^>]*+>\s*+|<!--(?>.*?-->)\s*+)*+"
-_AUTOLOAD = re.compile(rf"{_PROLOGUE}<Ads\b", re.DOTALL)
-_XML_SPREADSHEET = re.compile(rf"{_PROLOGUE}<(?:\w+:)?Workbook\b", re.DOTALL)
+AUTOLOAD = re.compile(rf"{_PROLOGUE}<Ads\b", re.DOTALL)
+XML_SPREADSHEET = re.compile(rf"{_PROLOGUE}<(?:\w+:)?Workbook\b", re.DOTALL)
 _OTHER_DOCUMENTS = ("%pdf", "{\\rtf", "<!doctype", "<html", "<?xml", "<table", "rar!")
 
 
@@ -54,7 +54,7 @@ def recode(data: bytes, chosen: str | None) -> tuple[bytes, str]:
 
 
 def _recode_text(data: bytes, chosen: str | None) -> tuple[bytes, str]:
-    if data.startswith(_BINARY):
+    if data.startswith(BINARY):
         return data, ""
     if chosen:
         return data.decode(chosen, errors="replace").removeprefix("\ufeff").encode("utf-8-sig"), chosen
@@ -80,13 +80,13 @@ def _packed_rows(lists: dict[str, bytes], unsplit: re.Pattern[str] | None) -> It
 
 
 def _rows(data: bytes, unsplit: re.Pattern[str] | None) -> Iterator[Row]:
-    if data.startswith(_BINARY):
+    if data.startswith(BINARY):
         return workbook_rows(data)
     encoding = detect_encoding(data)
     start = next(decode_in_pieces(data, encoding), "").rstrip(_PADDING)
-    if _AUTOLOAD.match(start):
+    if AUTOLOAD.match(start):
         return autoload_rows(partial(decode_in_pieces, data, encoding))
-    if _XML_SPREADSHEET.match(start):
+    if XML_SPREADSHEET.match(start):
         return xml_spreadsheet_rows(partial(decode_in_pieces, data, encoding))
     if "\x00" in start[:4096] or start[:100].lstrip().lower().startswith(_OTHER_DOCUMENTS):
         raise OperatorError(_("This is not a txt, csv, xlsx, xls, ods or zip file, nor an Avito Autoload feed."))
