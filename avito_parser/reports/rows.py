@@ -102,6 +102,9 @@ def _with_suggestions(rows: QuerySet[Any]) -> QuerySet[Any]:
     return rows.alias(wanted=wanted).annotate(
         suggested_price=Cast(Case(When(is_sure, Greatest("wanted", floor))), FloatField()),
         is_at_floor=Q(wanted__lt=floor),
+        held_by=Case(When(wanted__lt=floor, then=Value("margin")), default=Value("")),
+        followed_listing=F("answer__cheapest_listing"),
+        followed_price=F("answer__lowest_in_stock"),
     )
 
 
