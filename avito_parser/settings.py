@@ -106,6 +106,7 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 INSTALLED_APPS = [
     "avito_parser.launch",
     "avito_parser.console",
+    "avito_parser.pricing",
     "avito_parser.validation",
     "avito_parser.parsing",
     "avito_parser.shops",

@@ -1,33 +1,20 @@
 """Keeping the parts in step with the list of brands."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 
+from django.apps import apps
 from django.db import transaction
 from django.db.models import F, Model, QuerySet, Value
 from django.db.models.functions import Concat
 
 from avito_parser.articles.brands import load_brands
-from avito_parser.articles.models import Article, ListRow, Liveliness, OtherNumber, Part, UploadRow, Watch
+from avito_parser.articles.models import Article, Liveliness, OtherNumber, Part, Watch
 from avito_parser.articles.parts import PARTS_LOCK
 from avito_parser.fleet import database
-from avito_parser.shops.models import ShopQuery
 from avito_parser.validation.current import current_answers, mark_stale
-from avito_parser.validation.models import AIAnswer, Answer, ListingDecision, StalePart
+from avito_parser.validation.models import ListingDecision
 
-# Every table that points at a part.
-POINTING: Sequence[type[Model]] = (
-    Article,
-    ListRow,
-    UploadRow,
-    ListingDecision,
-    AIAnswer,
-    ShopQuery,
-    Answer,
-    StalePart,
-    OtherNumber,
-    Liveliness,
-)
 _MOVE = """
     UPDATE {table} SET part_id = merged.heir FROM unnest(%s::bigint[], %s::bigint[]) AS merged (id, heir)
     WHERE part_id = merged.id
@@ -61,6 +48,11 @@ def rekey_parts() -> int:
     return len(heirs)
 
 
+def pointing_at_parts() -> list[type[Model]]:
+    """Every table that points at a part."""
+    return [model for model in apps.get_models() if any(field.related_model is Part for field in model._meta.fields)]
+
+
 def _merge(heirs: Mapping[int, int]) -> None:
     """Hand all that each part has to its heir, and delete it."""
     decisions = ListingDecision.objects.order_by("-created_at", "-id")
@@ -69,9 +61,12 @@ def _merge(heirs: Mapping[int, int]) -> None:
     _keep_first(Liveliness.objects.order_by("-days"), heirs)
     answers = current_answers().order_by(F("measured_at").desc(nulls_last=True))
     _keep_first(answers, heirs, "search_path", "least_price")
+    # Named by text, since they lie in the layer above.
+    for name in ("pricing.Approval", "pricing.Pin"):
+        _keep_first(apps.get_model(name).objects.order_by("-id"), heirs, "part_list")
     # A validator that is at work on one would write for a part that is gone. The next one takes it up.
     Article.objects.filter(part__in=list(heirs), worker__isnull=False).update(worker=None)
-    for model in POINTING:
+    for model in pointing_at_parts():
         database.execute(_MOVE.format(table=model._meta.db_table), list(heirs), list(heirs.values()))
     for watch in Watch.objects.filter(parts__overlap=list(heirs)):
         watched = [heirs.get(part_id, part_id) for part_id in watch.parts or ()]

@@ -33,6 +33,10 @@ OUR_MODELS = [
         "StalePart",
         "Edition",
         "OtherNumber",
+        "Approval",
+        "Pin",
+        "Repricing",
+        "WrittenPrice",
     )
 ]
 

@@ -4,7 +4,7 @@ import pytest
 from django.urls import reverse
 
 from avito_parser.articles.models import Article, Brand, Part, PartList, UploadRow, Watch
-from avito_parser.batches.merging import POINTING, rekey_parts
+from avito_parser.batches.merging import pointing_at_parts, rekey_parts
 from avito_parser.common.brands import BrandList
 from avito_parser.validation.current import count_stale
 from avito_parser.validation.decisions import decide_on_listing
@@ -24,7 +24,7 @@ def add_entry(client, model, **fields):
 
 def test_a_merge_knows_every_table_that_points_at_a_part():
     relations = [each for each in Part._meta.get_fields(include_hidden=True) if each.is_relation]
-    assert {each.related_model for each in relations} == set(POINTING)
+    assert {each.related_model for each in relations} == set(pointing_at_parts())
 
 
 def test_parts_that_an_edit_makes_one_are_merged_with_all_that_they_had(admin_client, market):
