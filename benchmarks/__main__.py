@@ -16,6 +16,7 @@ OTHERS = [
     "answers",
     "storage",
     "imports",
+    "reprice",
     "confinement",
 ]
 

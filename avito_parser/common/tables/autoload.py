@@ -37,11 +37,15 @@ def _adverts(pieces: Iterable[str]) -> Iterator[dict[str, str]]:
             parser.feed(piece if place else piece.lstrip())
             for _event, element in parser.read_events():
                 if element.tag == "Ad":
-                    yield {field.tag: " | ".join(filter(None, map(_text, field.iter()))) for field in element}
+                    yield {field.tag: _all_text(field) if len(field) else _text(field) for field in element}
                     element.clear()
         parser.close()
     except ParseError as error:
         raise OperatorError(_("The feed's XML is broken at line %d.") % error.position[0]) from error
+
+
+def _all_text(element: Any) -> str:
+    return " | ".join(filter(None, map(_text, element.iter())))
 
 
 def _text(element: Any) -> str:
