@@ -1,4 +1,4 @@
-"""An export shows one moment, whatever another connection does to its batch meanwhile."""
+"""An export or a part's page shows one moment, whatever another connection does to its batch meanwhile."""
 
 import io
 from concurrent.futures import ThreadPoolExecutor
@@ -88,3 +88,18 @@ def test_a_download_holds_up_no_worker_and_ends_its_transaction_when_dropped(tra
     assert not database.fetch_value("SELECT count(*) FROM pg_locks WHERE locktype = 'advisory'")
     download.close()
     assert not connection.in_atomic_block
+
+
+def test_a_parts_page_is_whole_though_its_listings_go(batch, admin_client):
+    pruned = []
+
+    def prune_before_the_listings(run, sql, *rest):
+        if "parsing_sighting" in sql and not pruned:
+            pruned.append(True)
+            elsewhere(prune, batch)
+        return run(sql, *rest)
+
+    with connection.execute_wrapper(prune_before_the_listings):
+        page = admin_client.get("/find/?q=A1234567", follow=True)
+    assert len(page.context["listings"]) == 2
+    assert not Sighting.objects.exists()

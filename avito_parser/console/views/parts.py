@@ -24,6 +24,7 @@ from avito_parser.common.text import one_line
 from avito_parser.console.once import once
 from avito_parser.console.templatetags.parts import part_url
 from avito_parser.console.views.pages import allowed_to, page
+from avito_parser.fleet.database import snapshot
 from avito_parser.parsing.models import Listing
 from avito_parser.parsing.models.listings import photos_of
 from avito_parser.parsing.photos import fetch_photo
@@ -43,6 +44,7 @@ _VERDICTS = {"pass": True, "reject": False, "undo": None}
 
 
 @allowed_to("articles.view_article")
+@snapshot(Article)  # The figures above and the listings below are of one search, even as a newer one lands.
 def part_now(request: HttpRequest, number: str, brand: str, market: str = Market.NEW) -> HttpResponse:
     list_id = request.GET.get("list", "")
     part = _part_named(one_line(number), one_line(brand), Market(market), list_id)
@@ -78,6 +80,7 @@ def _part_named(number: str, brand: str, market: Market, list_id: str) -> Part |
 
 
 @allowed_to("articles.view_article")
+@snapshot(Article)
 def part_as_recorded(request: HttpRequest, article_id: int) -> HttpResponse:
     article = get_object_or_404(Article.objects.select_related("batch__part_list", "part"), pk=article_id)
     batch = article.batch
