@@ -17,6 +17,7 @@ from avito_parser.common.markets import Market
 from avito_parser.common.problems import in_words
 from avito_parser.common.tables.writing import Cell
 from avito_parser.parsing.addresses import card_url
+from avito_parser.pricing.suggestions import GUARDS
 from avito_parser.reports.markets import MARKETS, NONE_FOUND
 from avito_parser.shops.models import QueryStatus
 from avito_parser.validation.models import Confidence, Outcome
@@ -111,6 +112,10 @@ def problem_of(row: Any) -> str:
         row.old_prices and row.state not in OPEN_STATES and gettext("prices not read again: %d") % row.old_prices,
     ]
     return "; ".join(filter(None, problems))
+
+
+def guard_of(row: Any) -> str:
+    return str(GUARDS.get(row.held_by, ""))
 
 
 def shop_note(row: Any) -> str:
@@ -337,6 +342,9 @@ COLUMNS = (
     *_market_columns(Market.ANALOG, _("Analogs"), 84),
     *_market_columns(Market.USED, _("Used parts"), 87),
     _stored("lowest_in_stock", _("Lowest price not to order, ₽"), width=16, sortable=True),
+    ReportColumn("held_by", _("What held the suggestion"), TEXT, 30, made=guard_of),
+    _link("followed_url", _("Followed offer"), "followed_listing"),
+    ReportColumn("followed_price"),
     ReportColumn("shop_brand_unknown"),
     ReportColumn(
         "earlier_rules",

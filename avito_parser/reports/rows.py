@@ -1,12 +1,10 @@
 """The report: a row per part, of a list as of now or of a batch as it ended."""
 
-from decimal import Decimal
 from typing import Any
 
 from django.conf import settings
 from django.db.models import (
     Case,
-    DecimalField,
     F,
     FilteredRelation,
     FloatField,
@@ -18,15 +16,16 @@ from django.db.models import (
     Value,
     When,
 )
-from django.db.models.functions import Cast, Ceil, Coalesce, Floor, Greatest, Now
+from django.db.models.functions import Cast, Coalesce, Now
 
 from avito_parser.articles.models import MEASURED_STATES, Article, Batch, ListRow, PartList, State
 from avito_parser.batches.outcomes import NOT_MEASURED, with_outcomes
 from avito_parser.batches.remeasuring import Subject
+from avito_parser.pricing.rules import Rules
+from avito_parser.pricing.suggestions import with_suggestions
 from avito_parser.reports.columns import COLUMNS
 from avito_parser.shops.models import QueryStatus, ShopPrice, ShopQuery
 from avito_parser.shops.quotes import lookups
-from avito_parser.validation.models import Confidence, PricingRule
 
 _OF_SHOP_PRICE = {
     "shop_price": "price",
@@ -41,11 +40,13 @@ _UNSHOWN = ("cards", "removed_listings", "failed_listings", "unanswered_texts", 
 _WORST_FIRST = (QueryStatus.FAILED, QueryStatus.CANCELLED, QueryStatus.PENDING)
 
 
-def report_rows(subject: Subject) -> QuerySet[Any]:
+def report_rows(subject: Subject, rules: Rules | None = None) -> QuerySet[Any]:
     """A list's rows with their current answers, or a batch's articles with theirs. Each has every column's value."""
     rows = _list_rows(subject) if isinstance(subject, PartList) else _batch_rows(subject)
     values = {column.name: column.value for column in COLUMNS if column.value is not None}
-    return with_shop_prices(_with_suggestions(rows.annotate(**values, answer_id=F("answer__id"))), subject)
+    rows = rows.annotate(**values, answer_id=F("answer__id"))
+    list_id = subject.pk if isinstance(subject, PartList) else subject.part_list_id
+    return with_shop_prices(with_suggestions(rows, rules or Rules(list_id)), subject)
 
 
 def _batch_rows(batch: Batch) -> QuerySet[Any]:
@@ -82,29 +83,6 @@ def _list_rows(part_list: PartList) -> QuerySet[Any]:
         search_id=F("answer__search"),
         ai_checked=F("answer__ai_checked"),
         listings_pruned=Case(When(answer__id__isnull=False, answer__verdicts__isnull=True, then=True), default=False),
-    )
-
-
-def _pricing_rule() -> PricingRule:
-    return PricingRule.objects.first() or PricingRule()
-
-
-def _with_suggestions(rows: QuerySet[Any]) -> QuerySet[Any]:
-    """In whole roubles, and in exact arithmetic, so that 1,000 with a margin of 10% is not 1,101."""
-    rule = _pricing_rule()
-    under, margin = (Decimal(str(percent)) / 100 for percent in (rule.under_percent, rule.margin_percent))
-    # An offer that is to order is never followed.
-    base = Cast(f"answer__{rule.base}_in_stock", DecimalField(max_digits=20, decimal_places=4))
-    wanted = Floor(base * (1 - under) - rule.under_roubles)
-    # With no cost there is no floor, since PostgreSQL's GREATEST passes over null.
-    floor = Ceil(Greatest(F("cost") * (1 + margin), F("cost") + rule.margin_roubles))
-    is_sure = Q(answer__confidence=Confidence.HIGH, wanted__gt=0, state__in=MEASURED_STATES)
-    return rows.alias(wanted=wanted).annotate(
-        suggested_price=Cast(Case(When(is_sure, Greatest("wanted", floor))), FloatField()),
-        is_at_floor=Q(wanted__lt=floor),
-        held_by=Case(When(wanted__lt=floor, then=Value("margin")), default=Value("")),
-        followed_listing=F("answer__cheapest_listing"),
-        followed_price=F("answer__lowest_in_stock"),
     )
 
 

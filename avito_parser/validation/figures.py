@@ -45,6 +45,7 @@ def fill_figures(answer: Answer, trial: Trial) -> None:
         answer.highest = prices[-1]
     _name_listings(answer, verdicts)
     _note_stock(answer, offers)
+    _note_offers_to_follow(answer, offers, rising)
     _note_markets(answer, trial, rising)
     _note_demand(answer, confirmed)
     _note_rivals(answer, offers)
@@ -63,6 +64,18 @@ def _note_stock(answer: Answer, offers: Sequence[Judged]) -> None:
     if prices := _prices(_in_stock(offers)):
         answer.lowest_in_stock = prices[0]
         answer.median_in_stock = median(prices) if answer.median else None
+
+
+def _note_offers_to_follow(answer: Answer, offers: Sequence[Judged], listings: Sequence[Judged]) -> None:
+    """The seller of a listing that is known by its id to be the dealer's is the dealer, so none of its is followed."""
+    own_sellers = {_seller(each) for each in listings if each.verdict.is_own}
+    by_seller: dict[Hashable, Judged] = {}
+    for offer in _in_stock(offers):
+        by_seller.setdefault(_seller(offer), offer)
+    cheapest = [offer for seller, offer in by_seller.items() if seller not in own_sellers]
+    answer.stock_prices = [*_prices(cheapest)]
+    answer.stock_listings = [offer.seen.id for offer in cheapest]
+    answer.stock_sellers = [seller_digest(*offer.seen.seller) for offer in cheapest]
 
 
 class MarketFigures(NamedTuple):

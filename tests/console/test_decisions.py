@@ -102,7 +102,7 @@ def test_all_five_are_answered_on_screen_and_the_downloads_agree(stocked, admin_
         page.get_by_role("link", name="Downloads").click()
         files = whole_list, saved(page, "Numbers only"), saved(page, "JSON")
         page.get_by_role("link", name="Where I am overpriced").click()
-        expect(page.locator("tr[id]")).to_contain_text("5 250 3 850 4 400", use_inner_text=True)
+        expect(page.locator("tr[id]")).to_contain_text("5 250 3 850 4 463", use_inner_text=True)
         page.get_by_role("link", name="Rivals").click()
         expect(page.get_by_role("row").nth(1)).to_contain_text("1 1 −14% 1", use_inner_text=True)
         page.get_by_role("link", name="Альфа").click()
@@ -115,7 +115,7 @@ def test_all_five_are_answered_on_screen_and_the_downloads_agree(stocked, admin_
     whole_list, numbers, document = browse(live_server.url, admin_client, walk)
     assert numbers.read() == f"{DISC}\n".encode()
     (article,) = (document := json.load(document))["articles"]
-    assert [article["figures"][name] for name in ("rank", "gap", "suggested_price")] == [3, 850, 4400]
+    assert [article["figures"][name] for name in ("rank", "gap", "suggested_price")] == [3, 850, 4463]
     assert article["figures"]["lowest_change"] == pytest.approx(4400 / 5200 - 1)
     assert [change["kind"] for change in article["changes"]] == ["price", "gone", "new"]
     assert [document["sellers"][0][name] for name in ("name", "parts", "cheapest_in")] == ["Альфа", 1, 1]
@@ -138,7 +138,7 @@ def test_a_suggestion_follows_the_rule_and_needs_confidence(stocked):
     PricingRule.objects.create(base="median", under_percent=0, under_roubles=50)
     assert row(batch).suggested_price == 5400
     PricingRule.objects.update(margin_roubles=1500)
-    assert (row(batch).suggested_price, row(batch).is_at_floor) == (5500, True)
+    assert (row(batch).suggested_price, row(batch).held_by) == (5500, "margin")
 
 
 @pytest.mark.parametrize("cause", ["overruling", "rules", "short search", "unread card"])

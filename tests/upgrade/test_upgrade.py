@@ -97,6 +97,8 @@ def has_failed_card(article):
 def export_changes(release, batch_id):
     old, new = release.exports[batch_id], export(batch_id)
     for before, after in zip(old["articles"], new["articles"], strict=True):
+        # A suggestion is worked out when it is read, by the guards of today.
+        before["figures"].pop("suggested_price", None)
         if has_failed_card(before) and not before["problem"]:
             assert after["problem"], f"nothing marks the failed card of {before['number']}"
             after["problem"] = None

@@ -1,1 +1,1 @@
-from avito_parser.console.admin import access, articles, listings, proxies, rules, shops, work
+from avito_parser.console.admin import access, articles, listings, pricing_rules, proxies, rules, shops, work

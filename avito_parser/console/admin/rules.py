@@ -14,7 +14,6 @@ from avito_parser.validation.current import count_stale, mark_stale, notice_edit
 from avito_parser.validation.models import (
     AIAnswer,
     AIFault,
-    PricingRule,
     SellerPolicy,
     StopWord,
 )
@@ -74,12 +73,6 @@ class _SingleRowAdmin(ModelAdmin):
 @admin.register(SellerPolicy)
 class SellerPolicyAdmin(_RuleListAdmin, _SingleRowAdmin):
     search_fields = ["least_reviews"]
-
-
-@admin.register(PricingRule)
-class PricingRuleAdmin(_SingleRowAdmin):
-    list_display = ["__str__", "margin_percent", "margin_roubles"]
-    search_fields = ["base"]
 
 
 class ForgettableAdmin(RecordAdmin):

@@ -78,6 +78,10 @@ class Answer(models.Model):
     # The lowest and the median of the offers that are not to order, which alone a suggested price may follow.
     lowest_in_stock = models.FloatField(_("lowest price in stock"), null=True)
     median_in_stock = models.FloatField(_("median price in stock"), null=True)
+    # Each seller's cheapest of those offers, rising, side by side. A seller with no name is null.
+    stock_prices = ArrayField(models.FloatField(), null=True, editable=False)
+    stock_listings = ArrayField(models.BigIntegerField(), null=True, editable=False)
+    stock_sellers = ArrayField(models.BigIntegerField(null=True), null=True, editable=False)
 
     # Each market's offers. Those of the part's own market repeat the main figures.
     new_lowest = models.FloatField(null=True, editable=False)

@@ -3,7 +3,6 @@
 import re
 
 from django.core.exceptions import ValidationError
-from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models.functions import Lower
 from django.utils.translation import gettext_lazy as _
@@ -50,28 +49,6 @@ class StopWord(models.Model):
         twin = StopWord.objects.filter(text__iexact=" ".join(self.text.split())).exclude(pk=self.pk).first()
         if twin:
             raise ValidationError({"text": _("It is in the list already, as “%s”. Change that entry instead.") % twin})
-
-
-class PricingRule(models.Model):
-    """How a price is suggested. With no row, the defaults hold."""
-
-    class Base(models.TextChoices):
-        LOWEST = "lowest", _("the lowest price")
-        MEDIAN = "median", _("the median price")
-
-    base = models.CharField(_("under"), choices=Base, default=Base.LOWEST.value)
-    under_percent = models.FloatField(_("by, %"), default=1, validators=[MinValueValidator(0), MaxValueValidator(90)])
-    under_roubles = models.PositiveIntegerField(_("and by, ₽"), default=0)
-    margin_percent = models.FloatField(
-        _("least margin over the cost, %"), default=10, validators=[MinValueValidator(0), MaxValueValidator(1000)]
-    )
-    margin_roubles = models.PositiveIntegerField(_("and at least, ₽"), default=0)
-
-    class Meta:
-        verbose_name = verbose_name_plural = _("pricing rule")
-
-    def __str__(self) -> str:
-        return f"{self.get_base_display()} − {self.under_percent:g}% − {self.under_roubles} ₽"
 
 
 class SellerPolicy(models.Model):
