@@ -1,19 +1,17 @@
-"""Every price of an Autoload feed written anew, at 5,000 ads and at ten times that. No database takes part."""
+"""The `reprice` command on an Autoload feed with every price approved, at 5,000 ads and at ten times that."""
 
 import io
 import resource
 import sys
 import time
-from concurrent.futures import ProcessPoolExecutor
-from multiprocessing import get_context
+from importlib import import_module
+from pathlib import Path
 from typing import NamedTuple
 
 from django.conf import settings
+from django.core.management import call_command
 
-from avito_parser.articles.importing import PriceList
-from avito_parser.common.brands import BrandList
-from avito_parser.common.tables.report import ImportReport
-from avito_parser.pricing.files import PriceFile
+from benchmarks.seed import insert, new_processes, run_sql, throwaway_database
 
 _ADS, _LIMIT_SECONDS, _LIMIT_MEGABYTES, _LIMIT_RATIO = 5000, 15, 300, 13
 _AD = """<Ad><Id>{n}</Id><AvitoId>4000{n:06}</AvitoId><Category>Запчасти</Category><OEM>5Q0{n:06}</OEM>
@@ -33,28 +31,41 @@ def feed(count: int, price: int) -> bytes:
     return b"".join([b"<Ads>", *ads, b"</Ads>"])
 
 
-def cost_of_rewriting(count: int) -> Cost:
+def list_and_approve(path: Path, count: int) -> None:
+    """Saves the feed, imports it as the list of its file's name, and approves 100 roubles more for each row."""
+    path.write_bytes(feed(count, 900))
+    batch, _report = import_module("tests.support.rows").upload(path.read_bytes(), into=path.name)
+    rows = f"articles_listrow WHERE part_list_id = {batch.part_list_id}"
+    same = {name: name for name in ("part_list_id", "part_id", "own_price")}
+    insert("pricing.Approval", rows, price="own_price + 100", **same)
+    run_sql("ANALYZE")
+
+
+def cost_of_repricing(path: Path, count: int) -> Cost:
     """For a process of its own, whose peak memory it reads."""
-    settings.configure(USE_I18N=False)
-    data = feed(count, 900)
-    output = io.BytesIO()
+    output = path.with_suffix(".new")
     started, worked = time.perf_counter(), time.process_time()
-    file = PriceFile(data, PriceList(ImportReport(), BrandList([])))
-    file.write(output, {row.place: row.price + 100 for row in file.rows() if row.price})
+    call_command("reprice", str(path), "--list", path.name, "--output", str(output), stdout=io.StringIO())
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss >> (20 if sys.platform == "darwin" else 10)
     cost = Cost(time.perf_counter() - started, time.process_time() - worked, peak)
-    assert output.getvalue() == feed(count, 1000)
+    assert output.read_bytes() == feed(count, 1000)
+    return cost
+
+
+def measure(count: int) -> Cost:
+    path = Path(settings.DATA_DIR, f"{count}.xml")
+    with new_processes(1) as process:
+        process.submit(list_and_approve, path, count).result()
+    with new_processes(1) as process:
+        cost = process.submit(cost_of_repricing, path, count).result()
+    print(f"{count} ads: {cost.seconds:.1f} s ({cost.processor_seconds:.1f} s of processor), {cost.megabytes} MB")
     return cost
 
 
 def main() -> None:
-    costs = []
-    for count in (_ADS, 10 * _ADS):
-        with ProcessPoolExecutor(1, get_context("spawn")) as process:
-            cost = process.submit(cost_of_rewriting, count).result()
-        print(f"{count} ads: {cost.seconds:.1f} s ({cost.processor_seconds:.1f} s of processor), {cost.megabytes} MB")
-        costs.append(cost)
-    small, large = costs
+    with throwaway_database():
+        small = measure(_ADS)
+        large = measure(10 * _ADS)
     ratio = large.seconds / small.seconds
     print(f"Ten times the ads took {ratio:.1f} times as long.")
     met = large.seconds < _LIMIT_SECONDS and large.megabytes < _LIMIT_MEGABYTES and ratio < _LIMIT_RATIO
