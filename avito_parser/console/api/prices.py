@@ -57,7 +57,8 @@ def get_prices(request: HttpRequest, list_id: int, paging: Query[Paging]) -> dic
     rows = filters_of(request).apply(report_rows(part_list))
     shown = list(rows.filter(pk__in=list(rows.values_list("pk", flat=True)[paging.rows])))
     valid = approvals.valid_approvals(part_list).filter(part__in=[row.part_id for row in shown])
-    approved = {each.pop("part"): each for each in valid.values("part", "price", "why", "author", "created_at")}
+    told = ("price", "why", "author", "created_at")
+    approved = {each.part_id: {name: getattr(each, name) for name in told} for each in valid}
     pinned = set(part_list.pins.values_list("part", flat=True))
     prices = [
         {
