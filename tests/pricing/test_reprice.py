@@ -2,6 +2,7 @@
 
 import base64
 import io
+import random
 from datetime import timedelta
 
 import pytest
@@ -135,6 +136,30 @@ def test_a_refusal_leaves_no_file_approval_or_record(run, tmp_path, market):
             run(data, "--approve-all", output=output)
     assert {path.name for path in tmp_path.glob("*.csv*")} == {"in.csv", "link.csv"}
     assert (Approval.objects.count(), Repricing.objects.count()) == (0, 0)
+
+
+def test_approving_all_passes_no_guard_and_changes_only_prices(run, market):
+    chance = random.Random(25)
+    rows = []
+    for index in range(16):
+        number = f"1K06153{index:02}"
+        own = chance.randrange(1000, 9000)
+        cost = chance.choice(["", int(own * chance.uniform(0.5, 0.85))])
+        lowest = int(own * chance.uniform(0.6, 1.5))
+        offer(market, lowest, lowest + 30, lowest + 60, number=number)
+        rows.append([number, "VAG", str(cost), str(own), ""])
+    lines = [";".join(row) for row in rows]
+    measure(market, HEADER, *lines, into="Stock")
+
+    output, _report = run(table(*lines), "--approve-all")
+
+    approvals = dict(Approval.objects.values_list("part__number", "price"))
+    assert len(approvals) > 8
+    for number, _brand, cost, own, _ad in rows:
+        price = approvals.get(number, int(own))
+        assert 0.85 * int(own) <= price <= 1.15 * int(own)
+        assert price >= int(cost or 0)
+    assert output == table(*(";".join([*row[:3], str(approvals.get(row[0], row[3])), ""]) for row in rows))
 
 
 def client_of(user):
