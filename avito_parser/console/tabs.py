@@ -31,6 +31,8 @@ class Tab:
     is_for: Callable[[Subject], bool] = _has_parts
     permission: str = "articles.view_batch"
     is_filtered: bool = True
+    # Whether it is drawn again while work goes on, which would wipe what is typed in it.
+    is_live: bool = True
     # The report's columns that its question needs, if it shows the report's table.
     columns: tuple[str, ...] = ()
     # The part of the filter that is its own, and does not go with the user to other tabs.
@@ -58,12 +60,13 @@ TABS = {
             columns=(*_OVERPRICED, "measured_at"),
             preset={"gap_from": "0.01", "sort": "-gap"},
         ),
+        Tab("prices", _("Prices"), is_for=_is_list, is_live=False),
         Tab("rivals", _("Rivals")),
         Tab("changes", _("What changed")),
         Tab("downloads", _("Downloads"), is_for=lambda subject: True),
         Tab("batches", _("Batches"), is_for=_is_list, is_filtered=False),
-        Tab("watch", _("Watch"), _is_list, "articles.change_batch", is_filtered=False),
-        Tab("settings", _("Settings"), lambda subject: True, "articles.change_batch", is_filtered=False),
+        Tab("watch", _("Watch"), _is_list, "articles.change_batch", is_filtered=False, is_live=False),
+        Tab("settings", _("Settings"), lambda subject: True, "articles.change_batch", is_filtered=False, is_live=False),
     )
 }
 _LISTINGS = Tab("report", _("Listings"))

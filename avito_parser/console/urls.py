@@ -12,8 +12,10 @@ from avito_parser.console.views import (
     dashboard,
     lists,
     market,
+    prices,
     repeats,
     report,
+    repricings,
     rules,
     settings,
     shops,
@@ -42,6 +44,16 @@ def _report_routes(model: type[Batch | PartList]) -> list[URLPattern]:
     ]
 
 
+_PRICE_ROUTES = [
+    path("", prices.prices_tab, name="list_prices"),
+    path("decide/", prices.decide_on_rows, name="list_decide_prices"),
+    path("decide/<int:part_id>/", prices.decide_on_row, name="list_decide_price"),
+    path("write/", repricings.write_file, name="list_reprice"),
+    path("written/<slug:token>/", repricings.written, name="list_written"),
+    path("<int:repricing_id>/", repricings.record, name="list_repricing"),
+    path("<int:repricing_id>/put-back/", repricings.write_file, name="list_put_back"),
+]
+
 urlpatterns = [
     path("", dashboard.dashboard, name="dashboard"),
     path("live/", dashboard.live, name="live"),
@@ -65,6 +77,7 @@ urlpatterns = [
     path("lists/", lists.lists, name="lists"),
     path("lists/<int:pk>/", include(_report_routes(PartList))),
     path("lists/<int:pk>/batches/", batches.batches_of_list, {"model": PartList}, name="list_batches"),
+    path("lists/<int:pk>/prices/", include(_PRICE_ROUTES), {"model": PartList}),
     path("lists/<int:pk>/watch/", watches.watch_tab, {"model": PartList}, name="list_watch"),
     path("lists/<int:pk>/watch/panel/", watches.panel, {"model": PartList}, name="list_watch_panel"),
     path("lists/<int:pk>/watch/control/", watches.control, {"model": PartList}, name="list_watch_control"),

@@ -12,10 +12,14 @@ from django.utils.translation import gettext as _
 
 from avito_parser.articles.models import MOST_PRICE, PartList
 from avito_parser.common.errors import OperatorError
+from avito_parser.common.figures import money
 from avito_parser.pricing.models import Approval, Pin
+from avito_parser.pricing.suggestions import GUARDS
 from avito_parser.validation.current import current_answers
 
 LIFETIME = timedelta(days=7)
+# All that `approve_rows` reads of a row.
+APPROVED_FROM = ("part_id", "own_price", "your_price", "suggested_price", "followed_price", "held_by")
 # Stands for no price, so that two of them are equal in SQL.
 _NO_PRICE = Value(Decimal(-1))
 
@@ -40,13 +44,17 @@ def own_price_of(row: Any) -> Decimal | None:
 
 
 def approve_rows(part_list: PartList, rows: Iterable[Any], author: str) -> int:
-    """Approve each row's suggestion, unless its part is pinned or it changes nothing. Returns how many."""
-    pinned = set(part_list.pins.values_list("part", flat=True))
+    """Approve each row's suggestion, unless it changes nothing, or the part is pinned or has a typed price.
+
+    Returns how many.
+    """
+    left_alone = set(part_list.pins.values_list("part", flat=True))
+    left_alone.update(valid_approvals(part_list).filter(is_typed=True).values_list("part", flat=True))
     approvals: dict[int, Approval] = {}
     for row in rows:
-        if row.part_id in pinned or row.suggested_price in (None, own_price_of(row)):
+        if row.part_id in left_alone or row.suggested_price in (None, own_price_of(row)):
             continue
-        approval = _approval(part_list, row, int(row.suggested_price), _why_suggested(row), author)
+        approval = _approval(part_list, row, int(row.suggested_price), author)
         approvals.setdefault(row.part_id, approval)
     _store(approvals.values())
     return len(approvals)
@@ -58,8 +66,7 @@ def approve_price(part_list: PartList, row: Any, price: int, author: str) -> boo
         raise OperatorError(_("A price is a whole number of roubles, from 1 to %d.") % MOST_PRICE)
     if price == own_price_of(row) or part_list.pins.filter(part=row.part_id).exists():
         return False
-    why = _why_suggested(row) if price == row.suggested_price else _("typed by hand")
-    _store([_approval(part_list, row, price, why, author)])
+    _store([_approval(part_list, row, price, author)])
     return True
 
 
@@ -77,14 +84,18 @@ def unpin(part_list: PartList, part_id: int) -> None:
     part_list.pins.filter(part=part_id).delete()
 
 
-def _approval(part_list: PartList, row: Any, price: int, why: str, author: str) -> Approval:
+def _approval(part_list: PartList, row: Any, price: int, author: str) -> Approval:
+    is_typed = price != row.suggested_price
     return Approval(
-        part_list=part_list, part_id=row.part_id, price=price, own_price=own_price_of(row), why=why, author=author
+        part_list=part_list, part_id=row.part_id, price=price, own_price=own_price_of(row), is_typed=is_typed, why=_("typed by hand") if is_typed else _why_suggested(row), author=author,
     )
 
 
 def _why_suggested(row: Any) -> str:
-    return _("suggested when the lowest price was %d ₽") % row.lowest
+    reasons = [_("follows a price of %s ₽") % money(row.followed_price)] if row.followed_price else []
+    if row.held_by:
+        reasons.append(str(GUARDS[row.held_by]))
+    return "; ".join(reasons)
 
 
 def _store(approvals: Iterable[Approval]) -> None:
@@ -93,5 +104,5 @@ def _store(approvals: Iterable[Approval]) -> None:
         batch_size=2000,
         update_conflicts=True,
         unique_fields=["part_list", "part"],
-        update_fields=["price", "own_price", "why", "author", "created_at"],
+        update_fields=["price", "own_price", "is_typed", "why", "author", "created_at"],
     )

@@ -15,6 +15,7 @@ class Approval(models.Model):
     price = models.PositiveIntegerField()
     # The price that it was given against. Empty if the part had none.
     own_price = models.DecimalField(max_digits=14, decimal_places=2, null=True)
+    is_typed = models.BooleanField(default=False)
     why = models.CharField(blank=True)
     author = models.CharField(blank=True)
     created_at = models.DateTimeField(db_default=Now())

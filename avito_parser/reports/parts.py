@@ -1,5 +1,6 @@
 """One part through all its lists and batches: where it stands now, and its history."""
 
+from collections.abc import Sequence
 from types import SimpleNamespace
 from typing import Any
 
@@ -10,6 +11,7 @@ from django.utils.translation import gettext as _
 from avito_parser.articles.models import MEASURED_STATES, Batch, OtherNumber, Part, PartList
 from avito_parser.batches.outcomes import NOT_MEASURED
 from avito_parser.common.markets import Market
+from avito_parser.pricing.models import WrittenPrice
 from avito_parser.reports.rows import report_rows
 from avito_parser.validation.cases import listings_of
 from avito_parser.validation.current import current_answers
@@ -90,13 +92,26 @@ def history_of(part: Part) -> list[Point]:
     return sorted([*searches.values(), *card_runs], key=lambda point: point["at"])
 
 
-def charted(history: list[Point], search_path: str) -> list[Point]:
-    """The latest points of one search's address, as charts.js draws them. Another region's prices are no trend."""
-    points = [point for point in history if point["search_path"] == search_path][-_POINTS_CHARTED:]
-    return [{name: point[name] for name in (*_PRICES, "views_per_day")} | {"at": _label(point)} for point in points]
+def written_prices_of(part: Part) -> list[WrittenPrice]:
+    """The latest that were written to the dealer's files, newest first."""
+    return list(part.written_prices.select_related("repricing").order_by("-id")[:_POINTS_CHARTED])
+
+
+def charted(history: list[Point], search_path: str, written: Sequence[WrittenPrice] = ()) -> list[Point]:
+    """The latest points of one search's address, and the written prices, as charts.js draws them.
+
+    Another region's prices are no trend.
+    """
+    points = [point for point in history if point["search_path"] == search_path]
+    for at, price in {(each.repricing.created_at, each.new_price) for each in written}:
+        points.append({"at": at, "written": float(price)})
+    points.sort(key=lambda point: point["at"])
+    series = (*_PRICES, "views_per_day", "written")
+    return [{name: point.get(name) for name in series} | {"at": _label(point)} for point in points[-_POINTS_CHARTED:]]
 
 
 def _label(point: Point) -> list[str]:
     """Its lines."""
     at = f"{timezone.localtime(point['at']):%d.%m.%y %H:%M}"
-    return [at, _("earlier rules")] if point["confirmed"] is None else [at]
+    is_of_earlier_rules = "written" not in point and point["confirmed"] is None
+    return [at, _("earlier rules")] if is_of_earlier_rules else [at]

@@ -31,7 +31,7 @@ from avito_parser.parsing.photos import fetch_photo
 from avito_parser.reports.columns import outcome_in_market
 from avito_parser.reports.listings import Listed, listings_of
 from avito_parser.reports.markets import offers_by_market
-from avito_parser.reports.parts import charted, history_of, in_other_markets, meaning_of, rows_in_lists, unlisted_row
+from avito_parser.reports.parts import charted, history_of, in_other_markets, meaning_of, rows_in_lists, unlisted_row, written_prices_of
 from avito_parser.reports.reasons import PHOTO_NOTES
 from avito_parser.reports.rows import report_rows
 from avito_parser.reports.shop_offers import lookup_in_words, offers_with_history
@@ -104,6 +104,7 @@ def _part_page(request: HttpRequest, part: Part, subject: Subject | None, row: A
     shown = Paginator(sorted(listings, key=_best_first), _LISTINGS_ON_A_PAGE).get_page(request.GET.get("page"))
     decisions = {each.listing_id: each for each in part.decisions.all()}
     history = history_of(part)
+    written = written_prices_of(part)
     if subject and subject.shop_days is not None:
         context |= {
             "has_shops": True,
@@ -128,7 +129,8 @@ def _part_page(request: HttpRequest, part: Part, subject: Subject | None, row: A
         cheapest_photos=photos_of(filter(None, [row.cheapest_listing])).get(row.cheapest_listing),
         spread=price_spread(row, listings),
         records=history[::-1],
-        history=charted(history, subject.search_path if subject else row.search_path),
+        history=charted(history, subject.search_path if subject else row.search_path, written),
+        written_prices=written,
         now=timezone.now(),
         **context,
     )

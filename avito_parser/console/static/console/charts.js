@@ -1,6 +1,6 @@
 // Draws each <canvas data-history>. Its other data attributes name the series and give their labels.
 const measurements = JSON.parse(document.getElementById("history").textContent);
-const COLORS = { lowest: "#16a34a", median: "#2563eb", highest: "#94a3b8", new_lowest: "#0d9488", analog_lowest: "#9333ea", used_lowest: "#a16207", views_per_day: "#d97706" };
+const COLORS = { lowest: "#16a34a", median: "#2563eb", highest: "#94a3b8", new_lowest: "#0d9488", analog_lowest: "#9333ea", used_lowest: "#a16207", written: "#dc2626", views_per_day: "#d97706" };
 
 for (const canvas of document.querySelectorAll("canvas[data-history]")) {
   const series = Object.keys(COLORS).filter((name) => name in canvas.dataset && measurements.some((each) => each[name] !== null));
@@ -11,6 +11,7 @@ for (const canvas of document.querySelectorAll("canvas[data-history]")) {
     backgroundColor: COLORS[name],
     borderDash: name.endsWith("_lowest") ? [5, 4] : [],
     spanGaps: true,
+    ...(name === "written" && { showLine: false, pointStyle: "rectRot", pointRadius: 6 }),
   }));
   if (!series.length) {
     canvas.replaceWith(canvas.dataset.empty ?? "");

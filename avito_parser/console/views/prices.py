@@ -1,0 +1,147 @@
+"""A list's Prices tab, and the dealer's decisions on it."""
+
+import re
+
+from django.contrib import messages
+from django.db.models import Count
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.utils.translation import gettext as _
+from django.views.decorators.http import require_POST
+
+from avito_parser.articles.models import MOST_PRICE, PartList
+from avito_parser.common.figures import money
+from avito_parser.console.once import once
+from avito_parser.console.price_table import GROUPS, Proposal, Totals, chosen_rows, priced_rows, proposals
+from avito_parser.console.subjects import subject_url, with_subject
+from avito_parser.console.tabs import tab_page
+from avito_parser.console.views.pages import allowed_to, page
+from avito_parser.console.views.report import page_of
+from avito_parser.pricing import approvals
+from avito_parser.reports.filters import ReportFilter
+
+_REPRICINGS_SHOWN = 20
+# A typed price this many times the dealer's own, or as many times less, may be a slip of the finger.
+_SUSPECT_RATIO = 2
+
+
+@allowed_to("articles.view_batch")
+@with_subject
+def prices_tab(request: HttpRequest, part_list: PartList) -> HttpResponse:
+    group = request.GET.get("show", "")
+    rows = chosen_rows(part_list, ReportFilter(request.GET), group)
+    shown = page_of(rows, request.GET.get("page"))
+    repricings = part_list.repricings.annotate(written=Count("prices")).order_by("-id")
+    return tab_page(
+        request,
+        part_list,
+        "prices",
+        "prices",
+        shown=shown,
+        proposals=proposals(part_list, list(shown)),
+        totals=Totals(part_list, rows),
+        groups=GROUPS,
+        group=group,
+        approved=approvals.valid_approvals(part_list).count(),
+        repricings=repricings.select_related("undoes")[:_REPRICINGS_SHOWN],
+    )
+
+
+@allowed_to("pricing.add_approval")
+@require_POST
+@once
+@with_subject
+def decide_on_rows(request: HttpRequest, part_list: PartList) -> HttpResponse:
+    """On all the rows that the page's filter and group leave."""
+    rows = chosen_rows(part_list, ReportFilter(request.GET), request.GET.get("show", ""))
+    action = request.POST.get("action")
+    if action == "withdraw":
+        approvals.withdraw(part_list, list(rows.values_list("part", flat=True)))
+        messages.success(request, _("The approvals are withdrawn."))
+    elif action == "approve":
+        _approve_all(request, part_list, Totals(part_list, rows))
+    else:
+        raise Http404
+    return _back(request, part_list)
+
+
+def _approve_all(request: HttpRequest, part_list: PartList, totals: Totals) -> None:
+    if request.POST.get("seen") != totals.fingerprint:
+        messages.warning(request, _("Nothing was approved: the prices have changed since you saw them. Look again."))
+        return
+    count = approvals.approve_rows(part_list, totals.waiting, request.user.get_username())
+    messages.success(request, _("Prices approved: %d.") % count)
+
+
+@allowed_to("pricing.add_approval")
+@require_POST
+@once
+@with_subject
+def decide_on_row(request: HttpRequest, part_list: PartList, part_id: int) -> HttpResponse:
+    """The row is named by its part, since an upload gives the rows new ids."""
+    rows = priced_rows(part_list).filter(part=part_id).order_by("id")[:1]
+    proposal = next(iter(proposals(part_list, list(rows))), None)
+    if not proposal:
+        messages.warning(request, _("That part is no longer on the list."))
+        return _back(request, part_list)
+    action = request.POST.get("action")
+    if action == "approve":
+        if question := _approve(request, part_list, proposal):
+            return question
+    elif action == "withdraw":
+        approvals.withdraw(part_list, [part_id])
+    elif action == "pin":
+        approvals.pin(part_list, part_id)
+    elif action == "unpin":
+        approvals.unpin(part_list, part_id)
+    else:
+        raise Http404
+    has_message = len(messages.get_messages(request)) > 0  # type: ignore[arg-type]
+    return _back(request, part_list, "" if has_message else f"#part-{proposal.row.pk}")
+
+
+def _approve(request: HttpRequest, part_list: PartList, proposal: Proposal) -> HttpResponse | None:
+    """Returns a page if the dealer must first be warned."""
+    price = _typed_price(request.POST.get("price", ""))
+    if price is None:
+        messages.error(request, _("A price is a whole number of roubles, from 1 to %d.") % MOST_PRICE)
+    elif _has_moved(request, proposal, price):
+        messages.warning(request, _("Nothing was approved: the prices have changed since you saw them. Look again."))
+    elif (warning := _warning(proposal, price)) and "is_warned" not in request.POST:
+        context = {"subject": part_list, "proposal": proposal, "price": price, "warning": warning}
+        return page(request, "price_warning", proposal.row.number, **context)
+    elif not approvals.approve_price(part_list, proposal.row, price, request.user.get_username()):
+        messages.warning(request, _("Nothing was approved: the part is pinned, or has this price already."))
+    return None
+
+
+def _typed_price(text: str) -> int | None:
+    digits = "".join(text.split())
+    if re.fullmatch(r"[0-9]{1,10}", digits) and 0 < int(digits) <= MOST_PRICE:
+        return int(digits)
+    return None
+
+
+def _has_moved(request: HttpRequest, proposal: Proposal, price: int) -> bool:
+    """Whether the page showed another own price, or offered this price as a suggestion that no longer stands."""
+    if request.POST.get("own_price") != proposal.own_price_seen:
+        return True
+    return str(price) == request.POST.get("suggestion") != proposal.suggestion_seen
+
+
+def _warning(proposal: Proposal, price: int) -> str:
+    row = proposal.row
+    if price in (row.suggested_price, proposal.own_price):
+        return ""
+    if row.cost is not None and price < row.cost:
+        return _("This is below your cost, %s ₽. You would lose money on every sale.") % money(row.cost)
+    if row.price_floor is not None and price < row.price_floor:
+        return _("This is below the floor that your pricing rule sets, %s ₽.") % money(row.price_floor)
+    own_price = proposal.own_price
+    if own_price and not own_price / _SUSPECT_RATIO < price < own_price * _SUSPECT_RATIO:
+        return _("This is far from your price, %s ₽. Check the digits.") % money(own_price)
+    return ""
+
+
+def _back(request: HttpRequest, part_list: PartList, anchor: str = "") -> HttpResponse:
+    return redirect(subject_url(part_list, "prices", query=request.GET.urlencode()) + anchor)
