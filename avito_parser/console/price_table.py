@@ -31,7 +31,7 @@ def priced_rows(part_list: PartList) -> QuerySet[Any]:
 
 
 def chosen_rows(part_list: PartList, filters: ReportFilter, group: str) -> QuerySet[Any]:
-    """Those of one of GROUPS that the filter leaves. An unknown group has none, so that nothing is approved by a slip."""
+    """The rows of one of GROUPS that the filter leaves. An unknown group has none."""
     rows = filters.apply(priced_rows(part_list))
     pinned = Q(part__in=part_list.pins.values("part"))
     conditions = {

@@ -87,7 +87,13 @@ def unpin(part_list: PartList, part_id: int) -> None:
 def _approval(part_list: PartList, row: Any, price: int, author: str) -> Approval:
     is_typed = price != row.suggested_price
     return Approval(
-        part_list=part_list, part_id=row.part_id, price=price, own_price=own_price_of(row), is_typed=is_typed, why=_("typed by hand") if is_typed else _why_suggested(row), author=author,
+        part_list=part_list,
+        part_id=row.part_id,
+        price=price,
+        own_price=own_price_of(row),
+        is_typed=is_typed,
+        why=_("typed by hand") if is_typed else _why_suggested(row),
+        author=author,
     )
 
 

@@ -80,12 +80,12 @@ def downloaded(client, page):
 def test_raises_and_cuts_are_shown_and_approved_by_group(admin_client, stock):
     rows = shown(admin_client, stock)
     dear = rows[DEAR]
-    assert 990 <= dear.price <= 1010
+    assert dear.price == 999
     assert (dear.margin_before, dear.margin_after, dear.rank_after) == (400, dear.price - 700, 1)
     totals = admin_client.get(tab(stock)).context["totals"]
     assert (totals.cuts.money, totals.raises.money) == (1100 - dear.price, rows[CHEAP].price - 1900)
 
-    for query in ("?show=nonsense", "?lowest_from=nonsense"):
+    for query in ("?show=nonsense", "?sort=nonsense"):
         approve_all(admin_client, stock, query)
     assert approved(stock) == {}
     approve_all(admin_client, stock, "?show=raises")
@@ -186,15 +186,12 @@ def test_from_a_feed_to_a_repriced_feed_and_a_second_round(live_server, admin_cl
     first = feed(1100, 1900, 3100)
     part_list = upload(first, into="Feed")[0].part_list
     finish(market)
-    prices = {number: each.price for number, each in shown(admin_client, part_list).items()}
 
     def walk(page):
         page.goto(f"/lists/{part_list.pk}/")
         page.get_by_role("link", name="Prices", exact=True).click()
         page.get_by_role("row", name=re.compile(OTHER)).get_by_role("button", name="Pin").click()
         page.get_by_role("row", name=re.compile(DEAR)).get_by_role("button", name="Approve").click()
-        page.screenshot(path="/tmp/prices1.png", full_page=True)  # SHOT
-        page.set_viewport_size({"width": 390, "height": 800}); page.reload(); page.screenshot(path="/tmp/prices2.png", full_page=True); page.set_viewport_size({"width": 1280, "height": 900})  # SHOT
         page.get_by_role("button", name="Approve all: 1").click()
         expect(page.get_by_text("Approved in the whole list: 2.")).to_be_visible()
         page.get_by_label("Your current file").set_input_files({"name": "feed.xml", "mimeType": "", "buffer": first})
@@ -202,24 +199,20 @@ def test_from_a_feed_to_a_repriced_feed_and_a_second_round(live_server, admin_cl
         with page.expect_download() as download:
             page.get_by_role("link", name="Download the file").click()
         assert download.value.suggested_filename == "feed.xml"
-        page.screenshot(path="/tmp/prices3.png")  # SHOT
         page.get_by_role("link", name="See what was written").click()
-        page.screenshot(path="/tmp/prices4.png")  # SHOT
         page.get_by_role("link", name=DEAR).click()
         expect(page.get_by_text("Prices written to your files")).to_be_visible()
-        page.screenshot(path="/tmp/prices5.png", full_page=True)  # SHOT
         page.set_viewport_size({"width": 390, "height": 800})
         page.goto(tab(part_list))
         assert page.evaluate("document.documentElement.scrollWidth") <= 390
         return Path(download.value.path()).read_bytes()
 
     second = browse(live_server.url, admin_client, walk, width=1280)
-    assert second == feed(prices[DEAR], prices[CHEAP], 3100)
-    assert prices[DEAR] < 1100 and prices[CHEAP] > 1900
+    assert second == feed(999, 1989, 3100)
 
-    cheapest.price -= 20
+    cheapest.price = 990
     upload(second, into="Feed")
     finish(market)
     approve_all(admin_client, part_list)
     third = downloaded(admin_client, write(admin_client, part_list, second, name="feed.xml"))
-    assert third == feed(prices[DEAR] - 20, prices[CHEAP], 3100)
+    assert third == feed(980, 1989, 3100)

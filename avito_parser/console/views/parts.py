@@ -31,7 +31,15 @@ from avito_parser.parsing.photos import fetch_photo
 from avito_parser.reports.columns import outcome_in_market
 from avito_parser.reports.listings import Listed, listings_of
 from avito_parser.reports.markets import offers_by_market
-from avito_parser.reports.parts import charted, history_of, in_other_markets, meaning_of, rows_in_lists, unlisted_row, written_prices_of
+from avito_parser.reports.parts import (
+    charted,
+    history_of,
+    in_other_markets,
+    meaning_of,
+    rows_in_lists,
+    unlisted_row,
+    written_prices_of,
+)
 from avito_parser.reports.reasons import PHOTO_NOTES
 from avito_parser.reports.rows import report_rows
 from avito_parser.reports.shop_offers import lookup_in_words, offers_with_history

@@ -18,6 +18,8 @@ from avito_parser.console.tabs import tab_page
 from avito_parser.console.views.pages import allowed_to, page
 from avito_parser.console.views.report import page_of
 from avito_parser.pricing import approvals
+from avito_parser.pricing.rules import Rules
+from avito_parser.pricing.suggestions import floor_of
 from avito_parser.reports.filters import ReportFilter
 
 _REPRICINGS_SHOWN = 20
@@ -79,7 +81,8 @@ def _approve_all(request: HttpRequest, part_list: PartList, totals: Totals) -> N
 @with_subject
 def decide_on_row(request: HttpRequest, part_list: PartList, part_id: int) -> HttpResponse:
     """The row is named by its part, since an upload gives the rows new ids."""
-    rows = priced_rows(part_list).filter(part=part_id).order_by("id")[:1]
+    rows = priced_rows(part_list).annotate(price_floor=floor_of(Rules(part_list.pk)))
+    rows = rows.filter(part=part_id).order_by("id")[:1]
     proposal = next(iter(proposals(part_list, list(rows))), None)
     if not proposal:
         messages.warning(request, _("That part is no longer on the list."))
