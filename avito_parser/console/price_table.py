@@ -58,11 +58,13 @@ class Totals:
     def __init__(self, part_list: PartList, rows: QuerySet[Any]) -> None:
         self.raises = Moves()
         self.cuts = Moves()
+        self.unsuggested = 0
         self.waiting: list[Any] = []
         approvals = {each.part_id: each for each in valid_approvals(part_list)}
         unpinned = rows.exclude(part__in=part_list.pins.values("part")).order_by("id")
         for row in unpinned.values_list(*APPROVED_FROM, named=True):
             own_price = own_price_of(row)
+            self.unsuggested += row.suggested_price is None
             if row.suggested_price in (None, own_price):
                 continue
             if own_price is not None:
