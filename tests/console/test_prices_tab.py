@@ -13,6 +13,7 @@ from playwright.sync_api import expect
 from avito_parser.articles.models import Brand, Part, PartList
 from avito_parser.batches.deleting import clear_data, delete_list
 from avito_parser.batches.merging import rekey_parts
+from avito_parser.common.figures import whole
 from avito_parser.console.roles import READ_ONLY
 from avito_parser.pricing.approvals import pin, valid_approvals
 from avito_parser.pricing.models import Approval, Pin, Repricing, WrittenPrice
@@ -119,6 +120,15 @@ def test_a_typed_price_is_checked_and_outlives_approving_all(admin_client, stock
     approve_all(admin_client, stock)
     assert "is pinned" in decide(admin_client, stock, rows[CHEAP]).text
     assert approved(stock) == {DEAR: 650}
+
+
+@pytest.mark.parametrize("cost", ["950", ""])
+def test_a_typed_price_has_the_floor_that_holds_a_suggestion(admin_client, market, cheapest, cost):
+    part_list = measure(market, HEADER, f"{DEAR};VAG;{cost};1201").part_list
+    seen = shown(admin_client, part_list)[DEAR]
+    assert seen.row.held_by == ("margin" if cost else "baseline")
+    warning = decide(admin_client, part_list, seen, price=seen.price - 1).context["warning"]
+    assert f"{whole(seen.price)} ₽" in warning
 
 
 def test_an_approval_lapses_with_time_or_with_the_own_price(admin_client, market, stock):

@@ -18,8 +18,9 @@ from avito_parser.console.tabs import tab_page
 from avito_parser.console.views.pages import allowed_to, page
 from avito_parser.console.views.report import page_of
 from avito_parser.pricing import approvals
+from avito_parser.pricing.baseline import BASELINE
+from avito_parser.pricing.floors import floor_of
 from avito_parser.pricing.rules import Rules
-from avito_parser.pricing.suggestions import floor_of
 from avito_parser.reports.filters import ReportFilter
 
 _REPRICINGS_SHOWN = 20
@@ -81,8 +82,7 @@ def _approve_all(request: HttpRequest, part_list: PartList, totals: Totals) -> N
 @with_subject
 def decide_on_row(request: HttpRequest, part_list: PartList, part_id: int) -> HttpResponse:
     """The row is named by its part, since an upload gives the rows new ids."""
-    rows = priced_rows(part_list).annotate(price_floor=floor_of(Rules(part_list.pk)))
-    rows = rows.filter(part=part_id).order_by("id")[:1]
+    rows = priced_rows(part_list).annotate(baseline=BASELINE).filter(part=part_id).order_by("id")[:1]
     proposal = next(iter(proposals(part_list, list(rows))), None)
     if not proposal:
         messages.warning(request, _("That part is no longer on the list."))
@@ -138,8 +138,9 @@ def _warning(proposal: Proposal, price: int) -> str:
         return ""
     if row.cost is not None and price < row.cost:
         return _("This is below your cost, %s ₽. You would lose money on every sale.") % money(row.cost)
-    if row.price_floor is not None and price < row.price_floor:
-        return _("This is below the floor that your pricing rule sets, %s ₽.") % money(row.price_floor)
+    floor = floor_of(row, Rules(row.part_list_id))
+    if floor is not None and price < floor:
+        return _("This is below the floor that your pricing rule sets, %s ₽.") % money(floor)
     own_price = proposal.own_price
     if own_price and not own_price / _SUSPECT_RATIO < price < own_price * _SUSPECT_RATIO:
         return _("This is far from your price, %s ₽. Check the digits.") % money(own_price)

@@ -1,0 +1,18 @@
+"""The floor of one row, for a typed price. `pricing.suggestions` holds a suggestion to the same one."""
+
+from decimal import Decimal
+from math import ceil
+from typing import Any
+
+from avito_parser.pricing.rules import Rules
+
+
+def floor_of(row: Any, rules: Rules) -> int | None:
+    """The least price that the row's rule allows. The row is a report's, with `baseline` added."""
+    rule = rules.by_brand.get(row.part.brand_key, rules.general)
+    if row.cost:
+        with_share = row.cost * (100 + Decimal(str(rule.margin_percent))) / 100
+        return ceil(max(with_share, row.cost + rule.margin_roubles))
+    if not row.baseline or rule.drop_percent is None:
+        return None
+    return ceil(row.baseline * (100 - Decimal(str(rule.drop_percent))) / 100)
