@@ -99,7 +99,7 @@ def decide_on_row(request: HttpRequest, part_list: PartList, part_id: int) -> Ht
         approvals.unpin(part_list, part_id)
     else:
         raise Http404
-    has_message = len(messages.get_messages(request)) > 0  # type: ignore[arg-type]
+    has_message = len(messages.get_messages(request)) > 0
     return _back(request, part_list, "" if has_message else f"#part-{proposal.row.pk}")
 
 
@@ -143,7 +143,7 @@ def _warning(proposal: Proposal, price: int) -> str:
         return _("This is below the floor that your pricing rule sets, %s ₽.") % money(floor)
     own_price = proposal.own_price
     if own_price and not own_price / _SUSPECT_RATIO < price < own_price * _SUSPECT_RATIO:
-        return _("This is far from your price, %s ₽. Check the digits.") % money(own_price)
+        return _("This is far from your price, %s ₽. Check the digits.") % money(float(own_price))
     return ""
 
 
