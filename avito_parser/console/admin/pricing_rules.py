@@ -70,7 +70,7 @@ class PricingRuleAdmin(ModelAdmin):
     list_display = ["__str__", "base", "under_percent", "rounding", "margin_percent", "step_percent"]
     list_select_related = ["part_list"]
     search_fields = ["brand", "part_list__name"]
-    change_form_after_template = "console/rule_preview.html"
+    change_form_before_template = "console/rule_preview.html"
     fieldsets = [
         (None, {"fields": ["brand", "part_list"], "description": _WHICH_WINS}),
         (None, {"fields": ["base", "under_percent", "under_roubles", "rounding", "rivals_left_out"]}),
