@@ -102,7 +102,7 @@ def test_all_five_are_answered_on_screen_and_the_downloads_agree(stocked, admin_
         page.get_by_role("link", name="Downloads").click()
         files = whole_list, saved(page, "Numbers only"), saved(page, "JSON")
         page.get_by_role("link", name="Where I am overpriced").click()
-        expect(page.locator("tr[id]")).to_contain_text("5 250 3 850 4 463", use_inner_text=True)
+        expect(page.locator("tr[id]")).to_contain_text("5 250 3 850 4 400 high 5 100 4 463", use_inner_text=True)
         page.get_by_role("link", name="Rivals").click()
         expect(page.get_by_role("row").nth(1)).to_contain_text("1 1 −14% 1", use_inner_text=True)
         page.get_by_role("link", name="Альфа").click()

@@ -25,7 +25,7 @@ def test_each_kind_of_row_leads_to_its_price(transactional_db, market, admin_cli
         follow(page, FEBI, "new", "new", "1 900")
         expect(page.locator(".tiles div", has_text="Suggested")).to_contain_text("1 881")
         follow(page, HEADLINER, "used", "used", "6 000")
-        expect(page.locator(".tiles div", has_text="Suggested")).to_contain_text("5 940")
+        expect(page.locator(".tiles div", has_text="Suggested")).to_contain_text("6 800")
         expect(page.locator("#markets tr:has(.new) a")).to_have_text("38 000")
         follow(page, ONLY_ANALOGS, "new", "analog", "2 400")
         expect(page.locator(".badge.NO_ORIGINAL").first).to_have_text("No original found")

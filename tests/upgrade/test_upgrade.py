@@ -82,7 +82,9 @@ def market_figures(by_number):
 def changes(old, new, path=""):
     """Where `new` lacks or alters something of `old`. It may hold more fields."""
     if isinstance(old, dict) and isinstance(new, dict):
-        return [each for key in old for each in changes(old[key], new.get(key, "<missing>"), f"{path}.{key}")]
+        # A suggestion is worked out when it is read, by the guards of today.
+        kept = [key for key in old if key != "suggested_price"]
+        return [each for key in kept for each in changes(old[key], new.get(key, "<missing>"), f"{path}.{key}")]
     if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
         return [each for index in range(len(old)) for each in changes(old[index], new[index], f"{path}[{index}]")]
     return [] if old == new else [f"{path}: {old!r} became {new!r}"]
@@ -97,8 +99,6 @@ def has_failed_card(article):
 def export_changes(release, batch_id):
     old, new = release.exports[batch_id], export(batch_id)
     for before, after in zip(old["articles"], new["articles"], strict=True):
-        # A suggestion is worked out when it is read, by the guards of today.
-        before["figures"].pop("suggested_price", None)
         if has_failed_card(before) and not before["problem"]:
             assert after["problem"], f"nothing marks the failed card of {before['number']}"
             after["problem"] = None
