@@ -18,7 +18,8 @@ def test_every_route_is_behind_a_login_or_a_token(client, db):
         )
         if url in ("/admin/login/", "/api/", "/internal/", "/parser/health"):
             continue
-        answers = [answer for answer in (client.get(url), client.post(url)) if answer.status_code != 405]
+        tried = [client.generic(method, url) for method in ("GET", "POST", "PUT", "DELETE")]
+        answers = [answer for answer in tried if answer.status_code != 405]
         assert answers, url
         for answer in answers:
             assert answer.status_code == 401 or re.match("/admin/(login/|$)", answer.get("Location", "")), url
