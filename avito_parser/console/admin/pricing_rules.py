@@ -25,7 +25,7 @@ _WHICH_WINS = _("Name a brand or a list, or neither for the default. A brand's r
 _GUARDS = ["margin_percent", "margin_roubles", "drop_percent", "step_percent", "lone_percent", "most_days"]
 
 
-class PricingRuleForm(forms.ModelForm):  # type: ignore[type-arg]
+class PricingRuleForm(forms.ModelForm):
     def clean_rivals_left_out(self) -> str:
         text: str = self.cleaned_data["rivals_left_out"]
         for name in PricingRule(rivals_left_out=text).rival_names:
