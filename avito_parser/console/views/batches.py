@@ -3,11 +3,12 @@
 from typing import Any
 
 from django.core.paginator import Paginator
-from django.db.models import Count, Q, QuerySet
+from django.db.models import Count, Q
 from django.http import HttpRequest, HttpResponse
 from django.utils.translation import gettext as _
 
 from avito_parser.articles.models import MEASURED_STATES, Article, Batch, PartList
+from avito_parser.articles.models.batches import BatchQuerySet
 from avito_parser.batches.controls import batches_with_openness
 from avito_parser.console.subjects import with_subject
 from avito_parser.console.tabs import tab_page
@@ -28,7 +29,7 @@ def batches_of_list(request: HttpRequest, part_list: PartList) -> HttpResponse:
     return tab_page(request, part_list, "batches", "batches", **_page_of(request, batches))
 
 
-def _page_of(request: HttpRequest, batches: QuerySet[Any]) -> dict[str, Any]:
+def _page_of(request: HttpRequest, batches: BatchQuerySet) -> dict[str, Any]:
     """The user's own, or on request the turns of watches, which would bury them."""
     turns = batches.filter(kind=Batch.Kind.WATCH)
     of_turns = "turns" in request.GET
