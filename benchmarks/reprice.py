@@ -37,7 +37,7 @@ def list_and_approve(path: Path, count: int) -> None:
     batch, _report = import_module("tests.support.rows").upload(path.read_bytes(), into=path.name)
     rows = f"articles_listrow WHERE part_list_id = {batch.part_list_id}"
     same = {name: name for name in ("part_list_id", "part_id", "own_price")}
-    insert("pricing.Approval", rows, price="own_price + 100", **same)
+    insert("pricing.Approval", rows, price="own_price + 100", most_cost="own_price", **same)
     run_sql("ANALYZE")
 
 

@@ -6,7 +6,7 @@ from decimal import Decimal
 from typing import Any
 
 from django.db import transaction
-from django.db.models import DecimalField, Exists, OuterRef, QuerySet, Subquery, Value
+from django.db.models import DecimalField, Exists, OuterRef, Q, QuerySet, Subquery, Value
 from django.db.models.functions import Cast, Coalesce, Now
 from django.utils.translation import gettext as _
 
@@ -19,21 +19,22 @@ from avito_parser.validation.current import current_answers
 
 LIFETIME = timedelta(days=7)
 # All that `approve_rows` reads of a row.
-APPROVED_FROM = ("part_id", "own_price", "your_price", "suggested_price", "followed_price", "held_by")
+APPROVED_FROM = ("part_id", "cost", "own_price", "your_price", "suggested_price", "followed_price", "held_by")
 # Stands for no price, so that two of them are equal in SQL.
 _NO_PRICE = Value(Decimal(-1))
 
 
 def valid_approvals(part_list: PartList) -> QuerySet[Approval]:
-    """Those that are fresh, of a part that is not pinned, and whose row still has the price they were given against."""
+    """Those that are fresh, of a part that is not pinned, and whose row has the same price and no higher a cost."""
     answers = current_answers().filter(
         part=OuterRef("part"), search_path=part_list.search_path, least_price=part_list.least_price or 0
     )
     listed = Cast(Subquery(answers.values("own_listed")[:1]), DecimalField(max_digits=14, decimal_places=2))
     rows = part_list.rows.alias(price=Coalesce("own_price", listed, _NO_PRICE))
     unchanged = rows.filter(part=OuterRef("part"), price=Coalesce(OuterRef("own_price"), _NO_PRICE))
+    no_dearer = unchanged.filter(Q(cost=None) | Q(cost__lte=OuterRef("most_cost")))
     pinned = part_list.pins.filter(part=OuterRef("part"))
-    return part_list.approvals.filter(Exists(unchanged), ~Exists(pinned), created_at__gt=Now() - LIFETIME)
+    return part_list.approvals.filter(Exists(no_dearer), ~Exists(pinned), created_at__gt=Now() - LIFETIME)
 
 
 def own_price_of(row: Any) -> Decimal | None:
@@ -91,6 +92,7 @@ def _approval(part_list: PartList, row: Any, price: int, author: str) -> Approva
         part_id=row.part_id,
         price=price,
         own_price=own_price_of(row),
+        most_cost=row.cost or price,
         is_typed=is_typed,
         why=_("typed by hand") if is_typed else _why_suggested(row),
         author=author,
@@ -110,5 +112,5 @@ def _store(approvals: Iterable[Approval]) -> None:
         batch_size=2000,
         update_conflicts=True,
         unique_fields=["part_list", "part"],
-        update_fields=["price", "own_price", "is_typed", "why", "author", "created_at"],
+        update_fields=["price", "own_price", "most_cost", "is_typed", "why", "author", "created_at"],
     )

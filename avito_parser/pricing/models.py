@@ -15,6 +15,8 @@ class Approval(models.Model):
     price = models.PositiveIntegerField()
     # The price that it was given against. Empty if the part had none.
     own_price = models.DecimalField(max_digits=14, decimal_places=2, null=True)
+    # The highest cost at which it holds: the part's when it was given, or with none, the price itself.
+    most_cost = models.DecimalField(max_digits=14, decimal_places=2)
     is_typed = models.BooleanField(default=False)
     why = models.CharField(blank=True)
     author = models.CharField(blank=True)

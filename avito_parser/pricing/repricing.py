@@ -1,6 +1,5 @@
 """Writing approved prices into the dealer's file, putting the old ones back, and recording both."""
 
-import io
 from collections import defaultdict
 from collections.abc import Container, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -16,6 +15,7 @@ from avito_parser.articles.brands import load_brands
 from avito_parser.articles.choices import TypedChoice
 from avito_parser.articles.importing import PriceList
 from avito_parser.articles.models import PartList
+from avito_parser.common.brands import BrandList
 from avito_parser.common.errors import OperatorError
 from avito_parser.common.tables.reading import BINARY
 from avito_parser.common.tables.report import ImportReport
@@ -102,21 +102,25 @@ class _Source:
             text = _decoded_exactly(data, self._encoding)
             self._bom = _BOM if text.startswith(_BOM) else ""
             data = text.removeprefix(_BOM).encode("utf-8-sig")
-        choice = TypedChoice(reading.columns)
-        prices = PriceList(ImportReport(), load_brands(), choice)
-        prices.usual_condition = part_list.condition
-        self._file = PriceFile(data, prices)
-        choice.check_all_met()
-        self.matches = Matcher(part_list, prices.brands).matches(self._file.rows())
+        brands = load_brands()
+        self._file = _opened(data, part_list, brands, reading)
+        self.matches = Matcher(part_list, brands).matches(self._file.rows())
 
     def write(self, output: IO[bytes], prices: Iterable[_Price]) -> None:
-        draft = io.BytesIO()
-        self._file.write(draft, {Place(price.sheet, price.line): price.new_price for price in prices})
-        data = draft.getvalue()
+        data = self._file.with_prices({Place(price.sheet, price.line): price.new_price for price in prices})
         if self._encoding:
             data = (self._bom + data.decode("utf-8-sig")).encode(self._encoding)
         output.write(data)
         output.flush()
+
+
+def _opened(data: bytes, part_list: PartList, brands: BrandList, reading: Reading) -> PriceFile:
+    choice = TypedChoice(reading.columns)
+    prices = PriceList(ImportReport(), brands, choice)
+    prices.usual_condition = part_list.condition
+    file = PriceFile(data, prices)
+    choice.check_all_met()
+    return file
 
 
 def _decoded_exactly(data: bytes, encoding: str) -> str:
@@ -139,7 +143,7 @@ def reprice(
     """Write the file with the list's approved prices, or only those of `part_ids`. A refusal is an OperatorError."""
     _lock(part_list)
     source = _Source(data, part_list, reading or Reading())
-    fields = ("part_id", "price", "own_price", "why", "author")
+    fields = ("part_id", "price", "own_price", "most_cost", "why", "author")
     approvals = {each.part_id: each for each in valid_approvals(part_list).values_list(*fields, named=True)}
     barred = _barred_parts(part_list, approvals)
     baselines = _baselines(part_list)
@@ -160,6 +164,8 @@ def reprice(
             outcome.already += 1
         elif row.price != approval.own_price:
             outcome.leave(row, _("its price is no longer the one that the approval was given against"))
+        elif row.entry.cost and row.entry.cost > approval.most_cost:
+            outcome.leave(row, _("its cost has risen since the approval was given"))
         else:
             baseline = baselines.get(part_id) or approval.own_price
             prices.append(_price(row, part_id, Decimal(approval.price), baseline, approval.why, approval.author))

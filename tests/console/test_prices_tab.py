@@ -186,7 +186,7 @@ def test_merged_parts_keep_one_pin_and_one_approval(db):
     part_list = PartList.objects.get()
     for part in Part.objects.all():
         pin(part_list, part.pk)
-        Approval.objects.create(part_list=part_list, part=part, price=1000, own_price=1100)
+        Approval.objects.create(part_list=part_list, part=part, price=1000, own_price=1100, most_cost=1000)
     Brand.objects.create(names="Alfaparts/Betaparts")
     assert rekey_parts() == 1
     assert Pin.objects.get().part == Approval.objects.get().part == Part.objects.get()

@@ -42,10 +42,9 @@ def opened(data):
 
 def rewritten(data, prices):
     """`prices` are by the row's order."""
-    file, output = opened(data), io.BytesIO()
+    file = opened(data)
     rows = list(file.rows())
-    file.write(output, {rows[index].place: price for index, price in prices.items()})
-    return output.getvalue()
+    return file.with_prices({rows[index].place: price for index, price in prices.items()})
 
 
 def members(data):
@@ -202,7 +201,6 @@ def test_a_file_that_cannot_be_written_back_is_refused(build, reason):
 @pytest.mark.parametrize("slip", ["951", "950;1", "950\n1K0615301AA"])
 def test_nothing_is_written_if_the_output_reads_otherwise(monkeypatch, slip):
     monkeypatch.setattr(texts, "respell", lambda *_given: slip)
-    file, output = opened(as_csv(TABLE)), io.BytesIO()
+    file = opened(as_csv(TABLE))
     with pytest.raises(OperatorError, match="Nothing was written"):
-        file.write(output, {next(file.rows()).place: 950})
-    assert not output.getvalue()
+        file.with_prices({next(file.rows()).place: 950})

@@ -102,6 +102,21 @@ def test_a_newer_file_is_matched_by_ad_id_or_else_by_part(run):
     assert "Rows left alone: 5." in report
 
 
+def test_a_price_is_not_written_once_its_cost_has_risen(run):
+    approved(table(FILTER, DISC), 950, 2100)
+    newer = table(FILTER.replace(";700;", ";980;"), DISC.replace(";1500;", ";1400;"))
+    only_the_disc = newer.replace(b"2000,50", b"2100,00")
+
+    output, report = run(newer)
+    assert output == only_the_disc
+    assert "line 2: 1K0615301: its cost has risen" in report
+
+    upload(newer, into="Stock")
+    output, report = run(table(FILTER, DISC))
+    assert output == table(FILTER, DISC).replace(b"2000,50", b"2100,00")
+    assert "line 2: 1K0615301: its approval has lapsed" in report
+
+
 def test_pinned_and_lapsed_parts_are_reported_and_a_filter_narrows(run):
     data = table(FILTER, DISC)
     stock = approved(data, 950, 2100)

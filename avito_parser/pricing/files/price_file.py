@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from itertools import zip_longest
-from typing import IO, NamedTuple
+from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
@@ -70,13 +70,15 @@ class PriceFile:
         self._rows = [row for line in prices.lines(self._remembered(data)) if (row := self._price_row(line))]
         if not any("own_price" in table.columns.taken for table in prices.tables):
             raise OperatorError(_("The file has no column of your own prices, and a cost is never overwritten."))
+        # The importer remembers every number that it has met, which is of no more use.
+        del self._prices
 
     def rows(self) -> Iterator[PriceRow]:
         """Every data row in order, repeats included."""
         return iter(self._rows)
 
-    def write(self, file: IO[bytes], new_prices: Mapping[Place, int | Decimal]) -> None:
-        """Writes nothing unless the output, read again, differs in just those prices. No row may have an obstacle."""
+    def with_prices(self, new_prices: Mapping[Place, int | Decimal]) -> bytes:
+        """The new file, refused unless, read again, it differs in just those prices. No row may have an obstacle."""
         changes = {}
         for place, price in new_prices.items():
             if place not in self._cells or price <= 0:
@@ -88,7 +90,7 @@ class PriceFile:
         self._document.write(output, list(changes.values()))
         data = output.getvalue()
         self._check(data, changes)
-        file.write(data)
+        return data
 
     def _remembered(self, data: bytes) -> Iterator[Row]:
         for row in read_rows(data, SIZE_AT_LINE_END):
@@ -132,7 +134,7 @@ class PriceFile:
         return note.reason if (note.kind, note.sheet, note.line) == ("refused", row.sheet, row.line) else ""
 
     def _read_price(self, place: Place, row: Row, table: Table) -> tuple[Decimal | None, str]:
-        """The price and the obstacle. A cell with no obstacle is kept for `write`."""
+        """The price and the obstacle. A cell with no obstacle is kept for `with_prices`."""
         column = table.columns.taken.get("own_price")
         if column is None:
             return None, _("its sheet has no column of your own prices")

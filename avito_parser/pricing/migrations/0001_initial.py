@@ -75,6 +75,7 @@ class Migration(migrations.Migration):
                 ("id", models.BigAutoField(auto_created=True, primary_key=True, serialize=False, verbose_name="ID")),
                 ("price", models.PositiveIntegerField()),
                 ("own_price", models.DecimalField(decimal_places=2, max_digits=14, null=True)),
+                ("most_cost", models.DecimalField(decimal_places=2, max_digits=14)),
                 ("is_typed", models.BooleanField(default=False)),
                 ("why", models.CharField(blank=True)),
                 ("author", models.CharField(blank=True)),
