@@ -84,4 +84,5 @@ def wanted_tasks(queue: type[CatalogTask | ObjectTask]) -> QuerySet[Any]:
     if queue is CatalogTask:
         return tasks.filter(in_flight | ~Q(batch__in=full))
     waiting = CardRequest.objects.filter(listing=OuterRef("listing"), outcome=CardRequest.Outcome.WAITING)
-    return tasks.filter(in_flight | Q(Exists(waiting.exclude(batch__in=full))))
+    # With no batch at its limit, the requests are not read at all.
+    return tasks.filter(~Q(Exists(full)) | in_flight | Q(Exists(waiting.exclude(batch__in=full))))

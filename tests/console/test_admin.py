@@ -33,6 +33,8 @@ OUR_MODELS = [
         "StalePart",
         "Edition",
         "OtherNumber",
+        "Watch",
+        "Liveliness",
         "Approval",
         "Pin",
         "Repricing",

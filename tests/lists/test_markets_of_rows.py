@@ -249,7 +249,9 @@ def test_merging_keeps_markets_apart_and_other_numbers_once():
     assert sorted(OtherNumber.objects.values_list("part__market", flat=True)) == ["new", "used"]
 
 
-def test_an_upgrade_moves_stored_parts_to_their_markets():
+def test_an_upgrade_moves_stored_parts_to_their_markets(monkeypatch):
+    # A later migration removes this field.
+    monkeypatch.setattr(PartList, "repeat_parts", None, raising=False)
     stored = [(NUMBER, "VAG", "Диск б/у"), (NUMBER, "Febi", "Диск"), (SUCCESSOR, "VAG", "Диск")]
     first, second = PartList.objects.create(name="a"), PartList.objects.create(name="b")
     for number, brand, name in stored:
