@@ -15,7 +15,7 @@ from avito_parser.common.errors import OperatorError
 from avito_parser.common.figures import money
 from avito_parser.pricing.models import Approval, Pin
 from avito_parser.pricing.suggestions import GUARDS
-from avito_parser.validation.current import current_answers
+from avito_parser.validation.current import answers_for
 
 LIFETIME = timedelta(days=7)
 # All that `approve_rows` reads of a row.
@@ -26,9 +26,7 @@ _NO_PRICE = Value(Decimal(-1))
 
 def valid_approvals(part_list: PartList) -> QuerySet[Approval]:
     """Those that are fresh, of a part that is not pinned, and whose row has the same price and no higher a cost."""
-    answers = current_answers().filter(
-        part=OuterRef("part"), search_path=part_list.search_path, least_price=part_list.least_price or 0
-    )
+    answers = answers_for(part_list).filter(part=OuterRef("part"))
     listed = Cast(Subquery(answers.values("own_listed")[:1]), DecimalField(max_digits=14, decimal_places=2))
     rows = part_list.rows.alias(price=Coalesce("own_price", listed, _NO_PRICE))
     unchanged = rows.filter(part=OuterRef("part"), price=Coalesce(OuterRef("own_price"), _NO_PRICE))

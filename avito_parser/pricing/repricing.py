@@ -7,7 +7,6 @@ from decimal import Decimal
 from typing import IO, Any, NamedTuple
 
 from django.db import transaction
-from django.db.models import FilteredRelation, Q
 from django.db.models.functions import Now
 from django.utils.translation import gettext as _
 
@@ -26,6 +25,7 @@ from avito_parser.pricing.baseline import BASELINE
 from avito_parser.pricing.files import Place, PriceFile, PriceRow
 from avito_parser.pricing.matching import Matcher
 from avito_parser.pricing.models import Repricing, WrittenPrice
+from avito_parser.validation.current import rows_with_answers
 
 _LONGEST_TEXT = 200
 _BOM = "\ufeff"
@@ -185,13 +185,7 @@ def _barred_parts(part_list: PartList, valid: Container[int]) -> dict[int, str]:
 
 
 def _baselines(part_list: PartList) -> dict[int, Decimal | None]:
-    is_current = Q(
-        part__answers__article=None,
-        part__answers__search_path=part_list.search_path,
-        part__answers__least_price=part_list.least_price or 0,
-    )
-    rows = part_list.rows.alias(answer=FilteredRelation("part__answers", condition=is_current))
-    return dict(rows.annotate(baseline=BASELINE).values_list("part", "baseline"))
+    return dict(rows_with_answers(part_list).annotate(baseline=BASELINE).values_list("part", "baseline"))
 
 
 @transaction.atomic

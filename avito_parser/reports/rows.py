@@ -6,7 +6,6 @@ from django.conf import settings
 from django.db.models import (
     Case,
     F,
-    FilteredRelation,
     FloatField,
     OuterRef,
     Q,
@@ -18,7 +17,7 @@ from django.db.models import (
 )
 from django.db.models.functions import Cast, Coalesce, Now
 
-from avito_parser.articles.models import MEASURED_STATES, Article, Batch, ListRow, PartList, State
+from avito_parser.articles.models import MEASURED_STATES, Article, Batch, PartList, State
 from avito_parser.batches.outcomes import NOT_MEASURED, with_outcomes
 from avito_parser.batches.remeasuring import Subject
 from avito_parser.pricing.rules import Rules
@@ -26,6 +25,7 @@ from avito_parser.pricing.suggestions import with_suggestions
 from avito_parser.reports.columns import COLUMNS
 from avito_parser.shops.models import QueryStatus, ShopPrice, ShopQuery
 from avito_parser.shops.quotes import lookups
+from avito_parser.validation.current import rows_with_answers
 
 _OF_SHOP_PRICE = {
     "shop_price": "price",
@@ -58,14 +58,7 @@ def _batch_rows(batch: Batch) -> QuerySet[Any]:
 
 def _list_rows(part_list: PartList) -> QuerySet[Any]:
     """They get the fields that an article has of its own. A row with no answer tells how its last attempt stands."""
-    is_current = Q(
-        part__answers__article=None,
-        part__answers__search_path=part_list.search_path,
-        part__answers__least_price=part_list.least_price or 0,
-    )
-    rows = ListRow.objects.filter(part_list=part_list).alias(
-        answer=FilteredRelation("part__answers", condition=is_current)
-    )
+    rows: QuerySet[Any] = rows_with_answers(part_list)
     attempts = Article.objects.filter(part=OuterRef("part"), batch__search_path=part_list.search_path).order_by("-id")
     # An article that is measured has no current answer only until a validator comes to it.
     progress = Case(When(state__in=MEASURED_STATES, then=Value(State.VALIDATING.value)), default=F("state"))

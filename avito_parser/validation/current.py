@@ -7,7 +7,7 @@ from pathlib import Path
 
 from django.conf import settings
 from django.db import transaction
-from django.db.models import Exists, OuterRef, QuerySet
+from django.db.models import Exists, FilteredRelation, OuterRef, Q, QuerySet
 
 from avito_parser.articles.models import OPEN_STATES, Article, ListRow, Part, PartList
 from avito_parser.common.llm import Provider
@@ -33,6 +33,18 @@ def current_answers() -> QuerySet[Answer]:
 def answers_for(part_list: PartList) -> QuerySet[Answer]:
     """The current answers that this list reads, of its parts and of others."""
     return current_answers().filter(search_path=part_list.search_path, least_price=part_list.least_price or 0)
+
+
+def rows_with_answers(part_list: PartList) -> QuerySet[ListRow]:
+    """The list's rows, each joined to its current answer as `answer`."""
+    is_current = Q(
+        part__answers__article=None,
+        part__answers__search_path=part_list.search_path,
+        part__answers__least_price=part_list.least_price or 0,
+    )
+    return ListRow.objects.filter(part_list=part_list).alias(
+        answer=FilteredRelation("part__answers", condition=is_current)
+    )
 
 
 def mark_stale(rows: QuerySet, column: str = "part") -> None:
