@@ -91,7 +91,7 @@ def prune_searches(search_ids: Sequence[int]) -> None:
 
 def drop_verdicts(answers: QuerySet[Answer]) -> None:
     """They keep their figures, and lose all that they say of single listings."""
-    answers.update(verdicts=None, offer_ids=[], offer_sellers=[], seller_prices=[])
+    answers.update(verdicts=None, **{name: [] for name in Answer.OF_SINGLE_LISTINGS})
 
 
 def drop_cards_of_ids(request_ids: Sequence[int]) -> None:

@@ -8,6 +8,8 @@ from avito_parser.validation.changes import fill_changes
 from avito_parser.validation.figures import fill_figures
 from avito_parser.validation.judging import Trial, judge, judge_alike
 from avito_parser.validation.models import Answer
+from avito_parser.validation.named_numbers import note_named_numbers
+from avito_parser.validation.review import note_listings_to_review
 from avito_parser.validation.stored_rules import seller_mark
 
 _DERIVED = [field.name for field in Answer._meta.fields if field.name not in ("id", "article")]
@@ -42,6 +44,8 @@ def derive(case: Case) -> tuple[Answer, Trial]:
         listings += before.case.listings
     if case.is_current:
         answer.seller_marks = sorted({seller_mark(name) for seen in listings for name in seen.seller_names})
+        note_listings_to_review(answer, trial)
+        note_named_numbers(answer, trial)
     return answer, trial
 
 

@@ -177,5 +177,6 @@ def _kept_figures(basis: Measurement, least_price: int, old: Answer | None) -> A
         # An earlier release priced every part as a new one.
         return None
     kept.verdicts = None
-    kept.offer_ids, kept.offer_sellers, kept.seller_prices = [], [], []
+    for name in Answer.OF_SINGLE_LISTINGS:
+        setattr(kept, name, [])
     return kept

@@ -12,7 +12,7 @@ from avito_parser.fleet import database
 from avito_parser.parsing.models import Listing
 from avito_parser.parsing.pages.sellers import NAMELESS, profile_in
 from avito_parser.validation.current import ANSWERS_LOCK, current_answers, mark_stale, notice_edits, refresh_part
-from avito_parser.validation.models import ListingDecision, SellerDecision
+from avito_parser.validation.models import SellerDecision
 from avito_parser.validation.rules.rulebook import seller_key
 from avito_parser.validation.stored_rules import seller_mark
 
@@ -21,8 +21,13 @@ _LONGEST_NAME = 200
 
 
 @transaction.atomic
-def decide_on_listing(part: Part, listing_id: int, passed: bool | None, author: str) -> None:
-    """Confirm or reject a listing as an offer of this part, at once and for good. None hands it back to the rules."""
+def decide_on_listing(part: Part, listing_id: int, passed: bool | None, author: str, market: str = "") -> None:
+    """Confirm or reject a listing as an offer of this part, at once and for good. None hands it back to the rules.
+
+    With a `market`, the listing is moved there, which confirms it if that is the part's own.
+    """
+    if market:
+        passed = market == part.market
     database.lock(database.FLEET_LOCK, shared=True)
     # Otherwise an edit of the rules that was undone before any validator saw it would stay in this answer.
     notice_edits()
@@ -31,7 +36,8 @@ def decide_on_listing(part: Part, listing_id: int, passed: bool | None, author: 
     part.decisions.filter(listing_id=listing_id).delete()
     if passed is not None:
         title = Listing.objects.filter(pk=listing_id).values_list("title", flat=True).first() or ""
-        ListingDecision.objects.create(part=part, listing_id=listing_id, title=title, passed=passed, author=author)
+        moved_to = "" if passed else market
+        part.decisions.create(listing_id=listing_id, title=title, passed=passed, market=moved_to, author=author)
     refresh_part(part)
 
 

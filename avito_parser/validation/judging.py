@@ -8,6 +8,7 @@ from typing import NamedTuple
 from django.conf import settings
 
 from avito_parser.articles.models import ListRow
+from avito_parser.common.markets import Market
 from avito_parser.validation.ai_answers import photo_verdicts, text_verdicts
 from avito_parser.validation.cases import Case, Seen, priced
 from avito_parser.validation.markets import place_of
@@ -107,7 +108,10 @@ def _decisions(case: Case) -> dict[int, Judgement]:
     for decision in ListingDecision.objects.filter(part=case.article.part_id):
         reason = f"{'passed' if decision.passed else 'rejected'} by the operator"
         details = {"rule": "operator", "author": decision.author}
-        judgements[decision.listing_id] = Judgement(decision.passed, reason, details, confirmed=decision.passed)
+        moved_to = Market(decision.market) if decision.market else None
+        judgements[decision.listing_id] = Judgement(
+            decision.passed, reason, details, confirmed=decision.passed, market=moved_to
+        )
     return judgements
 
 

@@ -19,7 +19,9 @@ def place_of(results: Results, own_market: Market) -> Place:
     by_rules = results[fullest_stage(results)].market
     if said.passed is not False:
         return Place(by_rules)
-    if stage == Stage.OPERATOR or by_rules in (None, own_market):
+    if stage == Stage.OPERATOR:
+        return Place(said.market, is_evident=bool(said.market) and Stage.PRICE not in results)
+    if by_rules in (None, own_market):
         return Place()
     return Place(by_rules, Stage.PRICE not in results and _is_evident_elsewhere(results))
 

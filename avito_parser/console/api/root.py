@@ -12,7 +12,18 @@ from ninja.renderers import BaseRenderer
 
 from avito_parser.common.errors import OperatorError
 from avito_parser.common.json import to_json
-from avito_parser.console.api import batches, decisions, ingest, lists, prices, shop_jobs, watches
+from avito_parser.console.api import (
+    batches,
+    decisions,
+    ingest,
+    lists,
+    prices,
+    review,
+    sellers,
+    shop_jobs,
+    unlisted,
+    watches,
+)
 from avito_parser.console.api.tokens import TokenAuth
 
 _CONTENTS = "[Lists and batches](/api/docs) · [Shop searches](/parser/docs) · [Sending products](/internal/docs)"
@@ -77,5 +88,8 @@ def _error(status: int, detail: str) -> HttpResponse:
 api = _mount("api", {"/lists": lists.router, "/batches": batches.router, "/decisions": decisions.router})
 api.add_router("/lists", watches.router)
 api.add_router("/lists", prices.router)
+api.add_router("/lists", review.router)
+api.add_router("/lists", unlisted.router)
+api.add_router("/lists", sellers.router)
 parser_api = _mount("parser", {"": shop_jobs.router})
 internal_api = _mount("internal", {"": ingest.router})

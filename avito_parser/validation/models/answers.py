@@ -33,6 +33,18 @@ class Answer(models.Model):
     answer as of now, for all lists that have its search and its least price.
     """
 
+    # The arrays that are emptied when the listings are pruned.
+    OF_SINGLE_LISTINGS = (
+        "offer_ids",
+        "offer_sellers",
+        "seller_prices",
+        "review_listings",
+        "review_prices",
+        "named_numbers",
+        "named_by_listings",
+        "named_by_sellers",
+    )
+
     part = models.ForeignKey(Part, models.CASCADE, related_name="answers", db_index=False, verbose_name=_("part"))
     article = models.OneToOneField(
         Article, models.CASCADE, null=True, related_name="answer", verbose_name=_("part number")
@@ -115,6 +127,20 @@ class Answer(models.Model):
     lowest_change = models.FloatField(_("change of the lowest price"), null=True)
     # An own price above the lowest and up to this has been undercut since. It is infinite if there was no rival then.
     undercut_up_to = models.FloatField(null=True, editable=False)
+
+    # How the part moves, by its whole searches. Where either figure is null, it can be known from `movement_from` on.
+    days_on_market = models.FloatField(_("days on the market"), null=True)
+    gone_per_month = models.FloatField(_("offers gone a month"), null=True)
+    movement_from = models.DateTimeField(_("movement can be known from"), null=True)
+
+    # In a current answer, the listings that wait for the dealer's review and their prices, rising, side by side.
+    review_listings = ArrayField(models.BigIntegerField(), default=list, db_default=[], editable=False)
+    review_prices = ArrayField(models.FloatField(), default=list, db_default=[], editable=False)
+
+    # In a current answer, each further part number that a listing names, with that listing and its seller.
+    named_numbers = ArrayField(models.CharField(), default=list, db_default=[], editable=False)
+    named_by_listings = ArrayField(models.BigIntegerField(), default=list, db_default=[], editable=False)
+    named_by_sellers = ArrayField(models.BigIntegerField(null=True), default=list, db_default=[], editable=False)
 
     # The offers that name a seller, side by side, so that ranking the rivals reads no listing: each one's sighting, its
     # seller, and its price if it is that seller's cheapest.

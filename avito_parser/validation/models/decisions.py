@@ -23,6 +23,8 @@ class ListingDecision(Decision):
     # As it then was, since the listing itself may be pruned.
     title = models.TextField(_("title"), blank=True)
     passed = models.BooleanField(_("passed"))
+    # Of a listing that did not pass: the other market to which the dealer has moved it, if any.
+    market = models.CharField(_("market"), blank=True, db_default="")
 
     class Meta:
         verbose_name = _("decision on a listing")
