@@ -15,14 +15,17 @@ from avito_parser.parsing.pages.sellers import profile_in
 from avito_parser.validation.decisions import decide_on_listing, decide_on_seller, decisions_on
 from avito_parser.validation.models import ListingDecision, SellerDecision
 
+MOVE = "move"
 UNDO = "undo"
 # The words, and what each is stored as.
-ON_A_LISTING = {"confirm": True, "reject": False, UNDO: None}
+ON_A_LISTING = {"confirm": True, "reject": False, MOVE: False, UNDO: None}
 ON_A_SELLER = {**{standing: standing for standing in SellerDecision.Standing.values}, UNDO: None}
 
 
-def decide_listing(listing_id: int, number: str, brand: str, word: str, author: str, market: str | None = None) -> Part:
-    """Carry out one of ON_A_LISTING, and give the part that was meant."""
+def decide_listing(
+    listing_id: int, number: str, brand: str, word: str, author: str, market: str | None = None, to: str | None = None
+) -> Part:
+    """Carry out one of ON_A_LISTING, and give the part that was meant. `to` is the market that MOVE leads to."""
     parts = _parts_named(one_line(number), one_line(brand))
     if market and not (parts := [part for part in parts if part.market == market]):
         raise OperatorError(_("No part has this number in the market “%s”.") % market)
@@ -32,7 +35,7 @@ def decide_listing(listing_id: int, number: str, brand: str, word: str, author: 
         raise OperatorError(_("This number stands under several brands: %s. Give the brand.") % brands)
     if len(markets := sorted({part.market for part in parts})) > 1:
         raise OperatorError(_("This number stands in several markets: %s. Give the market.") % ", ".join(markets))
-    decide_on_listing(parts[0], listing_id, ON_A_LISTING[word], author)
+    decide_on_listing(parts[0], listing_id, ON_A_LISTING[word], author, to or "")
     return parts[0]
 
 

@@ -59,6 +59,13 @@ class Migration(migrations.Migration):
             ),
         ),
         migrations.AddField(
+            model_name="answer",
+            name="review_stakes",
+            field=django.contrib.postgres.fields.ArrayField(
+                base_field=models.FloatField(), db_default=[], default=list, editable=False, size=None
+            ),
+        ),
+        migrations.AddField(
             model_name="listingdecision",
             name="market",
             field=models.CharField(blank=True, db_default="", verbose_name="market"),

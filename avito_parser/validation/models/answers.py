@@ -40,6 +40,7 @@ class Answer(models.Model):
         "seller_prices",
         "review_listings",
         "review_prices",
+        "review_stakes",
         "named_numbers",
         "named_by_listings",
         "named_by_sellers",
@@ -133,9 +134,11 @@ class Answer(models.Model):
     gone_per_month = models.FloatField(_("offers gone a month"), null=True)
     movement_from = models.DateTimeField(_("movement can be known from"), null=True)
 
-    # In a current answer, the listings that wait for the dealer's review and their prices, rising, side by side.
+    # In a current answer, the listings that wait for the dealer's review, side by side with their prices and with the
+    # money that each has at stake for one piece, the most first.
     review_listings = ArrayField(models.BigIntegerField(), default=list, db_default=[], editable=False)
     review_prices = ArrayField(models.FloatField(), default=list, db_default=[], editable=False)
+    review_stakes = ArrayField(models.FloatField(), default=list, db_default=[], editable=False)
 
     # In a current answer, each further part number that a listing names, with that listing and its seller.
     named_numbers = ArrayField(models.CharField(), default=list, db_default=[], editable=False)
