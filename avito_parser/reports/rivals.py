@@ -1,5 +1,6 @@
 """Who sells a list's or a batch's parts, by their confirmed offers."""
 
+import re
 from collections.abc import Sequence
 from typing import Any
 
@@ -11,32 +12,69 @@ from avito_parser.articles.models import PartList
 from avito_parser.batches.remeasuring import Subject, rows_of
 from avito_parser.common.chunks import chunked
 from avito_parser.fleet.database import sql_of
-from avito_parser.parsing.models import Seller
+from avito_parser.parsing.models import Seller, Sighting
+from avito_parser.reports.seller_history import MOST_PARTS, NO_HISTORY, histories
 from avito_parser.validation.current import answers_for
 from avito_parser.validation.models import Answer
+from avito_parser.validation.verdicts import Verdict
 
 Rival = dict[str, Any]
 # Takes the query for the answers.
 _OFFERS = "FROM ({}) answer, unnest(offer_ids, offer_sellers, seller_prices) offer(id, key, price)"
-_RANKING = f"""
+_FIGURES = f"""
     SELECT key, min(offer.id) AS offer, count(price) AS parts, count(*) FILTER (WHERE price <= lowest) AS cheapest_in,
         percentile_cont(0.5) WITHIN GROUP (ORDER BY price / median - 1) FILTER (WHERE sellers > 1) AS to_median,
         count(*) AS listings
-    {_OFFERS} GROUP BY key ORDER BY parts DESC, cheapest_in DESC, offer
+    {_OFFERS}
 """
-_OF_ONE = f"""
+_RANKING = f"{_FIGURES} GROUP BY key ORDER BY parts DESC, cheapest_in DESC, offer"
+_FIGURES_OF_ONE = f"{_FIGURES} WHERE key = %s GROUP BY key"
+_OFFERS_OF_ONE = f"""
     SELECT answer.id AS answer, offer.id AS sighting
-    {_OFFERS} WHERE key::text = %s ORDER BY answer.id, price, offer.id
+    {_OFFERS} WHERE key = %s ORDER BY answer.id, price, offer.id
 """
+_DEAREST_PARTS = f"""
+    SELECT key, (array_agg(part_id ORDER BY price DESC, part_id))[:{MOST_PARTS}] AS parts
+    {_OFFERS} WHERE price IS NOT NULL
+"""
+_NO_FIGURES = {"offer": None, "parts": 0, "cheapest_in": 0, "to_median": None, "listings": 0}
+_KEY = re.compile(r"[0-9]{1,19}")
 
 
 def rivals(subject: Subject, chosen: Sequence[int] | None = None) -> list[Rival]:
-    return with_names(ranking(subject, chosen))
+    """All of them, each with their history."""
+    by_key = {}
+    if isinstance(subject, PartList):
+        sold = _rows(f"{_DEAREST_PARTS} GROUP BY key", answers_of(subject, chosen))
+        by_key = histories({each["key"]: each["parts"] for each in sold}, subject.search_path)
+    return [each | by_key.get(each["key"], NO_HISTORY) for each in with_names(ranking(subject, chosen))]
 
 
 def ranking(subject: Subject, chosen: Sequence[int] | None = None) -> list[Rival]:
     """`to_median` is how the seller's price usually stands to the median, in parts that have other sellers."""
     return _rows(_RANKING, answers_of(subject, chosen))
+
+
+def seller_with_key(key: str) -> Seller | None:
+    """The key may be any text."""
+    return Seller.objects.filter(pk=int(key)).first() if _KEY.fullmatch(key) else None
+
+
+def one_rival(seller: Seller, subject: Subject, chosen: Sequence[int] | None = None) -> Rival:
+    """As `rivals` gives them, but also if they have no offer."""
+    rival = {"id": seller.profile or None, "name": seller.name, "key": seller.pk, **_NO_FIGURES, **NO_HISTORY}
+    answers = _answers_with(seller, subject, chosen)
+    for figures in _rows(_FIGURES_OF_ONE, answers, seller.pk):
+        rival |= figures
+    if isinstance(subject, PartList):
+        for sold in _rows(f"{_DEAREST_PARTS} AND key = %s GROUP BY key", answers, seller.pk):
+            rival |= histories({seller.pk: sold["parts"]}, subject.search_path)[seller.pk]
+    return rival
+
+
+def rival_json(rival: Rival) -> dict[str, Any]:
+    """The key is text, since JavaScript would round so large a number."""
+    return {name: value for name, value in rival.items() if name != "offer"} | {"key": str(rival["key"])}
 
 
 def with_names(ranked: Sequence[Rival]) -> list[Rival]:
@@ -47,9 +85,39 @@ def with_names(ranked: Sequence[Rival]) -> list[Rival]:
     return [names[each["key"]] | each for each in ranked if each["key"] in names]
 
 
-def offers_of(key: str, subject: Subject, chosen: Sequence[int] | None = None) -> list[dict[str, int]]:
+def offers_of(seller: Seller, subject: Subject, chosen: Sequence[int] | None = None) -> list[dict[str, int]]:
     """One rival's offers, each as the ids of its `answer` and its `sighting`."""
-    return _rows(_OF_ONE, answers_of(subject, chosen), key)
+    return _rows(_OFFERS_OF_ONE, _answers_with(seller, subject, chosen), seller.pk)
+
+
+def described(offers: Sequence[dict[str, int]], subject: Subject) -> list[dict[str, Any]]:
+    """Each offer with its row of the report, its listing and its price. One that was freed meanwhile is left out."""
+    answers = Answer.objects.in_bulk({offer["answer"] for offer in offers})
+    sightings = Sighting.objects.select_related("text").in_bulk({offer["sighting"] for offer in offers})
+    of_parts = rows_of(subject).filter(part__in=[each.part_id for each in answers.values()])
+    rows = {row.part_id: row for row in of_parts.select_related("part")}
+    found = []
+    for offer in offers:
+        answer = answers.get(offer["answer"])
+        sighting = sightings.get(offer["sighting"])
+        if not (answer and sighting and answer.part_id in rows):
+            continue
+        price = _piece_price(answer, sighting.listing_id)
+        to_median = price / answer.median - 1 if price and answer.median else None
+        row = rows[answer.part_id]
+        found.append(
+            {"part": row, "sighting": sighting, "price": price, "lowest": answer.lowest, "to_median": to_median}
+        )
+    return found
+
+
+def _piece_price(answer: Answer, listing_id: int) -> float | None:
+    stored = next((each for each in answer.verdicts or [] if each["id"] == listing_id), None)
+    return Verdict.of_json(stored).piece_price if stored else None
+
+
+def _answers_with(seller: Seller, subject: Subject, chosen: Sequence[int] | None) -> QuerySet[Answer]:
+    return answers_of(subject, chosen).filter(offer_sellers__contains=[seller.pk])
 
 
 def answers_of(subject: Subject, chosen: Sequence[int] | None = None) -> QuerySet[Answer]:
@@ -66,7 +134,9 @@ def answers_of(subject: Subject, chosen: Sequence[int] | None = None) -> QuerySe
 
 @transaction.atomic
 def _rows(sql: str, answers: QuerySet[Answer], *params: Any) -> list[dict[str, Any]]:
-    columns = answers.values("id", "lowest", "median", "sellers", "offer_ids", "offer_sellers", "seller_prices")
+    columns = answers.values(
+        "id", "part_id", "lowest", "median", "sellers", "offer_ids", "offer_sellers", "seller_prices"
+    )
     select, select_params = sql_of(columns)
     with connection.cursor() as cursor:
         cursor.execute("SET LOCAL work_mem = '64MB'; SET LOCAL jit = off")

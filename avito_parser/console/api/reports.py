@@ -8,10 +8,11 @@ from django.http import HttpRequest
 
 from avito_parser.batches.remeasuring import Subject
 from avito_parser.console.api.schemas import Paging
-from avito_parser.reports.exports.document import article_json, sellers_json
+from avito_parser.reports.exports.document import article_json
 from avito_parser.reports.exports.records import shown_items
 from avito_parser.reports.filters import ReportFilter, chosen_ids
 from avito_parser.reports.listings import Listed, items_of, with_listings
+from avito_parser.reports.rivals import ranking, rival_json, with_names
 from avito_parser.reports.rows import report_rows
 
 ExportKind = Literal["json", "csv", "xlsx", "pricelist", "numbers"]
@@ -23,8 +24,9 @@ def filters_of(request: HttpRequest) -> ReportFilter:
 
 
 def sellers_page(subject: Subject, paging: Paging, filters: ReportFilter) -> dict[str, Any]:
-    sellers = sellers_json(subject, chosen_ids(subject, filters))
-    return {**paging.about(len(sellers)), "sellers": sellers[paging.rows]}
+    """Without their histories, which would take a pass over the stored searches for every page."""
+    sellers = with_names(ranking(subject, chosen_ids(subject, filters)))
+    return {**paging.about(len(sellers)), "sellers": [rival_json(each) for each in sellers[paging.rows]]}
 
 
 def results_page(subject: Subject, paging: Paging, filters: ReportFilter) -> dict[str, Any]:

@@ -1,0 +1,63 @@
+"""What the stored searches tell of sellers: one pass over their parts, for one seller or for all."""
+
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date, timedelta
+from typing import Any
+
+from django.db import transaction
+from django.utils import timezone
+
+from avito_parser.common.chunks import chunked
+from avito_parser.fleet import database
+from avito_parser.reports.following import CutCount, falls_in
+from avito_parser.reports.part_searches import DEALER, decided_sellers, searches_of
+from avito_parser.reports.price_trend import trend, weekly_ratios
+
+WEEKS = 26
+# A seller's history rests on at most this many parts, their dearest.
+MOST_PARTS = 200
+# Where there is no history, as in a batch, which is a record of one time.
+NO_HISTORY = dict.fromkeys(("history_parts", "price_history", "following", "following_you"))
+
+
+@dataclass(slots=True)
+class _Gathered:
+    all_cuts: CutCount
+    dealers_cuts: CutCount
+    ratios: list[dict[date, float]] = field(default_factory=list)
+
+    def summary(self) -> dict[str, Any]:
+        return {
+            "history_parts": len(self.ratios),
+            "price_history": [each._asdict() | {"week": each.week.isoformat()} for each in trend(self.ratios)],
+            "following": self.all_cuts.following()._asdict(),
+            "following_you": self.dealers_cuts.following()._asdict(),
+        }
+
+
+@transaction.atomic
+def histories(sold: Mapping[int, Sequence[int]], search_path: str) -> dict[int, dict[str, Any]]:
+    """By seller, the fields of `NO_HISTORY`. Takes each seller with the parts to look at."""
+    database.execute("SET LOCAL jit = off")
+    gathered = {}
+    sellers_of = defaultdict(list)
+    for seller, parts in sold.items():
+        gathered[seller] = _Gathered(CutCount(seller), CutCount(seller))
+        for part in parts:
+            sellers_of[part].append(seller)
+
+    since = timezone.now() - timedelta(weeks=WEEKS)
+    decided = decided_sellers()
+    for some in chunked(sorted(sellers_of), MOST_PARTS):
+        by_part = searches_of(some, search_path, since, decided)
+        for part in some:
+            searches = by_part.get(part, [])
+            falls = falls_in(searches)
+            dealers_falls = [[fall for fall in fallen if fall.seller == DEALER] for fallen in falls]
+            for seller in sellers_of[part]:
+                gathered[seller].ratios.append(weekly_ratios(seller, searches))
+                gathered[seller].all_cuts.add_part(searches, falls)
+                gathered[seller].dealers_cuts.add_part(searches, dealers_falls)
+    return {seller: each.summary() for seller, each in gathered.items()}
