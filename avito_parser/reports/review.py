@@ -1,45 +1,46 @@
 """A list's review queue: the unconfirmed listings that could set a part's lowest price, the most money first."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
 from django.db import connection, transaction
 from django.db.models.expressions import RawSQL
 
 from avito_parser.articles.models import PartList
-from avito_parser.fleet.database import sql_of
+from avito_parser.fleet.database import sql_of, without_nested_loops
+from avito_parser.parsing.addresses import card_url
 from avito_parser.validation.current import answers_for
 
 # Takes the queries for the answers and for the rows. A row that does not give its stock counts as one piece.
-# A part with no lowest price is worth the middle one of its candidates, whichever of them is asked about.
 _PARTS = """
-    SELECT answer.*, stocked.row_id, stocked.stock, review_prices[(cardinality(review_prices) + 1) / 2] AS worth
+    SELECT answer.*, stocked.row_id, stocked.stock, review_stakes[1] AS top_stake
     FROM ({answers}) answer
     JOIN (
         SELECT part_id, min(id) AS row_id, sum(coalesce(stock, 1)) AS stock FROM ({rows}) list_row GROUP BY part_id
     ) stocked USING (part_id)
     WHERE cardinality(review_listings) > 0
 """
-# A part's first listing is its cheapest, so it has the most at stake.
 _TOTALS = f"""
-    SELECT coalesce(sum(cardinality(review_listings)), 0),
-        coalesce(sum(coalesce(lowest - review_prices[1], worth) * stock), 0)
-    FROM ({_PARTS}) part
+    SELECT coalesce(sum(cardinality(review_listings)), 0), coalesce(sum(top_stake * stock), 0) FROM ({_PARTS}) part
 """
 # The first N listings are among those of the first N parts, so no other part's arrays are unnested.
+# Parts that are out of stock have nothing at stake, and follow each other by the stake in one piece.
 _ITEMS = f"""
     WITH leading_part AS (
-        SELECT * FROM ({_PARTS}) part, coalesce(lowest - review_prices[1], worth) change
-        ORDER BY change * stock DESC, change DESC, row_id LIMIT %s
+        SELECT * FROM ({_PARTS}) part ORDER BY top_stake * stock DESC, top_stake DESC, row_id LIMIT %s
     ), item AS (
-        SELECT listing_id, part_id, id, row_id, price, lowest, stock, place, coalesce(lowest - price, worth) AS change
-        FROM leading_part, unnest(review_listings, review_prices) WITH ORDINALITY waiting(listing_id, price, place)
+        SELECT listing_id, part_id, id AS answer_id, row_id, price, lowest, stock, stake, place
+        FROM leading_part,
+            unnest(review_listings, review_prices, review_stakes) WITH ORDINALITY each(listing_id, price, stake, place)
         WHERE (part_id, listing_id) NOT IN (SELECT * FROM unnest(%s::bigint[], %s::bigint[]))
-        ORDER BY coalesce(lowest - price, worth) * stock DESC, change DESC, row_id, place OFFSET %s LIMIT %s
+        ORDER BY stake * stock DESC, stake DESC, row_id, place OFFSET %s LIMIT %s
     )
-    SELECT listing_id, item.part_id, item.id, number, price, lowest, item.stock, change * item.stock
-    FROM item JOIN articles_listrow list_row ON list_row.id = row_id
-    ORDER BY change * item.stock DESC, change DESC, row_id, place
+    SELECT listing_id, item.part_id, answer_id, list_row.number, price, lowest, item.stock,
+        round((stake * item.stock)::numeric, 2)::float, list_row.brand, part.market
+    FROM item
+    JOIN articles_listrow list_row ON list_row.id = row_id
+    JOIN articles_part part ON part.id = item.part_id
+    ORDER BY stake * item.stock DESC, stake DESC, row_id, place
 """
 
 
@@ -54,6 +55,21 @@ class ReviewItem(NamedTuple):
     lowest: float | None
     stock: int
     at_stake: float
+    brand: str
+    # The part's own.
+    market: str
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "id": self.listing_id,
+            "number": self.number,
+            "at_stake": self.at_stake,
+            "brand": self.brand or None,
+            "market": self.market,
+            "price": self.price,
+            "lowest": self.lowest,
+            "url": card_url(self.listing_id),
+        }
 
 
 class ReviewQueue:
@@ -63,39 +79,55 @@ class ReviewQueue:
         self._rows = part_list.rows.values("id", "part_id", "stock")
         if chosen is not None:
             self._rows = self._rows.filter(pk__in=RawSQL("SELECT unnest(%s::bigint[])", [_array(chosen)]))
-        self._answers = answers_for(part_list).values("id", "part_id", "lowest", "review_listings", "review_prices")
+        self._answers = answers_for(part_list).values(
+            "id", "part_id", "lowest", "review_listings", "review_prices", "review_stakes"
+        )
 
     def count(self) -> int:
-        return self._select(_TOTALS)[0][0]
+        [(count, _at_stake)] = self._select(_TOTALS)
+        return count
 
     def total_at_stake(self) -> float:
         """Only one of a part's listings can set its price, so each part counts once, by the most that is at stake."""
-        return round(self._select(_TOTALS)[0][1], 2)
+        [(_count, at_stake)] = self._select(_TOTALS)
+        return round(at_stake, 2)
 
     def items(
         self, offset: int = 0, limit: int | None = None, without: Collection[tuple[int, int]] = ()
     ) -> list[ReviewItem]:
-        """The most money first, and a part's cheapest first. `without` holds pairs of a part's and a listing's id."""
-        parts_needed = None if limit is None else offset + limit + len(without)
-        left_out_parts = _array([part_id for part_id, _listing_id in without])
-        left_out_listings = _array([listing_id for _part_id, listing_id in without])
-        found = self._select(_ITEMS, parts_needed, left_out_parts, left_out_listings, offset, limit)
-        return [ReviewItem._make([*values, round(at_stake, 2)]) for *values, at_stake in found]
+        """The most money first. `without` holds pairs of a part's and a listing's id."""
+        return list(self.stream(offset, limit, without))
 
-    @transaction.atomic
-    def _select(self, sql: str, *params: Any) -> list[tuple[Any, ...]]:
+    def stream(
+        self, offset: int = 0, limit: int | None = None, without: Collection[tuple[int, int]] = ()
+    ) -> Iterator[ReviewItem]:
+        """The same, without holding them all in memory."""
+        parts_needed = None if limit is None else offset + limit + len(without)
+        left_out_parts = _array(part_id for part_id, _listing_id in without)
+        left_out_listings = _array(listing_id for _part_id, listing_id in without)
+        found = self._select(_ITEMS, parts_needed, left_out_parts, left_out_listings, offset, limit)
+        return map(ReviewItem._make, found)
+
+    def _select(self, sql: str, *params: Any) -> Iterator[tuple[Any, ...]]:
         answers, answers_params = sql_of(self._answers)
         rows, rows_params = sql_of(self._rows)
-        with connection.cursor() as cursor:
-            cursor.execute("SET LOCAL work_mem = '64MB'; SET LOCAL jit = off")
-            cursor.execute(sql.format(answers=answers, rows=rows), [*answers_params, *rows_params, *params])
-            return cursor.fetchall()
+        with connection.chunked_cursor() as cursor:
+            with transaction.atomic(), without_nested_loops(), connection.cursor() as tuning:
+                tuning.execute("SET LOCAL work_mem = '64MB'; SET LOCAL jit = off")
+                cursor.execute(sql.format(answers=answers, rows=rows), [*answers_params, *rows_params, *params])
+            while chunk := cursor.fetchmany(2000):
+                yield from chunk
 
 
 def review_queue(part_list: PartList, chosen: Sequence[int] | None = None) -> ReviewQueue:
     return ReviewQueue(part_list, chosen)
 
 
-def _array(ids: Sequence[int]) -> str:
+def review_json(part_list: PartList, chosen: Sequence[int] | None = None) -> Iterator[dict[str, Any]]:
+    """The whole queue, as the exports have it."""
+    return (item.as_json() for item in review_queue(part_list, chosen).stream())
+
+
+def _array(ids: Iterable[int]) -> str:
     """As one value, since preparing thousands one by one takes longer than the query."""
     return "{" + ",".join(map(str, ids)) + "}"
