@@ -92,7 +92,7 @@ def test_what_cannot_be_meant_is_refused_by_name(market, ads):
         ("No search for this part", listing, f"--number={OTHER}", "reject"),
         ("no decision on listing", listing, number, "undo"),
         ("--number", listing, "reject"),
-        ("confirm, reject, undo", listing, number, "block"),
+        ("confirm, reject, move, undo", listing, number, "block"),
         ("mine, block, trust, undo", "--seller=Гараж", "reject"),
         ("takes no --number", "--seller=Гараж", number, "block"),
         ("no decision on the seller", "--seller=Гараж", "undo"),

@@ -11,7 +11,7 @@ from avito_parser.batches.status import left_to_judge
 from avito_parser.common.markets import Market
 from avito_parser.console.api.schemas import Page, Paging, Text
 from avito_parser.console.api.tokens import TokenAuth, require
-from avito_parser.console.deciding import ON_A_LISTING, ON_A_SELLER, decide_listing, decide_seller
+from avito_parser.console.deciding import MOVE, ON_A_LISTING, ON_A_SELLER, decide_listing, decide_seller
 from avito_parser.validation.models import ListingDecision, SellerDecision
 
 router = Router(tags=["decisions"])
@@ -20,11 +20,12 @@ router = Router(tags=["decisions"])
 class DecisionIn(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    decision: Literal["confirm", "reject", "mine", "block", "trust", "undo"]
+    decision: Literal["confirm", "reject", "move", "mine", "block", "trust", "undo"]
     listing: int | None = Field(None, gt=0, lt=10**18, description="Its id on Avito. It needs `number`.")
     number: Text | None = None
     brand: Text | None = Field(None, description="If the number stands under several.")
     market: Market | None = Field(None, description="If the number stands in several.")
+    to: Market | None = Field(None, description="The market that `move` puts the listing in.")
     seller: Text | None = Field(None, description="Its name, its profile's id or that address.")
 
     @model_validator(mode="after")
@@ -36,6 +37,8 @@ class DecisionIn(BaseModel):
         words = ON_A_LISTING if self.seller is None else ON_A_SELLER
         if self.decision not in words:
             raise ValueError(f"decision must be one of {', '.join(words)}")
+        if (self.decision == MOVE) != bool(self.to):
+            raise ValueError("move needs to, and no other decision takes it")
         return self
 
 
@@ -46,6 +49,7 @@ class DecisionOut(BaseModel):
     number: str | None = None
     brand: str | None = None
     market: str | None = None
+    to: str | None = Field(None, description="The market that the listing was moved to.")
     seller: str | None = None
     author: str
     created_at: datetime
@@ -76,7 +80,8 @@ def decide(request: HttpRequest, given: DecisionIn) -> dict[str, int]:
     author = request.user.get_username()
     if given.listing:
         require(request.user, "validation.add_overruling")
-        decide_listing(given.listing, given.number or "", given.brand or "", given.decision, author, given.market)
+        number = given.number or ""
+        decide_listing(given.listing, number, given.brand or "", given.decision, author, given.market, given.to)
     else:
         require(request.user, "validation.add_seller")
         decide_seller(given.seller or "", given.decision, author)
@@ -85,15 +90,22 @@ def decide(request: HttpRequest, given: DecisionIn) -> dict[str, int]:
 
 def _on_listing(decision: ListingDecision) -> DecisionOut:
     return DecisionOut(
-        decision="confirm" if decision.passed else "reject",
+        decision=_word_for(decision),
         listing=decision.listing_id,
         title=decision.title,
         number=decision.part.number,
         brand=decision.part.brand or None,
         market=decision.part.market,
+        to=decision.market or None,
         author=decision.author,
         created_at=decision.created_at,
     )
+
+
+def _word_for(decision: ListingDecision) -> str:
+    if decision.market:
+        return MOVE
+    return "confirm" if decision.passed else "reject"
 
 
 def _on_seller(decision: SellerDecision) -> DecisionOut:

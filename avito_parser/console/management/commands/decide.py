@@ -9,9 +9,10 @@ from avito_parser.common.commands import ProductCommand
 from avito_parser.common.errors import OperatorError
 from avito_parser.common.markets import Market
 from avito_parser.common.tables.report import BadValue
-from avito_parser.console.deciding import ON_A_LISTING, ON_A_SELLER, decide_listing, decide_seller
+from avito_parser.console.deciding import MOVE, ON_A_LISTING, ON_A_SELLER, decide_listing, decide_seller
 
 _AUTHOR = "decide"
+_MARKETS = [market.value for market in Market]
 
 
 def _listing_id(text: str) -> int:
@@ -30,9 +31,8 @@ class Command(ProductCommand):
         about.add_argument("--seller", metavar="NAME_OR_PROFILE", help="its name, its profile's id or that address")
         parser.add_argument("--number", default="", help="the part that the listing was found for, in any spelling")
         parser.add_argument("--brand", default="", help="the part's brand, if the number stands under several")
-        parser.add_argument(
-            "--market", choices=[market.value for market in Market], help="the part's, if the number stands in several"
-        )
+        parser.add_argument("--market", choices=_MARKETS, help="the part's, if the number stands in several")
+        parser.add_argument("--to", choices=_MARKETS, help="the market that `move` puts the listing in")
         parser.add_argument(
             "decision",
             choices=list(ON_A_LISTING | ON_A_SELLER),
@@ -40,24 +40,30 @@ class Command(ProductCommand):
         )
 
     def handle(self, *args: Any, **options: Any) -> None:
+        word, to = options["decision"], options["to"]
+        if to and word != MOVE:
+            raise OperatorError("--to goes with `move` alone.")
         if options["seller"] is None:
-            self._on_listing(
-                options["listing"], options["number"], options["brand"], options["market"], options["decision"]
-            )
+            self._on_listing(options["listing"], options["number"], options["brand"], options["market"], word, to)
         elif options["number"] or options["brand"] or options["market"]:
             raise OperatorError(
                 "A decision on a seller holds for all parts, so it takes no --number, --brand or --market."
             )
         else:
-            self._on_seller(options["seller"], options["decision"])
+            self._on_seller(options["seller"], word)
 
-    def _on_listing(self, listing_id: int, number: str, brand: str, market: str | None, word: str) -> None:
+    def _on_listing(
+        self, listing_id: int, number: str, brand: str, market: str | None, word: str, to: str | None
+    ) -> None:
         if word not in ON_A_LISTING:
             raise OperatorError(f"A decision on a listing is one of {', '.join(ON_A_LISTING)}.")
         if not number:
             raise OperatorError("A decision on a listing holds for one part. Name it with --number.")
-        part = decide_listing(listing_id, number, brand, word, _AUTHOR, market)
-        self.tell(f"Listing {listing_id} for {part}: {word}. The part has been judged again.")
+        if word == MOVE and not to:
+            raise OperatorError(f"Name the market to move it to with --to: {', '.join(_MARKETS)}.")
+        part = decide_listing(listing_id, number, brand, word, _AUTHOR, market, to)
+        done = f"{word} to {to}" if to else word
+        self.tell(f"Listing {listing_id} for {part}: {done}. The part has been judged again.")
 
     def _on_seller(self, seller: str, word: str) -> None:
         if word not in ON_A_SELLER:
