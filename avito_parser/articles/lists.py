@@ -7,6 +7,7 @@ from itertools import count
 
 from django.utils.translation import gettext as _
 
+from avito_parser.articles.brands import load_brands
 from avito_parser.articles.earlier_rows import EarlierRows
 from avito_parser.articles.importing import Entry, Line, PriceList, Source
 from avito_parser.articles.models import (
@@ -156,6 +157,14 @@ class ListUpdate:
             stored = self._list.rows.values_list("id", "part")
             rows = [ListRow(id=id, ad_ids=sorted(ids)) for id, part in stored if (ids := self._ad_ids.get(part))]
             database.update_rows(rows, ["ad_ids"])
+
+
+def add_row(part_list: PartList, entry: Entry) -> ListRow:
+    """Give the list a last row that comes from no file. Call under PARTS_LOCK."""
+    catalogue = Catalogue([entry.number], load_brands())
+    part = catalogue.part_of(entry)
+    catalogue.save()
+    return part_list.rows.create(part_id=part.pk, **{name: getattr(entry, name) for name in _ROW_FIELDS})
 
 
 def _cells_json(row: Row) -> str:

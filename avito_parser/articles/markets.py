@@ -66,6 +66,9 @@ class Makers:
             keys = self._car_makers if kind == CAR_MAKER else self._parts_makers
             keys.add(brands.key(names.split("/")[0]))
 
+    def is_car_maker(self, brand: str) -> bool:
+        return self.brands.key(brand) in self._car_makers
+
     def is_analog(self, number: str, brand: str, is_called_so: bool = False) -> bool:
         """Whether this is another maker's part under a car maker's number.
 

@@ -4,7 +4,8 @@ import re
 _TO_LATIN = str.maketrans("АВЕКМНОРСТУХ", "ABEKMHOPCTYX")
 _NOT_SIGNIFICANT = re.compile(r"[\W_]+")
 # What a maker's format lets people leave out: Mercedes' leading A, and Chrysler's leading 0.
-_OPTIONAL_START = re.compile(r"^A(?=\d{10}(?:\d\d|\d[A-Z0-9]{3})?$)|^0(?=\d{7}[A-Z]{2}$)")
+# PostgreSQL reads this pattern too.
+OPTIONAL_START = re.compile(r"^A(?=\d{10}(?:\d\d|\d[A-Z0-9]{3})?$)|^0(?=\d{7}[A-Z]{2}$)")
 
 
 def latinize(text: str) -> str:
@@ -18,4 +19,4 @@ def normalize_number(number: str) -> str:
 
 def number_key(number: str) -> str:
     """What all spellings of a part's number have in common."""
-    return _OPTIONAL_START.sub("", normalize_number(number))
+    return OPTIONAL_START.sub("", normalize_number(number))

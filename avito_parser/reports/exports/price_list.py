@@ -59,7 +59,23 @@ def write_price_list(file: IO[bytes], subject: Subject, chosen: Chosen = None) -
         first_part=Min("line", filter=Q(part__isnull=False)),
     )
     grids = [_grid(subject, upload.filter(sheet=each["sheet"]), each, chosen) for each in sheets.order_by("first")]
-    write_grids(file, grids or [Grid(_("Price list"), enumerate(_from_articles(subject, chosen)), [_WIDTH] * 30)])
+    if not grids:
+        grids.append(_grid_of_rows(_("Price list"), subject, chosen))
+    elif added := _added_rows(subject, upload, chosen):
+        grids.append(_grid_of_rows(_("Added numbers"), subject, added))
+    write_grids(file, grids)
+
+
+def _added_rows(subject: Subject, upload: QuerySet[UploadRow], chosen: Chosen) -> list[int]:
+    """The ids of the chosen rows that came from no file."""
+    in_the_file = set(upload.values_list("part", flat=True))
+    rows = rows_of(subject).order_by("id").values_list("id", "part")
+    added = {id: part_id for id, part_id in rows if part_id not in in_the_file}
+    return [id for id in (added if chosen is None else chosen) if id in added]
+
+
+def _grid_of_rows(name: str, subject: Subject, chosen: Chosen) -> Grid:
+    return Grid(name, enumerate(_from_articles(subject, chosen)), [_WIDTH] * 30)
 
 
 def _grid(subject: Subject, upload: QuerySet[UploadRow], sheet: dict[str, Any], chosen: Chosen) -> Grid:
@@ -119,7 +135,7 @@ def _chosen_rows(
 
 
 def _from_articles(subject: Subject, chosen: Chosen) -> Iterator[_Cells]:
-    """For a batch whose upload was not kept."""
+    """For rows that have no cells: those of a batch whose upload was not kept, and those added later."""
     yield [(str(label), PLAIN) for label in ROLES.values()] + _headings()
     layout = _layout()
     for row in rows_with_figures(subject, chosen):
