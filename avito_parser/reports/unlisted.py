@@ -16,22 +16,20 @@ from avito_parser.validation.rules.numbers import Number
 
 _AROUND = 60
 _NAMED = """
-    SELECT split_part(entry, ' ', 1) COLLATE "C" AS key, entry COLLATE "C", listing, seller, part, search
-    FROM ({answers}) answer(part, search, entries, listings, sellers),
-        unnest(entries, listings, sellers) named(entry, listing, seller)
+    SELECT split_part(entry, ' ', 1) AS key, * FROM (
+        SELECT part, search, unnest(entries) COLLATE "C" AS entry, unnest(listings) AS listing,
+            unnest(sellers) AS seller
+        FROM ({answers}) answer(part, search, entries, listings, sellers)
+    ) entries
 """
 # The greatest entry is one with a maker's letter or dash, if any has it. A listing with no seller counts as one.
 _RANKING = f"""
-    WITH of_listings AS (
-        SELECT key, max(entry) AS entry, coalesce(max(seller), listing) AS seller FROM ({_NAMED}) named
-        GROUP BY key, listing
-    ), of_sellers AS (
-        SELECT key, max(entry) AS entry, count(*) AS listings FROM of_listings GROUP BY key, seller
-    ), had(key) AS (
+    WITH had(key) AS (
         ({{listed}}) UNION ALL SELECT regexp_replace(normalized, %s, '') FROM ({{others}}) other(normalized)
     )
-    SELECT key, split_part(max(entry), ' ', -1), sum(listings)::int AS listings, count(*) AS sellers FROM of_sellers
-    WHERE NOT EXISTS (SELECT FROM had WHERE had.key COLLATE "C" = of_sellers.key)
+    SELECT key, split_part(max(entry), ' ', -1), count(DISTINCT listing) AS listings,
+        count(DISTINCT coalesce(seller, listing)) AS sellers
+    FROM ({_NAMED}) named WHERE NOT EXISTS (SELECT FROM had WHERE had.key COLLATE "C" = named.key)
     GROUP BY key ORDER BY sellers DESC, listings DESC, key
 """
 _MENTIONS = f"""
@@ -73,7 +71,7 @@ def unlisted_numbers(part_list: PartList, chosen: Sequence[int] | None = None) -
     of_parts = OtherNumber.objects.filter(part__in=part_list.rows.values("part"))
     others, others_params = sql_of(of_parts.values("normalized"))
     sql = _RANKING.format(answers=answers, listed=listed, others=others)
-    return list(map(Unlisted._make, _rows(sql, *params, *listed_params, OPTIONAL_START.pattern, *others_params)))
+    return list(map(Unlisted._make, _rows(sql, *listed_params, OPTIONAL_START.pattern, *others_params, *params)))
 
 
 def mentions_of(
