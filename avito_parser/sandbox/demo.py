@@ -13,6 +13,8 @@ from avito_parser.sandbox.world import Sandbox
 LIST_NAME = "Demo"
 FEBI, HEADLINER, ONLY_ANALOGS = "36009", "5G6 867 501", "1K0 819 031"
 _RIVALS = ("Северный склад", "Мотор и Кузов", "Пятая передача")
+_DOUBTFUL_SELLER = "Склад у вокзала"
+_DOUBTFUL_TEXTS = ("Новая, в коробке. Отправим сегодня.", "Есть оригинал и аналоги, уточняйте.", "Остаток со склада.")
 _FIRST_ID = 7_100_000_001
 _NUMBERS, _FAILING = 24, 12
 _PASSING_TROUBLE = [
@@ -70,6 +72,14 @@ def _offer(market: Market, number: str, title: str, text: str, *prices: int, con
         market.add(number, Ad(listing_id, title, price, seller, text, condition=condition))
 
 
+def _offer_for_review(market: Market, number: str, name: str, usual_price: int, text: str) -> None:
+    """A listing that is cheaper than the rest, and that the rules can neither confirm nor reject."""
+    listing_id = _FIRST_ID + 7 * len(market.ads)
+    price = usual_price * 7 // 100 * 10
+    ad = Ad(listing_id, f"{name} {number}", price, _DOUBTFUL_SELLER, text, rejected_by="operator", photo=CLEAN)
+    market.add(number, ad)
+
+
 def _stock_part(market: Market, add_to_shop: Callable[..., object], index: int, pick: random.Random) -> str:
     number = f"{pick.randint(1, 8)}K0 {pick.randint(100, 999)} {pick.randint(100, 999)}"
     name, price = pick.choice(PARTS), pick.randrange(1500, 30_000, 100)
@@ -85,6 +95,8 @@ def _stock_part(market: Market, add_to_shop: Callable[..., object], index: int, 
         # With no word on their origin, these stay unconfirmed.
         for ad in [ad for ad in ads if not ad.rejected_by][: 7 if index % 8 == 3 else index % 3]:
             ad.description = "В наличии, отправим сегодня."
+    if index % 5 == 1:
+        _offer_for_review(market, number, name, price, _DOUBTFUL_TEXTS[index % len(_DOUBTFUL_TEXTS)])
     add_to_shop(number, "VAG", *(round(price * pick.uniform(0.9, 1.4), 2) for _ in range(pick.randint(1, 12))))
     brand = "" if index % 9 == 4 else "VAG"
     return f"{number};{brand};{name};{price * 3 // 4};{price * (92 + index % 5 * 5) // 100};{index % 7}"
