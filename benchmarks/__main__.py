@@ -14,6 +14,8 @@ OTHERS = [
     "chaos",
     "verdicts",
     "answers",
+    "review",
+    "movement",
     "storage",
     "imports",
     "reprice",

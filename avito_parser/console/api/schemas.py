@@ -250,7 +250,7 @@ class ListResults(Results):
 
 
 class Sellers(Page):
-    sellers: list[dict[str, Any]] = Field(description="As in the JSON export.")
+    sellers: list[dict[str, Any]] = Field(description="As in the JSON export, without each seller's history.")
 
 
 def as_table(numbers: Sequence[str | PartIn]) -> Iterator[Row]:

@@ -6,14 +6,16 @@ from typing import IO, Any
 from django.conf import settings
 from django.utils import translation
 
-from avito_parser.articles.models import Batch
+from avito_parser.articles.models import Batch, PartList
 from avito_parser.batches.remeasuring import Subject
 from avito_parser.common.json import to_json
 from avito_parser.reports.columns import COLUMNS, problem_of
 from avito_parser.reports.exports.records import Chosen, item_listings, rows_with_listings
 from avito_parser.reports.listings import Listed
 from avito_parser.reports.markets import offers_by_market
-from avito_parser.reports.rivals import rivals
+from avito_parser.reports.review import review_json
+from avito_parser.reports.rivals import rival_json, rivals
+from avito_parser.reports.unlisted import unlisted_json
 from avito_parser.validation.current import count_stale
 
 
@@ -35,15 +37,13 @@ def json_pieces(subject: Subject, chosen: Chosen = None) -> Iterator[str]:
     yield ',\n"items": '
     yield from _array(item.record for item in item_listings(subject))
     yield ',\n"sellers": '
-    yield from _array(sellers_json(subject, chosen))
+    yield from _array(map(rival_json, rivals(subject, chosen)))
+    if isinstance(subject, PartList):
+        yield ',\n"review": '
+        yield from _array(review_json(subject, chosen))
+        yield ',\n"unlisted_numbers": '
+        yield from _array(unlisted_json(subject, chosen))
     yield "}\n"
-
-
-def sellers_json(subject: Subject, chosen: Chosen = None) -> list[dict[str, Any]]:
-    return [
-        {name: value for name, value in each.items() if name not in ("key", "offer")}
-        for each in rivals(subject, chosen)
-    ]
 
 
 def article_json(row: Any, listings: list[Listed]) -> dict[str, Any]:

@@ -1,14 +1,13 @@
-"""The workbook, in the active language. Each sheet is a list of columns, each with the way to get its cell."""
+"""The workbook, in the active language."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from operator import attrgetter, itemgetter
 from typing import IO, Any
 
-from django.conf import settings
 from django.utils.translation import gettext as _
 
-from avito_parser.articles.models import Batch, ImportNote
+from avito_parser.articles.models import Batch, ImportNote, PartList
 from avito_parser.batches.pruning import pruning_notice
 from avito_parser.batches.remeasuring import Subject, is_of_ids
 from avito_parser.common.chunks import chunked
@@ -26,6 +25,8 @@ from avito_parser.reports.columns import (
     WHOLE,
     ReportColumn,
 )
+from avito_parser.reports.exports.layouts import Layout, sheet_of
+from avito_parser.reports.exports.list_sheets import following_layout, list_sheets
 from avito_parser.reports.exports.records import Chosen, item_listings, rows_with_figures, rows_with_listings
 from avito_parser.reports.listings import Record
 from avito_parser.reports.markets import MARKETS
@@ -35,49 +36,48 @@ from avito_parser.reports.shop_offers import lookup_in_words, quote_record
 from avito_parser.shops.models import QueryStatus
 from avito_parser.shops.quotes import quotes_of
 
-Layout = list[tuple[Column, Callable[[Any], Cell]]]
-
 
 def write_report_workbook(file: IO[bytes], subject: Subject, chosen: Chosen = None) -> None:
     pruned = pruning_notice(subject) if isinstance(subject, Batch) else ""
-    if not is_of_ids(subject):
-        part: Layout = [(Column(_("Part number"), 20, TEXT), itemgetter("number"))]
-        sheets = [
-            _sheet(_("Summary"), list(summary_layout().values()), rows_with_figures(subject, chosen)),
-            _sheet(
-                _("Passed"),
-                [*part, *_listing(), *_judged(), *_evidence(), *_photos(), *_market()],
-                _listings(subject, chosen, standing=True),
-                pruned,
-            ),
-            _sheet(
-                _("Rejected and undecided"),
-                [*part, *_verdict(), *_listing(), *_judged(), *_photos(), *_market()],
-                _listings(subject, chosen, standing=False),
-                pruned,
-            ),
-        ]
-        further = [
-            _sheet(_("Rivals"), _rivals(), rivals(subject, chosen), pruned),
-            _sheet(_("Changes"), [*part, *_changes(), *_part_market()], _changed_offers(subject, chosen)),
-        ]
-        if subject.shop_days is not None:
-            further.append(_sheet(_("Shop offers"), [*part, *_shop_offer()], _shop_offers(subject, chosen)))
+    if is_of_ids(subject):
+        sheets = [_sheet_of_items(subject, pruned), _sheet_of_notes(subject)]
     else:
-        further = []
-        items = (each.record for each in item_listings(subject))
-        removed: Layout = [(Column(_("Removed")), _in_words(itemgetter("removed")))]
-        sheets = [_sheet(_("Listings"), [*_listing(), *removed, *_photos()], items, pruned)]
-    notes = ImportNote.objects.filter(upload=subject.upload_id).order_by("id").iterator()
-    write_workbook(file, [*sheets, _sheet(_("Refused input"), _notes(), notes), *further])
+        sheets = _sheets_of_parts(subject, chosen, pruned)
+    write_workbook(file, sheets)
 
 
-def _sheet(name: str, layout: Layout, rows: Iterable[Any], notice: str = "") -> Sheet:
-    if settings.DEMO:
-        notice = " ".join([_("Demo: these listings and prices are made up."), notice]).strip()
-    return Sheet(
-        name, [column for column, _cell in layout], ([cell(row) for _column, cell in layout] for row in rows), notice
-    )
+def _sheet_of_items(subject: Subject, pruned: str) -> Sheet:
+    items = (each.record for each in item_listings(subject))
+    removed: Layout = [(Column(_("Removed")), _in_words(itemgetter("removed")))]
+    return sheet_of(_("Listings"), [*_listing(), *removed, *_photos()], items, pruned)
+
+
+def _sheet_of_notes(subject: Subject) -> Sheet:
+    notes = ImportNote.objects.filter(upload=subject.upload_id).order_by("id")
+    return sheet_of(_("Refused input"), _notes(), notes.iterator())
+
+
+def _sheets_of_parts(subject: Subject, chosen: Chosen, pruned: str) -> list[Sheet]:
+    part: Layout = [(Column(_("Part number"), 20, TEXT), itemgetter("number"))]
+    passed = [*part, *_listing(), *_judged(), *_evidence(), *_photos(), *_market()]
+    rejected = [*part, *_verdict(), *_listing(), *_judged(), *_photos(), *_market()]
+    rival = _rivals()
+    if isinstance(subject, PartList):
+        rival += following_layout()
+    sellers = rivals(subject, chosen)
+    sheets = [
+        sheet_of(_("Summary"), list(summary_layout().values()), rows_with_figures(subject, chosen)),
+        sheet_of(_("Passed"), passed, _listings(subject, chosen, standing=True), pruned),
+        sheet_of(_("Rejected and undecided"), rejected, _listings(subject, chosen, standing=False), pruned),
+        _sheet_of_notes(subject),
+        sheet_of(_("Rivals"), rival, sellers, pruned),
+        sheet_of(_("Changes"), [*part, *_changes(), *_part_market()], _changed_offers(subject, chosen)),
+    ]
+    if subject.shop_days is not None:
+        sheets.append(sheet_of(_("Shop offers"), [*part, *_shop_offer()], _shop_offers(subject, chosen)))
+    if isinstance(subject, PartList):
+        sheets += list_sheets(subject, chosen, sellers)
+    return sheets
 
 
 def _listings(subject: Subject, chosen: Chosen, standing: bool) -> Iterator[Record]:
