@@ -118,7 +118,8 @@ INSTALLED_APPS = [
     "ninja",
     "axes",
     "pgtrigger",
-    "django.contrib.admin",
+    # Its pages are loaded in urls.py, so that commands and workers start without them.
+    "django.contrib.admin.apps.SimpleAdminConfig",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.sessions",

@@ -14,7 +14,7 @@ from avito_parser.fleet.membership import Membership
 from avito_parser.fleet.models import Worker
 from avito_parser.parsing.browser.display import Display
 from avito_parser.parsing.browser.scratch import scratch_folder
-from avito_parser.parsing.captcha import load_handler
+from avito_parser.parsing.captcha.handlers import load_handler
 
 # On a stop, the page in flight gets this long to arrive, so that it need not be paid for twice.
 _GRACE_SECONDS = 4

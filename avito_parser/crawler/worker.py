@@ -18,7 +18,8 @@ from avito_parser.fleet.pauses import current_pause
 from avito_parser.parsing.browser.display import Display
 from avito_parser.parsing.browser.loading import longest_load
 from avito_parser.parsing.browser.session import LAUNCH_SECONDS, Session
-from avito_parser.parsing.captcha import HandlerFinder, relay
+from avito_parser.parsing.captcha import relay
+from avito_parser.parsing.captcha.handlers import HandlerFinder
 from avito_parser.parsing.kept_pages import keep_page
 from avito_parser.parsing.models import Probe, TaskStatus
 from avito_parser.parsing.outcomes import Job, act_on

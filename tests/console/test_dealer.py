@@ -7,7 +7,8 @@ from openpyxl import Workbook, load_workbook
 from playwright.sync_api import expect, sync_playwright
 
 from avito_parser.launch.web import answers
-from avito_parser.parsing.browser.chromium import FLAGS, find_chromium
+from avito_parser.parsing.browser.chromium import FLAGS
+from avito_parser.parsing.browser.finding import find_chromium
 from avito_parser.sandbox.server import EVERYTHING
 from avito_parser.sandbox.site import Behaviour
 from tests.support.installation import free_port, wait_for

@@ -1,10 +1,8 @@
-"""Finding Chromium, and how it is launched."""
+"""How Chromium is launched."""
 
 import ipaddress
 import os
-import shutil
 from contextlib import suppress
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from urllib.parse import urlsplit
 
@@ -15,6 +13,7 @@ from playwright.async_api import APIRequestContext, Browser, BrowserContext, Err
 from avito_parser.common.errors import OperatorError
 from avito_parser.parsing.browser.confinement import LAUNCHER, launcher_environment
 from avito_parser.parsing.browser.display import SCREEN, Display
+from avito_parser.parsing.browser.finding import find_chromium
 
 if TYPE_CHECKING:
     from avito_parser.proxies.models import Proxy
@@ -46,21 +45,6 @@ FLAGS = [
     # Workers already fill the cores, so helper threads only add their own cost.
     "--js-flags=--single-threaded-gc",
 ]
-_ON_PATH = ("chromium", "chromium-browser", "google-chrome-stable", "google-chrome")
-
-
-def find_chromium() -> str | None:
-    if settings.CHROMIUM_PATH:
-        return shutil.which(settings.CHROMIUM_PATH)
-    installed = (path for path in map(shutil.which, _ON_PATH) if path and not _is_snap(Path(path)))
-    downloads = Path(os.environ.get("PLAYWRIGHT_BROWSERS_PATH") or Path.home() / ".cache/ms-playwright")
-    return next(installed, None) or max(map(str, downloads.glob("chromium-*/chrome-linux*/chrome")), default=None)
-
-
-def _is_snap(path: Path) -> bool:
-    """Ubuntu's Chromium is a snap, or a script that starts one. It cannot see a worker's folders."""
-    with path.open("rb") as file:
-        return path.resolve().name == "snap" or b"/snap/bin/" in file.read(4096)
 
 
 async def start_browser(playwright: Playwright, display: Display, flags: list[str]) -> Browser:

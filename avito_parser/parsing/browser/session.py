@@ -17,7 +17,7 @@ from avito_parser.parsing.browser.chromium import fill_screen, kill_browsers, la
 from avito_parser.parsing.browser.display import Display
 from avito_parser.parsing.browser.loading import load, look_again
 from avito_parser.parsing.browser.tab import Tab
-from avito_parser.parsing.captcha import Handler
+from avito_parser.parsing.captcha.handlers import Handler
 from avito_parser.parsing.pages.values import PageState
 from avito_parser.parsing.visits import Visit
 from avito_parser.proxies.models import Proxy, Sign

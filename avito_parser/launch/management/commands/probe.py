@@ -13,7 +13,7 @@ from avito_parser.common.processes import end, spawn_dependent
 from avito_parser.fleet.models import Worker
 from avito_parser.launch.children import SELF
 from avito_parser.launch.prepare import prepare_browser
-from avito_parser.parsing.captcha import load_handler
+from avito_parser.parsing.captcha.handlers import load_handler
 from avito_parser.parsing.kept_pages import kept_path
 from avito_parser.parsing.models import Probe
 from avito_parser.parsing.probing import has_succeeded

@@ -19,7 +19,7 @@ from avito_parser.launch.prepare import prepare_browser, prepare_database
 from avito_parser.launch.running import running_as
 from avito_parser.launch.supervisor import supervise
 from avito_parser.launch.web import answers, listen, local_host
-from avito_parser.parsing.captcha import load_handler, unattended_warning
+from avito_parser.parsing.captcha.handlers import load_handler, unattended_warning
 from avito_parser.shops.search.runner import pending_queries
 from avito_parser.shops.sources.scheduling import due_sources, queue_due_sources
 from avito_parser.validation import ai_state
