@@ -1,5 +1,6 @@
 """Adding to a list a number that its parts' listings name."""
 
+import re
 from collections.abc import Sequence
 
 from django.db import transaction
@@ -58,7 +59,8 @@ def _brand_of(number: str, beside: Sequence[Part]) -> str:
 
 def part_of_list(part_list: PartList, part_id: int | str) -> Part:
     """The part that a form or a request names, which an upload may have dropped since."""
-    rows = part_list.rows.filter(part=part_id) if str(part_id).isdecimal() else part_list.rows.none()
+    is_an_id = re.fullmatch(r"[0-9]{1,18}", str(part_id))
+    rows = part_list.rows.filter(part=int(part_id)) if is_an_id else part_list.rows.none()
     row = rows.select_related("part").first()
     if not row:
         raise OperatorError(_("The list has no such part."))

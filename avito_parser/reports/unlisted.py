@@ -91,7 +91,7 @@ def parts_beside(mentions: Sequence[Mention]) -> list[int]:
 
 
 def rows_by_part(part_list: PartList, part_ids: set[int]) -> dict[int, ListRow]:
-    rows = {}
+    rows: dict[int, ListRow] = {}
     for some in chunked(part_ids):
         rows |= {row.part_id: row for row in part_list.rows.filter(part__in=some).select_related("part")}
     return rows

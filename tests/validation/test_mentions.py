@@ -73,6 +73,10 @@ def test_other_codes_are_no_part_numbers(text):
     assert named(text) == []
 
 
+def test_a_title_may_give_ten_bare_digits_but_not_in_pieces():
+    assert named(title="Радиатор 1674210901 2005-2012-18") == ["1674210901"]
+
+
 def test_a_huge_cross_list_adds_few_and_car_makers_numbers_first():
     found = named("Кроссы: " + ", ".join(f"HNQ{5000 + each}GQ" for each in range(300)) + ", 45510-0E020")
     assert len(found) == MOST_IN_A_LISTING

@@ -132,7 +132,7 @@ def _is_a_part_number(code: _Code, searched: Number) -> bool:
     if code.place is _Place.LABELLED:
         return True
     # Ten bare digits may be Toyota's or Mercedes', and as well an id.
-    is_ten_digits = len(code.key) == 10 and code.key.isdigit()
+    is_ten_digits = len(code.spelling) == 10 and code.spelling.isdigit()
     return is_ten_digits and (code.place is _Place.AMONG_NUMBERS or searched.is_akin(code.key))
 
 
