@@ -17,6 +17,8 @@ from avito_parser.validation.verdicts import Verdict
 
 # A large shop is in thousands of parts, and reading all their verdicts would take seconds.
 _MOST_PARTS_READ = 40
+# A decision does not name its seller, so each one that is read costs a look at its listing.
+_MOST_DECISIONS_READ = 2000
 _LIKE_DECISIONS = 3
 _STANDING_AFTER = {"confirmed": SellerDecision.Standing.TRUST, "rejected": SellerDecision.Standing.BLOCK}
 
@@ -49,6 +51,8 @@ class SellerRecord(NamedTuple):
     parts_read: int | None
     # The dealer's decisions on their listings in any part, as "confirmed", "rejected" or "moved".
     decisions: Counter[str]
+    # If there are more decisions in all than were read: how many were, the latest.
+    decisions_read: int | None
     standing: SellerDecision | None
 
 
@@ -64,6 +68,7 @@ def record_of(seller: SellerName, part_list: PartList) -> SellerRecord | None:
         verdicts=_verdicts(seller, latest[:_MOST_PARTS_READ]),
         parts_read=_MOST_PARTS_READ if len(latest) > _MOST_PARTS_READ else None,
         decisions=Counter(_decisions(seller)),
+        decisions_read=_MOST_DECISIONS_READ if ListingDecision.objects.count() > _MOST_DECISIONS_READ else None,
         standing=next(iter(decisions_on(*seller)), None),
     )
 
@@ -83,8 +88,10 @@ def _decisions(seller: SellerName) -> list[str]:
     """The last word on each of their listings, the oldest first."""
     in_a_search = SearchText.objects.filter(seller.shown_in(), listing=OuterRef("listing_id"))
     on_a_card = CardText.objects.filter(seller.shown_in(), listing=OuterRef("listing_id"))
+    latest = ListingDecision.objects.order_by("-id")[:_MOST_DECISIONS_READ]
+    recent = ListingDecision.objects.filter(pk__gte=min(latest.values_list("id", flat=True), default=0))
     last_words: dict[int, str] = {}
-    for decision in ListingDecision.objects.filter(Exists(in_a_search) | Exists(on_a_card)).order_by("id"):
+    for decision in recent.filter(Exists(in_a_search) | Exists(on_a_card)).order_by("id"):
         last_words.pop(decision.listing_id, None)
         last_words[decision.listing_id] = kind_of(decision)
     return list(last_words.values())

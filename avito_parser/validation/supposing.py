@@ -28,7 +28,7 @@ def figures_of(trial: Trial) -> Answer:
 
 def figures_if(trial: Trial, listing_id: int, passed: bool) -> Answer:
     """As they would be if the dealer confirmed or rejected the listing. That may move the price floor."""
-    results = {
+    results: dict[int, dict[Stage, Judgement]] = {
         each.seen.id: {stage: said for stage, said in each.results.items() if stage != Stage.PRICE}
         for each in trial.listings
     }

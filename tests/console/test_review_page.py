@@ -4,7 +4,7 @@ import re
 from html import unescape
 
 import pytest
-from django.contrib.auth.models import Group, Permission, User
+from django.contrib.auth.models import Permission, User
 from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
@@ -12,7 +12,6 @@ from django.urls import reverse
 from playwright.sync_api import expect
 
 from avito_parser.articles.models import Part, PartList
-from avito_parser.console.roles import READ_ONLY
 from avito_parser.reports import seller_record
 from avito_parser.reports.marked_text import marked, marks_of
 from avito_parser.reports.review import review_queue
@@ -96,7 +95,6 @@ class Reviewer:
 
 def login(name, *permissions):
     user = User.objects.create(username=name, is_staff=True)
-    user.groups.set(Group.objects.filter(name=READ_ONLY))
     wanted = ("view_batch", "view_article", *permissions)
     user.user_permissions.set(Permission.objects.filter(codename__in=wanted))
     client = Client()
@@ -142,7 +140,10 @@ def test_a_screen_tells_of_the_part_the_doubt_the_stake_and_the_seller(admin_cli
 
 def test_a_large_sellers_record_says_that_it_is_a_sample(admin_client, part_list, monkeypatch):
     monkeypatch.setattr(seller_record, "_MOST_PARTS_READ", 2)
-    assert "counted only in the 2 parts" in Reviewer(admin_client, part_list).text
+    monkeypatch.setattr(seller_record, "_MOST_DECISIONS_READ", 1)
+    text = Reviewer(admin_client, part_list).press("confirm", "reject").text
+    assert "counted only in the 2 parts" in text
+    assert "counted only among the last 1" in text
 
 
 def test_marked_words_stay_text(admin_client, stocked):
