@@ -83,11 +83,14 @@ class CutCount:
     not_followed: int = 0
     unsettled: int = 0
     unordered: int = 0
-    most_searches: int = 0
+    has_enough_searches: bool = False
 
     def add_part(self, searches: Sequence[Searched], falls: Sequence[Sequence[Fall]]) -> None:
         """A part has one cut at a time, so that one new price never counts as several answers."""
-        self.most_searches = max(self.most_searches, sum(self.seller in each.prices for each in searches))
+        if not self.has_enough_searches:
+            self.has_enough_searches = sum(self.seller in each.prices for each in searches) >= LEAST_SEARCHES
+        if not any(falls):
+            return
         cut = None
         for (before, after), fallen in zip(pairwise(searches), falls, strict=True):
             if cut:
@@ -136,7 +139,7 @@ class CutCount:
         followed = len(self.days_to_follow)
         cuts = followed + self.not_followed
         if cuts < LEAST_CUTS:
-            reason = "few_searches" if self.most_searches < LEAST_SEARCHES else "few_cuts"
+            reason = "few_cuts" if self.has_enough_searches else "few_searches"
             return Following(cuts, None, None, self.unsettled, self.unordered, reason)
         within_days = median_high(self.days_to_follow) if followed else None
         return Following(cuts, followed, within_days, self.unsettled, self.unordered, None)

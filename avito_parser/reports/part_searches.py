@@ -21,21 +21,26 @@ from avito_parser.validation.rules.rulebook import seller_key
 
 # The dealer among the sellers, whose keys are never negative.
 DEALER = -1
+_BLOCK = SellerDecision.Standing.BLOCK
+_MINE = SellerDecision.Standing.MINE
 _KOPECK = 0.01
 # Takes sightings and searches side by side. Gives what each search asked for the same offer, as a share of its price.
 # An offer under another id is the same if its seller, title and price are.
 _SHOWN_IN = """
-    SELECT asked.sighting, asked.search, shown.share
-    FROM unnest(%s::bigint[], %s::bigint[]) asked(sighting, search), LATERAL (
-        SELECT min(coalesce(other.price::float / nullif(offer.price, 0), 0)) AS share
-        FROM parsing_sighting offer JOIN parsing_sighting other ON other.search_id = asked.search
-        WHERE offer.id = asked.sighting AND NOT other.is_reserved AND (
-            other.listing_id = offer.listing_id
-            OR other.price = offer.price
+    SELECT asked.sighting, asked.search, coalesce(
+        (
+            SELECT coalesce(other.price::float / nullif(offer.price, 0), 0) FROM parsing_sighting other
+            WHERE other.search_id = asked.search AND other.listing_id = offer.listing_id AND NOT other.is_reserved
+        ), (
+            SELECT 1 FROM parsing_sighting other
+            WHERE other.search_id = asked.search AND other.price = offer.price AND NOT other.is_reserved
                 AND (SELECT (seller, seller_id, title) FROM parsing_searchtext WHERE id = other.text_id)
                     = (SELECT (seller, seller_id, title) FROM parsing_searchtext WHERE id = offer.text_id)
+            LIMIT 1
         )
-    ) shown
+    )
+    FROM unnest(%s::bigint[], %s::bigint[]) asked(sighting, search)
+    LEFT JOIN parsing_sighting offer ON offer.id = asked.sighting
 """
 
 
@@ -55,31 +60,18 @@ class Searched:
     unsure: set[int] = field(default_factory=set)
 
 
-def decided_sellers() -> dict[int, str]:
-    """The standing of each seller that the dealer has blocked or called their own, by its key."""
-    decisions = SellerDecision.objects.exclude(standing=SellerDecision.Standing.TRUST)
-    standings = {seller_key(each.name): each.standing for each in decisions}
-    if not standings:
-        return {}
-    decided = {}
-    for key, profile, name in Seller.objects.values_list("id", "profile", "name").iterator():
-        if standing := standings.get(seller_key(profile)) or standings.get(seller_key(name)):
-            decided[key] = standing
-    return decided
-
-
-def searches_of(
-    parts: Sequence[int], search_path: str, since: datetime, decided: dict[int, str]
-) -> dict[int, list[Searched]]:
+def searches_of(parts: Sequence[int], search_path: str, since: datetime) -> dict[int, list[Searched]]:
     """By part, oldest first. The dealer's decisions of today hold for all of them."""
+    records = _records(parts, search_path, since)
+    standings = _standings({seller for record in records for seller in record.offer_sellers})
     rejected = _rejected_sightings(parts)
     zone = timezone.get_current_timezone()
     found = defaultdict(list)
-    for record in _records(parts, search_path, since):
+    for record in records:
         day = record.measured_at.astimezone(zone).date()
         asked = set(map(normalize_number, {record.search__query, *record.search__queries}))
         search = Searched(record.search_id, record.measured_at, day - timedelta(days=day.weekday()), asked)
-        for sighting, seller, price in _offers(record, decided):
+        for sighting, seller, price in _offers(record, standings):
             if price < search.prices.get(seller, inf) and sighting not in rejected[record.part_id]:
                 search.prices[seller] = price
                 search.sightings[seller] = sighting
@@ -114,15 +106,26 @@ def _records(parts: Sequence[int], search_path: str, since: datetime) -> list[An
     return list(by_search.values())
 
 
-def _offers(record: Any, decided: dict[int, str]) -> Iterator[tuple[int, int, float]]:
+def _offers(record: Any, standings: dict[int, str]) -> Iterator[tuple[int, int, float]]:
     """Each as its sighting, its seller and its price."""
     for sighting, seller, price in zip(record.offer_ids, record.offer_sellers, record.seller_prices, strict=True):
-        if price and seller not in decided:
-            yield sighting, seller, price
-        elif price and decided[seller] == SellerDecision.Standing.MINE:
-            yield sighting, DEALER, price
+        standing = standings.get(seller)
+        if price and standing != _BLOCK:
+            yield sighting, DEALER if standing == _MINE else seller, price
     if record.own_sighting and record.own_listed:
         yield record.own_sighting, DEALER, record.own_listed
+
+
+def _standings(sellers: set[int]) -> dict[int, str]:
+    """Of those on whom the dealer has decided."""
+    by_name = {seller_key(each.name): each.standing for each in SellerDecision.objects.all()}
+    if not by_name:
+        return {}
+    standings = {}
+    for key, profile, name in Seller.objects.filter(pk__in=sellers).values_list("id", "profile", "name"):
+        if standing := by_name.get(seller_key(profile)) or by_name.get(seller_key(name)):
+            standings[key] = standing
+    return standings
 
 
 def _rejected_sightings(parts: Sequence[int]) -> defaultdict[int, set[int]]:
@@ -163,6 +166,9 @@ def _mark_unsure(pairs: Sequence[tuple[Searched, Searched]]) -> None:
 
 def _shares_shown(asked: Sequence[tuple[int, int]]) -> dict[tuple[int, int], float | None]:
     """By sighting and search. None where the search did not show that offer."""
+    # Each as one value, since preparing thousands one by one takes longer than the query.
+    sightings = ",".join(str(sighting) for sighting, _search in asked)
+    searches = ",".join(str(search) for _sighting, search in asked)
     with connection.cursor() as cursor:
-        cursor.execute(_SHOWN_IN, [[sighting for sighting, _ in asked], [search for _, search in asked]])
+        cursor.execute(_SHOWN_IN, [f"{{{sightings}}}", f"{{{searches}}}"])
         return {(sighting, search): share for sighting, search, share in cursor.fetchall()}

@@ -29,7 +29,7 @@ def weekly_ratios(seller: int, searches: Sequence[Searched]) -> dict[date, float
         search = searches[place]
         if search.week not in ratios and (ratio := _ratio(seller, search)):
             ratios[search.week] = ratio * correction
-        if unsure := search.unsure - {DEALER}:
+        if search.unsure and (unsure := search.unsure - {DEALER}):
             now = _effect_of(unsure, seller, search)
             before = _effect_of(unsure, seller, searches[place - 1])
             if not (now and before):

@@ -21,21 +21,19 @@ from avito_parser.validation.verdicts import Verdict
 Rival = dict[str, Any]
 # Takes the query for the answers.
 _OFFERS = "FROM ({}) answer, unnest(offer_ids, offer_sellers, seller_prices) offer(id, key, price)"
-_FIGURES = f"""
-    SELECT key, min(offer.id) AS offer, count(price) AS parts, count(*) FILTER (WHERE price <= lowest) AS cheapest_in,
-        percentile_cont(0.5) WITHIN GROUP (ORDER BY price / median - 1) FILTER (WHERE sellers > 1) AS to_median,
-        count(*) AS listings
-    {_OFFERS}
+_FIGURES = """
+    key, min(offer.id) AS offer, count(price) AS parts, count(*) FILTER (WHERE price <= lowest) AS cheapest_in,
+    percentile_cont(0.5) WITHIN GROUP (ORDER BY price / median - 1) FILTER (WHERE sellers > 1) AS to_median,
+    count(*) AS listings
 """
-_RANKING = f"{_FIGURES} GROUP BY key ORDER BY parts DESC, cheapest_in DESC, offer"
-_FIGURES_OF_ONE = f"{_FIGURES} WHERE key = %s GROUP BY key"
+_DEAREST = f"(array_agg(part_id ORDER BY price DESC, part_id) FILTER (WHERE price > 0))[:{MOST_PARTS}] AS dearest"
+_RANKED = "GROUP BY key ORDER BY parts DESC, cheapest_in DESC, offer"
+_RANKING = f"SELECT {_FIGURES} {_OFFERS} {_RANKED}"
+_ALL = f"SELECT {_FIGURES}, {_DEAREST} {_OFFERS} {_RANKED}"
+_ONE = f"SELECT {_FIGURES}, {_DEAREST} {_OFFERS} WHERE key = %s GROUP BY key"
 _OFFERS_OF_ONE = f"""
     SELECT answer.id AS answer, offer.id AS sighting
     {_OFFERS} WHERE key = %s ORDER BY answer.id, price, offer.id
-"""
-_DEAREST_PARTS = f"""
-    SELECT key, (array_agg(part_id ORDER BY price DESC, part_id))[:{MOST_PARTS}] AS parts
-    {_OFFERS} WHERE price IS NOT NULL
 """
 _NO_FIGURES = {"offer": None, "parts": 0, "cheapest_in": 0, "to_median": None, "listings": 0}
 _KEY = re.compile(r"[0-9]{1,19}")
@@ -43,11 +41,14 @@ _KEY = re.compile(r"[0-9]{1,19}")
 
 def rivals(subject: Subject, chosen: Sequence[int] | None = None) -> list[Rival]:
     """All of them, each with their history."""
-    by_key = {}
-    if isinstance(subject, PartList):
-        sold = _rows(f"{_DEAREST_PARTS} GROUP BY key", answers_of(subject, chosen))
-        by_key = histories({each["key"]: each["parts"] for each in sold}, subject.search_path)
-    return [each | by_key.get(each["key"], NO_HISTORY) for each in with_names(ranking(subject, chosen))]
+    return with_names(_with_histories(_rows(_ALL, answers_of(subject, chosen)), subject))
+
+
+def _with_histories(found: Sequence[Rival], subject: Subject) -> list[Rival]:
+    """Each one's `dearest` parts give way to what their searches tell."""
+    dearest = {each["key"]: each.pop("dearest") or [] for each in found}
+    by_key = histories(dearest, subject.search_path) if isinstance(subject, PartList) else {}
+    return [each | by_key.get(each["key"], NO_HISTORY) for each in found]
 
 
 def ranking(subject: Subject, chosen: Sequence[int] | None = None) -> list[Rival]:
@@ -63,13 +64,8 @@ def seller_with_key(key: str) -> Seller | None:
 def one_rival(seller: Seller, subject: Subject, chosen: Sequence[int] | None = None) -> Rival:
     """As `rivals` gives them, but also if they have no offer."""
     rival = {"id": seller.profile or None, "name": seller.name, "key": seller.pk, **_NO_FIGURES, **NO_HISTORY}
-    answers = _answers_with(seller, subject, chosen)
-    for figures in _rows(_FIGURES_OF_ONE, answers, seller.pk):
-        rival |= figures
-    if isinstance(subject, PartList):
-        for sold in _rows(f"{_DEAREST_PARTS} AND key = %s GROUP BY key", answers, seller.pk):
-            rival |= histories({seller.pk: sold["parts"]}, subject.search_path)[seller.pk]
-    return rival
+    found = _with_histories(_rows(_ONE, _answers_with(seller, subject, chosen), seller.pk), subject)
+    return rival | found[0] if found else rival
 
 
 def rival_json(rival: Rival) -> dict[str, Any]:

@@ -1,5 +1,6 @@
 """What the stored searches tell of sellers: one pass over their parts, for one seller or for all."""
 
+from array import array
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
@@ -12,7 +13,7 @@ from django.utils import timezone
 from avito_parser.common.chunks import chunked
 from avito_parser.fleet import database
 from avito_parser.reports.following import CutCount, falls_in
-from avito_parser.reports.part_searches import DEALER, decided_sellers, searches_of
+from avito_parser.reports.part_searches import DEALER, searches_of
 from avito_parser.reports.price_trend import trend, weekly_ratios
 
 WEEKS = 26
@@ -26,12 +27,17 @@ NO_HISTORY = dict.fromkeys(("history_parts", "price_history", "following", "foll
 class _Gathered:
     all_cuts: CutCount
     dealers_cuts: CutCount
-    ratios: list[dict[date, float]] = field(default_factory=list)
+    # For each part, its weeks as ordinals and its ratios. As dictionaries, all sellers' would take hundreds of MB.
+    ratios: list[tuple[Sequence[int], Sequence[float]]] = field(default_factory=list)
+
+    def add_ratios(self, ratios: Mapping[date, float]) -> None:
+        self.ratios.append((array("i", map(date.toordinal, ratios)), array("d", ratios.values())))
 
     def summary(self) -> dict[str, Any]:
+        parts = [dict(zip(map(date.fromordinal, weeks), ratios, strict=True)) for weeks, ratios in self.ratios]
         return {
             "history_parts": len(self.ratios),
-            "price_history": [each._asdict() | {"week": each.week.isoformat()} for each in trend(self.ratios)],
+            "price_history": [each._asdict() | {"week": each.week.isoformat()} for each in trend(parts)],
             "following": self.all_cuts.following()._asdict(),
             "following_you": self.dealers_cuts.following()._asdict(),
         }
@@ -49,15 +55,14 @@ def histories(sold: Mapping[int, Sequence[int]], search_path: str) -> dict[int, 
             sellers_of[part].append(seller)
 
     since = timezone.now() - timedelta(weeks=WEEKS)
-    decided = decided_sellers()
     for some in chunked(sorted(sellers_of), MOST_PARTS):
-        by_part = searches_of(some, search_path, since, decided)
+        by_part = searches_of(some, search_path, since)
         for part in some:
             searches = by_part.get(part, [])
             falls = falls_in(searches)
             dealers_falls = [[fall for fall in fallen if fall.seller == DEALER] for fallen in falls]
             for seller in sellers_of[part]:
-                gathered[seller].ratios.append(weekly_ratios(seller, searches))
+                gathered[seller].add_ratios(weekly_ratios(seller, searches))
                 gathered[seller].all_cuts.add_part(searches, falls)
                 gathered[seller].dealers_cuts.add_part(searches, dealers_falls)
     return {seller: each.summary() for seller, each in gathered.items()}

@@ -7,6 +7,7 @@ import pytest
 from django.urls import reverse
 
 from avito_parser.articles.models import PartList
+from avito_parser.batches.controls import cancel
 from avito_parser.batches.deleting import delete_batch
 from avito_parser.batches.freeing import drop_verdicts, prune_searches
 from avito_parser.batches.remeasuring import judge_again, read_cards_again
@@ -19,8 +20,9 @@ from avito_parser.sandbox.market import Ad
 from avito_parser.validation.decisions import decide_on_listing, decide_on_seller
 from avito_parser.validation.models import Answer
 from tests.console.test_api import client_of
+from tests.support.browsing import browse
 from tests.support.clock import let_days_pass
-from tests.support.rows import exported, finish, measure, validate_all
+from tests.support.rows import add_numbers, exported, finish, measure, validate_all
 
 NUMBERS = ("1K0615301", "5Q0615301", "8K0615301")
 QUICK, FIRM, CUTTER, DEAR = "Быстрый", "Твёрдый", "Резак", "Дорогой"
@@ -136,6 +138,7 @@ def test_only_whole_stored_searches_at_the_lists_address_count(market, settings)
     ads[CUTTER].price = 900
     short = week(market)
     Search.objects.filter(articles__batch=short).update(is_whole=False, problem="short")
+    cancel([add_numbers(NUMBERS[0], into="Stock")])
     measure(market, NUMBERS[0], into="Kazan", search_path="/kazan/zapchasti_i_aksessuary")
     ads[CUTTER].price = 1100
     last = week(market)
@@ -176,6 +179,20 @@ def test_a_cut_by_the_dealers_own_listing_is_told_apart(market):
     week(market)
     assert history(QUICK)["following_you"]["unsettled"] == 1
     assert line(QUICK) == [-0.1736] * 2
+
+
+def test_the_chart_is_drawn_on_a_phone(market, admin_client, live_server):
+    ads = shelf(market, NUMBERS[0])
+    week(market)
+    ads[QUICK].price = 990
+    address = reverse("list_rival", args=[week(market).part_list_id], query={"seller": seller_named(QUICK).pk})
+
+    def walk(browser_page):
+        browser_page.goto(address)
+        assert browser_page.evaluate("Chart.getChart('seller-chart').data.datasets[0].data") == [-0.0909, -0.1]
+        assert browser_page.evaluate("document.documentElement.scrollWidth") <= 390
+
+    browse(live_server.url, admin_client, walk, width=390)
 
 
 def test_a_garbled_key_gets_a_plain_message(admin_client):

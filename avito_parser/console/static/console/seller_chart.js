@@ -4,7 +4,7 @@
 
   const canvas = document.getElementById("seller-chart");
   const weeks = JSON.parse(document.getElementById("seller-weeks").textContent);
-  const format = { style: "percent", signDisplay: "exceptZero", maximumFractionDigits: 1 };
+  const format = { style: "percent", signDisplay: "exceptZero", minimumFractionDigits: 0, maximumFractionDigits: 1 };
   const theirs = { label: canvas.dataset.seller, data: weeks.map((week) => week.to_others), borderColor: "#2563eb", backgroundColor: "#2563eb" };
   const others = { label: canvas.dataset.others, data: weeks.map(() => 0), borderColor: "#94a3b8", backgroundColor: "#94a3b8", borderDash: [5, 4], pointRadius: 0 };
 
