@@ -6,7 +6,7 @@ from datetime import UTC, date, datetime, timedelta
 import pytest
 from django.urls import reverse
 
-from avito_parser.articles.models import PartList
+from avito_parser.articles.models import Batch, PartList
 from avito_parser.batches.controls import cancel
 from avito_parser.batches.deleting import delete_batch
 from avito_parser.batches.freeing import drop_verdicts, prune_searches
@@ -138,7 +138,7 @@ def test_only_whole_stored_searches_at_the_lists_address_count(market, settings)
     ads[CUTTER].price = 900
     short = week(market)
     Search.objects.filter(articles__batch=short).update(is_whole=False, problem="short")
-    cancel([add_numbers(NUMBERS[0], into="Stock")])
+    cancel(Batch.objects.filter(pk=add_numbers(NUMBERS[0], into="Stock").pk))
     measure(market, NUMBERS[0], into="Kazan", search_path="/kazan/zapchasti_i_aksessuary")
     ads[CUTTER].price = 1100
     last = week(market)
