@@ -49,7 +49,7 @@ class DecisionOut(BaseModel):
     number: str | None = None
     brand: str | None = None
     market: str | None = None
-    to: str | None = Field(None, description="The market that the listing was moved to.")
+    to: str | None = Field(default=None, description="The market that the listing was moved to.")
     seller: str | None = None
     author: str
     created_at: datetime
