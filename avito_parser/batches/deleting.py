@@ -22,8 +22,9 @@ from avito_parser.shops.models import ShopJob, ShopOffer, ShopQuery
 from avito_parser.shops.search import jobs
 from avito_parser.shops.search.jobs import cancel_jobs
 from avito_parser.validation.current import current_answers, mark_stale
-from avito_parser.validation.models import Answer, StalePart
+from avito_parser.validation.models import Answer, ListingDecision, PrunedSearch, StalePart
 from avito_parser.validation.own_listings import mark_ad_ids_stale
+from avito_parser.validation.traces import forget_traces, keep_traces
 
 _STEP_SECONDS = 2
 
@@ -103,6 +104,7 @@ def _delete_the_rest(batch_id: int) -> None:
     database.delete_rows(batch.search_tasks.all())
     database.delete_rows(batch.articles.all())
     database.delete_rows(Search.objects.filter(pk__in=search_ids))
+    forget_traces(PrunedSearch.objects.filter(search_id__in=search_ids))
     batch.delete()
     drop_unused_uploads()
     if not Batch.objects.exists():
@@ -128,6 +130,8 @@ def _empty_shop_search(job: ShopJob) -> None:
 def clear_data(*, batches: bool, proxies: bool) -> None:
     database.lock(database.FLEET_LOCK)
     if batches:
+        keep_traces(Article.objects.filter(part__in=ListingDecision.objects.values("part")))
+        forget_traces(PrunedSearch.objects.all())
         # Tasks, texts and results all hang on these. Ids are not reused, so a late worker cannot hit a new row.
         emptied = (Article, Search, Listing, Seller, StalePart, TaskTally, ListRow, UploadRow, ViewCount, Liveliness)
         database.execute(f"TRUNCATE {', '.join(model._meta.db_table for model in emptied)} CASCADE")

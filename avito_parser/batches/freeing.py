@@ -13,6 +13,7 @@ from avito_parser.parsing.cards import FOLD_TASKS, LEAST_GAP_FOR_DEMAND
 from avito_parser.parsing.models import CardRequest, Search, Sighting
 from avito_parser.validation.current import current_answers, mark_stale
 from avito_parser.validation.models import Answer
+from avito_parser.validation.traces import keep_traces
 
 _FEWEST_IN_A_STEP, _MOST_IN_A_STEP = 4, 2000
 
@@ -81,9 +82,10 @@ def listings_in(search_ids: Sequence[int]) -> list[int]:
 
 def prune_searches(search_ids: Sequence[int]) -> None:
     """They keep their rows and lose their sightings. The listings are then to be freed."""
+    users = Article.objects.filter(search__in=search_ids)
+    keep_traces(users)
     database.delete_rows(Sighting.objects.filter(search__in=search_ids))
     Search.objects.filter(pk__in=search_ids).update(is_pruned=True)
-    users = Article.objects.filter(search__in=search_ids)
     # At once, so that nothing is started from a current answer whose listings are gone.
     drop_verdicts(current_answers().filter(part__in=users.values("part"), search__in=search_ids))
     mark_stale(users)

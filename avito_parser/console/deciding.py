@@ -12,7 +12,7 @@ from avito_parser.common.part_numbers import number_key
 from avito_parser.common.text import one_line
 from avito_parser.parsing.models import Listing, Seller
 from avito_parser.parsing.pages.sellers import profile_in
-from avito_parser.validation.decisions import decide_on_listing, decide_on_seller, decisions_on
+from avito_parser.validation.decisions import decide_on_listing, decide_on_seller, decision_on_listing, decisions_on
 from avito_parser.validation.models import ListingDecision, SellerDecision
 
 MOVE = "move"
@@ -54,7 +54,7 @@ def _parts_named(number: str, brand: str) -> list[Part]:
 
 
 def _decided_for(parts: list[Part], listing_id: int) -> list[Part]:
-    decided = [part for part in parts if part.decisions.filter(listing_id=listing_id).exists()]
+    decided = [part for part in parts if decision_on_listing(part, listing_id)]
     if not decided:
         raise OperatorError(_("There is no decision on listing %d for this part.") % listing_id)
     return decided

@@ -11,7 +11,7 @@ from avito_parser.parsing.models import CardRequest, Sighting, Snapshot
 from avito_parser.parsing.models.listings import photos_of
 from avito_parser.parsing.pages.prices import price_of_one
 from avito_parser.validation.models import Answer
-from avito_parser.validation.verdicts import Verdict
+from avito_parser.validation.verdicts import Age, Verdict
 
 Record = dict[str, Any]
 
@@ -142,7 +142,17 @@ def _record(verdict: Verdict, sighting: Record, card: Record | None, photos: lis
         "removed": verdict.removed,
         "card_failed": verdict.card_failed,
         "price_is_old": verdict.price_is_old,
+        **_of_age(verdict.age),
         "card": card and {name: card[name] for name in _FROM_CARD} | {"location": card["location"] or None},
+    }
+
+
+def _of_age(age: Age | None) -> Record:
+    return {
+        "age_days": age and age.days,
+        "age_is_known": age and age.is_known,
+        "earlier_ids": age and list(age.earlier_ids),
+        "price_history": age and [point._asdict() | {"day": point.day.isoformat()} for point in age.prices],
     }
 
 

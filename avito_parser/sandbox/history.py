@@ -37,7 +37,7 @@ _TIMES: dict[Any, tuple[str, ...]] = {
     Article: ("state_changed_at",),
     Search: ("ended_at",),
     Listing: ("first_seen_at", "removed_at"),
-    Answer: ("measured_at", "demand_from"),
+    Answer: ("measured_at", "demand_from", "movement_from"),
 }
 
 

@@ -8,6 +8,7 @@ from avito_parser.validation.changes import fill_changes
 from avito_parser.validation.figures import fill_figures
 from avito_parser.validation.judging import Trial, judge, judge_alike
 from avito_parser.validation.models import Answer
+from avito_parser.validation.movement import fill_movement
 from avito_parser.validation.named_numbers import note_named_numbers
 from avito_parser.validation.review import note_listings_to_review
 from avito_parser.validation.stored_rules import seller_mark
@@ -35,6 +36,7 @@ def derive(case: Case) -> tuple[Answer, Trial]:
     if case.article.state == State.VALIDATING and trial.awaits_ai:
         return answer, trial
     fill_figures(answer, trial)
+    fill_movement(answer, trial)
     listings = list(case.listings)
     # Cards alone are no new search, so they have nothing to be compared with.
     if not case.is_cards_only and (earlier := earlier_measurement(case)):

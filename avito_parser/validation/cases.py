@@ -11,12 +11,13 @@ from django.conf import settings
 from avito_parser.articles.models import OPEN_STATES, Article, Batch, OtherNumber
 from avito_parser.common.llm import Provider
 from avito_parser.common.markets import Market
-from avito_parser.common.part_numbers import normalize_number
 from avito_parser.parsing.models import CardRequest, Listing, Search, Sighting, Snapshot
 from avito_parser.parsing.models.listings import wording_of
 from avito_parser.parsing.pages.prices import pieces_in, price_of_one
+from avito_parser.validation.history import History, read_history
 from avito_parser.validation.rules.sought import Wanted
 from avito_parser.validation.rules.values import Offer
+from avito_parser.validation.traces import asked_in
 
 # How long a card speaks for a listing that has not been rewritten.
 CARD_HOLDS = timedelta(days=30)
@@ -135,6 +136,7 @@ class Case:
     article: Article
     search: Search
     listings: Sequence[Seen]
+    history: History
     least_price: int
     # The model whose answers are current.
     provider: Provider
@@ -178,7 +180,8 @@ def _is_of_cards(batch: Batch) -> bool:
 def case_of(article: Article, provider: Provider) -> Case:
     """The article's own case: its search, with the cards that it asked for."""
     assert article.search, "only an article with a search is judged"
-    return Case(article, article.search, listings_of(article), article.batch.least_price or 0, provider)
+    history = read_history(article.part_id, article.search_id)
+    return Case(article, article.search, listings_of(article), history, article.batch.least_price or 0, provider)
 
 
 def current_case(article: Article, least_price: int, provider: Provider) -> Case:
@@ -196,7 +199,8 @@ def current_case(article: Article, least_price: int, provider: Provider) -> Case
         card_failed = sighting.listing_id in article.failed_listings and not (card or removed)
         is_read_anew = card is not None and card.pk not in article.cards
         listings.append(Seen(sighting, card, removed, card_failed, is_read_anew=is_read_anew))
-    return Case(article, article.search, listings, least_price, provider, is_current=True)
+    history = read_history(article.part_id, article.search_id)
+    return Case(article, article.search, listings, history, least_price, provider, is_current=True)
 
 
 def is_thrifty(batch: Batch) -> bool:
@@ -290,5 +294,5 @@ def earlier_measurement(case: Case) -> Measurement | None:
     return None
 
 
-def _asked_in(search: Search) -> set[str]:
-    return set(map(normalize_number, [search.query, *search.queries]))
+def _asked_in(search: Search) -> frozenset[str]:
+    return asked_in(search.query, search.queries)

@@ -13,7 +13,7 @@ _SAME = "same"
 
 def fill_changes(answer: Answer, before: Trial, now: Trial) -> None:
     """The two trials are by one judge. Call it once the answer has its figures."""
-    old = {each.verdict.id: each.verdict for each in before.listings}
+    old = _by_todays_ids(before, now)
     new = {each.verdict.id: each.verdict for each in now.listings}
     is_whole = now.case.search.is_whole
     kinds = {id: _what_happened(old.get(id), new.get(id), is_whole) for id in sorted(old.keys() | new.keys())}
@@ -33,6 +33,16 @@ def fill_changes(answer: Answer, before: Trial, now: Trial) -> None:
         answer.undercut_up_to = min(sides[0].values(), default=inf)
         if sides[0]:
             answer.lowest_change = answer.lowest / answer.undercut_up_to - 1
+
+
+def _by_todays_ids(before: Trial, now: Trial) -> dict[int, Verdict]:
+    """The earlier verdicts. That of an offer which has been reposted stands under its new id."""
+    old = {each.verdict.id: each.verdict for each in before.listings}
+    for each in now.listings:
+        for earlier_id in reversed(now.case.history.earlier_ids(each.seen.id)):
+            if earlier_id in old:
+                old.setdefault(each.seen.id, old.pop(earlier_id))
+    return old
 
 
 def _is_explained(

@@ -12,7 +12,8 @@ from avito_parser.fleet import database
 from avito_parser.parsing.models import Listing
 from avito_parser.parsing.pages.sellers import NAMELESS, profile_in
 from avito_parser.validation.current import ANSWERS_LOCK, current_answers, mark_stale, notice_edits, refresh_part
-from avito_parser.validation.models import SellerDecision
+from avito_parser.validation.history import read_history
+from avito_parser.validation.models import ListingDecision, SellerDecision
 from avito_parser.validation.rules.rulebook import seller_key
 from avito_parser.validation.stored_rules import seller_mark
 
@@ -33,12 +34,26 @@ def decide_on_listing(part: Part, listing_id: int, passed: bool | None, author: 
     notice_edits()
     database.lock(ANSWERS_LOCK, shared=True)
     part = Part.objects.select_for_update(no_key=True).get(pk=part.pk)
-    part.decisions.filter(listing_id=listing_id).delete()
-    if passed is not None:
+    if passed is None:
+        _take_back(part, listing_id)
+    else:
+        part.decisions.filter(listing_id=listing_id).delete()
         title = Listing.objects.filter(pk=listing_id).values_list("title", flat=True).first() or ""
         moved_to = "" if passed else market
         part.decisions.create(listing_id=listing_id, title=title, passed=passed, market=moved_to, author=author)
     refresh_part(part)
+
+
+def decision_on_listing(part: Part, listing_id: int) -> ListingDecision | None:
+    """The one that holds for it, which may have been made under another id of the same offer."""
+    held = read_history(part.pk, also=[listing_id]).decision_on(listing_id)
+    return held and held.decision
+
+
+def _take_back(part: Part, listing_id: int) -> None:
+    """Also those that it had overridden, or the listing would fall back on them."""
+    while decision := decision_on_listing(part, listing_id):
+        decision.delete()
 
 
 @transaction.atomic

@@ -7,14 +7,13 @@ from typing import NamedTuple
 
 from django.conf import settings
 
-from avito_parser.articles.models import ListRow
 from avito_parser.common.markets import Market
 from avito_parser.validation.ai_answers import photo_verdicts, text_verdicts
 from avito_parser.validation.cases import Case, Seen, priced
+from avito_parser.validation.history import Held
 from avito_parser.validation.markets import place_of
-from avito_parser.validation.models import ListingDecision
 from avito_parser.validation.rules.numbers import shows_number
-from avito_parser.validation.rules.prices import Pricing, judge_by_confirmed, judge_by_dearest
+from avito_parser.validation.rules.prices import Pricing, judge_by_confirmed, judge_by_dearest, without_price
 from avito_parser.validation.rules.rulebook import Rulebook
 from avito_parser.validation.rules.sought import Sought
 from avito_parser.validation.rules.values import Judgement, Signal
@@ -69,22 +68,23 @@ def judge(case: Case) -> Trial:
 def judge_alike(trial: Trial, listings: Sequence[Seen]) -> Trial:
     """An earlier search's listings, by the judge of this trial, so that the two differ only as the market does.
 
-    A listing that is in both gets today's card and the model's word of today, though it keeps its earlier price.
+    An offer that is in both gets today's card and the model's word of today, though it keeps its earlier price.
     """
     case = replace(trial.case, listings=listings, is_current=True)
     results = _before_price(case, trial.rulebook, trial.sought)
     for today in trial.listings:
-        if today.seen.id in results:
+        for id in results.keys() & {today.seen.id, *trial.case.history.earlier_ids(today.seen.id)}:
             later_stages = {stage: said for stage, said in today.results.items() if stage in _OF_THE_LISTING}
             if today.seen.is_reserved and today.seen.on_card:
                 # That it is reserved today says nothing of then.
                 unreserved = replace(today.seen.on_card, is_reserved=False)
                 later_stages[Stage.CARD] = trial.rulebook.assess(unreserved, trial.sought)
-            results[today.seen.id] = {Stage.MECHANICAL: results[today.seen.id][Stage.MECHANICAL], **later_stages}
+            of_then = {stage: said for stage, said in results[id].items() if stage not in _OF_THE_LISTING}
+            results[id] = of_then | later_stages
     return _with_prices(case, trial.rulebook, trial.sought, results)
 
 
-_OF_THE_LISTING = (Stage.AI, Stage.CARD, Stage.PHOTO, Stage.OPERATOR)
+_OF_THE_LISTING = (Stage.AI, Stage.CARD, Stage.PHOTO)
 
 
 def _before_price(case: Case, rulebook: Rulebook, sought: Sought) -> dict[int, dict[Stage, Judgement]]:
@@ -96,23 +96,31 @@ def _before_price(case: Case, rulebook: Rulebook, sought: Sought) -> dict[int, d
         # A snippet is cut short and shows no condition, so the rules read the whole card too.
         if seen.on_card:
             results[seen.id][Stage.CARD] = rulebook.assess(seen.on_card, sought)
-    for stage, read in ((Stage.AI, text_verdicts), (Stage.PHOTO, photo_verdicts), (Stage.OPERATOR, _decisions)):
+        held = case.history.decision_on(seen.id)
+        if held and not _is_suspended(held, seen):
+            results[seen.id][Stage.OPERATOR] = _dealers_word(held)
+    for stage, read in ((Stage.AI, text_verdicts), (Stage.PHOTO, photo_verdicts)):
         for listing_id, said in read(case).items():
             if listing_id in results:
                 results[listing_id][stage] = said
     return results
 
 
-def _decisions(case: Case) -> dict[int, Judgement]:
-    judgements = {}
-    for decision in ListingDecision.objects.filter(part=case.article.part_id):
-        reason = f"{'passed' if decision.passed else 'rejected'} by the operator"
-        details = {"rule": "operator", "author": decision.author}
-        moved_to = Market(decision.market) if decision.market else None
-        judgements[decision.listing_id] = Judgement(
-            decision.passed, reason, details, confirmed=decision.passed, market=moved_to
-        )
-    return judgements
+def _is_suspended(held: Held, seen: Seen) -> bool:
+    """The dealer's word on what a thing is makes no offer of it while it is reserved or has no real price."""
+    makes_an_offer = held.decision.passed or bool(held.decision.market)
+    return makes_an_offer and (seen.is_reserved or without_price(priced(seen.in_search, seen.price)) is not None)
+
+
+def _dealers_word(held: Held) -> Judgement:
+    decision = held.decision
+    details = {"rule": "operator", "author": decision.author}
+    # A move confirms the listing in the other market, which no guess may do.
+    moved_to = Market(decision.market) if decision.market and not held.is_guess else None
+    reason = f"{'passed' if decision.passed else 'rejected'} by the operator"
+    if moved_to:
+        reason = f"moved to the {moved_to} market by the operator"
+    return Judgement(decision.passed, reason, details, confirmed=decision.passed, market=moved_to)
 
 
 def _with_prices(case: Case, rulebook: Rulebook, sought: Sought, results: Mapping[int, Results]) -> Trial:
@@ -132,8 +140,7 @@ def _with_prices(case: Case, rulebook: Rulebook, sought: Sought, results: Mappin
 
 def _own_listings(case: Case, rulebook: Rulebook) -> set[int]:
     """The dealer's: those of a seller that is marked so, and those whose id any list gives."""
-    rows = ListRow.objects.filter(ad_ids__overlap=[seen.id for seen in case.listings])
-    by_id = {ad_id for ad_ids in rows.values_list("ad_ids", flat=True) for ad_id in ad_ids}
+    by_id = case.history.own_among(seen.id for seen in case.listings)
     return by_id | {seen.id for seen in case.listings if rulebook.is_own(*seen.seller_names)}
 
 
@@ -203,6 +210,7 @@ def _verdict(case: Case, sought: Sought, seen: Seen, results: Results, is_own: b
         removed=seen.removed,
         is_reserved=seen.is_reserved,
         photo=photo.details.get("seen", "") if photo else "",
+        age=case.history.age_of(seen.id, case.search.pk),
     )
     if verdict.confirmed and price_is_old:
         return replace(verdict, confirmed=False, details={**said.details, "doubt": OLD_PRICE})

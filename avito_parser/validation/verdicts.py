@@ -2,8 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from datetime import date
 from enum import StrEnum
-from typing import Any, Self
+from itertools import groupby
+from typing import Any, NamedTuple, Self
 
 from avito_parser.validation.rules.values import Judgement, Signal
 
@@ -23,6 +25,41 @@ class Stage(StrEnum):
 
 
 Results = Mapping[Stage, Judgement]
+
+
+class PricePoint(NamedTuple):
+    """The day from which the searches showed an offer under this id, at this price for one piece."""
+
+    day: date
+    id: int
+    price: float | None
+
+
+class Age(NamedTuple):
+    """An offer's past, through all its ids."""
+
+    # Since the first search that showed it.
+    days: int = 0
+    # A search not long before that one lacked it. Otherwise it may be much older.
+    is_known: bool = False
+    earlier_ids: tuple[int, ...] = ()
+    prices: tuple[PricePoint, ...] = ()
+
+    @classmethod
+    def of_json(cls, stored: list[Any]) -> Self:
+        days, is_known, earlier_ids, prices = stored
+        points = tuple(PricePoint(date.fromisoformat(day), id, price) for day, id, price in prices)
+        return cls(days, is_known, tuple(earlier_ids), points)
+
+    def as_json(self) -> list[Any]:
+        points = [[day.isoformat(), id, price] for day, id, price in self.prices]
+        return [self.days, self.is_known, list(self.earlier_ids), points]
+
+    @property
+    def price_changes(self) -> list[PricePoint]:
+        """The first price and each new one, if it has ever changed."""
+        points = [next(same) for _price, same in groupby(self.prices, key=lambda point: point.price)]
+        return points if len(points) > 1 else []
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -62,6 +99,8 @@ class Verdict:
     is_reserved: bool = False
     # What came of the model's look at its photos, if it passed them or could not have them.
     photo: str = ""
+    # None where an earlier release judged.
+    age: Age | None = None
 
     @property
     def awaits_ai(self) -> bool:
@@ -84,12 +123,14 @@ class Verdict:
     def as_json(self) -> dict[str, Any]:
         """Without the values that are the default, to save room."""
         values = vars(self) | {"signals": [list(signal) for signal in self.signals] or ()}
+        values["age"] = self.age and self.age.as_json()
         return {name: value for name, value in values.items() if value != _DEFAULTS[name]}
 
     @classmethod
     def of_json(cls, stored: dict[str, Any]) -> Self:
         signals = tuple(Signal(*signal) for signal in stored.get("signals", ()))
-        values: dict[str, Any] = stored | {"signals": signals}
+        age = Age.of_json(stored["age"]) if "age" in stored else None
+        values: dict[str, Any] = stored | {"signals": signals, "age": age}
         return cls(**values)
 
 

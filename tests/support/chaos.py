@@ -34,7 +34,16 @@ _SITE_FAULTS = (
     "BROWSER_CHECK SPENDS_SESSION SPENDS_SESSION_WITH_NOTICE"
 )
 # What depends on the clock, or on how many requests to the model were lost.
-_UNSTEADY = ("created_at", "published_at", "seen_at", "measured_at", "demand_from", "tokens_read", "tokens_written")
+_UNSTEADY = (
+    "created_at",
+    "published_at",
+    "seen_at",
+    "measured_at",
+    "demand_from",
+    "movement_from",
+    "tokens_read",
+    "tokens_written",
+)
 _WAS_FINISHED = {
     int: "SELECT 1 FROM parsing_objecttask WHERE listing_id = %s AND outcome <> ''",
     tuple: "SELECT 1 FROM parsing_catalogtask JOIN articles_article USING (search_id)"

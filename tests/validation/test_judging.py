@@ -283,7 +283,7 @@ _ADS = st.fixed_dictionaries(
 )
 
 
-OF_TIME = ("change", "lowest_change", "moves", "compared_with", "demand_from")
+OF_TIME = ("change", "lowest_change", "moves", "compared_with", "demand_from", "movement_from")
 
 
 def outcome(batch):

@@ -45,6 +45,7 @@ from avito_parser.reports.rows import report_rows
 from avito_parser.reports.shop_offers import lookup_in_words, offers_with_history
 from avito_parser.reports.spread import price_spread
 from avito_parser.validation.decisions import decide_on_listing
+from avito_parser.validation.history import read_history
 from avito_parser.validation.models import Answer, StalePart
 
 _LISTINGS_ON_A_PAGE = 200
@@ -110,7 +111,8 @@ def _part_page(request: HttpRequest, part: Part, subject: Subject | None, row: A
     """`row` is the part's in the report of the subject. A part that is on no list has no subject."""
     listings = listings_of(row)
     shown = Paginator(sorted(listings, key=_best_first), _LISTINGS_ON_A_PAGE).get_page(request.GET.get("page"))
-    decisions = {each.listing_id: each for each in part.decisions.all()}
+    past = read_history(part.pk, row.search_id)
+    decisions = {each.verdict.id: held.decision for each in shown if (held := past.decision_on(each.verdict.id))}
     history = history_of(part)
     written = written_prices_of(part)
     if subject and subject.shop_days is not None:

@@ -129,10 +129,12 @@ class Answer(models.Model):
     # An own price above the lowest and up to this has been undercut since. It is infinite if there was no rival then.
     undercut_up_to = models.FloatField(null=True, editable=False)
 
-    # How the part moves, by its whole searches. Where either figure is null, it can be known from `movement_from` on.
+    # How the part moves, by its whole searches. With too little history, a search from `movement_from` on will tell.
     days_on_market = models.FloatField(_("days on the market"), null=True)
     gone_per_month = models.FloatField(_("offers gone a month"), null=True)
     movement_from = models.DateTimeField(_("movement can be known from"), null=True)
+    # The listings that count for it. Later answers read this of a record, so it outlasts pruning.
+    offer_listings = ArrayField(models.BigIntegerField(), null=True, editable=False)
 
     # In a current answer, the listings that wait for the dealer's review, side by side with their prices and with the
     # money that each has at stake for one piece, the most first.

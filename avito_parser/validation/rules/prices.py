@@ -30,7 +30,7 @@ class Pricing:
 
 def judge_by_confirmed(offers: Sequence[Offer], confirmed_ids: Set[int], floor_ratio: float, least: int = 0) -> Pricing:
     """The reference is the median of the confirmed offers, taking each seller's cheapest."""
-    rejections = {offer.id: found for offer in offers if (found := _without_price(offer) or _under_least(offer, least))}
+    rejections = {offer.id: found for offer in offers if (found := without_price(offer) or _under_least(offer, least))}
     priced = sorted((offer for offer in offers if offer.id not in rejections), key=_price)
     rejections |= _bait(priced, [offer for offer in priced if offer.id in confirmed_ids])
     honest = [offer for offer in priced if offer.id not in rejections]
@@ -47,7 +47,7 @@ def judge_by_confirmed(offers: Sequence[Offer], confirmed_ids: Set[int], floor_r
 
 def judge_by_dearest(offers: Sequence[Offer], floor_ratio: float, least: int = 0) -> Pricing:
     """The reference is the mean of the dearest fifth of all these offers, confirmed or not."""
-    rejections = {offer.id: found for offer in offers if (found := _without_price(offer))}
+    rejections = {offer.id: found for offer in offers if (found := without_price(offer))}
     priced = sorted((offer for offer in offers if offer.id not in rejections), key=_price)
     rejections |= _bait(priced, priced)
     honest = [offer for offer in priced if offer.id not in rejections]
@@ -76,7 +76,7 @@ def seller_of(offer: Offer) -> Hashable:
     return offer.seller_id or (nameless if name in NAMELESS else name)
 
 
-def _without_price(offer: Offer) -> Judgement | None:
+def without_price(offer: Offer) -> Judgement | None:
     if not offer.price:
         return Judgement(False, "no price", {"rule": "no_price"})
     if _PLACEHOLDER.fullmatch(stated := str(round(offer.price * offer.pieces))):
