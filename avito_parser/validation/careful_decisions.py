@@ -4,8 +4,8 @@ from django.db import transaction
 
 from avito_parser.articles.models import Part
 from avito_parser.fleet import database
-from avito_parser.validation.current import ANSWERS_LOCK, notice_edits
-from avito_parser.validation.decisions import decide_on_listing, decide_on_seller, decisions_on
+from avito_parser.validation.current import ANSWERS_LOCK, notice_edits, refresh_part
+from avito_parser.validation.decisions import decide_on_listing, decide_on_seller, decision_on_listing, decisions_on
 from avito_parser.validation.models import ListingDecision, SellerDecision
 
 
@@ -15,21 +15,23 @@ def decide_first_on_listing(
 ) -> tuple[ListingDecision, bool]:
     """The decision that holds, and whether it is this one."""
     _lock_part(part)
-    if earlier := part.decisions.filter(listing_id=listing_id).first():
+    if earlier := decision_on_listing(part, listing_id):
         return earlier, False
     decide_on_listing(part, listing_id, passed, author, market)
     return part.decisions.get(listing_id=listing_id), True
 
 
 @transaction.atomic
-def take_back_on_listing(decision_id: int, author: str) -> bool:
+def take_back_on_listing(decision_id: int) -> bool:
     """False if the decision has been replaced or taken back already."""
     named = ListingDecision.objects.filter(pk=decision_id)
     if decision := named.first():
         _lock_part(decision.part)
     if not (decision and named.exists()):
         return False
-    decide_on_listing(decision.part, decision.listing_id, None, author)
+    # This one alone: a colleague's decision under another id of the same offer stays.
+    named.delete()
+    refresh_part(decision.part)
     return True
 
 

@@ -163,15 +163,14 @@ def _undo(request: HttpRequest, _part_list: PartList, sitting: Sitting) -> Resul
     step = sitting.last_step
     if not step or step.token != request.POST.get("step"):
         return Result(_("That was no longer your last step, so nothing was undone."), "warning")
-    author = request.user.get_username()
     if step.kind == SKIP:
         is_undone = True
     elif step.kind == ON_LISTING:
         _require(request, "validation.add_overruling")
-        is_undone = careful_decisions.take_back_on_listing(step.decision_id, author)
+        is_undone = careful_decisions.take_back_on_listing(step.decision_id)
     else:
         _require(request, "validation.add_seller")
-        is_undone = careful_decisions.take_back_on_seller(step.decision_id, author)
+        is_undone = careful_decisions.take_back_on_seller(step.decision_id, request.user.get_username())
     sitting.drop_last_step()
     if not is_undone:
         return Result(
