@@ -23,6 +23,7 @@ _SORTS = ("-margin", "outcome", "rank", "-suggested_price", "shop_price", "-meas
 _FILTERS = ("sellers_from=3&price_from=1000&confidence=high&brand=audi", "gap_from=0.01&sort=-gap")
 _REPORTS = (
     *("", "page=999999", "q=5q0+000+02", "q=фильтр", "outcome=COMPLETED", "shop_difference_from=0"),
+    "days_on_market_to=30&sort=-gone_per_month",
     *(f"sort={column}" for column in _SORTS),
     *_FILTERS,
 )
@@ -47,6 +48,8 @@ def pages(name: str) -> Iterator[str]:
     part_list = apps.get_model("articles.PartList").objects.get(name=name)
     batch, part = part_list.batches.last(), part_list.rows.last().part
     yield from _tabs("list_", part_list.pk, "list")
+    for route in ("list_review", "list_unlisted", "list_prices"):
+        yield from (f"{reverse(route, args=[part_list.pk])}?{query}" for query in ("", _FILTERS[0]))
     yield reverse("part_now", args=[part.number_key, part.brand_key], query={"list": part_list.pk})
     yield from _tabs("", batch.pk, "report")
     yield reverse("part", args=[batch.articles.last().pk])

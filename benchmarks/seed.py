@@ -163,15 +163,16 @@ def _seed_list(name: str, size: Size) -> None:
 
 
 def _lay_out_listings(size: Size, parts_before: int, search: str) -> None:
-    """The table `shown`: one measurement's listings. One in four passes, and the others are used."""
+    """The table `shown`: one measurement's listings. Of eight, two are confirmed, one is in doubt and five are used."""
     start = _last_id("parsing.Sighting")
     title = f"""concat_ws(' ', {_one_of(_PARTS, "part")}, {_one_of(_CARS, "n")}, {_NUMBER.format("part")},
-        CASE WHEN mod(n, 4) = 0 THEN 'новый оригинал' ELSE 'б/у' END,
+        CASE WHEN mod(n, 4) = 0 THEN 'новый оригинал' WHEN mod(n, 8) = 1 THEN NULL ELSE 'б/у' END,
         CASE WHEN mod(n, 100000) = 7 THEN '{RARE_WORD}' END)"""
     run_sql(f"""
         CREATE TEMPORARY TABLE shown AS
         SELECT n, part, (SELECT {search} FROM (SELECT part n) parts) search, {FIRST_LISTING} + n listing,
-            mod(n, 4) = 0 passes, 2000 + mod(n * 7919, 3000) price, {title} title, seller, digest, mark
+            mod(n, 4) = 0 passes, mod(n, 8) = 1 is_doubtful, 2000 + mod(n * 7919, 3000) price, {title} title,
+            seller, digest, mark
         FROM (
             SELECT n, {parts_before + 1} + (n - {start + 1}) * {size.parts} / {size.listings} part
             FROM generate_series({start + 1}::bigint, {start + size.listings}) n
@@ -198,8 +199,13 @@ def _seed_answers(batch_id: int, when: str) -> None:
         'details', '{"evidence": "title", "words": "новый оригинал"}'::jsonb)"""
     rejected = """'{"passed": false, "confirmed": false, "rejected_by": "mechanical", "reason": "stop word: б/у",
         "details": {"rule": "used", "field": "title", "words": "б/у"}}'"""
+    unconfirmed = """'{"passed": true, "confirmed": false, "details": {"doubt": "no_claim"}}'"""
     verdict = f"""jsonb_build_object('id', listing, 'price', price, 'piece_price', price, 'shows_number', true)
-        || CASE WHEN passes THEN {confirmed} ELSE {rejected} END"""
+        || CASE WHEN passes THEN {confirmed} WHEN is_doubtful THEN {unconfirmed} ELSE {rejected} END"""
+    in_doubt = "FILTER (WHERE is_doubtful)"
+    # One listing in six names a number that the list lacks, and three listings name the same one.
+    naming = "FILTER (WHERE mod(n, 6) = 0)"
+    named = "'7N0' || lpad((n / 18)::text, 6, '0')"
     insert(
         "validation.Answer",
         f"""shown JOIN articles_article article ON part_id = part AND batch_id = {batch_id}
@@ -229,13 +235,21 @@ def _seed_answers(batch_id: int, when: str) -> None:
         offer_sellers=f"coalesce(array_agg(digest) {passed}, '{{}}')",
         seller_prices=f"coalesce(array_agg(price) {passed}, '{{}}')",
         seller_marks="array_agg(mark)",
+        days_on_market="10 + mod(part_id, 50)",
+        gone_per_month="mod(part_id, 30) / 10.0",
+        review_listings=f"array_agg(listing ORDER BY price) {in_doubt}",
+        review_prices=f"array_agg(price ORDER BY price) {in_doubt}",
+        review_stakes=f"array_agg(5000 - price ORDER BY price) {in_doubt}",
+        named_numbers=f"array_agg({named} || ' ' || {named} ORDER BY n) {naming}",
+        named_by_listings=f"array_agg(listing ORDER BY n) {naming}",
+        named_by_sellers=f"array_agg(digest ORDER BY n) {naming}",
         changes=f"""jsonb_build_array(jsonb_build_object('kind', 'price', 'id', min(listing),
             'old_price', max(price), 'price', min(price) {passed}))""",
         lowest_change="mod(part_id, 41) / 100.0 - 0.2",
         undercut_up_to="max(price)",
         views_per_day="mod(part_id, 200) / 10.0",
         **dict.fromkeys(("cheapest_listing", "new_cheapest_listing"), f"min(listing) {passed}"),
-        rejections="jsonb_build_object('used', count(*) FILTER (WHERE NOT passes))",
+        rejections="jsonb_build_object('used', count(*) FILTER (WHERE NOT (passes OR is_doubtful)))",
     )
 
 
