@@ -47,7 +47,8 @@ class Tab:
 
 
 _OWN = ("your_price", "rank", "gap")
-_STOCK = ("number", "lowest", "confidence", "median", "sellers", "views_per_day", "margin", *_OWN, "shop_price")
+_INTEREST = ("views_per_day", "days_on_market", "gone_per_month")
+_STOCK = ("number", "lowest", "confidence", "median", "sellers", *_INTEREST, "margin", *_OWN, "shop_price")
 _OVERPRICED = ("number", *_OWN, "lowest", "confidence", "median", "suggested_price")
 
 TABS = {

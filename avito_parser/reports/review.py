@@ -1,6 +1,7 @@
 """A list's review queue: the unconfirmed listings that could set a part's lowest price, the most money first."""
 
 from collections.abc import Collection, Iterable, Iterator, Sequence
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from django.db import connection, transaction
@@ -84,13 +85,18 @@ class ReviewQueue:
         )
 
     def count(self) -> int:
-        [(count, _at_stake)] = self._select(_TOTALS)
+        count, _at_stake = self._totals
         return count
 
     def total_at_stake(self) -> float:
         """Only one of a part's listings can set its price, so each part counts once, by the most that is at stake."""
-        [(_count, at_stake)] = self._select(_TOTALS)
+        _count, at_stake = self._totals
         return round(at_stake, 2)
+
+    @cached_property
+    def _totals(self) -> tuple[Any, ...]:
+        [totals] = self._select(_TOTALS)
+        return totals
 
     def items(
         self, offset: int = 0, limit: int | None = None, without: Collection[tuple[int, int]] = ()

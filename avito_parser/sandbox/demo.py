@@ -51,13 +51,15 @@ def stock_demo(market: Market, add_to_shop: Callable[..., object] = lambda *_off
 
 def _stock_other_markets(market: Market) -> list[str]:
     """A parts maker's row, a used one, and a car maker's part that is sold only as analogs."""
-    _offer(market, FEBI, f"Опора двигателя Febi {FEBI}", "Новая, производитель Febi. Не оригинал.", 1900, 2000, 2300)
+    of_febi = "Новая, производитель Febi. Не оригинал. Кросс-номера: 1K0 199 262 CN."
+    _offer(market, FEBI, f"Опора двигателя Febi {FEBI}", of_febi, 1900, 2000, 2300)
 
     headliner = f"Обшивка потолка {HEADLINER}"
     _offer(market, HEADLINER, f"{headliner} б/у", "Снята с машины.", 6000, 6800, 7500, condition="Б/у")
     _offer(market, HEADLINER, headliner, Ad.description, 38_000, 41_000)
 
-    _offer(market, ONLY_ANALOGS, f"Радиатор печки {ONLY_ANALOGS} аналог", "Новый, в наличии.", 2400, 2650, 3100)
+    of_analog = "Новый, в наличии. Кросс-номера: 3C0 819 031, LRH18016."
+    _offer(market, ONLY_ANALOGS, f"Радиатор печки {ONLY_ANALOGS} аналог", of_analog, 2400, 2650, 3100)
     return [
         f"{FEBI};Febi;Опора двигателя;1400;2200;4",
         f"{HEADLINER};VAG;Обшивка потолка б/у;3500;8000;1",
