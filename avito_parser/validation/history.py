@@ -51,6 +51,11 @@ class Posting:
         return self.showings[-1].search.at
 
     @cached_property
+    def paths(self) -> set[str]:
+        """The addresses of the searches that showed it. A seller may post one text in many towns."""
+        return {each.search.path for each in self.showings}
+
+    @cached_property
     def first_marks(self) -> Marks:
         """As it was first shown, with what only later searches showed."""
         return reduce(Marks.completed_by, dict.fromkeys(each.marks for each in self.showings))
@@ -165,10 +170,10 @@ def _link_reposts(postings: Iterable[Posting], searches: Sequence[PastSearch]) -
         replaced = {}
         for new in group:
             alike = dict.fromkeys(old for heading in _headings(new.first_marks) for old in unreplaced[heading])
-            replaced[new] = [old for old in alike if _may_replace(new, old, searches)]
+            replaced[new] = [old for old in alike if _may_replace(new, old)]
         claims = Counter(old for olds in replaced.values() for old in olds)
         for new, olds in replaced.items():
-            if len(olds) == 1 and claims[olds[0]] == 1 and _is_surely_one_text(new.first_marks, olds[0].last_marks):
+            if len(olds) == 1 and claims[olds[0]] == 1 and _surely_replaces(new, olds[0], searches):
                 new.offer = olds[0].offer
                 new.offer.append(new)
             else:
@@ -186,14 +191,19 @@ def _headings(marks: Marks) -> set[Heading]:
     return {(marks.title, seller) for seller in (marks.seller, marks.profile) if seller is not None}
 
 
-def _may_replace(new: Posting, old: Posting, searches: Sequence[PastSearch]) -> bool:
-    """Whether the same seller posted it, with no other text in the search, once the old one had gone."""
+def _may_replace(new: Posting, old: Posting) -> bool:
+    """Whether the same seller posted it in the same place, with no other text, after the old one was last seen."""
     ours, theirs = new.first_marks, old.last_marks
     if old.last_seen >= new.first_seen or _differ(ours.profile, theirs.profile):
         return False
     has_snippets = None not in (ours.snippet, theirs.snippet)
     is_rewritten = _differ(ours.snippet, theirs.snippet) if has_snippets else _differ(ours.card, theirs.card)
-    return not is_rewritten and (old.was_found_removed or _is_missed(old, new, searches))
+    return not is_rewritten and (old.was_found_removed or not old.paths.isdisjoint(new.paths))
+
+
+def _surely_replaces(new: Posting, old: Posting, searches: Sequence[PastSearch]) -> bool:
+    has_gone = old.was_found_removed or _is_missed(old, new, searches)
+    return has_gone and _is_surely_one_text(new.first_marks, old.last_marks)
 
 
 def _is_surely_one_text(one: Marks, other: Marks) -> bool:
@@ -209,10 +219,9 @@ def _differ(one: int | None, other: int | None) -> bool:
 
 def _is_missed(old: Posting, new: Posting, searches: Sequence[PastSearch]) -> bool:
     """Whether a whole search lacks it that would have found it: by the same queries, or as it found its double."""
-    earlier = {showing.search for showing in old.showings}
-    paths = {search.path for search in earlier}
-    if any(showing.search.is_whole and showing.search.path in paths for showing in new.showings):
+    if any(showing.search.is_whole and showing.search.path in old.paths for showing in new.showings):
         return True
+    earlier = [showing.search for showing in old.showings]
     return any(_would_show(search, each) for search in searches if search.at > old.last_seen for each in earlier)
 
 

@@ -111,7 +111,7 @@ def _recorded_offers(trial: Trial, searches: Sequence[PastSearch]) -> dict[int, 
         search__in=[search.id for search in searches],
         offer_listings__isnull=False,
     )
-    return {id: set(offers) for id, offers in records.order_by("article").values_list("search", "offer_listings")}
+    return {id: set(offers or ()) for id, offers in records.order_by("article").values_list("search", "offer_listings")}
 
 
 def _own_market_offers(
@@ -135,7 +135,7 @@ def _own_market_offers(
 def _last_showings(postings: Iterable[Posting], searches: Sequence[PastSearch]) -> dict[int, Showing]:
     """For each offer that these searches showed unreserved: its last id in them, and the last such showing."""
     search_ids = {search.id for search in searches}
-    last = {}
+    last: dict[int, Showing] = {}
     for offer in (posting.offer for posting in postings if posting is posting.offer[0]):
         shown = [(each.id, showing) for each in offer for showing in each.showings if _is_on_sale(showing, search_ids)]
         last.update(shown[-1:])

@@ -139,7 +139,7 @@ def _stored_showings(searches: Sequence[PastSearch]) -> defaultdict[int, list[Sh
         .annotate(searches=ArrayAgg("search"))
     )
     on_cards = _marks_on_cards({row["listing"] for row in rows})
-    showings = defaultdict(list)
+    showings: defaultdict[int, list[Showing]] = defaultdict(list)
     for row in rows:
         marks = Marks(_mark(row["title"]), _mark(row["snippet"]), None, *_seller_marks(row["seller"], row["seller_id"]))
         marks = marks.completed_by(on_cards.get(row["listing"], marks))

@@ -1,6 +1,7 @@
 """How a part moves, by its whole searches."""
 
 from datetime import datetime, timedelta
+from importlib import import_module
 
 import pytest
 from django.urls import reverse
@@ -9,9 +10,10 @@ from django.utils import timezone
 from avito_parser.articles.models import Part, PartList
 from avito_parser.batches.pruning import prune_due
 from avito_parser.console.templatetags.parts import part_url
+from avito_parser.fleet import database
 from avito_parser.parsing.models import Search
 from avito_parser.validation.decisions import decide_on_listing, decide_on_seller
-from avito_parser.validation.models import StopWord
+from avito_parser.validation.models import Answer, StopWord
 from benchmarks.lifetimes import LAWS, LifetimeMarket, watch
 from tests.support.clock import let_days_pass
 from tests.support.rows import validate_all
@@ -72,6 +74,14 @@ def test_a_verdict_that_moves_is_no_offer_that_goes():
     StopWord.objects.create(text="витринная")
     validate_all()
     assert movement() == (None, 1)
+
+
+def test_the_upgrade_finds_the_offers_of_earlier_records():
+    decide_on_seller("Склад 2", "mine", "dealer")
+    search(offer(1), offer(2), offer(3, snippet="Б/у."), offer(4, title="Фильтр масляный", snippet="В наличии."))
+    Answer.objects.update(offer_listings=None)
+    database.execute(import_module("avito_parser.validation.migrations.0021_history")._NOTE_OFFERS)
+    assert Answer.objects.exclude(article=None).get().offer_listings == [1]
 
 
 def test_a_long_break_between_searches_tells_nothing():

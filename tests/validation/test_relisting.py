@@ -128,7 +128,8 @@ def test_only_a_whole_search_shows_that_the_old_id_has_gone():
     reject_first()
     search(FAILS)
     batch = search(cheap(2), RIVAL, total=30)
-    assert answers(batch)[NUMBER]["listings"][0]["earlier_ids"] == []
+    in_doubt = answers(batch)[NUMBER]["listings"][0]
+    assert (in_doubt["earlier_ids"], in_doubt["passed"]) == ([], False)
     search(RIVAL)
     search(cheap(3), RIVAL)
     assert (lowest(), listing(3)["earlier_ids"]) == (2000, [1, 2])
