@@ -67,7 +67,9 @@ def test_a_repost_keeps_its_age_and_prices_and_is_no_change(admin_client):
     assert [(listing(id)["age_days"], listing(id)["age_is_known"]) for id in (3, 8)] == [(14, False), (7, True)]
     assert [(point["id"], point["price"]) for point in listing(3)["price_history"]] == [(1, 1500), (2, 1500), (3, 1400)]
     decide(1, False)
-    assert 'value="undo"' in admin_client.get(part_url(Part.objects.get())).text
+    page = admin_client.get(part_url(Part.objects.get())).text
+    assert "listed for at least 14 days" in page and "Earlier ids: 1, 2" in page
+    assert "Your decision on listing 1," in page and 'value="undo"' in page
 
 
 def test_a_confirmation_and_a_move_follow_too():
