@@ -84,6 +84,15 @@ def judge_alike(trial: Trial, listings: Sequence[Seen]) -> Trial:
     return _with_prices(case, trial.rulebook, trial.sought, results)
 
 
+def judge_as_if(trial: Trial, listing_id: int, passed: bool) -> Trial:
+    """The same case, had the dealer confirmed or rejected this listing."""
+    results: dict[int, dict[Stage, Judgement]] = {}
+    for listing in trial.listings:
+        results[listing.seen.id] = {stage: said for stage, said in listing.results.items() if stage != Stage.PRICE}
+    results[listing_id][Stage.OPERATOR] = Judgement(passed, details={"rule": "operator"}, confirmed=passed)
+    return _with_prices(trial.case, trial.rulebook, trial.sought, results)
+
+
 _OF_THE_LISTING = (Stage.AI, Stage.CARD, Stage.PHOTO)
 
 

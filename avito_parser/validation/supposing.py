@@ -3,11 +3,9 @@
 from avito_parser.fleet import ai
 from avito_parser.validation.cases import current_case, measurements
 from avito_parser.validation.figures import fill_figures
-from avito_parser.validation.judging import Trial, _with_prices, judge
+from avito_parser.validation.judging import Trial, judge, judge_as_if
 from avito_parser.validation.models import Answer
 from avito_parser.validation.review import note_listings_to_review
-from avito_parser.validation.rules.values import Judgement
-from avito_parser.validation.verdicts import Stage
 
 
 def trial_behind(answer: Answer) -> Trial | None:
@@ -28,9 +26,4 @@ def figures_of(trial: Trial) -> Answer:
 
 def figures_if(trial: Trial, listing_id: int, passed: bool) -> Answer:
     """As they would be if the dealer confirmed or rejected the listing. That may move the price floor."""
-    results: dict[int, dict[Stage, Judgement]] = {
-        each.seen.id: {stage: said for stage, said in each.results.items() if stage != Stage.PRICE}
-        for each in trial.listings
-    }
-    results[listing_id][Stage.OPERATOR] = Judgement(passed, details={"rule": "operator"}, confirmed=passed)
-    return figures_of(_with_prices(trial.case, trial.rulebook, trial.sought, results))
+    return figures_of(judge_as_if(trial, listing_id, passed))

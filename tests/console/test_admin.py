@@ -31,6 +31,7 @@ OUR_MODELS = [
         "ListingDecision",
         "SellerDecision",
         "StalePart",
+        "PrunedSearch",
         "Edition",
         "OtherNumber",
         "Watch",
