@@ -264,7 +264,8 @@ def seed_shop_prices() -> None:
     offer = {"query_id": "id", "brand": "brand", "article": "number", "supplier": "'Склад ' || n", "deadline_days": "n"}
     insert("shops.ShopOffer", "articles_article, generate_series(1, 10) n", price="cost + n", quantity=5, **offer)
     best = {"price": "cost + 1", "offered_brand": "brand", "brand_unknown": "false", "days": 1, "listed": "'[]'"}
-    insert("shops.ShopPrice", "articles_article", chosen_at="now()", seen_at="now()", **part, **best)
+    terms = {"chosen_at": "now()", "seen_at": "now()", "max_age": "interval '7 days'", "same_brands": "'{}'"}
+    insert("shops.ShopPrice", "articles_article", **part, **best, **terms)
     run_sql("VACUUM ANALYZE")
 
 
