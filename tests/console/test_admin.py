@@ -52,6 +52,7 @@ def test_every_model_is_listed_searchable_and_shows_no_secret(admin_client, clie
     market.stock("1K0615301", good=2, used=1)
     measure(market, "1K0615301", "1,00097E+11")
     new_worker()
+    admin.autodiscover()
     for model in OUR_MODELS:
         assert admin.site.get_model_admin(model).search_fields, model
         urls = [list_url(model), f"{list_url(model)}?q=фильтр", f"{list_url(model)}?q=7000000001"]
