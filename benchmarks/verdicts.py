@@ -17,7 +17,7 @@ from avito_parser.validation.ai import Inquiry
 from avito_parser.validation.listings_file import Line, by_article, judge_listings, read_listings
 from avito_parser.validation.rules.prices import reference_price
 from avito_parser.validation.rules.rulebook import Rulebook, built_in
-from avito_parser.validation.rules.sought import Wanted
+from avito_parser.validation.rules.target import Wanted
 from avito_parser.validation.rules.values import Judgement
 
 TIMED_LISTINGS = 5000

@@ -17,7 +17,7 @@ from avito_parser.fleet.database import fetch_value
 from avito_parser.launch.prepare import NO_DATABASE_NAME, embedded_postgres, pending_migrations
 from avito_parser.launch.programs import install_line
 from avito_parser.parsing.browser.confinement import run_confined, why_no_sandbox
-from avito_parser.parsing.browser.finding import find_chromium
+from avito_parser.parsing.browser.program import find_chromium
 from avito_parser.parsing.captcha.handlers import load_handler, unattended_warning
 from avito_parser.proxies.models import Proxy
 

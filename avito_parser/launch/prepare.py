@@ -19,7 +19,7 @@ from avito_parser.fleet.database import fetch_value
 from avito_parser.launch.postgres import EmbeddedPostgres
 from avito_parser.launch.programs import install, missing_browser_packages
 from avito_parser.parsing.browser.confinement import why_no_sandbox
-from avito_parser.parsing.browser.finding import find_chromium
+from avito_parser.parsing.browser.program import find_chromium
 
 NO_DATABASE_NAME = "DATABASE_URL must end with a database's name: postgres://user:password@host:5432/name."
 

@@ -10,7 +10,7 @@ import sys
 from django.conf import settings
 
 from avito_parser.common.errors import OperatorError
-from avito_parser.parsing.browser.finding import find_chromium
+from avito_parser.parsing.browser.program import find_chromium
 
 
 def missing_browser_packages() -> list[str]:

@@ -16,7 +16,7 @@ from avito_parser.reports.rows import report_rows
 from avito_parser.validation.cases import listings_of
 from avito_parser.validation.current import current_answers
 from avito_parser.validation.models import Answer
-from avito_parser.validation.rules.sought import Sought, Wanted
+from avito_parser.validation.rules.target import TargetPart, Wanted
 from avito_parser.validation.stored_rules import load_rulebook
 
 Point = dict[str, Any]
@@ -57,7 +57,7 @@ def in_other_markets(part: Part) -> QuerySet[Part]:
     return twins.exclude(pk=part.pk).order_by("market")
 
 
-def meaning_of(part: Part, search_id: int | None) -> Sought | None:
+def meaning_of(part: Part, search_id: int | None) -> TargetPart | None:
     """What today's rules take the number to mean, by the listings of this search."""
     article = part.articles.filter(search=search_id).select_related("batch").last() if search_id else None
     if not article:

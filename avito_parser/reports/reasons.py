@@ -34,7 +34,7 @@ RULES = {
     "safety_block": gettext_lazy("the AI refused to read it"),
     "operator": gettext_lazy("the operator's decision"),
 }
-_GROUNDS = {
+_EVIDENCE_AND_DOUBTS = {
     "called_original": gettext_lazy("gives the number as its own and is called original"),
     "own_brand": gettext_lazy("gives the number as its own, with its maker's brand"),
     "usual_price": gettext_lazy("gives the number as its own, with the make, at the originals' usual price"),
@@ -104,16 +104,16 @@ def verdict_of(verdict: Any) -> str:
     )
 
 
-def _grounds(details: dict[str, Any]) -> str:
+def _evidence_or_doubt(details: dict[str, Any]) -> str:
     """The evidence for a listing that passed, or the doubt that keeps it unconfirmed."""
     key = details.get("doubt") or details.get("evidence") or ""
-    said = str(_GROUNDS.get(key, key))
+    said = str(_EVIDENCE_AND_DOUBTS.get(key, key))
     return f"{said}: “{details['words']}”" if key and key != "old_price" and details.get("words") else said
 
 
 def signal_in_words(signal: Signal) -> str:
     """What a signal says, with the listing's words that made it fire."""
-    said = str((_GROUNDS | RULES | _SIGNALS).get(signal.name, signal.name))
+    said = str((_EVIDENCE_AND_DOUBTS | RULES | _SIGNALS).get(signal.name, signal.name))
     return f"{said} {_PLACES[signal.field]}: “{signal.words}”" if signal.words else said
 
 
@@ -125,7 +125,7 @@ def caveats(listing: dict[str, Any]) -> list[str]:
 def explain(reason: str, details: dict[str, Any]) -> str:
     rule = details.get("rule")
     if not reason:
-        return _grounds(details)
+        return _evidence_or_doubt(details)
     if rule not in RULES:
         return reason
     if "words" in details:

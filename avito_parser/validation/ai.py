@@ -12,7 +12,7 @@ from avito_parser.common.chunks import chunked
 from avito_parser.common.llm import LLMError, SafetyBlock, TimedOut, Tokens, TooLarge, tokens_in
 from avito_parser.common.markets import Market
 from avito_parser.common.text import one_line
-from avito_parser.validation.rules.sought import Wanted
+from avito_parser.validation.rules.target import Wanted
 from avito_parser.validation.rules.values import Judgement, Offer
 
 LISTINGS_PER_REQUEST = 200

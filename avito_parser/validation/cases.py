@@ -15,7 +15,7 @@ from avito_parser.parsing.models import CardRequest, Listing, Search, Sighting, 
 from avito_parser.parsing.models.listings import wording_of
 from avito_parser.parsing.pages.prices import pieces_in, price_of_one
 from avito_parser.validation.history import History, read_history
-from avito_parser.validation.rules.sought import Wanted
+from avito_parser.validation.rules.target import Wanted
 from avito_parser.validation.rules.values import Offer
 from avito_parser.validation.traces import asked_in
 

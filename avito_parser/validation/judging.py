@@ -15,7 +15,7 @@ from avito_parser.validation.markets import place_of
 from avito_parser.validation.rules.numbers import shows_number
 from avito_parser.validation.rules.prices import Pricing, judge_by_confirmed, judge_by_dearest, without_price
 from avito_parser.validation.rules.rulebook import Rulebook
-from avito_parser.validation.rules.sought import Sought
+from avito_parser.validation.rules.target import TargetPart
 from avito_parser.validation.rules.values import Judgement, Signal
 from avito_parser.validation.stored_rules import load_rulebook
 from avito_parser.validation.verdicts import AWAITED, OLD_PRICE, Results, Stage, Verdict, deciding_result, fullest_stage
@@ -37,7 +37,7 @@ class Trial:
 
     case: Case
     rulebook: Rulebook
-    sought: Sought
+    target: TargetPart
     listings: list[Judged]
     pricing: Pricing
 
@@ -57,12 +57,12 @@ class Trial:
 def judge(case: Case) -> Trial:
     rulebook = load_rulebook()
     relevant = tuple(seen.in_search for seen in case.listings if not seen.sighting.off_query)
-    sought = rulebook.learn(case.wanted, relevant)
-    results = _before_price(case, rulebook, sought)
+    target = rulebook.learn(case.wanted, relevant)
+    results = _before_price(case, rulebook, target)
     if case.article.ai_checked and not case.is_current:
         for said in results.values():
             said.setdefault(Stage.AI, AWAITED)
-    return _with_prices(case, rulebook, sought, results)
+    return _with_prices(case, rulebook, target, results)
 
 
 def judge_alike(trial: Trial, listings: Sequence[Seen]) -> Trial:
@@ -71,17 +71,17 @@ def judge_alike(trial: Trial, listings: Sequence[Seen]) -> Trial:
     An offer that is in both gets today's card and the model's word of today, though it keeps its earlier price.
     """
     case = replace(trial.case, listings=listings, is_current=True)
-    results = _before_price(case, trial.rulebook, trial.sought)
+    results = _before_price(case, trial.rulebook, trial.target)
     for today in trial.listings:
         for id in results.keys() & {today.seen.id, *trial.case.history.earlier_ids(today.seen.id)}:
             later_stages = {stage: said for stage, said in today.results.items() if stage in _OF_THE_LISTING}
             if today.seen.is_reserved and today.seen.on_card:
                 # That it is reserved today says nothing of then.
                 unreserved = replace(today.seen.on_card, is_reserved=False)
-                later_stages[Stage.CARD] = trial.rulebook.assess(unreserved, trial.sought)
+                later_stages[Stage.CARD] = trial.rulebook.assess(unreserved, trial.target)
             of_then = {stage: said for stage, said in results[id].items() if stage not in _OF_THE_LISTING}
             results[id] = of_then | later_stages
-    return _with_prices(case, trial.rulebook, trial.sought, results)
+    return _with_prices(case, trial.rulebook, trial.target, results)
 
 
 def judge_as_if(trial: Trial, listing_id: int, passed: bool) -> Trial:
@@ -90,21 +90,21 @@ def judge_as_if(trial: Trial, listing_id: int, passed: bool) -> Trial:
     for listing in trial.listings:
         results[listing.seen.id] = {stage: said for stage, said in listing.results.items() if stage != Stage.PRICE}
     results[listing_id][Stage.OPERATOR] = Judgement(passed, details={"rule": "operator"}, confirmed=passed)
-    return _with_prices(trial.case, trial.rulebook, trial.sought, results)
+    return _with_prices(trial.case, trial.rulebook, trial.target, results)
 
 
 _OF_THE_LISTING = (Stage.AI, Stage.CARD, Stage.PHOTO)
 
 
-def _before_price(case: Case, rulebook: Rulebook, sought: Sought) -> dict[int, dict[Stage, Judgement]]:
+def _before_price(case: Case, rulebook: Rulebook, target: TargetPart) -> dict[int, dict[Stage, Judgement]]:
     """What each stage but the price says, by listing id."""
     results = {}
     for seen in case.listings:
-        in_search = _OFF_QUERY if seen.sighting.off_query else rulebook.assess(seen.in_search, sought)
+        in_search = _OFF_QUERY if seen.sighting.off_query else rulebook.assess(seen.in_search, target)
         results[seen.id] = {Stage.MECHANICAL: in_search}
         # A snippet is cut short and shows no condition, so the rules read the whole card too.
         if seen.on_card:
-            results[seen.id][Stage.CARD] = rulebook.assess(seen.on_card, sought)
+            results[seen.id][Stage.CARD] = rulebook.assess(seen.on_card, target)
         held = case.history.decision_on(seen.id)
         if held and not _is_suspended(held, seen):
             results[seen.id][Stage.OPERATOR] = _dealers_word(held)
@@ -132,7 +132,7 @@ def _dealers_word(held: Held) -> Judgement:
     return Judgement(decision.passed, reason, details, confirmed=decision.passed, market=moved_to)
 
 
-def _with_prices(case: Case, rulebook: Rulebook, sought: Sought, results: Mapping[int, Results]) -> Trial:
+def _with_prices(case: Case, rulebook: Rulebook, target: TargetPart, results: Mapping[int, Results]) -> Trial:
     """The price comes last, because only the listings that all the other stages let stand may set the reference."""
     own = _own_listings(case, rulebook)
     on_market = [seen for seen in case.listings if not seen.removed and seen.id not in own]
@@ -143,8 +143,8 @@ def _with_prices(case: Case, rulebook: Rulebook, sought: Sought, results: Mappin
         said = dict(results[seen.id])
         if seen.id in rejections:
             said[Stage.PRICE] = rejections[seen.id]
-        listings.append(Judged(seen, said, _verdict(case, sought, seen, said, is_own=seen.id in own)))
-    return Trial(case, rulebook, sought, listings, pricing)
+        listings.append(Judged(seen, said, _verdict(case, target, seen, said, is_own=seen.id in own)))
+    return Trial(case, rulebook, target, listings, pricing)
 
 
 def _own_listings(case: Case, rulebook: Rulebook) -> set[int]:
@@ -188,7 +188,7 @@ def _judge_prices(listings: Sequence[Seen], confirmed: Set[int], least_price: in
     return judge_by_confirmed(offers, confirmed, settings.PRICE_FLOOR_RATIO, least_price)
 
 
-def _verdict(case: Case, sought: Sought, seen: Seen, results: Results, is_own: bool) -> Verdict:
+def _verdict(case: Case, target: TargetPart, seen: Seen, results: Results, is_own: bool) -> Verdict:
     stage, said = deciding_result(results)
     # The price is judged apart from the text, but to a reader it is one of the mechanical rules.
     rejected_by = Stage.MECHANICAL if stage == Stage.PRICE else stage
@@ -203,7 +203,7 @@ def _verdict(case: Case, sought: Sought, seen: Seen, results: Results, is_own: b
         rejected_by=rejected_by.value if said.passed is False else "",
         reason=said.reason,
         details=said.details,
-        shows_number=any(shows_number(offer, sought.number) for offer in (seen.in_search, seen.on_card) if offer),
+        shows_number=any(shows_number(offer, target.number) for offer in (seen.in_search, seen.on_card) if offer),
         is_own=is_own,
         market=place.market and place.market.value,
         is_evident=place.is_evident and not price_is_old,

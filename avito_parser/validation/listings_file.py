@@ -14,7 +14,7 @@ from avito_parser.common.tables.values import parse_money
 from avito_parser.common.text import tidy_lines
 from avito_parser.validation.rules.numbers import Number, number_of
 from avito_parser.validation.rules.rulebook import Rulebook
-from avito_parser.validation.rules.sought import Wanted
+from avito_parser.validation.rules.target import Wanted
 from avito_parser.validation.rules.values import Judgement, Offer
 
 Line = dict[str, Any]
@@ -82,6 +82,6 @@ def judge_listings(rulebook: Rulebook, lines: Sequence[Line]) -> list[Judgement]
     judgements = {}
     for number, brand, offers in by_article(lines):
         name = max(lines[offer.id].get("name", "") for offer in offers)
-        sought = rulebook.learn(Wanted(number.typed, brand, name), offers)
-        judgements.update({offer.id: rulebook.assess(offer, sought) for offer in offers})
+        target = rulebook.learn(Wanted(number.typed, brand, name), offers)
+        judgements.update({offer.id: rulebook.assess(offer, target) for offer in offers})
     return [judgements[index] for index in range(len(lines))]

@@ -171,7 +171,7 @@ def _rejected_today(trial: Trial, past: Mapping[int, Showing]) -> set[int]:
     sightings = Sighting.objects.filter(listing__in=list(past), search__in={each.search.id for each in past.values()})
     last = sightings.order_by("listing", "is_reserved", "-id").distinct("listing").select_related("text")
     offers = [Seen(sighting).in_search for sighting in last if not sighting.is_reserved]
-    return {offer.id for offer in offers if trial.rulebook.assess(offer, trial.sought).passed is False}
+    return {offer.id for offer in offers if trial.rulebook.assess(offer, trial.target).passed is False}
 
 
 def _stays(offers: Iterable[Sequence[Posting]], searches: Sequence[PastSearch]) -> list[Stay]:

@@ -18,7 +18,7 @@ def note_named_numbers(answer: Answer, trial: Trial) -> None:
         if seen.sighting.off_query or seen.removed or verdict.is_own or seller in own_sellers:
             continue
         offers = [offer for offer in (seen.on_card, seen.in_search) if offer]
-        for key, spelling in numbers_named(offers, trial.sought.number).items():
+        for key, spelling in numbers_named(offers, trial.target.number).items():
             if spelling not in listing_ids:
                 answer.named_numbers.append(key if spelling == key else f"{key} {spelling}")
                 answer.named_by_listings.append(seen.id)

@@ -52,7 +52,7 @@ def next_to_look_at(trial: Trial) -> Seen | None:
 
 
 def look_at(case: Case, seen: Seen, part: dict[str, Any], model: BoundedModel) -> str | None:
-    """Store the model's answer about the photos, or return why there is none. `part` tells it what is sought.
+    """Store the model's answer about the photos, or return why there is none. `part` tells it what to look for.
 
     Raises PhotoUnavailable if a photo may be had later.
     """

@@ -30,7 +30,7 @@ from avito_parser.validation.judging import Judged, Trial
 from avito_parser.validation.models import StalePart
 from avito_parser.validation.photo_check import look_at, next_to_look_at
 from avito_parser.validation.rounds import end_article, has_cards_to_come, start_round
-from avito_parser.validation.rules.sought import Wanted
+from avito_parser.validation.rules.target import Wanted
 from avito_parser.validation.verdicts import Stage
 
 logger = logging.getLogger(__name__)
@@ -146,11 +146,11 @@ def _claim(me: Worker, which: Q) -> Article | None:
 
 def _as_learnt(trial: Trial) -> Wanted:
     """The part, with the number's own brand if that is sure, and with its kind if the row gave no name."""
-    wanted, sought = trial.case.wanted, trial.sought
+    wanted, target = trial.case.wanted, trial.target
     # The brand in an analog's row is not the number's.
     given = "" if wanted.market == Market.ANALOG else wanted.brand
-    learnt = sought.parts_maker if sought.is_maker_sure else ""
-    return replace(wanted, brand=given or learnt, name=wanted.name or sought.kind)
+    learnt = target.parts_maker if target.is_maker_sure else ""
+    return replace(wanted, brand=given or learnt, name=wanted.name or target.kind)
 
 
 def _ask_about_texts(me: Worker, trial: Trial, model: BoundedModel) -> None:

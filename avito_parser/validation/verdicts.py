@@ -145,7 +145,7 @@ def deciding_result(results: Results) -> tuple[Stage, Judgement]:
         for stage in Stage:
             if stage in results and results[stage].passed is wanted:
                 return stage, results[stage]
-    stage = _grounds_for_passing(results)
+    stage = _passing_stage(results)
     return stage, results[stage]
 
 
@@ -154,7 +154,7 @@ def fullest_stage(results: Results) -> Stage:
     return Stage.CARD if Stage.CARD in results else Stage.MECHANICAL
 
 
-def _grounds_for_passing(results: Results) -> Stage:
+def _passing_stage(results: Results) -> Stage:
     """The stage whose word a passed listing carries. The model settles what it saw: not the card, nor the price."""
     fullest = fullest_stage(results)
     model = results.get(Stage.AI)

@@ -8,7 +8,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from avito_parser.launch.web import answers
 from avito_parser.parsing.browser.chromium import FLAGS
-from avito_parser.parsing.browser.finding import find_chromium
+from avito_parser.parsing.browser.program import find_chromium
 from avito_parser.sandbox.server import EVERYTHING
 from avito_parser.sandbox.site import Behaviour
 from tests.support.installation import free_port, wait_for

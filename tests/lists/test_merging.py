@@ -9,7 +9,7 @@ from avito_parser.common.brands import BrandList
 from avito_parser.validation.current import count_stale
 from avito_parser.validation.decisions import decide_on_listing
 from avito_parser.validation.models import AIAnswer, ListingDecision
-from avito_parser.validation.rules.sought import Wanted
+from avito_parser.validation.rules.target import Wanted
 from avito_parser.validation.rules.values import Offer
 from avito_parser.validation.stored_rules import load_rulebook
 from tests.lists.test_current_answers import NUMBER, figures, offer

@@ -6,7 +6,7 @@ import httpx
 import openpyxl
 from playwright.sync_api import expect, sync_playwright
 
-from avito_parser.parsing.browser.finding import find_chromium
+from avito_parser.parsing.browser.program import find_chromium
 from tests.support.installation import free_port, wait_for
 
 NUMBERS = [f"SP{index:05}" for index in range(12)]

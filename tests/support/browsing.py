@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from playwright.sync_api import sync_playwright
 
 from avito_parser.parsing.browser.chromium import FLAGS
-from avito_parser.parsing.browser.finding import find_chromium
+from avito_parser.parsing.browser.program import find_chromium
 
 
 def browse(origin, client, walk, width=1300):

@@ -4,7 +4,7 @@ import pytest
 
 from avito_parser.reports.reasons import explain
 from avito_parser.validation.rules.rulebook import Rulebook, built_in
-from avito_parser.validation.rules.sought import Wanted
+from avito_parser.validation.rules.target import Wanted
 from avito_parser.validation.rules.values import Offer
 
 RULES = Rulebook(built_in("words"), built_in("brands"))
@@ -165,9 +165,9 @@ def test_the_original_is_the_product_of_whoever_owns_the_number(number, brand, t
 def test_what_is_learnt_ignores_the_listings_order():
     titles = [TITLE, f"Стойка {NUMBER} Toyota", f"Опора {NUMBER} Kia", f"Стойка передняя {NUMBER}", "Диван"]
     offers = [Offer(index, title, ORIGINAL, price=1000 + index) for index, title in enumerate(titles)]
-    sought = RULES.learn(Wanted(NUMBER, "", ""), offers)
+    target = RULES.learn(Wanted(NUMBER, "", ""), offers)
     for seed in range(10):
-        assert RULES.learn(Wanted(NUMBER, "", ""), random.Random(seed).sample(offers, len(offers))) == sought
+        assert RULES.learn(Wanted(NUMBER, "", ""), random.Random(seed).sample(offers, len(offers))) == target
 
 
 @pytest.mark.parametrize("text", ["", " ", "...", "ß ﬁ İ", "Бренд:", "Производитель", "с", "+", "1", "*"])

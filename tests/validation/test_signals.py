@@ -4,7 +4,7 @@ from avito_parser.common.markets import Market
 from avito_parser.reports.reasons import explain, signal_in_words
 from avito_parser.validation.rules import signals
 from avito_parser.validation.rules.rulebook import Rulebook, built_in
-from avito_parser.validation.rules.sought import Wanted
+from avito_parser.validation.rules.target import Wanted
 from avito_parser.validation.rules.values import Offer, Signal
 from benchmarks.answers import read_searches, report_rules
 

@@ -2,7 +2,7 @@ import pytest
 
 from avito_parser.validation.listings_file import judge_listings
 from avito_parser.validation.rules.rulebook import Rulebook, built_in
-from avito_parser.validation.rules.sought import Wanted
+from avito_parser.validation.rules.target import Wanted
 from avito_parser.validation.rules.values import Offer
 
 RULES = Rulebook(built_in("words"), built_in("brands"))
@@ -15,8 +15,8 @@ def learn(name="", titles=()):
     return RULES.learn(Wanted(NUMBER, "", name), offers)
 
 
-def outcome(sought, title, description=ORIGINAL, **fields):
-    details = RULES.assess(Offer(99, title, description, **fields), sought).details
+def outcome(target, title, description=ORIGINAL, **fields):
+    details = RULES.assess(Offer(99, title, description, **fields), target).details
     return details.get("rule") or details.get("doubt") or "confirmed"
 
 
@@ -39,11 +39,11 @@ def outcome(sought, title, description=ORIGINAL, **fields):
     ],
 )
 def test_the_kind_of_thing_is_learnt(name, titles, kind, is_set):
-    sought = learn(name, titles)
-    assert (sought.kind, sought.is_set) == (kind, is_set)
+    target = learn(name, titles)
+    assert (target.kind, target.is_set) == (kind, is_set)
 
 
-@pytest.mark.parametrize("sought", [learn("Диск тормозной"), learn(titles=["Диск тормозной"] * 2), learn("Brake disc")])
+@pytest.mark.parametrize("target", [learn("Диск тормозной"), learn(titles=["Диск тормозной"] * 2), learn("Brake disc")])
 @pytest.mark.parametrize(
     "title",
     [
@@ -51,8 +51,8 @@ def test_the_kind_of_thing_is_learnt(name, titles, kind, is_set):
         *("Тормозные колодки VW Golf", "Колодки дисковые", "Колодки для дисков 312 мм", "Комплект колодок"),
     ],
 )
-def test_another_thing_is_rejected(sought, title):
-    assert outcome(sought, title, f"Новое, в наличии. {NUMBER}") == "other_thing"
+def test_another_thing_is_rejected(target, title):
+    assert outcome(target, title, f"Новое, в наличии. {NUMBER}") == "other_thing"
 
 
 @pytest.mark.parametrize(
@@ -81,13 +81,13 @@ def test_words_with_a_synonym_in_common_are_only_doubted():
 
 
 def test_one_listings_word_rejects_no_other_part():
-    sought = learn(titles=["Диск тормозной"])
-    assert [outcome(sought, title) for title in ("Колодки", "Комплект дисков")] == ["maybe_other_thing", "maybe_kit"]
+    target = learn(titles=["Диск тормозной"])
+    assert [outcome(target, title) for title in ("Колодки", "Комплект дисков")] == ["maybe_other_thing", "maybe_kit"]
 
 
 def test_a_listing_that_owns_the_number_under_another_name_is_only_doubted():
-    sought = learn(titles=["Фильтр масляный"] * 3 + ["Помпа"])
-    assert outcome(sought, f"Помпа {NUMBER} / 7E0 145 980") == "maybe_other_thing"
+    target = learn(titles=["Фильтр масляный"] * 3 + ["Помпа"])
+    assert outcome(target, f"Помпа {NUMBER} / 7E0 145 980") == "maybe_other_thing"
 
 
 @pytest.mark.parametrize(
@@ -122,8 +122,8 @@ def test_a_kit_is_rejected_only_where_the_number_means_one_piece(name, title, fi
 
 @pytest.mark.parametrize(("price", "expected"), [(4800, "confirmed"), (9600, "maybe_kit")])
 def test_a_plural_is_one_piece_at_the_price_of_one(price, expected):
-    sought = RULES.learn(Wanted(NUMBER, "", ""), [Offer(0, f"Диск {NUMBER}", ORIGINAL, price=5000)])
-    assert outcome(sought, f"Диски {NUMBER}", price=price) == expected
+    target = RULES.learn(Wanted(NUMBER, "", ""), [Offer(0, f"Диск {NUMBER}", ORIGINAL, price=5000)])
+    assert outcome(target, f"Диски {NUMBER}", price=price) == expected
 
 
 def test_kits_that_carry_a_pieces_number_do_not_make_it_a_set():
@@ -143,7 +143,7 @@ def test_a_line_of_a_listings_file_may_name_the_part():
 
 def test_a_kit_is_only_doubted_where_the_catalogues_disagree_on_what_the_number_is():
     labelled = f"Бренд: VAG, артикул: {NUMBER}."
-    sought = RULES.learn(
+    target = RULES.learn(
         Wanted(NUMBER, "", ""), [Offer(1, "Подшипник", labelled), Offer(2, "Комплект подшипников", labelled)]
     )
-    assert outcome(sought, f"Комплект подшипников {NUMBER}") == "maybe_kit"
+    assert outcome(target, f"Комплект подшипников {NUMBER}") == "maybe_kit"

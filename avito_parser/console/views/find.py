@@ -6,7 +6,7 @@ from django.utils.translation import gettext as _
 from avito_parser.common.text import one_line
 from avito_parser.console.templatetags.parts import part_url
 from avito_parser.console.views.pages import allowed_to, page
-from avito_parser.reports.finding import find_parts
+from avito_parser.reports.lookup import find_parts
 
 _PARTS_ON_A_PAGE = 50
 

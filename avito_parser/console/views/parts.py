@@ -73,7 +73,7 @@ def part_now(request: HttpRequest, number: str, brand: str, market: str = Market
         in_lists=in_lists,
         back=part_list and reverse("list", args=[part_list.pk], query=query, fragment=f"part-{row.pk}"),
         way_to_now=f"?{request.GET.urlencode()}",
-        sought=meaning_of(part, row.search_id),
+        target=meaning_of(part, row.search_id),
         is_being_measured=part.articles.filter(state__in=OPEN_STATES).exists(),
         is_stale=StalePart.objects.filter(part=part).exists(),
         pruned=_("This search's listings were pruned to save space. The figures stay until it is measured again."),
@@ -164,7 +164,7 @@ def photo(request: HttpRequest, listing_id: int, place: int) -> HttpResponse:
 
 @allowed_to("validation.add_overruling")
 @require_POST
-def overrule_listing(request: HttpRequest, part_id: int, listing_id: int) -> HttpResponse:
+def decide_listing(request: HttpRequest, part_id: int, listing_id: int) -> HttpResponse:
     """It leads to the part as of now, where the decision shows. A batch's record never changes."""
     part = get_object_or_404(Part, pk=part_id)
     word = request.POST.get("verdict", "")

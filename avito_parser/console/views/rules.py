@@ -10,7 +10,7 @@ from avito_parser.common.part_numbers import number_key
 from avito_parser.common.text import tidy_lines
 from avito_parser.console.views.pages import allowed_to, page
 from avito_parser.reports.markets import MARKETS
-from avito_parser.validation.rules.sought import Wanted
+from avito_parser.validation.rules.target import Wanted
 from avito_parser.validation.rules.values import Judgement, Offer
 from avito_parser.validation.stored_rules import load_rulebook
 

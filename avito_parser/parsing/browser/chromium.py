@@ -13,7 +13,7 @@ from playwright.async_api import APIRequestContext, Browser, BrowserContext, Err
 from avito_parser.common.errors import OperatorError
 from avito_parser.parsing.browser.confinement import LAUNCHER, launcher_environment
 from avito_parser.parsing.browser.display import SCREEN, Display
-from avito_parser.parsing.browser.finding import find_chromium
+from avito_parser.parsing.browser.program import find_chromium
 
 if TYPE_CHECKING:
     from avito_parser.proxies.models import Proxy

@@ -10,7 +10,7 @@ from avito_parser.validation.rules.context import says_original
 from avito_parser.validation.rules.numbers import Number, codes_in
 from avito_parser.validation.rules.phrases import common_noun
 from avito_parser.validation.rules.reading import Ownership, Reading
-from avito_parser.validation.rules.sought import Sought
+from avito_parser.validation.rules.target import TargetPart
 from avito_parser.validation.rules.text import Sentence, folded
 from avito_parser.validation.rules.things import (
     ASSEMBLY,
@@ -45,54 +45,54 @@ _DEAREST_SINGLE = 1.3
 _AND, _WITH = folded("и плюс"), folded("с со")
 
 
-def own_number(reading: Reading, _sought: Sought) -> Iterator[Place]:
+def own_number(reading: Reading, _target: TargetPart) -> Iterator[Place]:
     if reading.place_of_number and reading.ownership:
         yield reading.place_of_number
 
 
-def cited_number(reading: Reading, sought: Sought) -> Iterator[Place]:
+def cited_number(reading: Reading, target: TargetPart) -> Iterator[Place]:
     """The number in a list of those that the item replaces, or inside its maker's code."""
     if reading.place_of_number and not reading.ownership:
         yield reading.place_of_number
     yield from _codes_built_on_the_number(reading)
-    yield from cross_number(reading, sought)
+    yield from cross_number(reading, target)
 
 
-def cross_number(reading: Reading, sought: Sought) -> Iterator[Place]:
+def cross_number(reading: Reading, target: TargetPart) -> Iterator[Place]:
     """One of the dealer's cross numbers, given as the listing's own."""
-    if sought.cross_numbers and not reading.states_the_number:
-        crossed = Reading(reading.offer, sought.cross_numbers, reading.lists)
+    if target.cross_numbers and not reading.states_the_number:
+        crossed = Reading(reading.offer, target.cross_numbers, reading.lists)
         if crossed.ownership > max(reading.ownership, Ownership.QUOTED):
-            yield from own_number(crossed, sought)
+            yield from own_number(crossed, target)
 
 
-def makers_code(reading: Reading, sought: Sought) -> Iterator[Place]:
+def makers_code(reading: Reading, target: TargetPart) -> Iterator[Place]:
     """Another maker's code, on a listing that is offered for the number or names that maker."""
     yield from _codes_built_on_the_number(reading)
-    yield from (place for place in _other_parts_codes(reading) if _is_an_analogs(reading, sought, place[1]))
+    yield from (place for place in _other_parts_codes(reading) if _is_an_analogs(reading, target, place[1]))
 
 
-def other_number(reading: Reading, sought: Sought) -> Iterator[Place]:
-    return (place for place in _other_parts_codes(reading) if not _is_an_analogs(reading, sought, place[1]))
+def other_number(reading: Reading, target: TargetPart) -> Iterator[Place]:
+    return (place for place in _other_parts_codes(reading) if not _is_an_analogs(reading, target, place[1]))
 
 
-def maybe_other_number(reading: Reading, sought: Sought) -> Iterator[Place]:
+def maybe_other_number(reading: Reading, target: TargetPart) -> Iterator[Place]:
     """It may be a later number for the same part, or a shop's own."""
     codes = (place for place in _own_codes(reading) if _may_be_the_same_part(reading, *place))
-    return (place for place in codes if not _is_a_cross(sought, place[1]))
+    return (place for place in codes if not _is_a_cross(target, place[1]))
 
 
-def _is_a_cross(sought: Sought, code: str) -> bool:
-    return bool(sought.cross_numbers and sought.cross_numbers.is_shown(code))
+def _is_a_cross(target: TargetPart, code: str) -> bool:
+    return bool(target.cross_numbers and target.cross_numbers.is_shown(code))
 
 
-def _is_an_analogs(reading: Reading, sought: Sought, code: str) -> bool:
-    if _is_a_cross(sought, code):
+def _is_an_analogs(reading: Reading, target: TargetPart, code: str) -> bool:
+    if _is_a_cross(target, code):
         return True
     named = [reading.labelled_maker, *(found.meaning for found in reading.brands_in(reading.title))]
-    names_a_rival = any(brand and brand.kind != CAR_MAKER and not sought.is_made_by(brand) for brand in named)
+    names_a_rival = any(brand and brand.kind != CAR_MAKER and not target.is_made_by(brand) for brand in named)
     # Beside a parts maker's number, the other code is as likely the car maker's own.
-    is_foreign = not sought.parts_maker and not reading.number.has_format_of(code)
+    is_foreign = not target.parts_maker and not reading.number.has_format_of(code)
     return names_a_rival or (is_foreign and bool(reading.place_of_number))
 
 
@@ -160,8 +160,8 @@ def _title_codes(offer: Offer, number: Number) -> Iterator[Place]:
             yield "title", code
 
 
-def other_side(reading: Reading, sought: Sought) -> Iterator[Place]:
-    return _opposites(reading, sought.sides)
+def other_side(reading: Reading, target: TargetPart) -> Iterator[Place]:
+    return _opposites(reading, target.sides)
 
 
 def _opposites(reading: Reading, sides: frozenset[str]) -> Iterator[Place]:
@@ -175,105 +175,105 @@ def _opposites(reading: Reading, sides: frozenset[str]) -> Iterator[Place]:
                 break
 
 
-def other_thing(reading: Reading, sought: Sought) -> Iterator[Place]:
-    thing = _unlike_thing(reading, sought)
-    if thing and _is_surely_other(reading, thing, sought):
+def other_thing(reading: Reading, target: TargetPart) -> Iterator[Place]:
+    thing = _unlike_thing(reading, target)
+    if thing and _is_surely_other(reading, thing, target):
         yield "title", reading.title.quote(thing.place, thing.place + 1)
 
 
-def maybe_other_thing(reading: Reading, sought: Sought) -> Iterator[Place]:
-    thing = _unlike_thing(reading, sought)
-    if thing and not _is_surely_other(reading, thing, sought):
+def maybe_other_thing(reading: Reading, target: TargetPart) -> Iterator[Place]:
+    thing = _unlike_thing(reading, target)
+    if thing and not _is_surely_other(reading, thing, target):
         yield "title", reading.title.quote(thing.place, thing.place + 1)
-    yield from _opposites(reading, sought.likely_sides)
-    named = [found.meaning for found in reading.brands_in(reading.title)] if sought.makes else []
-    if named and all(brand.kind == CAR_MAKER and not sought.is_made_by(brand) for brand in named):
+    yield from _opposites(reading, target.likely_sides)
+    named = [found.meaning for found in reading.brands_in(reading.title)] if target.makes else []
+    if named and all(brand.kind == CAR_MAKER and not target.is_made_by(brand) for brand in named):
         yield "title", named[0].name
 
 
-def _is_the_owners_entry(reading: Reading, sought: Sought) -> bool:
+def _is_the_owners_entry(reading: Reading, target: TargetPart) -> bool:
     """ "Бренд: LuK, артикул: …" is that very part, whatever the catalogue calls it."""
     maker = reading.is_from_a_catalogue and reading.labelled_maker
-    if not maker or not sought.is_made_by(maker):
+    if not maker or not target.is_made_by(maker):
         return False
     return any(reading.number.is_shown(text) for _field, text in reading.stated_numbers)
 
 
-def _unlike_thing(reading: Reading, sought: Sought) -> Thing | None:
-    thing = thing_in(reading.title) if sought.nouns else None
-    if not thing or are_alike(thing.noun, sought.nouns) or _is_the_owners_entry(reading, sought):
+def _unlike_thing(reading: Reading, target: TargetPart) -> Thing | None:
+    thing = thing_in(reading.title) if target.nouns else None
+    if not thing or are_alike(thing.noun, target.nouns) or _is_the_owners_entry(reading, target):
         return None
     is_a_brand = any(found.start == thing.place for found in reading.lists.brands.find(reading.title))
     # A repair kit goes by the name of what it mends, or of anything in it.
-    is_the_kit = sought.is_set and reading.states_the_number and names_a_repair_kit(reading.title)
+    is_the_kit = target.is_set and reading.states_the_number and names_a_repair_kit(reading.title)
     return None if is_a_brand or is_the_kit else thing
 
 
-def _mentions(sentence: Sentence, sought: Sought) -> bool:
+def _mentions(sentence: Sentence, target: TargetPart) -> bool:
     """By name, by a synonym or by a word of the same root, but not as what the thing is for."""
-    stems = tuple(noun[:STEM] for noun in sought.nouns)
+    stems = tuple(noun[:STEM] for noun in target.nouns)
     if any(key.startswith(stems) and common_noun(key) for key in sentence.keys):
         return True
     parts = (each for each in parts_in(sentence) if sentence.keys[each.place - 1] not in folded("для под к"))
-    return any(are_alike(each.noun, sought.nouns) for each in parts)
+    return any(are_alike(each.noun, target.nouns) for each in parts)
 
 
-def _is_surely_other(reading: Reading, thing: Thing, sought: Sought) -> bool:
+def _is_surely_other(reading: Reading, thing: Thing, target: TargetPart) -> bool:
     """A word that is on no line may be one more name for the part, unless nothing about it suggests a car."""
-    if reading.states_the_number or _mentions(reading.title, sought):
+    if reading.states_the_number or _mentions(reading.title, target):
         return False
-    if thing.noun in HOUSEHOLD or not sought.is_kind_sure:
+    if thing.noun in HOUSEHOLD or not target.is_kind_sure:
         return thing.noun in HOUSEHOLD
     if is_listed(thing.noun):
-        return all(are_surely_unlike(thing.noun, noun) for noun in sought.nouns)
+        return all(are_surely_unlike(thing.noun, noun) for noun in target.nouns)
     is_of_a_car = any(reading.lists.brands.find(reading.title)) or any(parts_in(reading.title))
-    shares_a_word = not folded(sought.kind).isdisjoint(reading.title.keys)
-    return not (is_of_a_car or shares_a_word or any(_mentions(each, sought) for each in reading.description[:1]))
+    shares_a_word = not folded(target.kind).isdisjoint(reading.title.keys)
+    return not (is_of_a_car or shares_a_word or any(_mentions(each, target) for each in reading.description[:1]))
 
 
-def kit(reading: Reading, sought: Sought) -> Iterator[Place]:
+def kit(reading: Reading, target: TargetPart) -> Iterator[Place]:
     """Only where the number surely means one piece."""
-    if sought.is_single and sought.is_kind_sure and (found := _kit(reading, sought)):
+    if target.is_single and target.is_kind_sure and (found := _kit(reading, target)):
         yield found
 
 
-def maybe_kit(reading: Reading, sought: Sought) -> Iterator[Place]:
-    if found := _kit(reading, sought):
-        if not (sought.is_single and sought.is_kind_sure):
+def maybe_kit(reading: Reading, target: TargetPart) -> Iterator[Place]:
+    if found := _kit(reading, target):
+        if not (target.is_single and target.is_kind_sure):
             yield found
-    elif found := _with_extras(reading.title, sought) or (None if sought.is_set else _pack(reading, sought)):
+    elif found := _with_extras(reading.title, target) or (None if target.is_set else _pack(reading, target)):
         yield found
 
 
 @lru_cache(maxsize=1)
-def _kit(reading: Reading, sought: Sought) -> Place | None:
+def _kit(reading: Reading, target: TargetPart) -> Place | None:
     offer, title = reading.offer, reading.title
-    if _is_the_owners_entry(reading, sought) and names_a_repair_kit(title):
+    if _is_the_owners_entry(reading, target) and names_a_repair_kit(title):
         return None
-    if not sought.is_set:
+    if not target.is_set:
         if offer.pieces == 1 and _WHOLE_UNIT.search(offer.price_unit.lower()):
             return "price unit", offer.price_unit
         if (words := words_matching(KIT, title)) and not _is_priced_by_the_piece(reading):
             return "title", words
-    if not sought.is_assembly and is_sold("bare", sought.nouns) and (words := words_matching(ASSEMBLY, title)):
+    if not target.is_assembly and is_sold("bare", target.nouns) and (words := words_matching(ASSEMBLY, title)):
         return "title", words
-    return _added_part(title, sought, _AND)
+    return _added_part(title, target, _AND)
 
 
-def _with_extras(title: Sentence, sought: Sought) -> Place | None:
+def _with_extras(title: Sentence, target: TargetPart) -> Place | None:
     if (
-        sought.is_assembly
-        or sought.is_set
-        or not (is_sold("bare", sought.nouns) or is_sold("either_way", sought.nouns))
+        target.is_assembly
+        or target.is_set
+        or not (is_sold("bare", target.nouns) or is_sold("either_way", target.nouns))
     ):
         return None
-    return ("title", words) if (words := words_matching(ASSEMBLY, title)) else _added_part(title, sought, _WITH)
+    return ("title", words) if (words := words_matching(ASSEMBLY, title)) else _added_part(title, target, _WITH)
 
 
-def _added_part(title: Sentence, sought: Sought, joins: frozenset[str]) -> Place | None:
+def _added_part(title: Sentence, target: TargetPart, joins: frozenset[str]) -> Place | None:
     """As in "диски и колодки" and "цепь с натяжителем", but not in "ремень генератора и насоса"."""
     parts = parts_in(title)
-    if len(parts) < 2 or sought.is_assembly or (sought.is_set and not is_sold("in_sets", sought.nouns)):
+    if len(parts) < 2 or target.is_assembly or (target.is_set and not is_sold("in_sets", target.nouns)):
         return None
     for added in parts[1:2] if joins is _AND else parts[1:]:
         is_joined = title.keys[added.place - 1] in joins or "+" in title.gap(added.place)
@@ -282,13 +282,13 @@ def _added_part(title: Sentence, sought: Sought, joins: frozenset[str]) -> Place
     return None
 
 
-def _pack(reading: Reading, sought: Sought) -> Place | None:
-    found = _sign_of_a_pack(reading, sought)
+def _pack(reading: Reading, target: TargetPart) -> Place | None:
+    found = _sign_of_a_pack(reading, target)
     return found if found and not _is_priced_by_the_piece(reading) else None
 
 
-def _sign_of_a_pack(reading: Reading, sought: Sought) -> Place | None:
-    price, usual = reading.offer.price, sought.usual_price
+def _sign_of_a_pack(reading: Reading, target: TargetPart) -> Place | None:
+    price, usual = reading.offer.price, target.usual_price
     costs_as_one = price and usual and price < usual * _DEAREST_SINGLE
     if words_matching(_SEVERAL, reading.title) or (names_several(reading.title) and not costs_as_one):
         return "title", reading.offer.title

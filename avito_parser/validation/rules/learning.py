@@ -12,7 +12,7 @@ from avito_parser.common.part_numbers import latinize
 from avito_parser.validation.rules.context import says_original
 from avito_parser.validation.rules.numbers import Number, number_of, shows_number
 from avito_parser.validation.rules.reading import Lists, Ownership, Reading
-from avito_parser.validation.rules.sought import Brand, Sought, Wanted
+from avito_parser.validation.rules.target import Brand, TargetPart, Wanted
 from avito_parser.validation.rules.text import Sentence, cues, sentence_of
 from avito_parser.validation.rules.things import (
     OPPOSITES,
@@ -63,9 +63,9 @@ def worth_reading(wanted: Wanted, offers: Sequence[Offer], lists: Lists) -> list
     return [Reading(offer, number, lists) for offer in showing[:_MOST_LISTINGS_READ]]
 
 
-def learn_part(wanted: Wanted, readings: Sequence[Reading], offers: Sequence[Offer], lists: Lists) -> Sought:
+def learn_part(wanted: Wanted, readings: Sequence[Reading], offers: Sequence[Offer], lists: Lists) -> TargetPart:
     crosses = wanted.cross_numbers
-    sought = Sought(
+    target = TargetPart(
         number_of(wanted.number, wanted.same_numbers),
         wanted.market,
         number_of(crosses[0], crosses[1:]) if crosses else None,
@@ -73,19 +73,19 @@ def learn_part(wanted: Wanted, readings: Sequence[Reading], offers: Sequence[Off
     owners = [each for each in readings if each.ownership > Ownership.QUOTED]
     # An analog's row names its own maker, and not the number's.
     brand = "" if wanted.market is Market.ANALOG else wanted.brand
-    sought = _with_maker(sought, brand, readings, lists)
+    target = _with_maker(target, brand, readings, lists)
     stated = [each for each in owners if each.states_the_number]
     # Another maker's kit may carry the number of a piece inside it.
-    witnesses = [each for each in stated or owners if not _is_a_rivals_kit(each, sought)]
+    witnesses = [each for each in stated or owners if not _is_a_rivals_kit(each, target)]
     titles = [each.title for each in witnesses]
     catalogued = [each.title for each in witnesses if each.labelled_maker]
     name = Sentence(wanted.name)
-    sought = _with_sides(_with_kind(sought, name, titles), name, witnesses)
-    is_sure = len(titles) >= _WITNESSES or bool(catalogued or _given_noun(name, sought))
-    sought = _with_packing(replace(sought, is_kind_sure=is_sure), name, titles, catalogued)
-    if not _given_noun(name, sought) and _is_a_repair_kit(titles, offers):
-        return replace(sought, is_set=True, is_single=False)
-    return sought
+    target = _with_sides(_with_kind(target, name, titles), name, witnesses)
+    is_sure = len(titles) >= _WITNESSES or bool(catalogued or _given_noun(name, target))
+    target = _with_packing(replace(target, is_kind_sure=is_sure), name, titles, catalogued)
+    if not _given_noun(name, target) and _is_a_repair_kit(titles, offers):
+        return replace(target, is_set=True, is_single=False)
+    return target
 
 
 def _is_a_repair_kit(titles: Sequence[Sentence], offers: Sequence[Offer]) -> bool:
@@ -96,24 +96,24 @@ def _is_a_repair_kit(titles: Sequence[Sentence], offers: Sequence[Offer]) -> boo
     return kits >= _WITNESSES or 2 * sum(names_a_repair_kit(sentence_of(each.title)) for each in offers) >= len(offers)
 
 
-def _with_maker(sought: Sought, given: str, readings: Sequence[Reading], lists: Lists) -> Sought:
+def _with_maker(target: TargetPart, given: str, readings: Sequence[Reading], lists: Lists) -> TargetPart:
     for found in lists.brands.find(sentence_of(given)):
         brand = found.meaning
-        sought = replace(sought, possible_makers=(given, *brand.with_kin), is_maker_sure=True)
+        target = replace(target, possible_makers=(given, *brand.with_kin), is_maker_sure=True)
         if brand.kind == CAR_MAKER:
-            return replace(sought, makes=brand.with_kin)
-        return replace(sought, parts_maker=brand.name)
+            return replace(target, makes=brand.with_kin)
+        return replace(target, parts_maker=brand.name)
     owners = [each for each in readings if each.ownership > Ownership.QUOTED]
     if _is_named_by_any(given, owners):
-        return replace(sought, parts_maker=given, possible_makers=(given,), is_maker_sure=True)
-    is_a_car_makers = sought.market is Market.ANALOG or _looks_like_a_car_makers(sought.number, readings)
-    sought = _with_voted_maker(sought, owners, is_a_car_makers)
+        return replace(target, parts_maker=given, possible_makers=(given,), is_maker_sure=True)
+    is_a_car_makers = target.market is Market.ANALOG or _looks_like_a_car_makers(target.number, readings)
+    target = _with_voted_maker(target, owners, is_a_car_makers)
     if given:
-        return replace(sought, possible_makers=(given, sought.parts_maker), is_maker_sure=True)
-    return sought
+        return replace(target, possible_makers=(given, target.parts_maker), is_maker_sure=True)
+    return target
 
 
-def _with_voted_maker(sought: Sought, owners: Sequence[Reading], is_a_car_makers: bool) -> Sought:
+def _with_voted_maker(target: TargetPart, owners: Sequence[Reading], is_a_car_makers: bool) -> TargetPart:
     ballots = [votes for reading in owners if (votes := dict(_votes(reading)))]
     cars: Counter[Brand] = Counter()
     makers: Counter[str] = Counter()
@@ -124,20 +124,20 @@ def _with_voted_maker(sought: Sought, owners: Sequence[Reading], is_a_car_makers
             makers[brand.name] += weight
     if not is_a_car_makers:
         makers.update(
-            {name: _CATALOGUED for name, form in _SUPPLIERS_FORMATS.items() if form.fullmatch(sought.number.key)}
+            {name: _CATALOGUED for name, form in _SUPPLIERS_FORMATS.items() if form.fullmatch(target.number.key)}
         )
     most = max(makers.values(), default=0)
     if is_a_car_makers:
         is_unopposed = len(makers) == 1 and most >= max(_AGAINST_A_FORMAT, 3 * cars.total())
-        has_won = is_unopposed and sought.market is not Market.ANALOG
+        has_won = is_unopposed and target.market is not Market.ANALOG
     else:
         has_won = most >= max(cars.total(), makers.total() / 2, _NAMED)
-    sought = replace(
-        sought,
+    target = replace(
+        target,
         possible_makers=tuple(sorted(makers)) if has_won or not is_a_car_makers else (),
         is_maker_sure=is_a_car_makers or len(makers) <= 1 < len(ballots),
     )
-    return replace(sought, parts_maker=leader(makers)) if has_won else replace(sought, makes=_agreed_makes(cars))
+    return replace(target, parts_maker=leader(makers)) if has_won else replace(target, makes=_agreed_makes(cars))
 
 
 def _votes(reading: Reading) -> Iterator[tuple[Brand, int]]:
@@ -195,27 +195,27 @@ def leader(votes: Counter[str]) -> str:
     return min(votes, key=lambda name: (-votes[name], name))
 
 
-def _with_sides(sought: Sought, name: Sentence, witnesses: Sequence[Reading]) -> Sought:
+def _with_sides(target: TargetPart, name: Sentence, witnesses: Sequence[Reading]) -> TargetPart:
     """A title with two numbers is no witness: it may be the other side's, citing this one."""
     given = set(sides_in(name))
     votes = Counter(side for each in witnesses if not each.other_codes for side in sides_in(each.title))
     likely = {side for side in votes if votes[side] > votes[OPPOSITES[side]] and OPPOSITES[side] not in given}
     sure = given | {side for side in likely if votes[side] >= _WITNESSES * max(votes[OPPOSITES[side]], 1)}
-    return replace(sought, sides=frozenset(sure), likely_sides=frozenset(likely - sure))
+    return replace(target, sides=frozenset(sure), likely_sides=frozenset(likely - sure))
 
 
-def _is_a_rivals_kit(reading: Reading, sought: Sought) -> bool:
+def _is_a_rivals_kit(reading: Reading, target: TargetPart) -> bool:
     named = [reading.labelled_maker, *(found.meaning for found in reading.brands_in(reading.title))]
-    rivals = [brand for brand in named if brand and brand.kind != CAR_MAKER and not sought.is_made_by(brand)]
+    rivals = [brand for brand in named if brand and brand.kind != CAR_MAKER and not target.is_made_by(brand)]
     return bool(rivals) and names_a_set(reading.title)
 
 
-def _given_noun(name: Sentence, sought: Sought) -> str | None:
+def _given_noun(name: Sentence, target: TargetPart) -> str | None:
     thing = thing_in(name)
-    return thing.noun if thing and thing.noun in sought.nouns else None
+    return thing.noun if thing and thing.noun in target.nouns else None
 
 
-def _with_kind(sought: Sought, name: Sentence, titles: Sequence[Sentence]) -> Sought:
+def _with_kind(target: TargetPart, name: Sentence, titles: Sequence[Sentence]) -> TargetPart:
     things = [(title, thing) for title in titles if (thing := thing_in(title))]
     votes = Counter(thing.noun for _title, thing in things)
     support = Counter({noun: sum(votes[other] for other in votes if are_alike(noun, [other])) for noun in votes})
@@ -225,28 +225,30 @@ def _with_kind(sought: Sought, name: Sentence, titles: Sequence[Sentence]) -> So
     if given and (given in parts_in(name) or given.noun in votes):
         nouns = {given.noun, *(noun for noun in nouns if 2 * support[noun] > len(things) >= _WITNESSES <= votes[noun])}
         if " " in (kind := describe(name, given)):
-            return replace(sought, kind=kind, nouns=tuple(sorted(nouns)))
+            return replace(target, kind=kind, nouns=tuple(sorted(nouns)))
         things = [*((title, thing) for title, thing in things if are_alike(thing.noun, [given.noun])), (name, given)]
     kinds = Counter(describe(title, thing) for title, thing in things if thing.noun in nouns)
     kinds.update({kind: 2 * count for kind, count in kinds.items() if " " in kind})
-    return replace(sought, kind=leader(kinds) if kinds else "", nouns=tuple(sorted(nouns)))
+    return replace(target, kind=leader(kinds) if kinds else "", nouns=tuple(sorted(nouns)))
 
 
-def _with_packing(sought: Sought, name: Sentence, titles: Sequence[Sentence], catalogued: Sequence[Sentence]) -> Sought:
+def _with_packing(
+    target: TargetPart, name: Sentence, titles: Sequence[Sentence], catalogued: Sequence[Sentence]
+) -> TargetPart:
     is_assembly = names_an_assembly(name) or 2 * sum(map(names_an_assembly, titles)) >= max(len(titles), _WITNESSES)
-    sought = replace(sought, is_assembly=is_assembly or any(map(names_an_assembly, catalogued)))
-    given = _given_noun(name, sought)
-    nouns = [given] if given else sought.nouns
+    target = replace(target, is_assembly=is_assembly or any(map(names_an_assembly, catalogued)))
+    given = _given_noun(name, target)
+    nouns = [given] if given else target.nouns
     if names_a_set(name) or _are_mostly_sets(catalogued) or (nouns and all(map(_comes_as_a_set, nouns))):
-        return replace(sought, is_set=True)
+        return replace(target, is_set=True)
     if given:
-        return replace(sought, is_set=names_several(name), is_single=not names_several(name))
+        return replace(target, is_set=names_several(name), is_single=not names_several(name))
     if len(titles) >= _WITNESSES and _are_mostly_sets(titles):
-        return replace(sought, is_set=True)
+        return replace(target, is_set=True)
     singles = sum(map(_names_one_piece, titles))
     # Where even the catalogues disagree, a kit is only doubted.
     is_disputed = any(map(names_a_set, catalogued))
-    return replace(sought, is_single=bool(sought.nouns) and 2 * singles >= len(titles) and not is_disputed)
+    return replace(target, is_single=bool(target.nouns) and 2 * singles >= len(titles) and not is_disputed)
 
 
 def _comes_as_a_set(noun: str) -> bool:

@@ -9,7 +9,6 @@ from avito_parser.validation.rules.context import is_a_service, is_about_the_ran
 from avito_parser.validation.rules.numbers import Number
 from avito_parser.validation.rules.phrases import Match, PhraseBook
 from avito_parser.validation.rules.reading import Ownership, Reading
-from avito_parser.validation.rules.sought import Brand, Sought
 from avito_parser.validation.rules.stop_words import (
     cued,
     donor,
@@ -18,6 +17,7 @@ from avito_parser.validation.rules.stop_words import (
     used_condition,
     used_words,
 )
+from avito_parser.validation.rules.target import Brand, TargetPart
 from avito_parser.validation.rules.text import Sentence, cues, folded, sentence_of, sentences
 from avito_parser.validation.rules.values import Offer, Place
 
@@ -46,33 +46,33 @@ _RUSSIAN_NAME = re.compile(r"\w*[бгджзийлпфцчшщъыьэюя]\w*")
 _NOUN, _LABEL = folded("оригинал original genuine"), folded("артикул арт код oem oe parts")
 
 
-def filed_as_analog(reading: Reading, sought: Sought) -> Iterator[Place]:
+def filed_as_analog(reading: Reading, target: TargetPart) -> Iterator[Place]:
     """A parts maker's own product is rightly filed so."""
-    if reading.is_filed_as_analog and not sought.parts_maker:
+    if reading.is_filed_as_analog and not target.parts_maker:
         yield "part type", reading.offer.part_type
 
 
-def filed_as_original(reading: Reading, _sought: Sought) -> Iterator[Place]:
+def filed_as_original(reading: Reading, _target: TargetPart) -> Iterator[Place]:
     if reading.is_filed_as_original:
         yield "part type", reading.offer.part_type
 
 
-def other_brand(reading: Reading, sought: Sought) -> Iterator[Place]:
+def other_brand(reading: Reading, target: TargetPart) -> Iterator[Place]:
     if not reading.number.key:
         return
     named = _named_brands(reading.lists.brands, reading.offer, reading.title_sentences, reading.description)
     makers = [(field, sentence, found) for field, sentence, found in named if found.meaning.kind != CAR_MAKER]
-    own = [(sentence, found) for _field, sentence, found in makers if found.meaning.name in sought.possible_makers]
+    own = [(sentence, found) for _field, sentence, found in makers if found.meaning.name in target.possible_makers]
     # A listing that names the part's own maker may name its rivals too.
     if not all(_is_replaced(sentence, found) for sentence, found in own):
         return
     for field, sentence, found in makers:
         has_own_code = _has_own_code(sentence, found, reading.number)
-        is_rival = (sought.is_maker_sure or has_own_code) and found.meaning.name not in sought.possible_makers
-        if is_rival and not (found.meaning.kind == SUPPLIER and _may_supply(reading, sought, field, has_own_code)):
+        is_rival = (target.is_maker_sure or has_own_code) and found.meaning.name not in target.possible_makers
+        if is_rival and not (found.meaning.kind == SUPPLIER and _may_supply(reading, target, field, has_own_code)):
             yield field, sentence.quote(found.start, found.end)
-    if sought.is_maker_sure:
-        yield from _unlisted_brands(reading, sought)
+    if target.is_maker_sure:
+        yield from _unlisted_brands(reading, target)
 
 
 def _is_replaced(sentence: Sentence, found: Match[Brand]) -> bool:
@@ -80,9 +80,9 @@ def _is_replaced(sentence: Sentence, found: Match[Brand]) -> bool:
     return not _REPLACES.isdisjoint(sentence.clause_before(found.start)[-1:])
 
 
-def _may_supply(reading: Reading, sought: Sought, field: str, has_own_code: bool) -> bool:
+def _may_supply(reading: Reading, target: TargetPart, field: str, has_own_code: bool) -> bool:
     """ "Форсунка Bosch, оригинал Mercedes" may be the original, from the firm that makes it. So may one off a car."""
-    if any(any(find(reading, sought)) for find in (used_condition, used_words, donor)):
+    if any(any(find(reading, target)) for find in (used_condition, used_words, donor)):
         return True
     if has_own_code and field == "title" and not all(map(reading.number.is_akin, reading.other_codes)):
         return False
@@ -91,11 +91,11 @@ def _may_supply(reading: Reading, sought: Sought, field: str, has_own_code: bool
     return is_in_passing or any(map(says_original, opening)) or reading.number.is_shown(reading.offer.title)
 
 
-def _unlisted_brands(reading: Reading, sought: Sought) -> Iterator[Place]:
+def _unlisted_brands(reading: Reading, target: TargetPart) -> Iterator[Place]:
     """No list holds every brand, but a Latin word that is labelled as the maker is one."""
     for sentence in reading.description:
         if labelled := _MAKER_LABEL.search(sentence.text):
-            own = _NOT_BRANDS.union(*(sentence_of(name).keys for name in sought.possible_makers))
+            own = _NOT_BRANDS.union(*(sentence_of(name).keys for name in target.possible_makers))
             is_own = own.intersection(sentence_of(labelled[1]).keys)
             # A snippet may be cut in the middle of the name.
             is_whole = sentence is not reading.description[-1] or labelled.end() < len(sentence.text)
@@ -148,81 +148,81 @@ def _has_own_code(sentence: Sentence, found: Match[Brand], number: Number) -> bo
     return not number.is_shown(sentence.text) and any(len(code) >= 5 and re.search(r"\d{3}", code) for code in codes)
 
 
-def maybe_copy(reading: Reading, sought: Sought) -> Iterator[Place]:
+def maybe_copy(reading: Reading, target: TargetPart) -> Iterator[Place]:
     if reading.is_filed_as_original:
-        yield from _against_the_type(reading, sought)
+        yield from _against_the_type(reading, target)
         return
-    yield from spared_words_of_a_copy(reading, sought)
+    yield from spared_words_of_a_copy(reading, target)
     labelled = reading.labelled_maker
     for field, maker in (("brand field", reading.maker_in_field), ("description", labelled)):
         # A parts maker's product is often filed under the car that it fits.
-        if maker and not sought.is_made_by(maker) and not (sought.parts_maker and maker.kind == CAR_MAKER):
+        if maker and not target.is_made_by(maker) and not (target.parts_maker and maker.kind == CAR_MAKER):
             yield field, maker.name
-    yield from _rivals(reading, sought)
-    if not (labelled or sought.parts_maker):
+    yield from _rivals(reading, target)
+    if not (labelled or target.parts_maker):
         # BMW's sellers add the number's last seven digits.
         codes = (code for code in reading.other_codes if not reading.number.key.endswith(code))
         yield from (("title", code) for code in codes if not reading.number.has_format_of(code))
         yield from cued(reading, _COPY)
 
 
-def _against_the_type(reading: Reading, sought: Sought) -> Iterator[Place]:
+def _against_the_type(reading: Reading, target: TargetPart) -> Iterator[Place]:
     """ "Оригинал" beside the name of a firm that supplies no car maker may mean that firm's own."""
-    yield from (place for place in not_original(reading, sought) if place[0] == "title")
+    yield from (place for place in not_original(reading, target) if place[0] == "title")
     for field, sentence in (("title", reading.title), ("brand field", sentence_of(reading.offer.brand))):
         for found in reading.brands_in(sentence):
             is_no_supplier = found.meaning.kind == AFTERMARKET or (
-                sought.parts_maker and found.meaning.kind == SUPPLIER
+                target.parts_maker and found.meaning.kind == SUPPLIER
             )
-            if is_no_supplier and not sought.is_made_by(found.meaning):
+            if is_no_supplier and not target.is_made_by(found.meaning):
                 yield field, found.meaning.name
 
 
-def _rivals(reading: Reading, sought: Sought) -> Iterator[Place]:
-    if sought.parts_maker and _owner_in(reading, reading.title, sought):
+def _rivals(reading: Reading, target: TargetPart) -> Iterator[Place]:
+    if target.parts_maker and _owner_in(reading, reading.title, target):
         return
     for field, sentence in reading.on_the_item[: 1 if reading.labelled_maker else None]:
         if field != "title" and _OTHERS.intersection(sentence.keys[:4]):
             return
         for found in reading.brands_in(sentence):
-            is_rival = not sought.is_made_by(found.meaning) or _is_replaced(sentence, found)
+            is_rival = not target.is_made_by(found.meaning) or _is_replaced(sentence, found)
             if found.meaning.kind != CAR_MAKER and is_rival and not is_about_the_range(sentence, found.start):
                 yield field, sentence.quote(found.start, found.end)
 
 
-def owner_as_maker(reading: Reading, sought: Sought) -> Iterator[Place]:
+def owner_as_maker(reading: Reading, target: TargetPart) -> Iterator[Place]:
     """The label "Бренд: Toyota", or the parts maker's name: a seller of copies could not say it without lying."""
     if reading.ownership <= Ownership.QUOTED:
         return
-    if reading.labelled_maker and sought.is_made_by(reading.labelled_maker):
+    if reading.labelled_maker and target.is_made_by(reading.labelled_maker):
         yield "description", reading.labelled_maker.name
-    for field, sentence in _about_the_item(reading) if sought.parts_maker else ():
-        yield from ((field, sentence.quote(found.start, found.end)) for found in _owner_in(reading, sentence, sought))
+    for field, sentence in _about_the_item(reading) if target.parts_maker else ():
+        yield from ((field, sentence.quote(found.start, found.end)) for found in _owner_in(reading, sentence, target))
 
 
-def called_original(reading: Reading, _sought: Sought) -> Iterator[Place]:
+def called_original(reading: Reading, _target: TargetPart) -> Iterator[Place]:
     for field, sentence in _about_the_item(reading):
         for index in sentence.places_of(_ORIGINAL):
             if _is_a_claim(sentence, index):
                 yield field, sentence.quote(index, index + 1)
 
 
-def make_as_maker(reading: Reading, sought: Sought) -> Iterator[Place]:
+def make_as_maker(reading: Reading, target: TargetPart) -> Iterator[Place]:
     """The make in the site's field or beside the number. Copies are listed so too, so the price must bear it out."""
-    price, usual = reading.offer.price, sought.usual_price or sought.going_price
+    price, usual = reading.offer.price, target.usual_price or target.going_price
     if reading.ownership <= Ownership.QUOTED or (price and usual and price < usual * _AS_MAKER):
         return
-    if reading.maker_in_field and sought.is_made_by(reading.maker_in_field):
+    if reading.maker_in_field and target.is_made_by(reading.maker_in_field):
         yield "brand field", reading.offer.brand
-    for found in _owner_in(reading, reading.title, sought):
+    for found in _owner_in(reading, reading.title, target):
         if _is_on_the_number(reading, found):
             yield "title", reading.title.quote(found.start, found.end)
 
 
-def usual_price(reading: Reading, sought: Sought) -> Iterator[Place]:
-    price, usual = reading.offer.price, sought.usual_price
+def usual_price(reading: Reading, target: TargetPart) -> Iterator[Place]:
+    price, usual = reading.offer.price, target.usual_price
     if price and usual and price >= usual * _MERELY_NAMED and reading.states_the_number:
-        for found in _owner_in(reading, reading.title, sought):
+        for found in _owner_in(reading, reading.title, target):
             yield "title", reading.title.quote(found.start, found.end)
 
 
@@ -250,9 +250,9 @@ def _has_an_alternative(sentence: Sentence, index: int) -> bool:
     return any(not is_denied(sentence, each, each + 1) and not is_a_service(sentence, each) for each in offered)
 
 
-def _owner_in(reading: Reading, sentence: Sentence, sought: Sought) -> list[Match[Brand]]:
+def _owner_in(reading: Reading, sentence: Sentence, target: TargetPart) -> list[Match[Brand]]:
     """Where the owner is named, other than as what the part fits or replaces."""
-    named = [found for found in reading.brands_in(sentence, sought.parts_maker) if sought.is_made_by(found.meaning)]
+    named = [found for found in reading.brands_in(sentence, target.parts_maker) if target.is_made_by(found.meaning)]
     if named and (_FITS.intersection(sentence.keys[: named[0].start][-2:]) or _is_replaced(sentence, named[0])):
         return []
     return named

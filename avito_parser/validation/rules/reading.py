@@ -10,7 +10,7 @@ from avito_parser.common.brands import AFTERMARKET, CAR_MAKER
 from avito_parser.validation.rules.context import before_shop_talk, is_denied, says_new
 from avito_parser.validation.rules.numbers import Number, stated_numbers
 from avito_parser.validation.rules.phrases import Match, PhraseBook
-from avito_parser.validation.rules.sought import Brand
+from avito_parser.validation.rules.target import Brand
 from avito_parser.validation.rules.text import Sentence, cues, folded, sentence_of, sentences, unglued
 from avito_parser.validation.rules.values import Offer, Place
 

@@ -13,7 +13,7 @@ from avito_parser.validation.rules.phrases import PhraseBook
 from avito_parser.validation.rules.prices import seller_of
 from avito_parser.validation.rules.reading import Lists, Reading, seller_key
 from avito_parser.validation.rules.signals import signals_of, verdict
-from avito_parser.validation.rules.sought import Brand, Sought, Wanted
+from avito_parser.validation.rules.target import Brand, TargetPart, Wanted
 from avito_parser.validation.rules.text import lists_in
 from avito_parser.validation.rules.values import Judgement, Offer
 
@@ -59,40 +59,40 @@ class Rulebook:
             spellings += [(spelling, Brand(name, kind, kin)) for spelling in names.split("/")]
         return PhraseBook(spellings, inflect=False)
 
-    def learn(self, wanted: Wanted, offers: Sequence[Offer]) -> Sought:
+    def learn(self, wanted: Wanted, offers: Sequence[Offer]) -> TargetPart:
         """What the number means, from the upload's brand and name, if any, and from the search's listings."""
         return self._remembered_learning(wanted, tuple(offers))
 
     # An article is judged after its search, after each round of cards and once more as of now.
     @cached_property
-    def _remembered_learning(self) -> Callable[[Wanted, tuple[Offer, ...]], Sought]:
+    def _remembered_learning(self) -> Callable[[Wanted, tuple[Offer, ...]], TargetPart]:
         return lru_cache(_SEARCHES_REMEMBERED)(self._learn)
 
     @cached_property
-    def _remembered_assessment(self) -> Callable[[Offer, Sought], Judgement]:
+    def _remembered_assessment(self) -> Callable[[Offer, TargetPart], Judgement]:
         return lru_cache(_LISTINGS_REMEMBERED)(self._assess)
 
     @cached_property
     def _lists(self) -> Lists:
         return Lists(self.word_book, self.brand_book, self.blocked_sellers, self.trusted_sellers, self.least_reviews)
 
-    def _learn(self, wanted: Wanted, offers: Sequence[Offer]) -> Sought:
+    def _learn(self, wanted: Wanted, offers: Sequence[Offer]) -> TargetPart:
         readings = worth_reading(wanted, offers, self._lists)
-        sought = learn_part(wanted, readings, offers, self._lists)
+        target = learn_part(wanted, readings, offers, self._lists)
         priced = (each for each in readings if each.offer.price and each.ownership)
-        judged = [(each.offer, verdict(signals_of(each, sought), Market.NEW)) for each in priced]
+        judged = [(each.offer, verdict(signals_of(each, target), Market.NEW)) for each in priced]
         return replace(
-            sought,
+            target,
             usual_price=_median_price(offer for offer, said in judged if _is_plainly_original(said)),
             going_price=_median_price(offer for offer, said in judged if said.passed),
         )
 
-    def assess(self, offer: Offer, sought: Sought) -> Judgement:
+    def assess(self, offer: Offer, target: TargetPart) -> Judgement:
         """Rejected, unconfirmed or confirmed in the part's own market, with the market that the listing is in."""
-        return self._remembered_assessment(offer, sought)
+        return self._remembered_assessment(offer, target)
 
-    def _assess(self, offer: Offer, sought: Sought) -> Judgement:
-        return verdict(signals_of(Reading(offer, sought.number, self._lists), sought), sought.market)
+    def _assess(self, offer: Offer, target: TargetPart) -> Judgement:
+        return verdict(signals_of(Reading(offer, target.number, self._lists), target), target.market)
 
     def is_own(self, *names: str) -> bool:
         """Whether any of a seller's names or profile ids is the dealer's."""

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from avito_parser.common.markets import Market
 from avito_parser.validation.rules import identity, origin, stop_words
 from avito_parser.validation.rules.reading import Reading
-from avito_parser.validation.rules.sought import Sought
+from avito_parser.validation.rules.target import TargetPart
 from avito_parser.validation.rules.values import Judgement, Place, Signal
 
 _LONGEST_QUOTE = 200
@@ -34,7 +34,7 @@ class Says(Enum):
 
 class Rule(NamedTuple):
     name: str
-    find: Callable[[Reading, Sought], Iterator[Place]]
+    find: Callable[[Reading, TargetPart], Iterator[Place]]
     says: Says
     markets: tuple[Market, ...]
     # The key that a verdict gives for it, where that is not its name.
@@ -99,11 +99,11 @@ _REASONS = {
 }
 
 
-def signals_of(reading: Reading, sought: Sought) -> tuple[Signal, ...]:
+def signals_of(reading: Reading, target: TargetPart) -> tuple[Signal, ...]:
     """Every rule that fires, with the first words that make it."""
     signals = []
     for rule in RULES:
-        if place := next(rule.find(reading, sought), None):
+        if place := next(rule.find(reading, target), None):
             field, words = place
             signals.append(Signal(rule.name, field, words[:_LONGEST_QUOTE]))
     return tuple(signals)

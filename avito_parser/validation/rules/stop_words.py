@@ -17,7 +17,7 @@ from avito_parser.validation.rules.context import (
 )
 from avito_parser.validation.rules.phrases import Match, is_plural_noun
 from avito_parser.validation.rules.reading import Reading
-from avito_parser.validation.rules.sought import Sought
+from avito_parser.validation.rules.target import TargetPart
 from avito_parser.validation.rules.text import Sentence, cues, fold, folded, sentences
 from avito_parser.validation.rules.things import words_matching
 from avito_parser.validation.rules.values import Place
@@ -44,30 +44,30 @@ _TO_ORDER = re.compile(r"\b(?:под|на) заказ\b|\bпредзаказ")
 _IN_STOCK = re.compile(r"(?<!нет )\bв наличии", re.IGNORECASE)
 
 
-def used_condition(reading: Reading, _sought: Sought) -> Iterator[Place]:
+def used_condition(reading: Reading, _target: TargetPart) -> Iterator[Place]:
     if says_second_hand(reading.condition) or any(_stop_words(reading, "card", [reading.condition], is_new=False)):
         yield "card", reading.offer.condition
 
 
-def used_words(reading: Reading, _sought: Sought) -> Iterator[Place]:
+def used_words(reading: Reading, _target: TargetPart) -> Iterator[Place]:
     return (place for kind, place in _all_stop_words(reading) if kind == USED)
 
 
-def wear(reading: Reading, _sought: Sought) -> Iterator[Place]:
+def wear(reading: Reading, _target: TargetPart) -> Iterator[Place]:
     return (place for kind, place in _all_stop_words(reading) if kind == HINT)
 
 
-def not_original(reading: Reading, sought: Sought) -> Iterator[Place]:
+def not_original(reading: Reading, target: TargetPart) -> Iterator[Place]:
     """ "Аналог" says that a part is not the car maker's, and nothing against Febi's own. "Копия" does."""
     places = (place for kind, place in _all_stop_words(reading) if kind == NOT_ORIGINAL)
-    return (place for place in places if _is_against_the_maker(place, sought))
+    return (place for place in places if _is_against_the_maker(place, target))
 
 
-def _is_against_the_maker(place: Place, sought: Sought) -> bool:
-    return not sought.parts_maker or any(fold(word).startswith(_FAKE) for word in place[1].split())
+def _is_against_the_maker(place: Place, target: TargetPart) -> bool:
+    return not target.parts_maker or any(fold(word).startswith(_FAKE) for word in place[1].split())
 
 
-def donor(reading: Reading, _sought: Sought) -> Iterator[Place]:
+def donor(reading: Reading, _target: TargetPart) -> Iterator[Place]:
     """A new part is for a car and fits a span of years. One that is off a car, or has one car's year, is used."""
     if reading.mentions_new:
         return
@@ -80,13 +80,13 @@ def donor(reading: Reading, _sought: Sought) -> Iterator[Place]:
         yield from (("description", line) for line in lines if _ONE_YEAR.fullmatch(line))
 
 
-def called_new(reading: Reading, _sought: Sought) -> Iterator[Place]:
+def called_new(reading: Reading, _target: TargetPart) -> Iterator[Place]:
     for field, sentence in [("card", reading.condition), *reading.on_the_item]:
         if says_new(sentence):
             yield field, sentence.text.strip()
 
 
-def maybe_used(reading: Reading, _sought: Sought) -> Iterator[Place]:
+def maybe_used(reading: Reading, _target: TargetPart) -> Iterator[Place]:
     offer = reading.offer
     if is_filed_as_new(offer.description):
         yield from (place for _kind, place in _in_sellers_name(reading))
@@ -104,28 +104,28 @@ def maybe_used(reading: Reading, _sought: Sought) -> Iterator[Place]:
     yield from ((field, each.text.strip()) for field, each in reading.on_the_item if _DONOR_FORM.match(each.text))
 
 
-def spared_words_of_a_copy(reading: Reading, sought: Sought) -> Iterator[Place]:
+def spared_words_of_a_copy(reading: Reading, target: TargetPart) -> Iterator[Place]:
     places = (place for kind, place in _spared_stop_words(reading) if kind == NOT_ORIGINAL)
-    return (place for place in places if not reading.is_called_new and _is_against_the_maker(place, sought))
+    return (place for place in places if not reading.is_called_new and _is_against_the_maker(place, target))
 
 
-def maybe_broken(reading: Reading, _sought: Sought) -> Iterator[Place]:
+def maybe_broken(reading: Reading, _target: TargetPart) -> Iterator[Place]:
     return ((field, words) for field, each in reading.on_the_item[:3] if (words := words_matching(_BROKEN, each)))
 
 
-def unsure_price(reading: Reading, _sought: Sought) -> Iterator[Place]:
+def unsure_price(reading: Reading, _target: TargetPart) -> Iterator[Place]:
     if reading.offer.price_is_from:
         yield "", ""
     if found := _ANY_MODEL.search(reading.offer.title):
         yield "title", found[0]
 
 
-def reserved(reading: Reading, _sought: Sought) -> Iterator[Place]:
+def reserved(reading: Reading, _target: TargetPart) -> Iterator[Place]:
     if reading.offer.is_reserved:
         yield "", ""
 
 
-def to_order(reading: Reading, _sought: Sought) -> Iterator[Place]:
+def to_order(reading: Reading, _target: TargetPart) -> Iterator[Place]:
     """The site's field decides. Without it the text does, unless it says "в наличии" too."""
     offer = reading.offer
     if "заказ" in offer.availability.lower():
@@ -139,12 +139,12 @@ def to_order(reading: Reading, _sought: Sought) -> Iterator[Place]:
             yield field, words
 
 
-def blocked_seller(reading: Reading, _sought: Sought) -> Iterator[Place]:
+def blocked_seller(reading: Reading, _target: TargetPart) -> Iterator[Place]:
     if reading.seller_keys & reading.lists.blocked_sellers:
         yield "seller", reading.offer.seller or reading.offer.seller_id
 
 
-def few_reviews(reading: Reading, _sought: Sought) -> Iterator[Place]:
+def few_reviews(reading: Reading, _target: TargetPart) -> Iterator[Place]:
     reviews, least = reading.offer.seller_reviews or 0, reading.lists.least_reviews
     if reviews < least and not reading.seller_keys & reading.lists.trusted_sellers:
         yield "seller", f"{reviews} < {least}"

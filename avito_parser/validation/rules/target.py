@@ -35,7 +35,7 @@ class Wanted:
 
 
 @dataclass(frozen=True)
-class Sought:
+class TargetPart:
     """What the rules take the part to be, from what is wanted and from the search's listings."""
 
     number: Number
