@@ -98,7 +98,8 @@ def measure_pages() -> bool:
 def measure_export(kind: str) -> bool:
     with tempfile.TemporaryDirectory() as folder:
         output, started = Path(folder, "export"), time.perf_counter()
-        command = [sys.executable, "-m", "avito_parser", "export", f"--format={kind}", f"--output={output}"]
+        command = [sys.executable, "-m", "avito_parser", "export", "--list=large"]
+        command += [f"--format={kind}", f"--output={output}"]
         _, status, usage = os.wait4(os.posix_spawn(sys.executable, command, os.environ), 0)
         assert status == 0, f"the {kind} export failed"
         seconds, megabytes = time.perf_counter() - started, usage.ru_maxrss / 1024

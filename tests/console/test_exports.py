@@ -117,6 +117,16 @@ def test_a_batch_of_ids_keeps_to_the_limits_of_a_sheet(market, export, monkeypat
     assert sum(bool(cell.hyperlink) for row in openpyxl.load_workbook(path)["Listings"] for cell in row) == 1
 
 
+def test_a_workbooks_later_links_are_plain_addresses(market, export, monkeypatch):
+    monkeypatch.setattr(writing, "WORKBOOK_LINKS", 4)
+    market.stock("0986452041", good=3, used=3)
+    measure(market, "0986452041")
+    cells = [cell for sheet in openpyxl.load_workbook(export("xlsx")) for row in sheet for cell in row]
+    addresses = [cell for cell in cells if str(cell.value).startswith("https://www.avito.ru/")]
+    assert len(addresses) > 6
+    assert sum(bool(cell.hyperlink) for cell in addresses) == 4
+
+
 def test_every_sheet_of_the_demo_is_marked(db, export, settings):
     settings.DEMO = True
     add_numbers("02E300063")

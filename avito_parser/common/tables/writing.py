@@ -15,8 +15,11 @@ import xlsxwriter
 from django.utils import timezone
 
 Cell = str | int | float | Decimal | bool | datetime | None
+# Excel's limits.
 SHEET_ROWS = 1_048_576
 SHEET_LINKS = 65_530
+# XlsxWriter holds every link until the workbook is closed, at about 700 bytes each.
+WORKBOOK_LINKS = 2 * SHEET_LINKS
 _OPTIONS = {"constant_memory": True, "remove_timezone": True, "use_zip64": True}
 _CSV_PIECE = 2**16
 _PADDING = r'(?:[^\S\t\r\n]|")*+'
@@ -28,6 +31,8 @@ _BEFORE_FORMULA = re.compile(rf"\A(?=[\t\r]|{_PADDING}[=+@-])|(?<=[;\t\r\n])(?!{
 
 @dataclass(frozen=True)
 class Column:
+    """A column's heading and look."""
+
     title: str
     width: int = 14
     number_format: str = "General"
@@ -37,6 +42,8 @@ class Column:
 
 @dataclass(frozen=True)
 class Sheet:
+    """A table to write. Its rows are read once, as they are written."""
+
     name: str
     columns: Sequence[Column]
     rows: Iterable[Sequence[Cell]]
@@ -67,13 +74,16 @@ def csv_pieces(sheet: Sheet) -> Iterator[str]:
 def _csv_cell(value: Cell) -> Cell:
     if isinstance(value, str):
         return _BEFORE_FORMULA.sub("'", value)
-    return timezone.localtime(value).isoformat(timespec="seconds") if isinstance(value, datetime) else value
+    if isinstance(value, datetime):
+        return timezone.localtime(value).isoformat(timespec="seconds")
+    return value
 
 
 def write_workbook(file: IO[bytes], sheets: Iterable[Sheet]) -> None:
     with xlsxwriter.Workbook(file, _OPTIONS) as book:
+        links_left = WORKBOOK_LINKS
         for sheet in sheets:
-            _write_sheet(book, sheet)
+            links_left -= _write_sheet(book, sheet, links_left)
 
 
 class Grid(NamedTuple):
@@ -88,9 +98,7 @@ def write_grids(file: IO[bytes], grids: Iterable[Grid]) -> None:
     with xlsxwriter.Workbook(file, _OPTIONS) as book:
         style = cache(lambda code: book.add_format({"num_format": code}))
         for place, grid in enumerate(grids, start=1):
-            name = re.sub(r"[\[\]:*?/\\']", " ", grid.name)[:31].strip()
-            is_free = name.lower() not in ("history", *(each.name.lower() for each in book.worksheets()))
-            page = book.add_worksheet(name if name and is_free else f"{name[:24]} ({place})".strip())
+            page = book.add_worksheet(_allowed_name(book, grid.name, place))
             for index, width in enumerate(grid.widths):
                 page.set_column(index, index, width)
             for line, cells in grid.rows:
@@ -98,24 +106,41 @@ def write_grids(file: IO[bytes], grids: Iterable[Grid]) -> None:
                     _write_cell(page, line, index, value, style(code))
 
 
-def _write_sheet(book: Any, sheet: Sheet) -> None:
-    """Rows past Excel's limit go on to "Name 2", and so on. Links past its limit are plain addresses."""
+def _allowed_name(book: Any, wanted: str, place: int) -> str:
+    """A sheet's name that Excel accepts: short, with none of its special characters, and not taken."""
+    name = re.sub(r"[\[\]:*?/\\']", " ", wanted)[:31].strip()
+    taken = {page.name.lower() for page in book.worksheets()} | {"history"}
+    if name and name.lower() not in taken:
+        return name
+    return f"{name[:24]} ({place})".strip()
+
+
+def _write_sheet(book: Any, sheet: Sheet, most_links: int) -> int:
+    """Write a sheet, and return how many links it took. Rows past Excel's limit go on to "Name 2", and so on."""
     formats = [book.add_format({"num_format": column.number_format}) for column in sheet.columns]
-    rows, top = iter(sheet.rows), 1 if sheet.notice else 0
-    for part in count(1):
-        page = _add_page(book, sheet.name if part == 1 else f"{sheet.name} {part}", sheet, top)
-        line, links = top, 0
+    top = 1 if sheet.notice else 0
+    rows = iter(sheet.rows)
+    name = sheet.name
+    links = 0
+    for next_number in count(2):
+        page = _add_page(book, name, sheet, top)
+        # Past it, links are written as plain addresses.
+        link_limit = min(links + SHEET_LINKS, most_links)
+        line = top
         for line, row in enumerate(islice(rows, SHEET_ROWS - 1 - top), start=top + 1):
             for index, value in enumerate(row):
-                if value and links < SHEET_LINKS and sheet.columns[index].links:
+                if value and links < link_limit and sheet.columns[index].links:
                     page.write_url(line, index, value)
                     links += 1
                 else:
                     _write_cell(page, line, index, value, formats[index])
         page.autofilter(top, 0, line, len(sheet.columns) - 1)
-        if (following := next(rows, None)) is None:
-            return
+        following = next(rows, None)
+        if following is None:
+            break
         rows = chain([following], rows)
+        name = f"{sheet.name} {next_number}"
+    return links
 
 
 def _add_page(book: Any, name: str, sheet: Sheet, top: int) -> Any:
@@ -140,5 +165,7 @@ def _write_cell(page: Any, line: int, index: int, value: Cell, style: Any) -> No
     if isinstance(value, str):
         # XlsxWriter takes <r>…</r> for its own rich-text markup and would write it unescaped.
         page.write_string(line, index, f"{value} " if value.endswith("</r>") else value, style)
+    elif isinstance(value, datetime):
+        page.write(line, index, timezone.localtime(value), style)
     else:
-        page.write(line, index, timezone.localtime(value) if isinstance(value, datetime) else value, style)
+        page.write(line, index, value, style)
