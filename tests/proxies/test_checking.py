@@ -1,3 +1,4 @@
+import base64
 import socket
 import threading
 from datetime import timedelta
@@ -49,7 +50,13 @@ def test_each_fault_is_named_and_nothing_is_blocked(sandbox, admin_client):
         ("socks4", [b""], "hung up"),
         ("socks4", [b"HTTP/1.1 400 Bad\r\n\r\n"], "this kind"),
         ("https", [b"HTTP/1.1 400 Bad\r\n\r\n"], "TLS"),
+        ("https", [b""], "hung up"),
         ("http", [b"SSH-2.0\r\n"], "this kind"),
+        ("http", [b"password 12345678\r\n"], "this kind"),
+        ("http", [b""], "hung up"),
+        ("http", [b"HTTP/1.0 204 Fine\r\n\r\n"], "ok"),
+        ("http", [b"HTTP/1.1 407 Who\r\n\r\n"], "wants a password (407)"),
+        ("http", [b"HTTP/1.1 502\r\n\r\n"], "no tunnel to the site (502)"),
     ],
 )
 def test_other_kinds(scheme, replies, expected):
@@ -63,6 +70,21 @@ def test_other_kinds(scheme, replies, expected):
         threading.Thread(target=answer, daemon=True).start()
         import_proxies(f"{scheme}://127.0.0.1:{server.getsockname()[1]}".encode())
         assert expected in check_proxies(Proxy.objects.all())[0].check_result
+
+
+def test_any_password_is_sent_in_utf_8_and_never_repeated():
+    def answer():
+        with server.accept()[0] as client:
+            requests.append(client.recv(4096))
+            client.sendall("HTTP/1.1 407 not пароль\r\n\r\n".encode())
+
+    requests = []
+    with socket.create_server(("127.0.0.1", 0)) as server:
+        threading.Thread(target=answer, daemon=True).start()
+        import_proxies(f"127.0.0.1:{server.getsockname()[1]}".encode())
+        Proxy.objects.update(username="zone:ru", password="пароль")
+        assert check_proxies(Proxy.objects.all())[0].check_result == "it refuses the password (407)"
+    assert base64.b64encode("zone:ru:пароль".encode()) in requests[0]
 
 
 def test_a_socks_proxy_that_is_silent_gone_or_unknown(monkeypatch):
