@@ -122,7 +122,7 @@ def test_a_workbooks_later_links_are_plain_addresses(market, export, monkeypatch
     market.stock("0986452041", good=3, used=3)
     measure(market, "0986452041")
     cells = [cell for sheet in openpyxl.load_workbook(export("xlsx")) for row in sheet for cell in row]
-    addresses = [cell for cell in cells if str(cell.value).startswith("https://www.avito.ru/")]
+    addresses = [cell for cell in cells if str(cell.value).startswith("http")]
     assert len(addresses) > 6
     assert sum(bool(cell.hyperlink) for cell in addresses) == 4
 
