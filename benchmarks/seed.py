@@ -84,6 +84,10 @@ def new_processes(count: int) -> ProcessPoolExecutor:
 
 def seed(lists: dict[str, Size]) -> None:
     """Lists by name, with their batches and their current answers."""
+    from avito_parser.validation.current import notice_edits  # noqa: PLC0415 - needs django.setup()
+
+    # While there is no answer, so that the first decision or export does not take the rules for edited.
+    notice_edits()
     tables = [model for app in ("parsing", "validation") for model in apps.get_app_config(app).get_models()]
     # Building an index at the end is several times faster than keeping it up.
     indexes = [(model, index) for model in tables for index in model._meta.indexes]
@@ -193,6 +197,10 @@ def _seed_listings(when: str, done: dict[str, str]) -> None:
     insert("parsing.Snapshot", read, views_total="mod(n, 900)", views_per_day="mod(n, 50) / 10.0", **seen)
 
 
+def _or_empty(array: str) -> str:
+    return f"coalesce({array}, '{{}}')"
+
+
 def _seed_answers(batch_id: int, when: str) -> None:
     passed = "FILTER (WHERE passes)"
     confirmed = """jsonb_build_object('passed', true, 'confirmed', true, 'card_id', n,
@@ -231,18 +239,18 @@ def _seed_answers(batch_id: int, when: str) -> None:
         previous_median="avg(price)",
         compared_with=f"{when} - interval '7 days'",
         moves=1,
-        offer_ids=f"coalesce(array_agg(n) {passed}, '{{}}')",
-        offer_sellers=f"coalesce(array_agg(digest) {passed}, '{{}}')",
-        seller_prices=f"coalesce(array_agg(price) {passed}, '{{}}')",
+        offer_ids=_or_empty(f"array_agg(n) {passed}"),
+        offer_sellers=_or_empty(f"array_agg(digest) {passed}"),
+        seller_prices=_or_empty(f"array_agg(price) {passed}"),
         seller_marks="array_agg(mark)",
         days_on_market="10 + mod(part_id, 50)",
         gone_per_month="mod(part_id, 30) / 10.0",
-        review_listings=f"array_agg(listing ORDER BY price) {in_doubt}",
-        review_prices=f"array_agg(price ORDER BY price) {in_doubt}",
-        review_stakes=f"array_agg(5000 - price ORDER BY price) {in_doubt}",
-        named_numbers=f"array_agg({named} || ' ' || {named} ORDER BY n) {naming}",
-        named_by_listings=f"array_agg(listing ORDER BY n) {naming}",
-        named_by_sellers=f"array_agg(digest ORDER BY n) {naming}",
+        review_listings=_or_empty(f"array_agg(listing ORDER BY price) {in_doubt}"),
+        review_prices=_or_empty(f"array_agg(price ORDER BY price) {in_doubt}"),
+        review_stakes=_or_empty(f"array_agg(5000 - price ORDER BY price) {in_doubt}"),
+        named_numbers=_or_empty(f"array_agg({named} || ' ' || {named} ORDER BY n) {naming}"),
+        named_by_listings=_or_empty(f"array_agg(listing ORDER BY n) {naming}"),
+        named_by_sellers=_or_empty(f"array_agg(digest ORDER BY n) {naming}"),
         changes=f"""jsonb_build_array(jsonb_build_object('kind', 'price', 'id', min(listing),
             'old_price', max(price), 'price', min(price) {passed}))""",
         lowest_change="mod(part_id, 41) / 100.0 - 0.2",
