@@ -16,7 +16,7 @@ from avito_parser.batches.status import count_by
 from avito_parser.fleet import ai, database
 from avito_parser.parsing.models import CatalogTask, ObjectTask, Task
 from avito_parser.proxies.models import Proxy, ProxyStatus
-from avito_parser.reports.reasons import RULES
+from avito_parser.reports.reasons import REJECTIONS
 from avito_parser.validation.models import Answer
 
 _REJECTIONS = """
@@ -79,7 +79,7 @@ def verdict_counts(batch: Batch) -> dict[str, Any]:
         **totals,
         "pass_rate": totals["passed"] / totals["found"] if totals["found"] else None,
         "confirmed_rate": totals["confirmed"] and totals["confirmed"] / totals["found"],
-        "reasons": [(RULES.get(rule, rule), count) for rule, count in rules.most_common(_SHOWN)],
+        "reasons": [(REJECTIONS.get(rule, rule), count) for rule, count in rules.most_common(_SHOWN)],
         "rejected": rules.total(),
         "ai_cost": token_cost(batch.tokens_read, batch.tokens_written),
     }

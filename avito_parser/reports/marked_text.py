@@ -5,12 +5,11 @@ from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from avito_parser.reports.reasons import signal_in_words
-from avito_parser.validation.rules.signals import RULES, Says
+from avito_parser.validation.rules.signals import RULE_NAMED, Says
 from avito_parser.validation.rules.values import Signal
 
 AGAINST, IN_FAVOUR, NEITHER = "warning", "good", "plain"
 _WEIGHTIEST_FIRST = (AGAINST, IN_FAVOUR, NEITHER)
-_RULE_OF = {rule.name: rule for rule in RULES}
 _LETTER = r"[^\W\d_]"
 
 
@@ -34,7 +33,7 @@ def marks_of(signals: Iterable[Signal], market: str) -> list[Mark]:
 
 
 def _tone(signal: Signal, market: str) -> str:
-    rule = _RULE_OF.get(signal.name)
+    rule = RULE_NAMED.get(signal.name)
     if not rule:
         return AGAINST
     if market not in rule.markets:

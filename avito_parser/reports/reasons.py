@@ -1,29 +1,21 @@
-"""Verdicts in the reader's language. What is stored is English, with the rule and its values beside it."""
+"""Verdicts and signals in the reader's language. What is stored is English, with its key and values beside it.
+
+A signal's wording is in its row of `validation.rules.signals`. The tables here hold what no row does.
+"""
 
 from typing import Any
 
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, pgettext_lazy
 
+from avito_parser.validation.rules import signals
 from avito_parser.validation.rules.values import Signal
+from avito_parser.validation.verdicts import OLD_PRICE
 
-RULES = {
-    "used": gettext_lazy("stop word (used)"),
-    "not_original": gettext_lazy("stop word (not original)"),
-    "hint": gettext_lazy("sign of use"),
-    "donor": gettext_lazy("donor car"),
-    "condition": gettext_lazy("used condition"),
-    "brand": gettext_lazy("another brand"),
-    "number": gettext_lazy("another part number"),
-    "kit": gettext_lazy("a kit or assembly"),
-    "other_thing": gettext_lazy("another kind of thing"),
-    "other_side": gettext_lazy("the other side"),
-    "other_market": gettext_lazy("sign of another market"),
-    "filed_as_analog": gettext_lazy("filed as an analog"),
-    "reserved": pgettext_lazy("listing", "reserved"),
+_SIGNALS = {rule.name: gettext_lazy(rule.wording) for rule in signals.RULES}
+# Why a listing was rejected: for a signal, or by the search, its price, the model or the dealer.
+REJECTIONS = {key: gettext_lazy(wording) for key, wording in signals.REJECTIONS.items()} | {
     "off_query": gettext_lazy("the site ignored the query"),
-    "blocked_seller": gettext_lazy("blocked seller"),
-    "few_reviews": gettext_lazy("too few reviews"),
     "no_price": gettext_lazy("no price"),
     "placeholder": gettext_lazy("a placeholder, not a price"),
     "low_price": gettext_lazy("price far below the others"),
@@ -34,6 +26,7 @@ RULES = {
     "safety_block": gettext_lazy("the AI refused to read it"),
     "operator": gettext_lazy("the operator's decision"),
 }
+# Why a listing that passed is confirmed, or is not. One that is missing here is worded as its signal is.
 _EVIDENCE_AND_DOUBTS = {
     "called_original": gettext_lazy("gives the number as its own and is called original"),
     "own_brand": gettext_lazy("gives the number as its own, with its maker's brand"),
@@ -44,29 +37,10 @@ _EVIDENCE_AND_DOUBTS = {
     "analog_part": gettext_lazy("is offered for the number as another maker's"),
     "used_part": gettext_lazy("is offered for the number as a used part"),
     "no_sign": gettext_lazy("shows no sign of this market"),
-    "maybe_broken": gettext_lazy("may be broken"),
-    "maybe_used": gettext_lazy("may be used"),
-    "maybe_copy": gettext_lazy("may be another maker's"),
-    "maybe_kit": gettext_lazy("may be a kit or a pack"),
-    "maybe_other_thing": gettext_lazy("may be another kind of thing"),
-    "unsure_price": gettext_lazy("the price may not be this part's"),
     "old_price": gettext_lazy("its price was not read again"),
 }
-# Signals that are worded otherwise than the verdict that they lead to, or lead to none.
-_SIGNALS = {
-    "cross_number": gettext_lazy("a cross number"),
-    "makers_code": gettext_lazy("another maker's code"),
-    "maybe_other_number": gettext_lazy("may be another part's number"),
-    "own_number": gettext_lazy("gives the number as its own"),
-    "cited_number": gettext_lazy("cites the number"),
-    "filed_as_original": gettext_lazy("filed as the original"),
-    "own_brand": gettext_lazy("names the number's maker"),
-    "called_original": gettext_lazy("called original"),
-    "make_as_maker": gettext_lazy("gives the make as its maker"),
-    "usual_price": gettext_lazy("names the make, at the originals' usual price"),
-    "called_new": gettext_lazy("called new"),
-    "to_order": pgettext_lazy("signal", "to order"),
-}
+_WORDING_OF_SIGNAL = _EVIDENCE_AND_DOUBTS | REJECTIONS | _SIGNALS
+_WORDING_OF_PASS = _SIGNALS | _EVIDENCE_AND_DOUBTS
 VERDICTS = {
     "confirmed": pgettext_lazy("listing", "confirmed"),
     # By the earlier rules, which asked for no evidence.
@@ -96,40 +70,61 @@ _PLACES = {
 
 
 def verdict_of(verdict: Any) -> str:
-    """One of VERDICTS."""
+    """A verdict's key in VERDICTS."""
+    if verdict.passed is None:
+        return "undecided"
     if not verdict.passed:
-        return "undecided" if verdict.passed is None else "rejected"
-    return (
-        "removed" if verdict.removed else {True: "confirmed", False: "unconfirmed", None: "passed"}[verdict.confirmed]
-    )
-
-
-def _evidence_or_doubt(details: dict[str, Any]) -> str:
-    """The evidence for a listing that passed, or the doubt that keeps it unconfirmed."""
-    key = details.get("doubt") or details.get("evidence") or ""
-    said = str(_EVIDENCE_AND_DOUBTS.get(key, key))
-    return f"{said}: “{details['words']}”" if key and key != "old_price" and details.get("words") else said
+        return "rejected"
+    if verdict.removed:
+        return "removed"
+    if verdict.confirmed is None:
+        return "passed"
+    if verdict.confirmed:
+        return "confirmed"
+    return "unconfirmed"
 
 
 def signal_in_words(signal: Signal) -> str:
     """What a signal says, with the listing's words that made it fire."""
-    said = str((_EVIDENCE_AND_DOUBTS | RULES | _SIGNALS).get(signal.name, signal.name))
-    return f"{said} {_PLACES[signal.field]}: “{signal.words}”" if signal.words else said
+    wording = str(_WORDING_OF_SIGNAL.get(signal.name, signal.name))
+    if not signal.words:
+        return wording
+    return f"{wording} {_PLACES[signal.field]}: “{signal.words}”"
 
 
 def caveats(listing: dict[str, Any]) -> list[str]:
-    marks = {"card_failed": _("its card could not be read"), "price_is_old": _("price was not read again")}
-    return [text for name, text in marks.items() if listing[name]]
+    """What could not be read of a listing."""
+    texts = []
+    if listing["card_failed"]:
+        texts.append(_("its card could not be read"))
+    if listing["price_is_old"]:
+        texts.append(_("price was not read again"))
+    return texts
 
 
 def explain(reason: str, details: dict[str, Any]) -> str:
-    rule = details.get("rule")
+    """Why a listing got its verdict. Only one that did not pass has a stored reason."""
     if not reason:
         return _evidence_or_doubt(details)
-    if rule not in RULES:
+    key = details.get("rule")
+    if key not in REJECTIONS:
         return reason
+    wording = str(REJECTIONS[key])
     if "words" in details:
-        return f"{RULES[rule]} {_PLACES[details['field']]}: “{details['words']}”"
+        return f"{wording} {_PLACES[details['field']]}: “{details['words']}”"
     if "floor" in details:
-        return _("%(rule)s: under %(floor)d ₽") % {"rule": RULES[rule], "floor": details["floor"]}
-    return f"{RULES[rule]}: {reason}" if rule in ("ai", "photo") else str(RULES[rule])
+        return _("%(rule)s: under %(floor)d ₽") % {"rule": wording, "floor": details["floor"]}
+    if key in ("ai", "photo"):
+        return f"{wording}: {reason}"
+    return wording
+
+
+def _evidence_or_doubt(details: dict[str, Any]) -> str:
+    """The evidence for a listing that passed, or the doubt that keeps it unconfirmed."""
+    key = details.get("doubt") or details.get("evidence")
+    if not key:
+        return ""
+    wording = str(_WORDING_OF_PASS.get(key, key))
+    if key == OLD_PRICE or not details.get("words"):
+        return wording
+    return f"{wording}: “{details['words']}”"
