@@ -14,6 +14,7 @@ from avito_parser.common.text import one_line
 
 ZIP = b"PK\x03\x04"
 _MOST_LISTS = 50
+_ENCRYPTED = 0x1
 # A workbook's markup is many times its text, and is read as a stream.
 _MOST_MARKUP = 3 * MAX_UNPACKED_BYTES
 _LISTS = (".csv", ".txt", ".tsv", ".xml", ".xls", ".xlsx", ".xlsm", ".xlsb", ".ods")
@@ -22,25 +23,31 @@ _DAMAGE = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, NotImp
 
 
 def packed_lists(data: bytes, sharers: int = 1) -> dict[str, bytes] | None:
-    """By name. None for a workbook, which is a zip archive too. The limit is divided among `sharers`."""
+    """An archive's lists by name, or None for a workbook, which is a zip archive too.
+
+    The limit on the unpacked size is divided among `sharers` files.
+    """
     try:
         # Russian Windows names its members in cp866.
         with zipfile.ZipFile(io.BytesIO(data), metadata_encoding="cp866") as archive:
             members = archive.infolist()
-            is_workbook = any(member.filename.lower() in _WORKBOOK_PARTS for member in members)
-            room = (_MOST_MARKUP if is_workbook else MAX_UNPACKED_BYTES) // sharers
-            if sum(member.file_size for member in members) > room:
-                raise OperatorError(_("The file unpacks to over %d MB. Split it.") % (room >> 20))
-            if is_workbook:
+            if any(member.filename.lower() in _WORKBOOK_PARTS for member in members):
+                _check_unpacked_size(members, _MOST_MARKUP // sharers)
                 return None
-            lists = [each for each in members if _is_a_list(each.filename)]
+            _check_unpacked_size(members, MAX_UNPACKED_BYTES // sharers)
+            lists = [member for member in members if _is_a_list(member.filename)]
             if not 0 < len(lists) <= _MOST_LISTS:
                 raise OperatorError(_("An archive must hold from 1 to %d lists or workbooks.") % _MOST_LISTS)
-            if any(member.flag_bits & 1 for member in lists):
+            if any(member.flag_bits & _ENCRYPTED for member in lists):
                 raise OperatorError(_("This archive has a password. Unpack it first."))
             return {one_line(member.filename): _read(archive, member) for member in lists}
     except _DAMAGE as error:
         raise damaged() from error
+
+
+def _check_unpacked_size(members: list[zipfile.ZipInfo], limit: int) -> None:
+    if sum(member.file_size for member in members) > limit:
+        raise OperatorError(_("The file unpacks to over %d MB. Split it.") % (limit >> 20))
 
 
 def _is_a_list(name: str) -> bool:
@@ -54,6 +61,7 @@ def _read(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
 
 
 def pack(lists: Mapping[str, bytes]) -> bytes:
+    """A zip archive of these files."""
     file = io.BytesIO()
     with zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED) as archive:
         for name, data in lists.items():

@@ -16,7 +16,10 @@ _MOST_TAGS = 200
 
 
 def autoload_rows(pieces: Callable[[], Iterable[str]]) -> Iterator[Row]:
-    """In two passes, since the last advert may bring a new tag. An advert's line is its place under the header."""
+    """A header of all the tags, then a row for each advert, whose line is its place under the header.
+
+    The text is read twice, since the last advert may bring a new tag.
+    """
     tags = dict.fromkeys(AUTOLOAD_TAGS)
     for count, advert in enumerate(_adverts(pieces()), start=1):
         tags |= dict.fromkeys(advert)
@@ -27,26 +30,33 @@ def autoload_rows(pieces: Callable[[], Iterable[str]]) -> Iterator[Row]:
     yield Row(1, list(tags))
     for line, advert in enumerate(_adverts(pieces()), start=2):
         values = [advert.get(tag, "") for tag in tags]
-        yield Row(line, list(map(one_line, values)), values=values)
+        cells = [one_line(value) for value in values]
+        yield Row(line, cells, values=values)
 
 
 def _adverts(pieces: Iterable[str]) -> Iterator[dict[str, str]]:
+    """Each advert's texts by their tags."""
     parser: Any = XMLPullParser(["end"])
     try:
         for place, piece in enumerate(pieces):
             parser.feed(piece if place else piece.lstrip())
             for _event, element in parser.read_events():
                 if element.tag == "Ad":
-                    yield {field.tag: _all_text(field) if len(field) else _text(field) for field in element}
+                    yield {field.tag: _all_text(field) for field in element}
                     element.clear()
         parser.close()
     except ParseError as error:
         raise OperatorError(_("The feed's XML is broken at line %d.") % error.position[0]) from error
 
 
-def _all_text(element: Any) -> str:
-    return " | ".join(filter(None, map(_text, element.iter())))
+def _all_text(field: Any) -> str:
+    """The field's own text, with those of any elements within it, such as its images."""
+    if len(field) == 0:
+        return _text(field)
+    texts = [_text(element) for element in field.iter()]
+    return " | ".join(text for text in texts if text)
 
 
 def _text(element: Any) -> str:
-    return (element.text or "").strip() or element.get("url", "")
+    text = element.text or ""
+    return text.strip() or element.get("url", "")

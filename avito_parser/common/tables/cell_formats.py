@@ -9,111 +9,173 @@ from typing import Any
 import xlrd
 from defusedxml.ElementTree import fromstring, iterparse
 
-# By sheet, then by row and column from 0: as many zeros as the cell shows digits, or its currency.
-_Formats = dict[str, dict[tuple[int, int], str]]
+# A format's meaning is as many zeros as the cell shows digits, or its currency.
+# A sheet's meanings go by row and column, from 0, and a workbook's by the sheet's name.
+SheetFormats = dict[tuple[int, int], str]
+Formats = dict[str, SheetFormats]
 # `[$-419]` and `[$₽-419]` hold a dollar sign only as syntax.
 _CURRENCY = re.compile(r"(?<!\[)\$|[€£¥₸₴]|\b(?:USD|EUR|CNY|JPY|AED|BYN|KZT|UAH|у\.е)")
+# A number shown with a leading zero, or a foreign currency. An ods with neither need not be parsed.
 _ODS_SIGNS = re.compile(rb'<(?:text:)?p>0\d+<|currency="(?!RU)')
 _MOST_REPEATS = 1000
+# Those below it are built in, and their "$" stands for the reader's own currency.
+_FIRST_CUSTOM_FORMAT = 164
 
 
-def zipped_formats(data: bytes) -> _Formats:
-    """Those of an xlsx or an ods."""
+def zipped_formats(data: bytes) -> Formats:
+    """The formats of an xlsx or an ods."""
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
+        # Programs differ in how they spell the members' names.
         names = {name.lower().replace("\\", "/"): name for name in archive.namelist()}
         if "content.xml" in names:
-            return _of_ods(archive.read(names["content.xml"]))
-        return _of_xlsx(archive, names) if "xl/styles.xml" in names else {}
+            return _ods_formats(archive.read(names["content.xml"]))
+        if "xl/styles.xml" in names:
+            return _xlsx_formats(archive, names)
+    return {}
 
 
 def meaning_of_format(code: str) -> str:
-    if re.fullmatch(r"00+", digits := code.partition(";")[0]):
-        return digits
-    return found[0] if (found := _CURRENCY.search(code)) else ""
+    """The zeros of a format such as "00000", the currency of one such as "0.00 €", or else nothing."""
+    for_positive_numbers = code.partition(";")[0]
+    if re.fullmatch(r"00+", for_positive_numbers):
+        return for_positive_numbers
+    if currency := _CURRENCY.search(code):
+        return currency[0]
+    return ""
 
 
-def xls_formats(book: xlrd.Book, spell: Callable[[str], str]) -> _Formats:
-    """`spell` gives the letters that a text of the book stands for."""
-    # Formats below 164 are built in, and their "$" stands for the reader's own currency.
-    codes = {key: spell(each.format_str) for key, each in book.format_map.items() if key >= 164}
-    styles = {xf.xf_index: said for xf in book.xf_list if (said := meaning_of_format(codes.get(xf.format_key, "")))}
-    return {
-        sheet.name: {
-            (row, column): styles[style]
-            for row in range(sheet.nrows)
-            for column in range(sheet.row_len(row))
-            if (style := sheet.cell_xf_index(row, column)) in styles
-        }
-        for sheet in (book.sheets() if styles else ())
-    }
-
-
-def _of_xlsx(archive: zipfile.ZipFile, names: dict[str, str]) -> _Formats:
-    def parsed(name: str) -> Any:
-        return fromstring(archive.read(names[name]))
-
-    book = parsed("xl/styles.xml")
-    codes = {each.get("numFmtId"): each.get("formatCode", "") for each in book.iterfind("{*}numFmts/{*}numFmt")}
-    meanings = (meaning_of_format(codes.get(xf.get("numFmtId"), "")) for xf in book.iterfind("{*}cellXfs/{*}xf"))
-    if not (styles := {str(index): said for index, said in enumerate(meanings) if said}):
+def xls_formats(book: xlrd.Book, spell: Callable[[str], str]) -> Formats:
+    """The formats of an xls. `spell` gives the letters that a text of the book stands for."""
+    codes = {}
+    for key, number_format in book.format_map.items():
+        if key >= _FIRST_CUSTOM_FORMAT:
+            codes[key] = spell(number_format.format_str)
+    meanings = {}
+    for style in book.xf_list:
+        code = codes.get(style.format_key, "")
+        if meaning := meaning_of_format(code):
+            meanings[style.xf_index] = meaning
+    if not meanings:
         return {}
-    targets = {each.get("Id"): each.get("Target").lower() for each in parsed("xl/_rels/workbook.xml.rels")}
+    return {sheet.name: _xls_sheet_formats(sheet, meanings) for sheet in book.sheets()}
+
+
+def _xls_sheet_formats(sheet: xlrd.sheet.Sheet, meanings: dict[int, str]) -> SheetFormats:
     formats = {}
-    for sheet in parsed("xl/workbook.xml").iterfind("{*}sheets/{*}sheet"):
-        path = "xl/" + targets[attributes_of(sheet)["id"]].removeprefix("/").removeprefix("xl/")
-        with archive.open(names[path]) as file:
-            formats[sheet.get("name")] = dict(_styled_cells(file, styles))
+    for row in range(sheet.nrows):
+        for column in range(sheet.row_len(row)):
+            style = sheet.cell_xf_index(row, column)
+            if style in meanings:
+                formats[row, column] = meanings[style]
     return formats
 
 
-def _styled_cells(file: Any, styles: dict[str, str]) -> Iterator[tuple[tuple[int, int], str]]:
+def _xlsx_formats(archive: zipfile.ZipFile, names: dict[str, str]) -> Formats:
+    def parsed(name: str) -> Any:
+        return fromstring(archive.read(names[name]))
+
+    meanings = _xlsx_style_meanings(parsed("xl/styles.xml"))
+    if not meanings:
+        return {}
+    paths = {}
+    for relation in parsed("xl/_rels/workbook.xml.rels"):
+        target = relation.get("Target").lower()
+        paths[relation.get("Id")] = "xl/" + target.removeprefix("/").removeprefix("xl/")
+    formats = {}
+    for sheet in parsed("xl/workbook.xml").iterfind("{*}sheets/{*}sheet"):
+        path = paths[attributes_of(sheet)["id"]]
+        with archive.open(names[path]) as file:
+            formats[sheet.get("name")] = _xlsx_sheet_formats(file, meanings)
+    return formats
+
+
+def _xlsx_style_meanings(styles: Any) -> dict[str, str]:
+    """The meaning of each style that has one, by the style's number."""
+    codes = {}
+    for number_format in styles.iterfind("{*}numFmts/{*}numFmt"):
+        codes[number_format.get("numFmtId")] = number_format.get("formatCode", "")
+    meanings = {}
+    for index, style in enumerate(styles.iterfind("{*}cellXfs/{*}xf")):
+        code = codes.get(style.get("numFmtId"), "")
+        if meaning := meaning_of_format(code):
+            meanings[str(index)] = meaning
+    return meanings
+
+
+def _xlsx_sheet_formats(file: Any, meanings: dict[str, str]) -> SheetFormats:
+    formats = {}
     line = 0
     for _event, row in iterparse(file):
-        if row.tag.endswith("}row"):
-            line, column = int(row.get("r", line + 1)), -1
-            for cell in row:
-                column = column_index(place.rstrip("0123456789")) if (place := cell.get("r")) else column + 1
-                if cell.get("s") in styles:
-                    yield (line - 1, column), styles[cell.get("s")]
-            row.clear()
+        if not row.tag.endswith("}row"):
+            continue
+        # A row or a cell that does not state its place follows the one before.
+        line = int(row.get("r", line + 1))
+        column = -1
+        for cell in row:
+            if address := cell.get("r"):
+                column = column_index(address.rstrip("0123456789"))
+            else:
+                column += 1
+            style = cell.get("s")
+            if style in meanings:
+                formats[line - 1, column] = meanings[style]
+        row.clear()
+    return formats
 
 
 def column_index(letters: str) -> int:
-    """0 for A, 26 for AA."""
+    """The place of the column with these letters: 0 for A, 26 for AA."""
     index = 0
     for letter in letters.upper():
         index = index * 26 + ord(letter) - ord("A") + 1
     return index - 1
 
 
-def _of_ods(content: bytes) -> _Formats:
-    """A cell holds its text as shown, beside its value."""
-    formats: _Formats = {}
-    cells: dict[tuple[int, int], str] = {}
+def _ods_formats(content: bytes) -> Formats:
+    """The formats of an ods, in which a cell holds its text as shown, beside its value."""
+    if not _ODS_SIGNS.search(content):
+        return {}
+    formats = {}
+    sheet_formats: SheetFormats = {}
     line = 0
-    for _event, element in iterparse(io.BytesIO(content)) if _ODS_SIGNS.search(content) else ():
-        if element.tag.endswith("}table"):
-            formats[attributes_of(element).get("name", "")], cells, line = cells, {}, 0
-        elif element.tag.endswith("}table-row"):
+    for _event, element in iterparse(io.BytesIO(content)):
+        if element.tag.endswith("}table-row"):
             repeats = int(attributes_of(element).get("number-rows-repeated", 1))
-            for column, said in _shown_cells(element):
-                cells |= {(line + step, column): said for step in range(min(repeats, _MOST_REPEATS))}
+            for column, meaning in _ods_row_meanings(element):
+                for step in range(min(repeats, _MOST_REPEATS)):
+                    sheet_formats[line + step, column] = meaning
             line += repeats
             element.clear()
+        elif element.tag.endswith("}table"):
+            name = attributes_of(element).get("name", "")
+            formats[name] = sheet_formats
+            sheet_formats = {}
+            line = 0
     return formats
 
 
-def _shown_cells(row: Any) -> Iterator[tuple[int, str]]:
+def _ods_row_meanings(row: Any) -> Iterator[tuple[int, str]]:
+    """The column and the meaning of each cell that has one."""
     column = 0
     for cell in row:
-        about = attributes_of(cell)
-        repeats = int(about.get("number-columns-repeated", 1))
-        if "value" in about:
-            text, currency = "".join(cell.itertext()).strip(), about.get("currency", "RUB")
-            said = "0" * len(text) if re.fullmatch(r"0\d+", text) else "" if currency.startswith("RU") else currency
-            yield from ((column + step, said) for step in range(min(repeats, _MOST_REPEATS)) if said)
+        attributes = attributes_of(cell)
+        repeats = int(attributes.get("number-columns-repeated", 1))
+        if meaning := _ods_cell_meaning(cell, attributes):
+            for step in range(min(repeats, _MOST_REPEATS)):
+                yield column + step, meaning
         column += repeats
 
 
+def _ods_cell_meaning(cell: Any, attributes: dict[str, str]) -> str:
+    if "value" not in attributes:
+        return ""
+    shown = "".join(cell.itertext()).strip()
+    if re.fullmatch(r"0\d+", shown):
+        return "0" * len(shown)
+    currency = attributes.get("currency", "RUB")
+    return "" if currency.startswith("RU") else currency
+
+
 def attributes_of(element: Any) -> dict[str, str]:
+    """An XML element's attributes, by their names without the namespace."""
     return {name.rpartition("}")[2]: value for name, value in element.attrib.items()}

@@ -3,21 +3,23 @@
 import re
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
-from itertools import chain, groupby, islice
-from typing import TypeVar
+from typing import NamedTuple, TypeVar
 
 from django.utils.translation import gettext as _
 
 from avito_parser.common.tables.reading import read_rows
 from avito_parser.common.tables.report import BadValue, ImportReport
-from avito_parser.common.tables.rows import Row
+from avito_parser.common.tables.rows import Row, by_sheet
 
 Key = TypeVar("Key", str, int)
 _HEAD_ROWS = 40
 _KEY_COLUMNS = 100
-_DATA = re.compile(r"\d\D?\d\D?\d")
+_THREE_DIGITS = re.compile(r"\d\D?\d\D?\d")
+# A sign of a network address: "://", "host:8080", "gate.example.com", "10.0.0.1".
 _ADDRESS = re.compile(r"://|\w:\d\d|[a-z0-9]\.[a-z0-9-]{2,63}\.[a-z]{2}|\d(?:\.\d{1,3}){3}|\w\.(?:com|net|org|io|ru)\b")
+# The label of a row of totals: "Итого по складу", "Total: 12".
 _TOTALS = re.compile(r"(?:итого?|всего|общий итог|(?:grand |sub)total)\b.*|totals?(?::.*)?", re.IGNORECASE)
+# The words of a heading such as "№ п/п" or "Номер строки".
 _ROW_COUNTER = re.compile(r"\bп п\b|\bпп\b|строки|\brow\b|\bline\b")
 
 
@@ -38,32 +40,49 @@ class Layout:
     def key(self) -> str:
         return next(iter(self.headings))
 
+    def headings_in(self, row: Row) -> list[str]:
+        """The row's cells, in the form in which they are compared with `headings`."""
+        cells = row.cells[:_KEY_COLUMNS]
+        if self.rename:
+            return self.rename(cells)
+        return [_words(cell) for cell in cells]
+
     def holds_a_key(self, row: Row) -> bool:
+        """Whether the row is surely data. With no `likeness`, a key is a network address."""
         cells = row.filled[:_KEY_COLUMNS]
         if self.likeness is None:
-            return any(map(_ADDRESS.search, cells))
+            return any(_ADDRESS.search(cell) for cell in cells)
         return any(" " not in cell and self.likeness(cell) == 1 for cell in cells)
 
     def count_named(self, row: Row, after_data: bool) -> int:
+        """How many columns the row names. Below data, a lone heading counts only if it is exact."""
         columns = _named_columns(row, self)
-        if after_data and len(columns) == 1 and not _is_heading(row.cells[columns[self.key]], self):
-            return 0
+        if after_data and len(columns) == 1:
+            heading = row.cells[columns[self.key]]
+            if _words(heading) not in self.headings[self.key].split(", "):
+                return 0
         return len(columns)
 
 
-Record = tuple[Row, dict[str, str]]
+class Record(NamedTuple):
+    """A data row, with its values by column name."""
+
+    row: Row
+    values: dict[str, str]
 
 
 def read_records(data: bytes, layout: Layout, report: ImportReport) -> Iterator[Record]:
-    """Each data row with its values by column name, on every sheet."""
-    for _sheet, rows in groupby(read_rows(data, layout.unsplit), key=lambda row: row.sheet):
-        head = list(islice(rows, _HEAD_ROWS))
+    """The data rows of every sheet."""
+    all_rows = read_rows(data, layout.unsplit)
+    for head, rows in by_sheet(all_rows, _HEAD_ROWS):
         if head[0].hidden:
             report.note("skipped", head[0], _("the whole sheet, which is hidden"))
-        elif (place := find_header(head, layout.holds_a_key, layout.count_named)) is not None:
-            yield from _under_header(head[place], chain(head, rows), layout, report)  # noqa: B031
+            continue
+        place = find_header(head, layout.holds_a_key, layout.count_named)
+        if place is None:
+            yield from _without_header(head, rows, layout, report)
         else:
-            yield from _without_header(head, chain(head, rows), layout, report)  # noqa: B031
+            yield from _under_header(head[place], rows, layout, report)
 
 
 def find_header(
@@ -74,19 +93,20 @@ def find_header(
     `count_named` gives how many columns a row names, and is told whether data stood above it. A title may name a
     column too, so the row that names the most wins, and then the last before the data.
     """
-    best, most, after_data = None, 0, False
+    best = None
+    most_named = 0
+    after_data = False
     for place, row in enumerate(head):
         if is_data(row):
             after_data = True
             continue
         named = count_named(row, after_data)
-        if named > most or (0 < named == most and not after_data):
-            best, most = place, named
+        if not named:
+            continue
+        if named > most_named or (named == most_named and not after_data):
+            best = place
+            most_named = named
     return best
-
-
-def _is_heading(cell: str, layout: Layout) -> bool:
-    return _words(cell) in layout.headings[layout.key].split(", ")
 
 
 def _words(cell: str) -> str:
@@ -94,100 +114,145 @@ def _words(cell: str) -> str:
 
 
 def _named_columns(row: Row, layout: Layout) -> dict[str, int]:
-    cells = row.cells[:_KEY_COLUMNS]
-    words = dict(enumerate(layout.rename(cells) if layout.rename else map(_words, cells)))
-    free = {index: text for index, text in words.items() if text and not _ROW_COUNTER.search(text)}
+    """The place of each column that the row names. Empty if the row cannot be the header."""
+    headings = layout.headings_in(row)
+    columns = _match_headings(headings, layout)
+    if layout.key not in columns:
+        return {}
+    key_heading = headings[columns[layout.key]]
+    if _THREE_DIGITS.search(key_heading):
+        return {}
+    if len(columns) == 1 and any(_THREE_DIGITS.search(cell) for cell in row.cells):
+        return {}
+    return columns
+
+
+def _match_headings(headings: list[str], layout: Layout) -> dict[str, int]:
+    """Give each name one place: by whole headings first, and then by words within a heading."""
+    free = {}
+    for index, heading in enumerate(headings):
+        if heading and not _ROW_COUNTER.search(heading):
+            free[index] = heading
     columns: dict[str, int] = {}
     for exact in (True, False):
-        for name, headings in layout.headings.items():
-            if name not in columns and (index := _best_column(free, headings, exact)) is not None:
-                columns[name] = index
-                del free[index]
-    holds_data = any(map(_DATA.search, row.cells)) and len(columns) < 2
-    return columns if layout.key in columns and not holds_data and not _DATA.search(words[columns[layout.key]]) else {}
+        for name, known_headings in layout.headings.items():
+            if name in columns:
+                continue
+            place = _best_column(free, known_headings, exact)
+            if place is not None:
+                columns[name] = place
+                del free[place]
+    return columns
 
 
-def _best_column(free: dict[int, str], headings: str, exact: bool) -> int | None:
-    for heading in headings.split(", "):
-        for index, text in free.items():
-            if text == heading or (not exact and f" {heading} " in f" {text} "):
+def _best_column(free: dict[int, str], known_headings: str, exact: bool) -> int | None:
+    for known in known_headings.split(", "):
+        for index, heading in free.items():
+            if heading == known:
+                return index
+            if not exact and f" {known} " in f" {heading} ":
                 return index
     return None
 
 
 def _under_header(header: Row, rows: Iterator[Row], layout: Layout, report: ImportReport) -> Iterator[Record]:
     columns = _named_columns(header, layout)
+    width = len(header.cells)
     for row in rows:
         if row.cells == header.cells:
             continue
         if row.line < header.line:
             report.note("skipped", row, _("it stands above the header"))
-        elif is_totals(row, columns[layout.key]):
+            continue
+        if is_totals(row, columns[layout.key]):
             report.note("skipped", row, _("it is a row of totals"))
-        else:
-            whole = _rejoined(row, len(header.cells), layout.unsplit)
-            if row.source and len(columns) > 1 and any(row.cells[len(header.cells) :]):
-                report.note(
-                    "warning", row, _("it has more cells than the header: quote a value that holds the separator")
-                )
-            yield whole, {name: whole.cell(index) for name, index in columns.items()}
+            continue
+        if row.source and len(columns) > 1 and any(row.cells[width:]):
+            reason = _("it has more cells than the header: quote a value that holds the separator")
+            report.note("warning", row, reason)
+        whole = _rejoined(row, width, layout.unsplit)
+        values = {name: whole.cell(index) for name, index in columns.items()}
+        yield Record(whole, values)
 
 
 def _rejoined(row: Row, width: int, unsplit: re.Pattern[str] | None) -> Row:
-    """Cells beyond the header's width go back into the value that may hold the separator."""
-    cells, surplus = row.cells, len(row.cells) - width
+    """The row with its cells beyond the header's width put back into the value that may hold the separator."""
+    cells = row.cells
+    surplus = len(cells) - width
     if not unsplit or not row.source or surplus <= 0:
         return row
-    at = next((index for index, cell in enumerate(cells) if unsplit.search(cell)), None)
-    if at is None or (separator := row.source.partition(cells[at])[2][:1]) not in (";", ","):
+    places = [index for index, cell in enumerate(cells) if unsplit.search(cell)]
+    if not places:
         return row
-    joined = separator.join(cells[at : at + surplus + 1]).rstrip(separator)
-    return replace(row, cells=[*cells[:at], joined, *cells[at + surplus + 1 :]])
+    start = places[0]
+    _before, _value, after = row.source.partition(cells[start])
+    separator = after[:1]
+    if separator not in (";", ","):
+        return row
+    end = start + surplus + 1
+    joined = separator.join(cells[start:end]).rstrip(separator)
+    return replace(row, cells=[*cells[:start], joined, *cells[end:]])
 
 
 def _without_header(head: list[Row], rows: Iterator[Row], layout: Layout, report: ImportReport) -> Iterator[Record]:
+    """Records with only the key, whose column is told by its values. With no `likeness`, they have no values."""
     likeness = layout.likeness
     if likeness is None:
-        yield from ((row, {}) for row in rows)
+        yield from (Record(row, {}) for row in rows)
         return
-    keyed = [row for row in head if any(map(likeness, row.filled[:_KEY_COLUMNS]))]
-    if head[0].sheet and len(keyed) <= len(head) / 2:
+    with_keys = [row for row in head if any(_likenesses(row, likeness))]
+    if head[0].sheet and len(with_keys) <= len(head) / 2:
         report.note("skipped", head[0], _("the whole sheet, which has no header and does not read as a list"))
         return
-    # On several lines, what stands beside a key is its cost or its cross-number. On one line, it is the next key.
-    is_one_line = len(keyed) == 1 and all(likeness(cell) == 1 for cell in keyed[0].filled[:_KEY_COLUMNS])
+    # On several lines, what stands beside a key says something of it. On one line, it is the next key.
+    line_of_keys = None
+    if len(with_keys) == 1 and min(_likenesses(with_keys[0], likeness)) == 1:
+        line_of_keys = with_keys[0]
     is_one_column = all(len(row.filled) == 1 for row in head)
     column = _likeliest_column(head, likeness)
     warned = False
     for row in rows:
         if is_totals(row, column):
             report.note("skipped", row, _("it is a row of totals"))
-        elif (is_one_line and row is keyed[0]) or (is_one_column and len(row.filled) == 1):
-            yield from ((row, {layout.key: value}) for value in row.filled)
+        elif row is line_of_keys or (is_one_column and len(row.filled) == 1):
+            for value in row.filled:
+                yield Record(row, {layout.key: value})
         else:
             if not warned and len(row.filled) > 1:
                 report.note("warning", row, _("there is no header, so only column %d is read") % (column + 1))
                 warned = True
-            yield row, {layout.key: row.cell(column)}
+            yield Record(row, {layout.key: row.cell(column)})
+
+
+def _likenesses(row: Row, likeness: Callable[[str], float]) -> list[float]:
+    return [likeness(cell) for cell in row.filled[:_KEY_COLUMNS]]
 
 
 def _likeliest_column(head: list[Row], likeness: Callable[[str], float]) -> int:
-    """The first that is about as likely as any: cross-numbers follow the number, and may look better than it."""
-    width = min(max(len(row.cells) for row in head), _KEY_COLUMNS)
-    scores = [sum(likeness(row.cell(index)) for row in head) for index in range(width)]
-    return next(index for index, score in enumerate(scores) if score >= max(scores) / 2)
+    """The place of the keys: the first column that is about as likely as any, since others may follow the key."""
+    width = max(len(row.cells) for row in head)
+    scores = []
+    for index in range(min(width, _KEY_COLUMNS)):
+        score = sum(likeness(row.cell(index)) for row in head)
+        scores.append(score)
+    good_score = max(scores) / 2
+    likely = [index for index, score in enumerate(scores) if score >= good_score]
+    return likely[0]
 
 
 def is_totals(row: Row, key_column: int) -> bool:
+    """Whether the row sums up others. "Total" beside a key is the brand of oils."""
     label = row.filled[0]
-    may_be_the_brand = label.casefold() == "total" and row.cell(key_column) not in ("", label)
-    return bool(_TOTALS.fullmatch(label)) and not may_be_the_brand
+    if not _TOTALS.fullmatch(label):
+        return False
+    has_a_key = row.cell(key_column) not in ("", label)
+    return not (has_a_key and label.casefold() == "total")
 
 
 def distinct_records(
     data: bytes, layout: Layout, report: ImportReport, read_key: Callable[[str], Key]
 ) -> Iterator[tuple[Key, Record]]:
-    """A row whose key raises BadValue is refused, and one that repeats a key is skipped."""
+    """Each key once, with its record. A row whose key raises BadValue is refused, and a repeat is skipped."""
     first_lines: dict[Key, int] = {}
     for row, values in read_records(data, layout, report):
         typed = values[layout.key]
@@ -200,4 +265,4 @@ def distinct_records(
             report.note("skipped", row, _("it repeats line %d") % first_line, typed)
         else:
             first_lines[key] = row.line
-            yield key, (row, values)
+            yield key, Record(row, values)

@@ -20,11 +20,15 @@ def decode_in_pieces(data: bytes, encoding: str) -> Iterator[str]:
 
 
 def detect_encoding(data: bytes) -> str:
-    best = min(from_bytes(data, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False), key=_rank)
-    return "utf-8-sig" if best.bom and best.encoding == "utf_8" else codecs.lookup(best.encoding).name
+    """Python's name for the likeliest encoding."""
+    matches = from_bytes(data, cp_isolation=_ENCODINGS, threshold=100, preemptive_behaviour=False)
+    best = min(matches, key=_rank)
+    if best.bom and best.encoding == "utf_8":
+        return "utf-8-sig"
+    return codecs.lookup(best.encoding).name
 
 
 def _rank(match: CharsetMatch) -> tuple[float, ...]:
-    """The library's own order reads the UTF-8 part number `2108-1003020Б` as windows-1251."""
+    """A key that sorts the likeliest first. The library's order reads the UTF-8 `2108-1003020Б` as windows-1251."""
     utf8 = match.encoding == "utf_8" and b"\0" not in match.raw[:4096].rstrip(b"\0")
     return not match.bom, not utf8, match.chaos, -match.coherence, _ENCODINGS.index(match.encoding)

@@ -14,6 +14,8 @@ _SHOWN_CHARACTERS = 80
 
 @dataclass(frozen=True, slots=True)
 class Note:
+    """Why a line was refused or skipped, or what was wrong with a line that was read."""
+
     kind: Kind
     sheet: str
     line: int
@@ -21,18 +23,26 @@ class Note:
     reason: str
 
     def __str__(self) -> str:
-        kind = {"refused": _("refused"), "skipped": _("skipped"), "warning": _("warning")}[self.kind]
-        place = ", ".join(filter(None, [self.sheet, _("line %d") % self.line]))
-        return f"{place}: {' '.join(filter(None, [kind, self.value]))}: {self.reason}"
+        kinds = {"refused": _("refused"), "skipped": _("skipped"), "warning": _("warning")}
+        place = _("line %d") % self.line
+        if self.sheet:
+            place = f"{self.sheet}, {place}"
+        outcome = kinds[self.kind]
+        if self.value:
+            outcome = f"{outcome} {self.value}"
+        return f"{place}: {outcome}: {self.reason}"
 
 
 @dataclass
 class ImportReport:
+    """How many rows an import added, and its notes on the lines."""
+
     added: int = 0
     notes: list[Note] = field(default_factory=list)
 
     def note(self, kind: Kind, row: Row, reason: str, value: str = "") -> None:
-        self.notes.append(Note(kind, row.sheet, row.line, one_line(value[:_SHOWN_CHARACTERS]), reason))
+        shown = one_line(value[:_SHOWN_CHARACTERS])
+        self.notes.append(Note(kind, row.sheet, row.line, shown, reason))
 
     def count(self, kind: Kind) -> int:
         return sum(note.kind == kind for note in self.notes)

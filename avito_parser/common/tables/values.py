@@ -9,16 +9,23 @@ from django.utils.translation import gettext as _
 
 from avito_parser.common.tables.report import BadValue
 
+# A number that Excel rounded: "1,23E+11".
 # The sign or the decimal mark tells Excel's work from part numbers such as 7E0145980.
 _EXPONENT = re.compile(r"\d+(?:[.,]\d+)?[EeЕе]\+\d{1,3}|\d[.,]\d+[Ee]-?\d{2}|\d[Ee]-\d{2}")
+# A date that Excel made of a number: "2024-01-02 00:00:00", "12.янв", "янв.12".
 _DATE = re.compile(r"\d{4}-\d\d-\d\d \d\d:\d\d:\d\d|\d\d?[.-][а-я]{3}|[а-я]{3}[.-]\d\d")
+# What an amount is read without: spaces, apostrophes and the names of the rouble.
 _CURRENCY = re.compile(r"[\s'’]|₽|руб(?:лей|ля|ль)?\.?|р\.?|rub|rur", re.IGNORECASE)
+# The roubles, perhaps in thousands, and then the fraction: "1500", "1,500.50", "1.500,50".
 _AMOUNT = re.compile(r"(\d{1,10}|\d{1,3}(?:,\d{3}){1,2}|\d{1,3}(?:\.\d{3}){1,2})(?:[.,](\d+))?")
+# A mark that cannot stand between thousands: "12,5", "0.1234", "1234,567".
 _DECIMALS = re.compile(r"\d([.,])(?:\d\d?|\d{4,})(?![\d.,])|\d{4}([.,])\d")
+# An amount whose mark may be either: "1,500".
 _AMBIGUOUS = re.compile(r"[1-9]\d{0,2}[.,]\d{3}")
 
 
 def refuse_if_ruined(value: str) -> None:
+    """Raise BadValue if Excel has turned a code into a rounded number or a date."""
     if _EXPONENT.fullmatch(value):
         raise BadValue(_("ruined by Excel, which rounded it: format the column as text and type it again"))
     if _DATE.fullmatch(value):
@@ -26,7 +33,7 @@ def refuse_if_ruined(value: str) -> None:
 
 
 def parse_money(value: str, decimal_mark: str = "") -> Decimal:
-    """`decimal_mark` is the column's, where its other cells show it."""
+    """An amount in roubles, or BadValue. `decimal_mark` is the column's, where its other cells show it."""
     bare = _CURRENCY.sub("", unicodedata.normalize("NFKC", value))
     if _AMBIGUOUS.fullmatch(bare):
         if decimal_mark and decimal_mark in bare:
@@ -35,13 +42,20 @@ def parse_money(value: str, decimal_mark: str = "") -> Decimal:
     amount = _AMOUNT.fullmatch(bare)
     if not amount:
         raise BadValue(_("it is not an amount in roubles"))
-    return kopecks(f"{re.sub('[.,]', '', amount[1])}.{amount[2] or 0}")
+    roubles = re.sub("[.,]", "", amount[1])
+    fraction = amount[2] or "0"
+    return kopecks(f"{roubles}.{fraction}")
 
 
 def kopecks(amount: str | float) -> Decimal:
+    """The amount in roubles, rounded to the kopeck."""
     return Decimal(str(amount)).quantize(Decimal("0.01"), ROUND_HALF_UP)
 
 
 def decimal_mark_of(values: Iterable[str]) -> str:
-    marks = {found[1] or found[2] for value in values if (found := _DECIMALS.search(value))}
+    """The decimal mark that a column's values show, or nothing if they show none or both."""
+    marks = set()
+    for value in values:
+        if found := _DECIMALS.search(value):
+            marks.add(found[1] or found[2])
     return marks.pop() if len(marks) == 1 else ""

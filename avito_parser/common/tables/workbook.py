@@ -11,13 +11,14 @@ from django.utils.translation import gettext as _
 
 from avito_parser.common.errors import OperatorError
 from avito_parser.common.tables import sheets
-from avito_parser.common.tables.rows import MAX_ROWS, MAX_UNPACKED_BYTES, Row
+from avito_parser.common.tables.rows import MAX_ROWS, Row
 
-__all__ = ["MAX_UNPACKED_BYTES", "damaged", "too_many_cells", "too_many_rows", "workbook_rows"]
-_LEAST_SECONDS, _SECONDS_A_MEGABYTE = 15, 20
+_LEAST_SECONDS = 15
+_SECONDS_A_MEGABYTE = 20
 
 
 def workbook_rows(data: bytes) -> Iterator[Row]:
+    """The rows of every sheet, which the program in `sheets` reads in a process of its own."""
     with tempfile.TemporaryFile() as lines:
         try:
             code = subprocess.run(

@@ -19,7 +19,7 @@ _MOST_CELLS = 20_000_000
 
 
 def xml_spreadsheet_rows(pieces: Callable[[], Iterable[str]]) -> Iterator[Row]:
-    """In two passes, since a sheet says only after its rows that it is hidden."""
+    """The rows of every sheet. The text is read twice, since a sheet says only after its rows that it is hidden."""
     sheets = [_name_and_hiding(element) for tag, element in _elements(pieces()) if tag == "Worksheet"]
     has_several = sum(not hidden for _name, hidden in sheets) > 1
     count = 0
@@ -29,9 +29,11 @@ def xml_spreadsheet_rows(pieces: Callable[[], Iterable[str]]) -> Iterator[Row]:
             if count > _MOST_CELLS:
                 raise too_many_cells()
             name, hidden = sheets[place]
+            if not (hidden or has_several):
+                name = ""
             texts = [text for text, _value in cells]
             values = [value for _text, value in cells]
-            yield Row(line, texts, name if hidden or has_several else "", values=values, hidden=hidden)
+            yield Row(line, texts, name, values=values, hidden=hidden)
     except (ValueError, IndexError) as error:
         raise damaged() from error
 
@@ -54,11 +56,12 @@ def _elements(pieces: Iterable[str]) -> Iterator[tuple[str, Element]]:
 
 def _name_and_hiding(sheet: Element) -> tuple[str, bool]:
     visibility = sheet.findtext("{*}WorksheetOptions/{*}Visible", "")
-    return one_line(attributes_of(sheet).get("Name", "")), "Hidden" in visibility
+    name = attributes_of(sheet).get("Name", "")
+    return one_line(name), "Hidden" in visibility
 
 
 class _Reader:
-    """Follows the styles and the places, which a row or a cell states only where they do not follow from the last."""
+    """Reads the rows while it keeps track of styles and places, which are stated only where they change."""
 
     def __init__(self) -> None:
         # What the number format means, by the style's id.
@@ -72,46 +75,51 @@ class _Reader:
             if tag == "Style":
                 self._add_style(element)
             elif tag == "Column":
-                about = attributes_of(element)
-                first, column = _columns_taken(about, column, "Span")
-                self._column_styles |= dict.fromkeys(range(first, column + 1), about.get("StyleID", ""))
+                attributes = attributes_of(element)
+                first, column = _columns_taken(attributes, column, "Span")
+                for number in range(first, column + 1):
+                    self._column_styles[number] = attributes.get("StyleID", "")
             elif tag == "Row":
-                about = attributes_of(element)
-                line = int(about.get("Index", line + 1))
+                attributes = attributes_of(element)
+                line = int(attributes.get("Index", line + 1))
                 if line > MAX_LINES:
                     raise too_many_rows()
-                yield sheet, line, self._cells(element, about.get("StyleID", ""))
-                line += int(about.get("Span", 0))
+                yield sheet, line, self._cells(element, attributes.get("StyleID", ""))
+                line += int(attributes.get("Span", 0))
             elif tag == "Worksheet":
                 sheet += 1
                 line = column = 0
                 self._column_styles = {}
 
     def _add_style(self, style: Element) -> None:
-        about = attributes_of(style)
-        meaning = self._meanings.get(about.get("Parent", ""), "")
-        if (number_format := style.find("{*}NumberFormat")) is not None:
+        attributes = attributes_of(style)
+        meaning = self._meanings.get(attributes.get("Parent", ""), "")
+        number_format = style.find("{*}NumberFormat")
+        if number_format is not None:
             code = attributes_of(number_format).get("Format", "")
             meaning = "€" if code == "Euro Currency" else meaning_of_format(code)
-        self._meanings[about.get("ID", "Default")] = meaning
+        self._meanings[attributes.get("ID", "Default")] = meaning
 
     def _cells(self, row: Element, row_style: str) -> list[tuple[str, Any]]:
         cells: list[tuple[str, Any]] = []
         last = 0
         for cell in row.iterfind("{*}Cell"):
-            about = attributes_of(cell)
-            column, last = _columns_taken(about, last, "MergeAcross")
-            if (value := _value(cell)) != "":
-                style = about.get("StyleID") or row_style or self._column_styles.get(column, "")
-                cells += [("", "")] * (column - 1 - len(cells))
-                cells.append(read_cell(value, self._meanings.get(style, "")))
+            attributes = attributes_of(cell)
+            column, last = _columns_taken(attributes, last, "MergeAcross")
+            value = _value(cell)
+            if value == "":
+                continue
+            blanks_before = column - 1 - len(cells)
+            cells += [("", "")] * blanks_before
+            style = attributes.get("StyleID") or row_style or self._column_styles.get(column, "")
+            cells.append(read_cell(value, self._meanings.get(style, "")))
         return cells
 
 
-def _columns_taken(about: dict[str, str], previous: int, span: str) -> tuple[int, int]:
-    """The first and the last, from 1."""
-    first = int(about.get("Index", previous + 1))
-    last = first + int(about.get(span, 0))
+def _columns_taken(attributes: dict[str, str], previous: int, span: str) -> tuple[int, int]:
+    """The first and the last column, from 1, of a cell or a run of columns. `span` names its width's attribute."""
+    first = int(attributes.get("Index", previous + 1))
+    last = first + int(attributes.get(span, 0))
     if not previous < first <= last <= MAX_COLUMNS:
         raise damaged()
     return first, last
@@ -126,7 +134,9 @@ def _value(cell: Element) -> Any:
     try:
         if kind == "Number":
             return float(text)
-        return datetime.fromisoformat(text) if kind == "DateTime" else text
+        if kind == "DateTime":
+            return datetime.fromisoformat(text)
+        return text
     except ValueError:
         # Programs other than Excel also put "1 500,00", or nothing, under these types.
         return text
