@@ -7,7 +7,8 @@ from avito_parser.articles.headings import words_of
 from avito_parser.articles.numbers import likeness
 from avito_parser.common.tables.rows import Row
 
-# Its prices are the dealer's own, its Make is the car's, and its Quantity is the size of the set on sale.
+# A role, its tag in a feed, and its heading in a workbook.
+# Autoload's prices are the dealer's own, its Make is the car's, and its Quantity is the size of the set on sale.
 _COLUMNS = [
     ("number", "OEM", "Номер детали OEM"),
     ("brand", "Brand", "Производитель"),
@@ -19,13 +20,17 @@ _COLUMNS = [
     ("cross_numbers", "OriginalOEM", "Номер оригинальной детали"),
     ("cross_brand", "OriginalVendor", "Производитель оригинала"),
 ]
-_ROLES = {heading.casefold(): role for role, *headings in _COLUMNS for heading in headings}
+_ROLES = {tag.casefold(): role for role, tag, _heading in _COLUMNS}
+_ROLES |= {heading.casefold(): role for role, _tag, heading in _COLUMNS}
 # Headings that no other list has together.
 _SIGNS = [
     {"уникальный идентификатор объявления"},
     {"название объявления", "номер детали oem"},
     {"id", "title", "price", "oem", "category"},
-    *({"id", "title", tag} for tag in ("avitoid", "adtype", "goodstype", "spareparttype")),
+    {"id", "title", "avitoid"},
+    {"id", "title", "adtype"},
+    {"id", "title", "goodstype"},
+    {"id", "title", "spareparttype"},
 ]
 # In an archive, a sheet's name follows its file's.
 _HELP_SHEET = re.compile(r"(?:^|\.\w{3,4} )(?:спр ?[-–—]|инструкция$)", re.IGNORECASE)
@@ -49,10 +54,12 @@ def is_help_sheet(name: str) -> bool:
 def hint_lines(headings: Sequence[str], below: Sequence[Row]) -> set[int]:
     """The lines under the header on which the template tells how to fill each column."""
     roles = autoload_roles(headings)
-    return {row.line for row in below[:_HINT_ROWS] if _is_hint(row, dict(zip(roles, row.cells, strict=False)))}
+    return {row.line for row in below[:_HINT_ROWS] if _is_hint(row, roles)}
 
 
-def _is_hint(row: Row, cells: dict[str, str]) -> bool:
+def _is_hint(row: Row, roles: Sequence[str]) -> bool:
+    """Whether the row has no price and no number, but words in the price's place or "обязательный" anywhere."""
+    cells = dict(zip(roles, row.cells, strict=False))
     price = cells.get("own_price", "")
     if price[:1].isdecimal() or likeness(cells.get("number", "")):
         return False

@@ -1,4 +1,4 @@
-"""Which column of a price list is which, by its heading and its values together."""
+"""Which column of a price list has which role, and where that is in doubt."""
 
 from collections.abc import Mapping, Sequence
 from functools import cached_property
@@ -7,15 +7,23 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from avito_parser.articles.autoload import autoload_roles, is_autoload
-from avito_parser.articles.column_values import Values
+from avito_parser.articles.column_scores import (
+    CLOSE_SCORE,
+    PLAIN_WEIGHT,
+    Column,
+    Scorer,
+    Scores,
+    best_first,
+    describe_columns,
+)
 from avito_parser.articles.further_columns import FURTHER_ROLES, further_roles, pairs_in
-from avito_parser.articles.headings import FOREIGN_MONEY, ROUBLES, Meaning, meaning_of
-from avito_parser.articles.stock import is_total, may_count_something_else, qualifiers
+from avito_parser.articles.headings import FOREIGN_MONEY, ROUBLES
+from avito_parser.articles.stock_columns import find_stock, warehouses_among
 from avito_parser.articles.unnamed_prices import are_rivals, is_line_total, is_marked_up
-from avito_parser.common.brands import plain_spelling
 from avito_parser.common.part_numbers import normalize_number
 from avito_parser.common.tables.rows import Row
 
+# A role is what a column holds. Here is each, with its name on the screen.
 ROLES = {
     "number": gettext_lazy("Part number"),
     "brand": gettext_lazy("Brand"),
@@ -27,262 +35,233 @@ ROLES = {
 ALL_ROLES = ROLES | FURTHER_ROLES
 # What a dealer may call a column.
 OFFERED_ROLES = ROLES | {"summed_stock": gettext_lazy("Stock, with the other warehouses")} | FURTHER_ROLES
-# By role. None says that no column has the role, and a role that is absent is left to us.
+# The dealer's own choice of a column for each role.
+# None says that no column has the role, and a role that is absent is left to us.
 Choice = Mapping[str, int | None]
 _PRICES = ("cost", "own_price")
-_PLAIN_PRICE = 2
-_BY_VALUES = 0.6
-_CLOSE = 0.7
-_MANY_BRANDS = 3
-_MAKERS_NUMBER = Meaning("number", 4)
 _MOST_UNNAMED_PRICES = 12
+# Two columns hold different numbers if they differ on more than this share of the rows.
+_DIFFERING_ROWS = 0.2
 
 
 class Columns:
-    """`taken` gives each role's column, and `doubts` what the dealer should check."""
+    """The roles of a sheet's columns: those of the dealer's choice, and for the rest the best scores.
+
+    `taken` gives the place of each role's column, and `doubts` what the dealer should check.
+    `title_currency` is a foreign currency in which a title above the header says that the prices are.
+    """
 
     def __init__(self, headings: Sequence[str], rows: Sequence[Row], choice: Choice, title_currency: str = "") -> None:
-        self.headings, self._rows, self._title_currency = headings, rows, title_currency
-        self._values = [Values(rows, index) for index in range(len(headings))]
-        self.is_autoload = is_autoload(headings)
-        self._meanings = _autoload_meanings(headings) if self.is_autoload else _meanings(headings, self._values)
+        self.headings = headings
         self.taken = {role: index for role, index in choice.items() if index is not None}
         self.doubts: list[str] = []
-        self.currency = next((at for at, each in enumerate(self._meanings) if each.role == "currency"), None)
-        # The brand goes first, since how alike the numbers may be depends on how many brands there are.
-        for role in ("brand", "number", "name", "cost", "own_price"):
-            if role not in choice:
-                self._take(role)
-        if "stock" not in choice and "summed_stock" not in self.taken:
-            self._take_stock(may_sum="summed_stock" not in choice)
-        for role, index in self._further_roles():
-            if role not in choice and role not in self.taken and index not in self.taken.values():
-                self.taken[role] = index
-        for role in _PRICES:
-            if role in self.taken and FOREIGN_MONEY.search(headings[self.taken[role]]):
-                self._leave_out(self.taken.pop(role))
-        # The columns whose sum is the stock, where there is no one column for it.
-        self.warehouses = self._summed_columns()
-        self.roles = frozenset(self.taken) | ({"stock"} if self.warehouses else set())
+        self._rows = rows
+        self._title_currency = title_currency
+        self._columns = describe_columns(headings, rows)
+        self._scorer = Scorer(self._columns, self.taken)
+
+        self._take_main_roles(choice)
+        self._take_stock(choice)
+        self._take_further_roles(choice)
+        self._drop_foreign_prices()
+
+        self.currency = self._currency_place()
+        # The places of the columns whose sum is the stock, where there is no one column for it.
+        self.warehouses = self._summed_places()
+        self.roles = frozenset(self.taken)
+        if self.warehouses:
+            self.roles |= {"stock"}
 
     def label(self, index: int) -> str:
-        return f"“{self.headings[index]}”" if self.headings[index] else _("column %d") % (index + 1)
+        return self._columns[index].label
 
     def sample(self, role: str) -> Sequence[str]:
-        return self._values[self.taken[role]].sample if role in self.taken else ()
+        """Some cells of the role's column, or none if no column has the role."""
+        if role not in self.taken:
+            return ()
+        return self._columns[self.taken[role]].values.sample
 
     def __str__(self) -> str:
         labels = {role: self.label(index) for role, index in self.taken.items()}
         if self.warehouses:
-            labels["summed_stock"] = " + ".join(map(self.label, self.warehouses))
+            labels["summed_stock"] = " + ".join(self.label(index) for index in self.warehouses)
         return ", ".join(f"{role} = {labels[role]}" for role in OFFERED_ROLES if role in labels)
 
     @cached_property
     def may_list_numbers(self) -> bool:
         """Whether the number's cell may hold several, as Autoload's does."""
-        return "number" in self.taken and autoload_roles(self.headings)[self.taken["number"]] == "number"
+        if "number" not in self.taken:
+            return False
+        roles = autoload_roles(self.headings)
+        return roles[self.taken["number"]] == "number"
 
-    def _further_roles(self) -> list[tuple[str, int]]:
-        if self.is_autoload:
-            return [(each.role, index) for index, each in enumerate(self._meanings) if each.role in FURTHER_ROLES]
-        seconds = {"number": "cross_numbers", "brand": "cross_brand"}
-        paired = [(seconds[role], places[1]) for role, places in pairs_in(self.headings).items()]
-        return paired + further_roles(self.headings, [values.sample for values in self._values])
+    def _take_main_roles(self, choice: Choice) -> None:
+        # The brand goes first, since how alike the numbers may be depends on how many brands there are.
+        finders = {
+            "brand": _best_column,
+            "number": self._number_column,
+            "name": _best_column,
+            "cost": self._cost_column,
+            "own_price": self._price_column,
+        }
+        for role, find in finders.items():
+            if role in choice:
+                continue
+            scores = self._scorer.scores(role)
+            if not scores:
+                continue
+            if column := find(scores):
+                self.taken[role] = column.index
 
-    def _scores(self, role: str) -> dict[int, float]:
-        """Of the free columns that may have the role."""
-        score = getattr(self, f"_as_{role}")
-        free = (index for index in range(len(self.headings)) if index not in self.taken.values())
-        return {index: each for index in free if (each := score(self._meanings[index], self._values[index])) > 0}
+    def _number_column(self, scores: Scores) -> Column:
+        ranked = best_first(scores)
+        if not ranked[0].meaning.role:
+            # The leftmost good one is taken: cross numbers follow the number, and may look better than it.
+            good_score = max(scores.values()) / 2
+            ranked.sort(key=lambda column: (scores[column] < good_score, column.index))
+        best, *others = ranked
+        self._doubt_number(best, others, scores)
+        return best
 
-    def _take(self, role: str) -> None:
-        scores = self._scores(role)
-        ranked = sorted(scores, key=lambda index: -scores[index])
-        if role == "cost" and ranked and self._meanings[ranked[0]].role != "cost":
-            ranked = self._unnamed_cost(ranked, scores)
-        if role in _PRICES:
-            ranked = self._sure_prices(ranked, scores)
-        if not ranked:
-            return
-        if role == "number" and not self._meanings[ranked[0]].role:
-            # Cross-numbers follow the number, and may look better than it.
-            ranked.sort(key=lambda index: (scores[index] < max(scores.values()) / 2, index))
-        self.taken[role] = ranked[0]
-        if role == "number":
-            self._doubt_number(ranked, scores)
+    def _doubt_number(self, best: Column, others: Sequence[Column], scores: Scores) -> None:
+        """Note it if another column may hold the part numbers, or if this one looks like an internal code."""
+        has_weak_heading = 0 < best.meaning.weight < 1
+        is_internal = has_weak_heading or self._scorer.internal_code_factor(best.values) < 0.5
+        for other in others:
+            is_close = scores[other] >= CLOSE_SCORE * scores[best]
+            if (is_internal or is_close) and self._numbers_differ(best, other):
+                self._doubt_between(best, other, _("the part number is read from %(one)s, but may be in %(other)s"))
+                return
+        if is_internal and len(self.headings) > 1 and best.meaning.weight < PLAIN_WEIGHT:
+            self.doubts.append(_("%s is read as the part number, but looks like an internal code") % best.label)
 
-    def _unnamed_cost(self, ranked: list[int], scores: Mapping[int, float]) -> list[int]:
+    def _numbers_differ(self, one: Column, other: Column) -> bool:
+        rows = [row for row in self._rows if row.cell(other.index)]
+        differing = 0
+        for row in rows:
+            if normalize_number(row.cell(one.index)) != normalize_number(row.cell(other.index)):
+                differing += 1
+        return differing > _DIFFERING_ROWS * len(rows)
+
+    def _cost_column(self, scores: Scores) -> Column | None:
+        ranked = best_first(scores)
+        if ranked[0].meaning.role == "cost":
+            return self._price_column(scores)
+        cost = self._unnamed_cost(ranked[:_MOST_UNNAMED_PRICES], scores)
+        if not cost:
+            return None
+        return self._price_column({cost: scores[cost]})
+
+    def _unnamed_cost(self, ranked: Sequence[Column], scores: Scores) -> Column | None:
         """The one column that is the cost by its values, if there is just one."""
-        prices = {index: self._values[index] for index in ranked[:_MOST_UNNAMED_PRICES]}
-        totals = [index for index, each in prices.items() if is_line_total(each, [*prices.values()], self._values)]
-        prices = {index: each for index, each in prices.items() if index not in totals}
-        cheapest = [
-            at for at, each in prices.items() if not any(is_marked_up(each, other) for other in prices.values())
-        ]
+        prices = self._without_line_totals(ranked)
+        dearer = [column for column in prices if _is_marked_up_from_any(column, prices)]
+        cheapest = [column for column in prices if column not in dearer]
         if not cheapest:
-            return []
+            return None
         best, *others = cheapest
-        for index in others:
-            is_rival = scores[index] == scores[best] or are_rivals(prices[best], prices[index])
-            if is_rival and prices[index].sample != prices[best].sample:
-                both = {"one": self.label(best), "other": self.label(index)}
-                self.doubts.append(_("%(one)s or %(other)s may be the cost, so neither is read") % both)
-                return []
-        if dearer := [index for index in prices if index not in cheapest]:
-            both = {"one": self.label(best), "other": self.label(dearer[0])}
-            self.doubts.append(_("the cost is read from %(one)s, since %(other)s is dearer by a steady markup") % both)
-        elif self.headings[best] and not self._meanings[best].role:
-            self.doubts.append(_("%s is read as the cost, because its values look like prices") % self.label(best))
-        return [best]
+        for other in others:
+            is_rival = scores[other] == scores[best] or are_rivals(best.values, other.values)
+            if is_rival and other.values.sample != best.values.sample:
+                self._doubt_between(best, other, _("%(one)s or %(other)s may be the cost, so neither is read"))
+                return None
+        if dearer:
+            doubt = _("the cost is read from %(one)s, since %(other)s is dearer by a steady markup")
+            self._doubt_between(best, dearer[0], doubt)
+        elif best.heading and not best.meaning.role:
+            self.doubts.append(_("%s is read as the cost, because its values look like prices") % best.label)
+        return best
 
-    def _take_stock(self, may_sum: bool) -> None:
-        scores = self._scores("stock")
-        unclear = [index for index in scores if may_count_something_else(self.headings[index])]
-        ranked = sorted(scores.keys() - unclear, key=lambda index: (-scores[index], index))
-        if not ranked:
-            if unclear:
-                self.doubts.append(
-                    _("%s is not read as the stock: it may count something else") % self.label(unclear[0])
-                )
-            return
-        warehouses = self._warehouses()
-        counted = [index for index in ranked if self._values[index].amounts]
-        totals = [index for index in counted if is_total(self.headings[index])]
-        # Beside the warehouses' own columns, a plain "Остаток" is their total.
-        plain = [index for index in counted if index not in warehouses and self._meanings[index].weight >= 2]
-        if len(warehouses) > 1 and may_sum and not totals and not plain:
-            self.taken["summed_stock"] = warehouses[0]
-            return
-        best = (totals or plain or ranked)[0]
-        self.taken["stock"] = best
-        rivals = [index for index in counted if index != best and scores[index] >= _CLOSE * scores[best]]
-        if rivals and not totals and len(warehouses) < 2:
-            both = {"one": self.label(best), "other": self.label(rivals[0])}
-            self.doubts.append(_("the stock is read from %(one)s, but may be in %(other)s") % both)
+    def _without_line_totals(self, prices: Sequence[Column]) -> list[Column]:
+        price_values = [column.values for column in prices]
+        all_values = [column.values for column in self._columns]
+        return [column for column in prices if not is_line_total(column.values, price_values, all_values)]
 
-    def _warehouses(self) -> list[int]:
-        """The free columns that each hold one warehouse's stock."""
-        stocks = [index for index, meaning in enumerate(self._meanings) if meaning.role == "stock"]
-        headings = {index: self.headings[index] for index in stocks if index not in self.taken.values()}
-        return [
-            index
-            for index, heading in headings.items()
-            if (qualifiers(heading) or self.headings.count(heading) > 1)
-            and not (is_total(heading) or may_count_something_else(heading))
-        ]
-
-    def _summed_columns(self) -> list[int]:
-        if "summed_stock" not in self.taken or "stock" in self.taken:
-            return []
-        return sorted([self.taken["summed_stock"], *self._warehouses()])
-
-    def _as_brand(self, meaning: Meaning, values: Values) -> float:
-        if meaning.role == "brand":
-            return (meaning.weight + values.filled) * (values.codes < 0.5) * (1 - values.amounts / 4)
-        if meaning.role or values.filled < 0.5:
-            return 0
-        if values.known_brands >= 0.4:
-            return values.known_brands
-        return 0.3 * (not any(self.headings) and values.trade_names > 0.8 and values.length <= 12)
-
-    def _as_number(self, meaning: Meaning, values: Values) -> float:
-        if meaning.role == "number":
-            weight = meaning.weight * values.numbers + 0.01 * (meaning.weight > 1)
-        elif meaning.role in ("", "name") and values.numbers >= 0.5:
-            weight = _BY_VALUES * values.sure_numbers * (0.5 if values.as_prices else 1)
-        else:
-            return 0
-        return weight * (1 + values.filled) / 2 * min(1, 0.2 + 2 * values.distinct) * self._outwardness(values)
-
-    def _outwardness(self, values: Values) -> float:
-        """Under 1 for what looks like the code of a stock system."""
-        brands = len(set(map(plain_spelling, self.sample("brand"))))
-        if values.is_accounting_code or (values.counts_rows and (brands != 1 or values.length < 4)):
-            return 0.25
-        if not values.has_one_shape or 0 < brands < _MANY_BRANDS:
-            return 1
-        return 0.4 if brands else 0.75
-
-    def _as_name(self, meaning: Meaning, values: Values) -> float:
-        if meaning.role == "name":
-            return meaning.weight * (0.05 + values.texts) * (1 + values.filled) / 2
-        is_plain = not meaning.role and values.texts >= 0.6 and values.length >= 5 and values.distinct > 0.2
-        return _BY_VALUES * values.distinct * values.filled * min(1, values.length / 20) * is_plain
-
-    def _as_cost(self, meaning: Meaning, values: Values) -> float:
-        if meaning.role == "cost":
-            return _price_score(meaning.weight, values)
-        if meaning.role not in ("", "tariff") or values.filled < 0.5 or self._named("cost"):
-            return 0
-        if meaning.role == "tariff":
-            # A long figure such as 5,460 is a price too, though its mark is unclear. A term in days is neither.
-            return 0.5 * bool(values.as_prices or (values.amounts >= 0.8 and values.length >= 5))
-        # Beside a selling price, only what it is marked up from can be the cost.
-        if (selling := self._named("own_price")) and not any(is_marked_up(each, values) for each in selling):
-            return 0
-        return 0.1 * values.as_prices
-
-    def _named(self, role: str) -> list[Values]:
-        return [values for values, meaning in zip(self._values, self._meanings, strict=True) if meaning.role == role]
-
-    def _as_own_price(self, meaning: Meaning, values: Values) -> float:
-        # Beside a purchase price, a plain one is what the dealer asks.
-        is_beside = "cost" in self.taken and self._meanings[self.taken["cost"]].weight > _PLAIN_PRICE
-        if meaning.role == "own_price" or (is_beside and meaning == ("cost", _PLAIN_PRICE)):
-            return _price_score(meaning.weight, values)
-        return 0
-
-    def _as_stock(self, meaning: Meaning, values: Values) -> float:
-        return meaning.weight * (0.1 + values.amounts) * (meaning.role == "stock" and values.texts < 0.9)
-
-    def _sure_prices(self, ranked: list[int], scores: Mapping[int, float]) -> list[int]:
-        sure = [index for index in ranked if not self._is_foreign(self.headings[index])]
-        if ranked and ranked[0] not in sure and not sure:
-            self._leave_out(ranked[0])
-        if sure[1:] and scores[sure[0]] == scores[sure[1]]:
-            both = {"one": self.label(sure[0]), "other": self.label(sure[1])}
-            self.doubts.append(_("the price is read from %(one)s, but may be in %(other)s") % both)
-        return sure
+    def _price_column(self, scores: Scores) -> Column | None:
+        """The best of the columns whose prices are in roubles."""
+        ranked = best_first(scores)
+        in_roubles = [column for column in ranked if not self._is_foreign(column.heading)]
+        if not in_roubles:
+            self._note_foreign(ranked[0])
+            return None
+        best, *others = in_roubles
+        if others and scores[others[0]] == scores[best]:
+            self._doubt_between(best, others[0], _("the price is read from %(one)s, but may be in %(other)s"))
+        return best
 
     def _is_foreign(self, heading: str) -> bool:
-        return bool(FOREIGN_MONEY.search(heading) or (self._title_currency and not ROUBLES.search(heading)))
+        if FOREIGN_MONEY.search(heading):
+            return True
+        return bool(self._title_currency) and not ROUBLES.search(heading)
 
-    def _leave_out(self, index: int) -> None:
-        self.doubts.append(_("%s is left out, because its prices are not in roubles") % self.label(index))
+    def _take_stock(self, choice: Choice) -> None:
+        if "stock" in choice or "summed_stock" in self.taken:
+            return
+        scores = self._scorer.scores("stock")
+        stock = find_stock(scores, self._free_warehouses(), may_sum="summed_stock" not in choice)
+        if stock.column:
+            self.taken[stock.role] = stock.column.index
+        if stock.doubt:
+            self.doubts.append(stock.doubt)
 
-    def _doubt_number(self, ranked: list[int], scores: Mapping[int, float]) -> None:
-        best = ranked[0]
-        is_internal = self._outwardness(self._values[best]) < 0.5 or 0 < self._meanings[best].weight < 1
-        rivals = (each for each in ranked[1:] if is_internal or scores[each] >= _CLOSE * scores[best])
-        if (rival := next((each for each in rivals if self._differ(best, each)), None)) is not None:
-            both = {"one": self.label(best), "other": self.label(rival)}
-            self.doubts.append(_("the part number is read from %(one)s, but may be in %(other)s") % both)
-        elif is_internal and len(self.headings) > 1 and self._meanings[best].weight < _PLAIN_PRICE:
-            self.doubts.append(_("%s is read as the part number, but looks like an internal code") % self.label(best))
+    def _free_warehouses(self) -> list[Column]:
+        return warehouses_among(self._scorer.free_columns(), self.headings)
 
-    def _differ(self, one: int, other: int) -> bool:
-        pairs = [(row.cell(one), row.cell(other)) for row in self._rows if row.cell(other)]
-        return sum(normalize_number(left) != normalize_number(right) for left, right in pairs) > 0.2 * len(pairs)
+    def _summed_places(self) -> list[int]:
+        if "summed_stock" not in self.taken or "stock" in self.taken:
+            return []
+        places = [column.index for column in self._free_warehouses()]
+        places.append(self.taken["summed_stock"])
+        return sorted(places)
+
+    def _take_further_roles(self, choice: Choice) -> None:
+        for role, index in self._further_candidates():
+            if role in choice or role in self.taken:
+                continue
+            if index not in self.taken.values():
+                self.taken[role] = index
+
+    def _further_candidates(self) -> list[tuple[str, int]]:
+        """Each further role with the place of a column that may have it, the likeliest first."""
+        candidates = []
+        if is_autoload(self.headings):
+            for column in self._columns:
+                if column.meaning.role in FURTHER_ROLES:
+                    candidates.append((column.meaning.role, column.index))
+            return candidates
+        role_of_second = {"number": "cross_numbers", "brand": "cross_brand"}
+        for role, places in pairs_in(self.headings).items():
+            candidates.append((role_of_second[role], places[1]))
+        samples = [column.values.sample for column in self._columns]
+        return candidates + further_roles(self.headings, samples)
+
+    def _drop_foreign_prices(self) -> None:
+        """Leave out a price whose heading names a foreign currency, even if the dealer chose it."""
+        for role in _PRICES:
+            if role not in self.taken:
+                continue
+            column = self._columns[self.taken[role]]
+            if FOREIGN_MONEY.search(column.heading):
+                del self.taken[role]
+                self._note_foreign(column)
+
+    def _currency_place(self) -> int | None:
+        """The place of the column that names each row's currency."""
+        for column in self._columns:
+            if column.meaning.role == "currency":
+                return column.index
+        return None
+
+    def _note_foreign(self, column: Column) -> None:
+        self.doubts.append(_("%s is left out, because its prices are not in roubles") % column.label)
+
+    def _doubt_between(self, one: Column, other: Column, doubt: str) -> None:
+        self.doubts.append(doubt % {"one": one.label, "other": other.label})
 
 
-def _price_score(weight: float, values: Values) -> float:
-    """A column that is empty, or all zeros, gives way to a weaker heading."""
-    has_prices = values.amounts >= 0.2 and any(cell.strip("0., ") for cell in values.sample)
-    return weight * (1 if has_prices and values.filled >= 0.2 else 0.1 if has_prices else 0.01)
+def _best_column(scores: Scores) -> Column | None:
+    return best_first(scores)[0]
 
 
-def _autoload_meanings(headings: Sequence[str]) -> list[Meaning]:
-    return [Meaning(role, 4) for role in autoload_roles(headings)]
-
-
-def _meanings(headings: Sequence[str], columns: Sequence[Values]) -> list[Meaning]:
-    meanings = list(map(meaning_of, headings))
-    for role, (first, *later) in pairs_in(headings).items():
-        meanings[first] = Meaning(role, max(3, meanings[first].weight))
-        for index in later:
-            meanings[index] = Meaning("other")
-    for index, values in enumerate(columns):
-        # "Производитель" may be short for "Код производителя".
-        if meanings[index].role == "brand" and values.codes >= 0.5 and values.length > 4 and values.distinct > 0.7:
-            meanings[index] = _MAKERS_NUMBER
-    return meanings
+def _is_marked_up_from_any(column: Column, prices: Sequence[Column]) -> bool:
+    return any(is_marked_up(column.values, other.values) for other in prices)

@@ -1,12 +1,13 @@
 """What a list's present rows add to a file's: the markets, and the columns that the file lacks."""
 
 from collections import defaultdict
+from collections.abc import Iterable
 from typing import Any
 
 from django.db.models import F
 
 from avito_parser.articles.brands import load_makers
-from avito_parser.articles.importing import Entry
+from avito_parser.articles.entries import Entry
 from avito_parser.articles.markets import name_says_used
 from avito_parser.articles.models import Condition, PartList
 from avito_parser.common.brands import BrandList
@@ -24,50 +25,81 @@ class EarlierRows:
     def __init__(self, part_list: PartList, brands: BrandList, condition: str) -> None:
         self._makers = load_makers(brands)
         self._condition = condition
-        self._old_condition = PartList.objects.values_list("condition", flat=True).filter(pk=part_list.pk).first()
-        of_part = {name: F(f"part__{name}") for name in ("number_key", "brand_key", "market")}
-        rows = part_list.rows.annotate(**of_part).order_by("id") if part_list.pk else None
-        names = (*KEPT_COLUMNS, "condition", "part_id", *of_part)
+        stored_list = PartList.objects.filter(pk=part_list.pk)
+        self._old_condition = stored_list.values_list("condition", flat=True).first()
         # By the part's id.
         self.rows: dict[int, Any] = {}
         self._by_number: dict[str, list[Any]] = defaultdict(list)
-        for row in rows.values_list(*names, named=True) if rows is not None else ():
+        for row in _stored_rows(part_list):
             self.rows[row.part_id] = row
             self._by_number[row.number_key].append(row)
 
     def in_markets(self, entry: Entry, roles: frozenset[str]) -> list[Entry]:
         """The entry with its condition and market. A shortlist's number stands for its row in each market."""
-        brand_key = self._makers.brands.key(entry.brand)
-        same_number = self._by_number.get(number_key(entry.number), [])
-        earlier = [row for row in same_number if not brand_key or row.brand_key in (brand_key, "")]
-        by_itself = self._placed(entry, entry.condition, roles, earlier)
+        earlier = self._rows_of(entry)
+        as_stated = self._in_market(entry, entry.condition, roles, earlier)
         if entry.condition or "condition" in roles or not earlier:
-            return [by_itself]
-        placed = [self._placed(entry, self._kept_condition(row, roles), roles, [row]) for row in earlier]
-        kept = {each.market: each for each in placed}
-        if len(kept) == 1 or roles <= _NAMING:
-            return list(kept.values())
-        return [kept.get(by_itself.market, by_itself)]
+            return [as_stated]
+        # The file does not tell the condition, so the earlier rows do.
+        by_market = {}
+        for row in earlier:
+            as_earlier = self._in_market(entry, self._kept_condition(row, roles), roles, [row])
+            by_market[as_earlier.market] = as_earlier
+        is_shortlist = roles <= _NAMING
+        if len(by_market) == 1 or is_shortlist:
+            return list(by_market.values())
+        return [by_market.get(as_stated.market, as_stated)]
+
+    def _rows_of(self, entry: Entry) -> list[Any]:
+        """The earlier rows with the entry's number, but for those of another brand."""
+        same_number = self._by_number.get(number_key(entry.number), [])
+        brand_key = self._makers.brands.key(entry.brand)
+        if not brand_key:
+            return same_number
+        return [row for row in same_number if row.brand_key in (brand_key, "")]
 
     def _kept_condition(self, row: Any, roles: frozenset[str]) -> str:
-        """It lapses with what gave it: a name that the file now replaces, or an option that has been changed."""
-        was_in_the_name = "name" in roles and name_says_used(row.name)
-        was_the_option = row.condition == self._old_condition != self._condition
-        if was_in_the_name or was_the_option:
+        """An earlier row's condition, unless it came from a name that the file replaces or an option since changed."""
+        if "name" in roles and name_says_used(row.name):
             return ""
-        return Condition.USED.value if row.market == Market.USED else row.condition
+        option_has_changed = self._old_condition != self._condition
+        if option_has_changed and row.condition == self._old_condition:
+            return ""
+        if row.market == Market.USED:
+            return Condition.USED.value
+        return row.condition
 
-    def _placed(self, entry: Entry, condition: str, roles: frozenset[str], earlier: list[Any]) -> Entry:
+    def _in_market(self, entry: Entry, condition: str, roles: frozenset[str], earlier: list[Any]) -> Entry:
+        """The entry with this condition, or else the upload's, and with the market that follows from it."""
         condition = condition or self._condition
         if condition == Condition.USED:
-            return entry._replace(condition=condition, market=Market.USED)
-        was_analog = {row.market for row in earlier} - {Market.USED} == {Market.ANALOG}
-        stays_analog = was_analog and "originality" not in roles
-        is_analog = stays_analog or self._makers.is_analog(entry.number, entry.brand, entry.is_called_analog)
-        return entry._replace(condition=condition, market=Market.ANALOG if is_analog else Market.NEW)
+            market = Market.USED
+        elif self._is_analog(entry, roles, earlier):
+            market = Market.ANALOG
+        else:
+            market = Market.NEW
+        return entry._replace(condition=condition, market=market)
+
+    def _is_analog(self, entry: Entry, roles: frozenset[str], earlier: list[Any]) -> bool:
+        # An analog stays one while the file has no column to say otherwise.
+        earlier_markets = {row.market for row in earlier if row.market != Market.USED}
+        if earlier_markets == {Market.ANALOG} and "originality" not in roles:
+            return True
+        return self._makers.is_analog(entry.number, entry.brand, entry.is_called_analog)
 
     def with_kept_columns(self, entry: Entry, roles: frozenset[str], part_id: int) -> Entry:
         """The entry, with the values of the part's earlier row in the columns that its file lacks."""
-        if not (row := self.rows.get(part_id)):
+        row = self.rows.get(part_id)
+        if not row:
             return entry
-        return entry._replace(**{name: getattr(row, name) for name in KEPT_COLUMNS if name not in roles})
+        kept = {name: getattr(row, name) for name in KEPT_COLUMNS if name not in roles}
+        return entry._replace(**kept)
+
+
+def _stored_rows(part_list: PartList) -> Iterable[Any]:
+    """The list's rows as named tuples, each with its part's keys and market."""
+    if not part_list.pk:
+        return []
+    of_part = {name: F(f"part__{name}") for name in ("number_key", "brand_key", "market")}
+    rows = part_list.rows.annotate(**of_part).order_by("id")
+    return rows.values_list(*KEPT_COLUMNS, "condition", "part_id", *of_part, named=True)

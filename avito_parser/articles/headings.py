@@ -26,20 +26,25 @@ _MEASURE = (
     r"|напряжен|пробег|\bмм\b|width|height|length|diameter|\bsize|\bpcd|\bdia\b|\bmm\b"
 )
 _TARIFF = r"предоплат|отсрочк|тариф|безнал|наличн|партнер|\bvip\b|\bвип\b|prepa[iy]|tariff"
+# The "№ 1" at the end of "Бренд № 1".
 _ORDINAL = re.compile(r"(?<=\w)\W*[№#] ?\d\d?$")
 
 
 def _both(one: str, other: str) -> str:
+    """A pattern for a heading that has both, in any order."""
     return rf"^(?=.*(?:{one}))(?=.*(?:{other}))"
 
 
 class Meaning(NamedTuple):
+    """What a heading says that its column holds. The more particular the heading, the greater its weight."""
+
     # One of the roles; "currency"; "tariff" for terms of sale, which may head a price;
     # "other" for what we know and do not need; "" if the values must tell.
     role: str
     weight: float = 0
 
 
+# A role, a weight, and a pattern for the heading's words.
 # The first that matches decides, so the particular stands before the general.
 _MEANINGS = [
     (re.compile(pattern), Meaning(role, weight))
@@ -95,15 +100,17 @@ _MEANINGS = [
         ("other", 0, r"примеч|коммент|comment|\bnote|поставщик|supplier|\bавто\b|автомоб|состояни|город|адрес"),
     ]
 ]
-_SOUNDS = dict(
-    pair.split("=")
-    for pair in re.findall(
-        r"\S+",
-        "shch=щ sch=щ zh=ж kh=х ts=ц tz=ц ch=ч sh=ш yu=ю ya=я ja=я a=а b=б c=ц d=д e=е f=ф g=г h=х i=и j=й k=к l=л "
-        "m=м n=н o=о p=п r=р s=с t=т u=у v=в w=в y=ы z=з",
-    )
+# How Russian is spelled in Latin letters. Longer spellings stand first.
+_SPELLINGS = (
+    "shch=щ sch=щ zh=ж kh=х ts=ц tz=ц ch=ч sh=ш yu=ю ya=я ja=я a=а b=б c=ц d=д e=е f=ф g=г h=х i=и j=й k=к l=л "
+    "m=м n=н o=о p=п r=р s=с t=т u=у v=в w=в y=ы z=з"
 )
-_TO_CYRILLIC, _TO_LATIN = str.maketrans("abekmhopctyx", "авекмнорстух"), str.maketrans("авекмнорстух", "abekmhopctyx")
+_SOUNDS = dict(pair.split("=") for pair in _SPELLINGS.split())
+# The letters that look alike in the two alphabets.
+_TO_CYRILLIC = str.maketrans("abekmhopctyx", "авекмнорстух")
+_TO_LATIN = str.maketrans("авекмнорстух", "abekmhopctyx")
+# Where words run together: "ЦенаОпт", "Склад2".
+_MISSING_SPACE = re.compile(r"(?<=[a-zа-яё])(?=[A-ZА-ЯЁ])|(?<=[^\W\d])(?=\d)")
 
 
 @lru_cache(4096)
@@ -115,23 +122,37 @@ def meaning_of(heading: str) -> Meaning:
         return Meaning("number", 0.5)
     # "Бренд № 1" is a brand, though "№" alone would make it a number.
     words = words_of(_ORDINAL.sub("", heading))
-    found = (each for reading in _readings(words) for pattern, each in _MEANINGS if pattern.search(reading))
-    return next(found, Meaning(""))
+    for reading in _readings(words):
+        for pattern, meaning in _MEANINGS:
+            if pattern.search(reading):
+                return meaning
+    return Meaning("")
 
 
 def words_of(heading: str) -> str:
-    spaced = re.sub(r"(?<=[a-zа-яё])(?=[A-ZА-ЯЁ])|(?<=[^\W\d])(?=\d)", " ", heading.replace("№", " номер "))
-    return " ".join(re.findall(r"[^\W_]+", spaced.casefold().replace("ё", "е")))
+    """The heading's words in lower case, with one space between them and no punctuation."""
+    spaced = _MISSING_SPACE.sub(" ", heading.replace("№", " номер "))
+    lower = spaced.casefold().replace("ё", "е")
+    return " ".join(re.findall(r"[^\W_]+", lower))
 
 
 def _readings(words: str) -> list[str]:
-    """As typed, then with Latin letters as Russian sounds. Both at once where half is English, as in "price opt"."""
+    """The ways to read a heading: as typed, then with Latin letters as Russian sounds."""
     mended = " ".join(map(_in_one_alphabet, words.split()))
     sounded = re.sub("|".join(_SOUNDS), lambda letters: _SOUNDS[letters[0]], mended)
     is_transliterated = re.search(r"\b(?:opt|rozn|zakup|kod|nomer|proizv)", mended)
-    return [f"{sounded} {mended}"] if is_transliterated else [mended, sounded]
+    if is_transliterated:
+        # Both at once, since the other half may be English, as in "price opt".
+        return [f"{sounded} {mended}"]
+    return [mended, sounded]
 
 
 def _in_one_alphabet(word: str) -> str:
-    cyrillic, latin = len(re.findall("[а-я]", word)), len(re.findall("[a-z]", word))
-    return word.translate(_TO_CYRILLIC if cyrillic > latin else _TO_LATIN) if cyrillic and latin else word
+    """A word that mixes look-alike letters, in the alphabet that most of its letters are from."""
+    cyrillic = len(re.findall("[а-я]", word))
+    latin = len(re.findall("[a-z]", word))
+    if not cyrillic or not latin:
+        return word
+    if cyrillic > latin:
+        return word.translate(_TO_CYRILLIC)
+    return word.translate(_TO_LATIN)

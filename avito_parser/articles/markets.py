@@ -6,6 +6,7 @@ from collections.abc import Iterable
 from avito_parser.common.brands import CAR_MAKER, BrandList
 from avito_parser.common.part_numbers import latinize, normalize_number
 
+# A name's word for a used part: "б/у", "бу", "бывший в употреблении", "used" but not "used for".
 _USED = re.compile(
     r"(?<!\w)(?:(?i:б ?[/\\.-] ?[уy]|b/[uy]|бывш\w+ в (?:употреблении|эксплуатации)|used(?! (?:for|in|on|with)\b))"
     # Before a word, "БУ" is a control unit.
@@ -34,7 +35,12 @@ _FORMATS = {makers: re.compile(pattern) for makers, pattern in _CAR_MAKERS_FORMA
 
 
 def name_says_used(name: str) -> bool:
-    return any(not _DENIED.search(name[: found.start()]) for found in _USED.finditer(name))
+    """Whether a part's name calls it used, with no "не" before that."""
+    for found in _USED.finditer(name):
+        before = name[: found.start()]
+        if not _DENIED.search(before):
+            return True
+    return False
 
 
 def condition_in(cell: str) -> str:
@@ -42,7 +48,9 @@ def condition_in(cell: str) -> str:
     text = cell.casefold()
     if _NEW_IN_A_COLUMN.match(text):
         return "new"
-    return "used" if name_says_used(text) or _USED_IN_A_COLUMN.match(text) else ""
+    if name_says_used(text) or _USED_IN_A_COLUMN.match(text):
+        return "used"
+    return ""
 
 
 def says_analog(cell: str) -> bool:
@@ -50,9 +58,13 @@ def says_analog(cell: str) -> bool:
 
 
 def car_makers_format(number: str) -> str:
-    """Whose format the number has, if only car makers use it."""
-    spellings = (latinize(number), normalize_number(number))
-    return next((makers for makers, pattern in _FORMATS.items() if any(map(pattern.fullmatch, spellings))), "")
+    """The car makers whose format the number has, or nothing if it has none that only they use."""
+    as_typed = latinize(number)
+    normalized = normalize_number(number)
+    for makers, pattern in _FORMATS.items():
+        if pattern.fullmatch(as_typed) or pattern.fullmatch(normalized):
+            return makers
+    return ""
 
 
 class Makers:
@@ -63,8 +75,11 @@ class Makers:
         self._car_makers: set[str] = set()
         self._parts_makers: set[str] = set()
         for names, kind in entries:
-            keys = self._car_makers if kind == CAR_MAKER else self._parts_makers
-            keys.add(brands.key(names.split("/")[0]))
+            key = brands.key(names.split("/")[0])
+            if kind == CAR_MAKER:
+                self._car_makers.add(key)
+            else:
+                self._parts_makers.add(key)
 
     def is_car_maker(self, brand: str) -> bool:
         return self.brands.key(brand) in self._car_makers

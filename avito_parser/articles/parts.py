@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Container, Iterable
 
-from avito_parser.articles.importing import Entry
+from avito_parser.articles.entries import Entry
 from avito_parser.articles.models import Part
 from avito_parser.common.brands import BrandList
 from avito_parser.common.markets import Market
@@ -25,7 +25,8 @@ class Catalogue:
         self._brands = brands
         self._preferred = preferred
         self._by_number: dict[str, list[Part]] = defaultdict(list)
-        for part in Part.objects.filter(number_key__in={number_key(number) for number in numbers}).order_by("id"):
+        keys = {number_key(number) for number in numbers}
+        for part in Part.objects.filter(number_key__in=keys).order_by("id"):
             self._by_number[part.number_key].append(part)
         self._new: list[Part] = []
         # Stored parts that have gained a brand or a name, by id.
@@ -38,21 +39,33 @@ class Catalogue:
         """
         if market:
             return self._in_market(number, brand, market)
-        parts = [part for each in Market if (part := self._in_market(number, brand, each))]
-        return min(parts, key=lambda part: part.pk not in self._preferred, default=None)
+        first = None
+        for any_market in Market:
+            part = self._in_market(number, brand, any_market)
+            if part and part.pk in self._preferred:
+                return part
+            first = first or part
+        return first
 
     def _in_market(self, number: str, brand: str, market: str) -> Part | None:
-        same_number = [part for part in self._by_number[number_key(number)] if part.market == market]
+        same_number = self._by_number[number_key(number)]
+        candidates = [part for part in same_number if part.market == market]
         brand_key = self._brands.key(brand)
         if not brand_key:
-            preferred = [part for part in same_number if part.pk in self._preferred]
-            brands = {part.brand_key for part in self._by_number[number_key(number)]}
-            for candidates in (preferred, same_number if len(brands) == 1 else []):
-                if len(candidates) == 1:
-                    return candidates[0]
-        elif len(same_number) == 1 and not same_number[0].brand_key:
-            return same_number[0]
-        return next((part for part in same_number if part.brand_key == brand_key), None)
+            # A row with no brand means the one preferred part, or the part of the number's only brand.
+            preferred = [part for part in candidates if part.pk in self._preferred]
+            if len(preferred) == 1:
+                return preferred[0]
+            brands = {part.brand_key for part in same_number}
+            if len(brands) == 1 and len(candidates) == 1:
+                return candidates[0]
+        elif len(candidates) == 1 and not candidates[0].brand_key:
+            # The number's only part has no brand yet, so it is this brand's.
+            return candidates[0]
+        for part in candidates:
+            if part.brand_key == brand_key:
+                return part
+        return None
 
     def part_of(self, entry: Entry) -> Part:
         """The row's part, which is made if need be, and takes a brand and a name if it has none."""
@@ -62,7 +75,8 @@ class Catalogue:
             self._by_number[part.number_key].append(part)
             self._new.append(part)
         before = (part.brand_key, part.name)
-        if not part.brand_key and (brand_key := self._brands.key(entry.brand)):
+        brand_key = self._brands.key(entry.brand)
+        if brand_key and not part.brand_key:
             part.brand = entry.brand
             part.brand_key = brand_key
         part.name = part.name or entry.name
@@ -71,9 +85,12 @@ class Catalogue:
         return part
 
     def save(self) -> None:
-        """Call under PARTS_LOCK, taken before the catalogue was made."""
+        """Store the new and the changed parts. Call under PARTS_LOCK, taken before the catalogue was made."""
         database.update_rows(list(self.changed.values()), ["brand", "brand_key", "name"])
-        for part, part_id in zip(self._new, database.next_ids(Part, len(self._new)), strict=True):
+        ids = database.next_ids(Part, len(self._new))
+        rows = []
+        for part, part_id in zip(self._new, ids, strict=True):
             part.pk = part_id
-        database.copy_rows(Part, _FIELDS, ([getattr(part, name) for name in _FIELDS] for part in self._new))
+            rows.append([getattr(part, name) for name in _FIELDS])
+        database.copy_rows(Part, _FIELDS, rows)
         self._new = []
