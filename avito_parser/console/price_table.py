@@ -2,6 +2,7 @@
 
 import hashlib
 from bisect import bisect_left
+from collections.abc import Sequence
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
@@ -10,7 +11,7 @@ from django.db.models import F, Q, QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from avito_parser.articles.models import PartList
-from avito_parser.pricing.approvals import APPROVED_FROM, own_price_of, valid_approvals
+from avito_parser.pricing.approvals import own_price_of, valid_approvals
 from avito_parser.pricing.baseline import ROW_PRICE
 from avito_parser.pricing.models import Approval
 from avito_parser.pricing.suggestions import GUARDS
@@ -24,9 +25,18 @@ GROUPS = {
     "approved": _("Approved prices"),
     "pinned": _("Pinned parts"),
 }
+# All that the totals read of a row. Each further field of a suggestion costs the database about as much again.
+_TOTALLED = ("part_id", "own_price", "your_price", "suggested_price")
+
+Approvals = dict[int, Approval]
+
+
+def approvals_by_part(approvals: QuerySet[Approval]) -> Approvals:
+    return {approval.part_id: approval for approval in approvals}
 
 
 def priced_rows(part_list: PartList) -> QuerySet[Any]:
+    """The report's rows, each with its rivals' prices."""
     return report_rows(part_list).annotate(rival_prices=F("answer__prices")).alias(row_price=ROW_PRICE)
 
 
@@ -34,14 +44,17 @@ def chosen_rows(part_list: PartList, filters: ReportFilter, group: str) -> Query
     """The rows of one of GROUPS that the filter leaves. An unknown group has none."""
     rows = filters.apply(priced_rows(part_list))
     pinned = Q(part__in=part_list.pins.values("part"))
-    conditions = {
-        "": Q(),
-        "raises": Q(suggested_price__gt=F("row_price")) & ~pinned,
-        "cuts": Q(suggested_price__lt=F("row_price")) & ~pinned,
-        "approved": Q(part__in=valid_approvals(part_list).values("part")),
-        "pinned": pinned,
-    }
-    return rows.filter(conditions[group]) if group in conditions else rows.none()
+    if group == "":
+        return rows
+    if group == "raises":
+        return rows.filter(~pinned, suggested_price__gt=F("row_price"))
+    if group == "cuts":
+        return rows.filter(~pinned, suggested_price__lt=F("row_price"))
+    if group == "approved":
+        return rows.filter(part__in=valid_approvals(part_list).values("part"))
+    if group == "pinned":
+        return rows.filter(pinned)
+    return rows.none()
 
 
 @dataclass
@@ -53,37 +66,50 @@ class Moves:
 
 
 class Totals:
-    """Of the suggestions that would change a price. `waiting` are the rows that approving them all would act on."""
+    """The sums of the suggestions that would change a price.
 
-    def __init__(self, part_list: PartList, rows: QuerySet[Any]) -> None:
+    `waiting` are the rows that approving them all would act on, each with the `fields` that were asked for.
+    """
+
+    def __init__(
+        self, part_list: PartList, rows: QuerySet[Any], approvals: Approvals, fields: Sequence[str] = _TOTALLED
+    ) -> None:
         self.raises = Moves()
         self.cuts = Moves()
         self.unsuggested = 0
         self.waiting: list[Any] = []
-        approvals = {each.part_id: each for each in valid_approvals(part_list)}
+        self._digest = hashlib.sha256()
         unpinned = rows.exclude(part__in=part_list.pins.values("part")).order_by("id")
-        for row in unpinned.values_list(*APPROVED_FROM, named=True):
-            own_price = own_price_of(row)
-            self.unsuggested += row.suggested_price is None
-            if row.suggested_price in (None, own_price):
-                continue
-            if own_price is not None:
-                change = Decimal(row.suggested_price) - own_price
-                moves = self.raises if change > 0 else self.cuts
-                moves.count += 1
-                moves.money += abs(change)
-            if _awaits_approval(row, approvals.get(row.part_id)):
-                self.waiting.append(row)
+        for row in unpinned.values_list(*fields, named=True):
+            self._add(row, approvals.get(row.part_id))
+
+    def _add(self, row: Any, approval: Approval | None) -> None:
+        if row.suggested_price is None:
+            self.unsuggested += 1
+            return
+        suggestion = Decimal(row.suggested_price)
+        own_price = own_price_of(row)
+        if suggestion == own_price:
+            return
+        if own_price is not None:
+            moves = self.raises if suggestion > own_price else self.cuts
+            moves.count += 1
+            moves.money += abs(suggestion - own_price)
+        if _awaits_approval(row, approval):
+            self.waiting.append(row)
+            self._digest.update(f"{row.part_id} {own_price} {suggestion};".encode())
 
     @property
     def fingerprint(self) -> str:
-        """Differs if a waiting suggestion, or the price that it would replace, does."""
-        seen = [(row.part_id, own_price_of(row), row.suggested_price) for row in self.waiting]
-        return hashlib.sha256(repr(seen).encode()).hexdigest()
+        """A hash that differs if a waiting suggestion, or the price that it would replace, does."""
+        return self._digest.hexdigest()
 
 
 def _awaits_approval(row: Any, approval: Approval | None) -> bool:
-    return approval is None or not (approval.is_typed or approval.price == row.suggested_price)
+    """Whether the row's suggestion is yet to be approved. A price that the dealer typed is not replaced."""
+    if approval is None:
+        return True
+    return not approval.is_typed and approval.price != row.suggested_price
 
 
 @dataclass(frozen=True)
@@ -123,28 +149,37 @@ class Proposal:
 
     @property
     def rank_after(self) -> int | None:
+        """The place that the price would take among the rivals', from 1 for the cheapest."""
         if self.price is None or not self.row.rival_prices:
             return None
         return bisect_left(self.row.rival_prices, self.price) + 1
 
     @property
     def guard(self) -> str:
+        """The guard that held the suggestion back, in words."""
         return str(GUARDS.get(self.row.held_by, ""))
 
     @property
     def own_price_seen(self) -> str:
-        return "" if self.own_price is None else f"{self.own_price:.2f}"
+        """The own price as the row's form sends it back, to show what the dealer saw."""
+        if self.own_price is None:
+            return ""
+        return f"{self.own_price:.2f}"
 
     @property
     def suggestion_seen(self) -> str:
-        return "" if self.row.suggested_price is None else f"{self.row.suggested_price:.0f}"
+        """The suggestion as the row's form sends it back."""
+        if self.row.suggested_price is None:
+            return ""
+        return f"{self.row.suggested_price:.0f}"
 
     def _margin(self, price: Decimal | int | None) -> Decimal | None:
-        return None if price is None or self.row.cost is None else price - self.row.cost
+        if price is None or self.row.cost is None:
+            return None
+        return price - self.row.cost
 
 
-def proposals(part_list: PartList, rows: list[Any]) -> list[Proposal]:
+def proposals(part_list: PartList, rows: list[Any], approvals: Approvals) -> list[Proposal]:
     part_ids = [row.part_id for row in rows]
-    approvals = {each.part_id: each for each in valid_approvals(part_list).filter(part__in=part_ids)}
     pinned = set(part_list.pins.filter(part__in=part_ids).values_list("part", flat=True))
     return [Proposal(row, approvals.get(row.part_id), row.part_id in pinned) for row in rows]
