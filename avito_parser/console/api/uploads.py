@@ -12,25 +12,34 @@ from avito_parser.console.api.schemas import PartIn, UploadIn, as_table, notes_j
 from avito_parser.parsing.addresses import search_path_of
 
 _MOST_REFUSAL_NOTES = 100
-_OF_CARDS = {"card_limit", "cards_until_sure"}
+# The two are one choice, so giving one resets the other.
+_CARD_OPTIONS = {"card_limit", "cards_until_sure"}
 
 
 def submit(
     given: UploadIn, part_list: PartList, batch_name: str, *, skip_processed: bool = False
 ) -> tuple[Batch | None, ImportReport]:
-    """A field that no object gives is a column that the file lacks, so the list keeps its values."""
+    """Saves the list with the request's rows and options, and queues their measurement."""
     _set_options(part_list, given)
-    roles = {"number"}.union(*(each.model_fields_set for each in given.numbers if isinstance(each, PartIn)))
-    prices = table_reader(roles)
+    prices = table_reader(_given_roles(given))
     batch = submit_list(prices, as_table(given.numbers), part_list, batch_name, skip_processed=skip_processed)
     return batch, prices.report
 
 
+def _given_roles(given: UploadIn) -> set[str]:
+    """The fields that some part gives. Any other is a column that the file lacks, so the list keeps its values."""
+    roles = {"number"}
+    for part in given.numbers:
+        if isinstance(part, PartIn):
+            roles |= part.model_fields_set
+    return roles
+
+
 def _set_options(part_list: PartList, given: UploadIn) -> None:
+    """Gives the list the options that the request names."""
     names = given.model_fields_set.intersection(OPTION_FIELDS)
-    # The two are one choice.
-    if names & _OF_CARDS:
-        names |= _OF_CARDS
+    if names & _CARD_OPTIONS:
+        names |= _CARD_OPTIONS
     for name in names:
         setattr(part_list, name, getattr(given, name))
     if "search_url" in given.model_fields_set:

@@ -22,10 +22,13 @@ from avito_parser.console.views.settings import save_batch
 from avito_parser.reports.filters import ReportFilter, measure_chosen
 from avito_parser.reports.watching import refresh
 
+_LONGEST_VIEW_NAME = 60
+
 
 @allowed_to("articles.view_batch")
 @require_POST
 def act(request: HttpRequest, model: type[Subject], pk: int) -> HttpResponse:
+    """Hands the request to the view of the button that was pressed."""
     actions = _OF_A_LIST if model is PartList else _OF_A_BATCH
     view = actions.get(request.POST.get("action", ""))
     if not view:
@@ -34,7 +37,7 @@ def act(request: HttpRequest, model: type[Subject], pk: int) -> HttpResponse:
 
 
 def _tab_of(request: HttpRequest) -> Tab:
-    """The one on which the button was pressed."""
+    """The tab on which the button was pressed."""
     return TABS.get(request.POST.get("tab", ""), TABS["report"])
 
 
@@ -47,7 +50,8 @@ def _back(request: HttpRequest, subject: Subject) -> HttpResponse:
 @allowed_to("articles.change_batch")
 @with_subject
 def _keep_view(request: HttpRequest, subject: Subject) -> HttpResponse:
-    name = one_line(request.POST.get("name", ""))[:60]
+    """Saves the page's filter and sort under a name. It asks before it replaces another view."""
+    name = one_line(request.POST.get("name", ""))[:_LONGEST_VIEW_NAME]
     filters = ReportFilter(request.GET)
     if not (name and filters.given):
         messages.error(request, _("A view needs a name, and a filter or a sort."))
@@ -71,8 +75,9 @@ def _drop_view(request: HttpRequest, subject: Subject) -> HttpResponse:
 
 @allowed_to("articles.delete_batch")
 def _delete_batch(request: HttpRequest, _model: type[Subject], pk: int) -> HttpResponse:
-    # After a double click the first request has deleted it, and this one's answer is the one that is shown.
-    if batch := Batch.objects.filter(pk=pk).first():
+    # One that is gone already, as from a second browser tab, is no error.
+    batch = Batch.objects.filter(pk=pk).first()
+    if batch:
         delete_batch(batch)
     messages.success(request, _("The batch is deleted."))
     return redirect("batches")
@@ -80,7 +85,8 @@ def _delete_batch(request: HttpRequest, _model: type[Subject], pk: int) -> HttpR
 
 @allowed_to("articles.delete_batch")
 def _delete_list(request: HttpRequest, _model: type[Subject], pk: int) -> HttpResponse:
-    if part_list := PartList.objects.filter(pk=pk).first():
+    part_list = PartList.objects.filter(pk=pk).first()
+    if part_list:
         delete_list(part_list)
     messages.success(request, _("The list is deleted."))
     return redirect("lists")
@@ -89,11 +95,11 @@ def _delete_list(request: HttpRequest, _model: type[Subject], pk: int) -> HttpRe
 @allowed_to("articles.change_batch")
 @with_subject
 def _cancel(request: HttpRequest, batch: Batch) -> HttpResponse:
-    if cancel(Batch.objects.filter(pk=batch.pk)):
-        said = (
-            _("The batch is cancelled.") if batch.part_list else _("The batch is cancelled, and will not be repeated.")
-        )
-        messages.success(request, said)
+    is_cancelled = cancel(Batch.objects.filter(pk=batch.pk))
+    if is_cancelled and batch.part_list:
+        messages.success(request, _("The batch is cancelled."))
+    elif is_cancelled:
+        messages.success(request, _("The batch is cancelled, and will not be repeated."))
     if batch.part_list and "on_list" in request.POST:
         return redirect(subject_url(batch.part_list))
     return _back(request, batch)
@@ -111,19 +117,21 @@ def _skip_ai(request: HttpRequest, batch: Batch) -> HttpResponse:
 @once
 @with_subject
 def _measure(request: HttpRequest, subject: Subject) -> HttpResponse:
+    """Queues a new batch of the rows that the button and the page's filter choose."""
     action = request.POST["action"]
+    filters = _tab_of(request).filter_of(request)
     if isinstance(subject, Batch) and action == "failed":
-        new = remeasuring.retry_failed(subject)
+        batch = remeasuring.retry_failed(subject)
     elif isinstance(subject, PartList) and action == "refresh":
-        new = refresh(subject, _tab_of(request).filter_of(request))
+        batch = refresh(subject, filters)
     else:
-        new = measure_chosen(subject, action, _tab_of(request).filter_of(request))
-    if not new:
+        batch = measure_chosen(subject, action, filters)
+    if not batch:
         messages.warning(request, _("There is nothing of that kind to measure again."))
         return _back(request, subject)
     if isinstance(subject, PartList):
         return _back(request, subject)
-    return redirect(where_to_watch(new))
+    return redirect(where_to_watch(batch))
 
 
 def where_to_watch(batch: Batch) -> str:
@@ -133,11 +141,14 @@ def where_to_watch(batch: Batch) -> str:
     return reverse("dashboard", query={"batch": batch.pk})
 
 
+# The buttons' views, by the value of `action`.
 _OF_BOTH: dict[str, View] = {"again": _measure, "cards": _measure, "keep_view": _keep_view, "drop_view": _drop_view}
 _OF_A_LIST = {**_OF_BOTH, "refresh": _measure, "delete": _delete_list}
 _OF_A_BATCH = {
     **_OF_BOTH,
-    **dict.fromkeys(("failed", "rest", "judge"), _measure),
+    "failed": _measure,
+    "rest": _measure,
+    "judge": _measure,
     "delete": _delete_batch,
     "cancel": _cancel,
     "save": save_batch,

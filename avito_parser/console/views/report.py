@@ -34,6 +34,7 @@ _ROWS_ON_A_PAGE = 100
 @allowed_to("articles.view_batch")
 @with_subject
 def table(request: HttpRequest, subject: Subject, route: str) -> HttpResponse:
+    """A tab that shows the report's rows as a table. `route` says which tab."""
     if isinstance(subject, Batch) and is_of_ids(subject):
         return _listings(request, subject)
     # A part's page leads back here, and names the tab that it was opened from.
@@ -47,6 +48,9 @@ def table(request: HttpRequest, subject: Subject, route: str) -> HttpResponse:
     shown = page_of(tab.filter_of(request).apply(rows), request.GET.get("page"))
     available = page_columns(rows, has_shops=subject.shop_days is not None)
     columns = shown_columns(request, tab, available)
+    watching = None
+    if isinstance(subject, PartList) and route == "report":
+        watching = watch_panel(subject)
     return tab_page(
         request,
         subject,
@@ -62,29 +66,35 @@ def table(request: HttpRequest, subject: Subject, route: str) -> HttpResponse:
         ai_off=not ai.is_on() or rows.filter(ai_checked=False).exists(),
         earlier_rules=rows.filter(EARLIER_RULES).exists(),
         pruned=pruned_notice(subject),
-        watching=watch_panel(subject) if isinstance(subject, PartList) and route == "report" else None,
+        watching=watching,
     )
 
 
 def _listings(request: HttpRequest, batch: Batch) -> HttpResponse:
+    """The report of a batch of listing ids."""
     shown = page_of(shown_items(batch), request.GET.get("page"))
     items = [item.record for item in items_of(list(shown))]
     return tab_page(request, batch, "report", "items", shown=shown, items=items, pruned=pruning_notice(batch))
 
 
 def pruned_notice(subject: Subject) -> str:
-    return pruning_notice(subject) if isinstance(subject, Batch) else ""
+    """What to say of a batch whose listings were pruned. Empty for a list."""
+    if isinstance(subject, Batch):
+        return pruning_notice(subject)
+    return ""
 
 
 def page_of(rows: QuerySet[Any], number: str | None) -> Page:
-    """The ids are found first, so that nothing is joined or worked out for the rows that are skipped."""
-    shown = Paginator(rows.values_list("pk", flat=True), _ROWS_ON_A_PAGE).get_page(number)
-    return Page(list(rows.filter(pk__in=list(shown))), shown.number, shown.paginator)
+    """One page of the rows. The ids are found first, so that nothing is worked out for the rows that are skipped."""
+    ids = Paginator(rows.values_list("pk", flat=True), _ROWS_ON_A_PAGE).get_page(number)
+    shown = rows.filter(pk__in=list(ids))
+    return Page(list(shown), ids.number, ids.paginator)
 
 
 @allowed_to("articles.view_batch")
 @with_subject
 def choose_columns(request: HttpRequest, subject: Subject) -> HttpResponse:
+    """Remembers the columns that the dealer has added to a tab."""
     tab = TABS.get(request.GET.get("tab", ""))
     if not tab or not tab.columns:
         raise Http404

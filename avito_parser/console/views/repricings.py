@@ -29,18 +29,22 @@ _ROWS_ON_A_PAGE = 200
 @once
 @with_subject
 def write_file(request: HttpRequest, part_list: PartList, repricing_id: int | None = None) -> HttpResponse:
-    """With the approved prices, or with the old ones of a repricing."""
-    undone = None if repricing_id is None else get_object_or_404(part_list.repricings, pk=repricing_id)
+    """Writes the dealer's file with the approved prices, or with the old ones of a repricing."""
+    undone = None
+    if repricing_id is not None:
+        undone = get_object_or_404(part_list.repricings, pk=repricing_id)
     try:
         token = _write(request, part_list, undone)
     except OperatorError as error:
         messages.error(request, str(error))
-        return redirect(subject_url(part_list, "repricing", undone.pk) if undone else subject_url(part_list, "prices"))
+        if undone:
+            return redirect(subject_url(part_list, "repricing", undone.pk))
+        return redirect(subject_url(part_list, "prices"))
     return redirect(subject_url(part_list, "written", token))
 
 
 def _write(request: HttpRequest, part_list: PartList, undone: Repricing | None) -> str:
-    """Keeps the file and its report for a day, and returns the report's token."""
+    """Writes the file, keeps it and its report for a day, and returns the report's token."""
     file = request.FILES.get("file")
     if file is None:
         raise OperatorError(_("Choose your current file."))
@@ -52,14 +56,17 @@ def _write(request: HttpRequest, part_list: PartList, undone: Repricing | None) 
         outcome = put_back(undone, file.read(), name, author, output)
     else:
         outcome = reprice(file.read(), name, part_list, author, output)
-    report = {
+    report: dict[str, Any] = {
         "list_id": part_list.pk,
         "name": name,
-        "file": keep_draft(output.getvalue()) if outcome.repricing else None,
-        "repricing_id": outcome.repricing.pk if outcome.repricing else None,
+        "file": None,
+        "repricing_id": None,
         "summary": outcome.summary(),
-        "left": [(each.sheet, each.line, each.number, str(each.reason)) for each in outcome.left],
+        "left": [(row.sheet, row.line, row.number, str(row.reason)) for row in outcome.left],
     }
+    if outcome.repricing:
+        report["file"] = keep_draft(output.getvalue())
+        report["repricing_id"] = outcome.repricing.pk
     return keep_draft(json.dumps(report).encode())
 
 
@@ -70,7 +77,8 @@ def written(request: HttpRequest, part_list: PartList, token: str) -> HttpRespon
     try:
         report = _report(part_list, token)
         if "download" in request.GET and report["file"]:
-            return FileResponse(io.BytesIO(read_draft(report["file"])), as_attachment=True, filename=report["name"])
+            file = io.BytesIO(read_draft(report["file"]))
+            return FileResponse(file, as_attachment=True, filename=report["name"])
     except (OperatorError, ValueError):
         messages.error(request, _("A written file is kept for a day, and this one is gone. Upload yours again."))
         return redirect(subject_url(part_list, "prices"))
@@ -79,6 +87,7 @@ def written(request: HttpRequest, part_list: PartList, token: str) -> HttpRespon
 
 
 def _report(part_list: PartList, token: str) -> dict[str, Any]:
+    """The report that `_write` kept. Any other draft, or another list's report, is a ValueError."""
     report = json.loads(read_draft(token))
     if not isinstance(report, dict) or report.get("list_id") != part_list.pk:
         raise ValueError(token)
@@ -88,6 +97,7 @@ def _report(part_list: PartList, token: str) -> dict[str, Any]:
 @allowed_to("articles.view_batch")
 @with_subject
 def record(request: HttpRequest, part_list: PartList, repricing_id: int) -> HttpResponse:
+    """The prices that a repricing wrote."""
     repricing = get_object_or_404(part_list.repricings, pk=repricing_id)
     prices = repricing.prices.select_related("part").order_by("id")
     shown = Paginator(prices, _ROWS_ON_A_PAGE).get_page(request.GET.get("page"))

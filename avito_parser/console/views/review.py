@@ -63,6 +63,7 @@ def review_tab(request: HttpRequest, part_list: PartList) -> HttpResponse:
 @with_subject
 @transaction.atomic  # A request that fails has decided nothing.
 def take_step(request: HttpRequest, part_list: PartList) -> HttpResponse:
+    """Does what a key or a button asks, and answers with the next screen."""
     _require(request, "articles.view_article")
     action = _ACTIONS.get(request.POST.get("do", ""))
     if not action:
@@ -86,10 +87,10 @@ def _posted_id(request: HttpRequest, name: str) -> int:
 
 
 def _posted_listing(request: HttpRequest, part_list: PartList) -> tuple[Part, Listing] | None:
-    """None unless the list has the part, and a search for it has shown the listing."""
+    """The step's part and listing. None unless the list has the part, and a search for it showed the listing."""
     part = Part.objects.filter(pk=_posted_id(request, "part"), rows__part_list=part_list).first()
     listing_id = _posted_id(request, "listing")
-    if not (part and part.articles.filter(search__sightings__listing=listing_id).exists()):
+    if not part or not part.articles.filter(search__sightings__listing=listing_id).exists():
         return None
     return part, get_object_or_404(Listing, pk=listing_id)
 
@@ -109,32 +110,39 @@ def _in_words(decision: ListingDecision) -> str:
 
 
 def _decide(request: HttpRequest, part_list: PartList, sitting: Sitting) -> Result:
+    """Confirms the listing, rejects it or moves it to another market, unless someone has decided on it already."""
     _require(request, "validation.add_overruling")
-    if not (posted := _posted_listing(request, part_list)):
+    posted = _posted_listing(request, part_list)
+    if not posted:
         return _gone()
     part, listing = posted
-    word = request.POST["do"]
-    market = word if word in MARKETS else ""
+    action = request.POST["do"]
+    market = action if action in MARKETS else ""
     decision, is_new = careful_decisions.decide_first_on_listing(
-        part, listing.pk, word == "confirm", request.user.get_username(), market
+        part, listing.pk, action == "confirm", request.user.get_username(), market
     )
-    said = {"title": _short(listing.title), "verdict": _in_words(decision), "author": decision.author}
+    title = _short(listing.title)
+    words = {"title": title, "verdict": _in_words(decision), "author": decision.author}
     if not is_new:
-        return Result(_("“%(title)s” was already %(verdict)s by %(author)s. That decision stands.") % said, "warning")
-    sitting.note(ON_LISTING, said["title"], (part.pk, listing.pk), decision.pk)
+        return Result(_("“%(title)s” was already %(verdict)s by %(author)s. That decision stands.") % words, "warning")
+    sitting.note(ON_LISTING, title, (part.pk, listing.pk), decision.pk)
     tone = "good" if decision.passed else ""
-    return Result(_("“%(title)s”: %(verdict)s.") % said, tone, _offer_after(request, decision))
+    return Result(_("“%(title)s”: %(verdict)s.") % words, tone, _offer_after(request, decision))
 
 
 def _offer_after(request: HttpRequest, decision: ListingDecision) -> SellerOffer | None:
+    """The decision on the listing's seller that the dealer may now want, if there is one."""
     if not request.user.has_perm("validation.add_seller"):
         return None
     seller = seller_of_listing(decision.listing_id)
     standing = standing_to_offer(seller)
-    return SellerOffer(decision.listing_id, seller, standing) if standing else None
+    if not standing:
+        return None
+    return SellerOffer(decision.listing_id, seller, standing)
 
 
 def _decide_on_seller(request: HttpRequest, _part_list: PartList, sitting: Sitting) -> Result:
+    """Blocks or trusts the seller, unless someone has decided on them already."""
     _require(request, "validation.add_seller")
     seller = seller_of_listing(_posted_id(request, "seller_of"))
     try:
@@ -143,23 +151,27 @@ def _decide_on_seller(request: HttpRequest, _part_list: PartList, sitting: Sitti
         )
     except OperatorError as error:
         return Result(str(error), "warning")
-    said = {"seller": _short(str(seller)), "standing": decision.get_standing_display(), "author": decision.author}
+    name = _short(str(seller))
+    words = {"seller": name, "standing": decision.get_standing_display(), "author": decision.author}
     if not is_new:
         message = _("%(author)s has already decided on the seller “%(seller)s”: %(standing)s. That decision stands.")
-        return Result(message % said, "warning")
-    sitting.note(ON_SELLER, said["seller"], decision_id=decision.pk)
-    return Result(_("The seller “%(seller)s”: %(standing)s. Their parts are being judged again.") % said, "good")
+        return Result(message % words, "warning")
+    sitting.note(ON_SELLER, name, decision_id=decision.pk)
+    return Result(_("The seller “%(seller)s”: %(standing)s. Their parts are being judged again.") % words, "good")
 
 
 def _skip(request: HttpRequest, part_list: PartList, sitting: Sitting) -> Result:
-    if not (posted := _posted_listing(request, part_list)):
+    posted = _posted_listing(request, part_list)
+    if not posted:
         return _gone()
     part, listing = posted
-    sitting.skip((part.pk, listing.pk), _short(listing.title))
-    return Result(_("“%s”: skipped.") % _short(listing.title))
+    title = _short(listing.title)
+    sitting.skip((part.pk, listing.pk), title)
+    return Result(_("“%s”: skipped.") % title)
 
 
 def _undo(request: HttpRequest, _part_list: PartList, sitting: Sitting) -> Result:
+    """Takes back the last step, if it is the one that the screen showed."""
     step = sitting.last_step
     if not step or step.token != request.POST.get("step"):
         return Result(_("That was no longer your last step, so nothing was undone."), "warning")
@@ -184,13 +196,22 @@ def _bring_back(_request: HttpRequest, _part_list: PartList, sitting: Sitting) -
     return Result(_("The skipped listings are back in the queue."))
 
 
+def _look(_request: HttpRequest, _part_list: PartList, _sitting: Sitting) -> Result:
+    """Changes nothing, so that the screen is only drawn again."""
+    return Result()
+
+
+# The steps, by the value of `do`.
 _ACTIONS: dict[str, Callable[[HttpRequest, PartList, Sitting], Result]] = {
-    **dict.fromkeys(("confirm", "reject", *Market), _decide),
-    **dict.fromkeys((SellerDecision.Standing.BLOCK, SellerDecision.Standing.TRUST), _decide_on_seller),
+    "confirm": _decide,
+    "reject": _decide,
+    **dict.fromkeys(Market, _decide),
+    SellerDecision.Standing.BLOCK: _decide_on_seller,
+    SellerDecision.Standing.TRUST: _decide_on_seller,
     "skip": _skip,
     "undo": _undo,
     "bring_back": _bring_back,
-    "look": lambda *_any: Result(),
+    "look": _look,
 }
 
 ROUTES = [

@@ -1,6 +1,8 @@
+"""The command that makes or updates a list from a file."""
+
 import re
 from argparse import SUPPRESS, ArgumentTypeError, BooleanOptionalAction
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.core.management import CommandParser
 from django.db import transaction
@@ -24,28 +26,45 @@ from avito_parser.common.tables.report import ImportReport
 from avito_parser.console.management.importing import BatchCommand
 from avito_parser.parsing.addresses import search_path_of
 
-_CARDS = {"all": (None, False), "sure": (None, True), "none": (0, False)}
+_MOST_DIGITS = 9
+# Up to six digits, with a fraction after a point or a comma: 5, 0.25 or 1,5.
+_DOLLARS = re.compile(r"\d{1,6}([.,]\d+)?")
 
 
-def _cards(text: str) -> tuple[int | None, bool]:
-    """A list's `card_limit` and `cards_until_sure`."""
+class _Cards(NamedTuple):
+    """Which cards to read, as a list's `card_limit` and `cards_until_sure` say it."""
+
+    limit: int | None = None
+    until_sure: bool = False
+
+
+_CARDS = {"all": _Cards(), "sure": _Cards(until_sure=True), "none": _Cards(limit=0)}
+
+
+def _is_number_up_to(text: str, most: int) -> bool:
+    return text.isdecimal() and len(text) <= _MOST_DIGITS and int(text) <= most
+
+
+def _cards(text: str) -> _Cards:
     if text in _CARDS:
         return _CARDS[text]
-    if text.isdecimal() and len(text) < 10 and int(text) <= MOST_CARDS:
-        return int(text), False
+    if _is_number_up_to(text, MOST_CARDS):
+        return _Cards(limit=int(text))
     raise ArgumentTypeError(f"{text!r} is none of all, sure, none and a number up to {MOST_CARDS}")
 
 
 def _condition(text: str) -> str:
-    if text not in (*Condition.values, "none"):
+    if text == "none":
+        return ""
+    if text not in Condition.values:
         raise ArgumentTypeError(f"{text!r} is none of new, used and none")
-    return text.removeprefix("none")
+    return text
 
 
 def _dollars(text: str) -> float | None:
     if text == "none":
         return None
-    if not re.fullmatch(r"\d{1,6}([.,]\d+)?", text):
+    if not _DOLLARS.fullmatch(text):
         raise ArgumentTypeError(f"{text!r} is not an amount in dollars")
     return float(text.replace(",", "."))
 
@@ -53,7 +72,7 @@ def _dollars(text: str) -> float | None:
 def _days(text: str) -> int | None:
     if text == "none":
         return None
-    if text.isdecimal() and len(text) < 10 and int(text) <= MOST_SHOP_DAYS:
+    if _is_number_up_to(text, MOST_SHOP_DAYS):
         return int(text)
     raise ArgumentTypeError(f"{text!r} is neither none nor a number up to {MOST_SHOP_DAYS}")
 
@@ -75,6 +94,9 @@ class Command(BatchCommand):
             help=f"which column is the {', '.join(OFFERED_ROLES)}: "
             "by heading, place or letter; nothing after = means none",
         )
+        self._add_list_options(parser)
+
+    def _add_list_options(self, parser: CommandParser) -> None:
         of_list = parser.add_argument_group(
             "the list's options", "One that is not given stays as the list has it.", argument_default=SUPPRESS
         )
@@ -126,23 +148,34 @@ class Command(BatchCommand):
         self._show_columns(prices)
         if self._is_saved:
             self.tell(f"{verb} the list “{part_list}”. Rows: {part_list.rows.count()}.")
-            self.tell(f"This is batch {batch.pk}, “{batch}”." if batch else "No part is left to measure.")
+            if batch:
+                self.tell(f"This is batch {batch.pk}, “{batch}”.")
+            else:
+                self.tell("No part is left to measure.")
         return prices.report
 
     def has_succeeded(self, report: ImportReport) -> bool:
         return self._is_saved
 
     def _show_columns(self, prices: PriceList) -> None:
+        """Says which column of each table was taken for what."""
         for table in prices.tables:
-            if table.columns.taken:
-                source = " (as chosen in an earlier preview)" if remembered(table) else ""
-                self.stdout.write(f"Columns{table.sheet and f' of {table.sheet}'}{source}: {table.columns}.")
+            if not table.columns.taken:
+                continue
+            heading = "Columns"
+            if table.sheet:
+                heading += f" of {table.sheet}"
+            if remembered(table):
+                heading += " (as chosen in an earlier preview)"
+            self.stdout.write(f"{heading}: {table.columns}.")
 
 
 def _set_options(part_list: PartList, options: dict[str, Any]) -> None:
+    """Gives the list the options that the command line names."""
     for name in options.keys() & OPTION_FIELDS:
         setattr(part_list, name, options[name])
     if "cards" in options:
-        part_list.card_limit, part_list.cards_until_sure = options["cards"]
+        part_list.card_limit = options["cards"].limit
+        part_list.cards_until_sure = options["cards"].until_sure
     if "search_url" in options:
         part_list.search_path = search_path_of(options["search_url"])

@@ -1,3 +1,5 @@
+"""The command that writes approved prices into the dealer's file."""
+
 from pathlib import Path
 from typing import IO, Any
 
@@ -53,6 +55,7 @@ class Command(ProductCommand):
         # In this order, a file that cannot be saved takes its approvals and its record with it.
         with transaction.atomic(), writing_whole(options["output"]) as output:
             outcome = _write(part_list, data, output, options)
+        # Standard output may be taken by the file.
         report = self.tell if is_piped else self.stdout.write
         for left in outcome.left:
             report(str(left))
@@ -62,6 +65,7 @@ class Command(ProductCommand):
 
 
 def _write(part_list: PartList, data: bytes, output: IO[bytes], options: dict[str, Any]) -> Outcome:
+    """Writes the file with the old prices of --put-back, or else with the approved ones."""
     name = options["file"].name
     reading = Reading(options["columns"], options["encoding"])
     if options["put_back"] is not None:
