@@ -1,4 +1,4 @@
-"""An upload between its preview and its confirmation."""
+"""Drafts: files kept for a day, such as an upload between its preview and its confirmation."""
 
 import re
 import secrets
@@ -12,9 +12,11 @@ from django.utils.translation import gettext as _
 from avito_parser.common.errors import OperatorError
 
 _KEPT_SECONDS = 24 * 3600
+_TOKEN = re.compile(r"[0-9a-f]{32}")
 
 
 def keep_draft(data: bytes) -> str:
+    """Stores the data and returns its token. Drafts that have expired are deleted."""
     _folder().mkdir(mode=0o700, exist_ok=True)
     for old in _folder().iterdir():
         with suppress(FileNotFoundError):
@@ -25,15 +27,16 @@ def keep_draft(data: bytes) -> str:
     return token
 
 
-def read_draft(token: str, *, last_time: bool = False) -> bytes:
-    """Only one caller gets it for the last time, so a double click queues one batch."""
-    with suppress(FileNotFoundError):
-        if re.fullmatch(r"[0-9a-f]{32}", token):
-            data = (_folder() / token).read_bytes()
-            if last_time:
-                (_folder() / token).unlink()
-            return data
+def read_draft(token: str) -> bytes:
+    if _TOKEN.fullmatch(token):
+        with suppress(FileNotFoundError):
+            return (_folder() / token).read_bytes()
     raise OperatorError(_("This upload has been queued already, or has expired. See the batches, or upload it again."))
+
+
+def drop_draft(token: str) -> None:
+    if _TOKEN.fullmatch(token):
+        (_folder() / token).unlink(missing_ok=True)
 
 
 def _folder() -> Path:

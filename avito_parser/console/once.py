@@ -17,7 +17,10 @@ _REMEMBERED = timedelta(minutes=10)
 
 
 def once(view: View) -> View:
-    """The second sending waits for the first, and is led where that was, or to its answer's `led_to`.
+    """Guards a view: a form's second sending waits for the first, and is led where that was.
+
+    Only an address is stored. A view that answers with a page gives one as the answer's `led_to`. If it gives none,
+    as with a form that shows its errors, the form can be sent again.
 
     Django masks the CSRF token anew for each page, so the same form on a page that was loaded again is another form.
     """
@@ -27,12 +30,15 @@ def once(view: View) -> View:
         if request.method != "POST":
             return view(request, *args, **kwargs)
         Submission.objects.filter(sent_at__lt=Now() - _REMEMBERED).delete()
+        digest = _digest(request)
         with transaction.atomic():
-            database.lock(digest := _digest(request))
-            if earlier := Submission.objects.filter(pk=digest).first():
+            database.lock(digest)
+            earlier = Submission.objects.filter(pk=digest).first()
+            if earlier:
                 return HttpResponseRedirect(earlier.location)
             response = view(request, *args, **kwargs)
-            if location := getattr(response, "led_to", response.get("Location")):
+            location = getattr(response, "led_to", response.get("Location"))
+            if location:
                 Submission.objects.create(digest=digest, location=location)
         return response
 
@@ -40,9 +46,12 @@ def once(view: View) -> View:
 
 
 def _digest(request: HttpRequest) -> str:
-    digest = hashlib.sha256(repr([request.user.pk, request.get_full_path(), sorted(request.POST.lists())]).encode())
-    for file in (each for _name, files in request.FILES.lists() for each in files):
-        for chunk in file.chunks():
-            digest.update(chunk)
-        file.seek(0)
+    """A hash of who sent the form, to which address, and all that it holds."""
+    sending = [request.user.pk, request.get_full_path(), sorted(request.POST.lists())]
+    digest = hashlib.sha256(repr(sending).encode())
+    for _name, files in request.FILES.lists():
+        for file in files:
+            for chunk in file.chunks():
+                digest.update(chunk)
+            file.seek(0)
     return digest.hexdigest()

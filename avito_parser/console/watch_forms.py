@@ -1,6 +1,6 @@
 """The fields of a watch: in the upload's preview, and on the list's tab."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from django import forms
 from django.utils.translation import gettext_lazy as _
@@ -8,6 +8,13 @@ from django.utils.translation import gettext_lazy as _
 from avito_parser.articles.models import MOST_PAGES_A_DAY, MOST_WATCH_DAYS, Watch
 
 USUAL_DAYS = 7
+
+
+class Terms(NamedTuple):
+    """A watch's interval and daily most."""
+
+    every_days: int
+    pages_a_day: int | None
 
 
 class WatchForm(forms.Form):
@@ -22,12 +29,12 @@ class WatchForm(forms.Form):
         initial = {"every_days": watch.every_days, "pages_a_day": watch.pages_a_day} if watch else {}
         super().__init__(data, initial={"every_days": USUAL_DAYS, "pages_a_day": None, **initial})
 
-    def terms(self) -> tuple[int, int | None] | None:
+    def terms(self) -> Terms | None:
         """The days and the most, as the form shows them. None if they cannot be read."""
         if self.is_bound and not self.is_valid():
             return None
         values = self.cleaned_data if self.is_bound else self.initial
-        return values["every_days"], values["pages_a_day"]
+        return Terms(values["every_days"], values["pages_a_day"])
 
 
 class ListWatchForm(WatchForm):

@@ -3,7 +3,7 @@ document.addEventListener("click", (event) => {
   if (question && !confirm(question)) event.preventDefault();
 });
 
-// A second click while the first is on its way would queue a second batch.
+// A browser drops the first click's answer at a second click, and some answers come only once, such as a new token.
 let sending = null;
 document.addEventListener("submit", (event) => {
   if (event.target === sending) event.preventDefault();
