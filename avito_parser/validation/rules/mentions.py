@@ -37,12 +37,14 @@ _MAKERS_FORMATS = r"""
 """
 # Mercedes' number with no letter, and a phone number, whose end must not be read by itself.
 _SPACED_DIGITS = r"\d{3}\ \d{3}\ \d\d\ \d\d(?!\ \d\d?\b) | [78]?(?:9\d\d|49\d|812)\)?\ \d{3}-?\d{4}"
+# Anything that may be a number: a car maker's format, spaced digits, or letters and digits with dashes or dots.
 _CODE = re.compile(
     rf"""(?<![^\W_])(?<![^\W_]-)(?=[A-Z]{{0,6}}[ -]?\d)
     (?: (?P<of_a_maker>{_MAKERS_FORMATS}) | {_SPACED_DIGITS} | [A-Z0-9]+(?:[-.][A-Z0-9]+)* )
     (?![-.]?[A-Z0-9]|[^\W_])""",
     re.VERBOSE,
 )
+# Words that label a part number: "OEM", "Кросс-номера", "Номер запчасти".
 _LABELS = latinize(
     "OEM?|КРОССЫ?|КРОСС[ -]?(?:НОМЕРА?|КОДЫ?)|АНАЛОГИ?|ЗАМЕН[АЫ]?|ПАРТ[ -]?НОМЕР|НОМЕР И ПРОИЗВОДИТЕЛЬ"
     "|(?:ОРИГИНАЛЬН|КАТАЛОЖН)Ы[ЙЕ] (?:НОМЕРА?|КОДЫ?)"
@@ -54,6 +56,7 @@ _LABEL = re.compile(rf"\b(?:{_LABELS})[\s:№)—–-]*$")
 _ARTICLE = re.compile(latinize("(?:АРТИКУЛ|АРТ)") + r"[\s.:№]+$")
 _LAST_WORD = re.compile(r"([^\W\d_]{2,})[\s,:]*$")
 _BETWEEN_NUMBERS = re.compile(r"(?:[\s,;/|=•—–-]|\.\n)+")
+# What stands before a number that is no part's: "тел.", "ИНН", "пробег", "+7".
 _OF_SOMETHING_ELSE = re.compile(
     r"(?:\bтел|\bт\.|звон|вотс|ватс|вайбер|whats|viber|telegr|моб\b|объявлен|\bid\b|\bинн\b|огрн|штрих|\bцена|пробег"
     r"|\bvin|\bвин\b)[^\d\n]{0,20}$|(?:\+ ?7|(?<![\w.-])[78])[ (-]*$",
@@ -78,7 +81,9 @@ _NO_PART_NUMBER = re.compile(
 _CONJUNCTION = re.compile("А ")
 # After VAG's number, "в" and "на" look like its suffix.
 _NEXT_WORD = re.compile(" (?:[А-Я]{1,2}|VW)$")
+# A range of prices that looks like Toyota's number: "12000-15000".
 _ROUND_RANGE = re.compile(r"\d{3}00-\d{3}00|\d\d[49]90-\d\d[49]90")
+# A number of this form is whole, even at the end of a snippet.
 _FIXED_LENGTH = re.compile(r"\d{5}\w{5}")
 
 
@@ -103,14 +108,16 @@ class _Code(NamedTuple):
 
 
 def numbers_named(offers: list[Offer], searched: Number) -> dict[str, str]:
-    """By key, as they are spelt: one listing's numbers other than the searched one, car makers' first."""
+    """One listing's numbers other than the searched one, car makers' first. Each key has its spelling."""
     codes = []
     for offer in offers:
         codes += _codes_in(offer.number, _Place.LABELLED)
         codes += _codes_in(offer.title, _Place.AMONG_NUMBERS)
         codes += _codes_in(offer.description, _Place.ANYWHERE)
+    codes.sort(key=lambda code: code.has_a_makers_format or searched.is_akin(code.key), reverse=True)
+
     named: dict[str, str] = {}
-    for code in sorted(codes, key=lambda code: not (code.has_a_makers_format or searched.is_akin(code.key))):
+    for code in codes:
         if len(named) == MOST_IN_A_LISTING:
             break
         is_new = code.key not in named and code.key != searched.key
@@ -122,7 +129,8 @@ def numbers_named(offers: list[Offer], searched: Number) -> dict[str, str]:
 def _is_a_part_number(code: _Code, searched: Number) -> bool:
     if code.place is _Place.OF_SOMETHING_ELSE and code.key.isdigit() and code.spelling[0].isdigit():
         return False
-    if _PHONE.fullmatch(re.sub(r"\D", "", code.spelling)) and not _is_written_as_no_phone(code):
+    digits = re.sub(r"\D", "", code.spelling)
+    if _PHONE.fullmatch(digits) and not _is_written_as_no_phone(code):
         # Toyota's 48510 is also Yaroslavl's code. No mobile number gets this benefit.
         return code.key[:5] == searched.key[:5] and len(code.key) == len(searched.key) and code.key[0] in "348"
     if code.has_a_makers_format and not _ROUND_RANGE.fullmatch(code.spelling):
@@ -137,7 +145,7 @@ def _is_a_part_number(code: _Code, searched: Number) -> bool:
 
 
 def _is_written_as_no_phone(code: _Code) -> bool:
-    """With Mercedes' letter, or with Toyota's dash and no mobile's code but the 90 of its standard parts."""
+    """Whether it has Mercedes' letter, or Toyota's dash and no mobile's code but the 90 of its standard parts."""
     if not code.has_a_makers_format or code.spelling.isdigit():
         return False
     return not re.fullmatch(r"9[1-9]\d{3}-\d{5}", code.spelling)
@@ -149,7 +157,7 @@ def _codes_in(text: str, place: _Place) -> list[_Code]:
 
 
 def _read_codes(text: str, field: _Place) -> Iterator[_Code]:
-    """What stands before a list of codes speaks for all of it."""
+    """All in the text that may be a part number. What stands before a list of codes speaks for all of it."""
     latin = latinize(text)
     place = field
     end = None
@@ -159,9 +167,11 @@ def _read_codes(text: str, field: _Place) -> Iterator[_Code]:
         if len(key) < _SHORTEST:
             continue
         if end is not None and _BETWEEN_NUMBERS.fullmatch(latin, end, found.start()):
-            place = _Place.AMONG_NUMBERS if place is _Place.ANYWHERE else place
+            if place is _Place.ANYWHERE:
+                place = _Place.AMONG_NUMBERS
         else:
-            place = _place_after(text[max(found.start() - _LOOK_BEHIND, 0) : found.start()]) or field
+            before = text[max(found.start() - _LOOK_BEHIND, 0) : found.start()]
+            place = _place_after(before) or field
         end = found.end()
         is_whole = _FIXED_LENGTH.fullmatch(key) or not _may_be_cut(text, end)
         if is_whole and not _UNIT.match(text, end):
@@ -180,15 +190,20 @@ def _spelling_of(found: re.Match[str], text: str) -> tuple[str, bool]:
 def _place_after(before: str) -> _Place | None:
     if _ends_with_a_label(before):
         return _Place.LABELLED
-    return _Place.OF_SOMETHING_ELSE if _OF_SOMETHING_ELSE.search(before) else None
+    if _OF_SOMETHING_ELSE.search(before):
+        return _Place.OF_SOMETHING_ELSE
+    return None
 
 
 def _ends_with_a_label(before: str) -> bool:
+    """Whether the text ends with a label of a part number, or with a brand and "артикул"."""
     latin = latinize(before)
     if _LABEL.search(latin):
         return True
     article = _ARTICLE.search(latin)
-    word = article and _LAST_WORD.search(before[: article.start()])
+    if not article:
+        return False
+    word = _LAST_WORD.search(before[: article.start()])
     return bool(word and is_known_brand(word[1]))
 
 

@@ -1,135 +1,101 @@
-"""Finding the operator's words and phrases in a sentence."""
+"""Finding the operator's words and phrases in a sentence, in any of their inflections."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache, lru_cache
-from typing import Any, Generic, TypeVar
+from typing import Generic, TypeVar
 
-import pymorphy3
-
-from avito_parser.validation.rules.text import SECOND_HAND, Sentence, fold
+from avito_parser.validation.rules.grammar import inflections
+from avito_parser.validation.rules.text import SECOND_HAND, Sentence
 
 Meaning = TypeVar("Meaning")
-_PARTICIPLES = {"PRTF", "PRTS"}
-_INFLECTED = {"NOUN", "ADJF", "ADJS", "VERB", *_PARTICIPLES}
-_PROPER = {"Name", "Surn", "Patr", "Geox", "Orgn", "Trad", "Abbr", "Fixd"}
+# The spellings that count as one word of a phrase. One that ends in "*" is a stem, and takes any ending.
+Forms = frozenset[str]
 
 
 @dataclass(frozen=True)
 class Match(Generic[Meaning]):
+    """A phrase found in a sentence: what it means, the index of its first word, and the index after its last."""
+
     meaning: Meaning
     start: int
     end: int
 
 
 class PhraseBook(Generic[Meaning]):
-    """Each word is expanded into its inflections once, so that reading a text needs no morphology."""
+    """Phrases to look for, each with its meaning, such as a stop word's kind or a brand.
+
+    Each word is expanded into its inflections once, so that reading a text needs no morphology.
+    """
 
     def __init__(self, phrases: Iterable[tuple[str, Meaning]], inflect: bool) -> None:
-        self._by_first_word: dict[str, list[tuple[list[frozenset[str]], Meaning]]] = defaultdict(list)
+        # By each form of a phrase's first word: the forms of its further words, and its meaning.
+        self._by_first_word: dict[str, list[tuple[list[Forms], Meaning]]] = defaultdict(list)
         for text, meaning in phrases:
-            sentence = Sentence(text)
-            spelled = [sentence.quote(index, index + 1).lower() for index in range(len(sentence.keys))]
-            forms = [
-                inflections(word) if inflect and key != SECOND_HAND and not key.endswith("*") else frozenset([key])
-                for word, key in zip(spelled, sentence.keys, strict=True)
-            ]
-            for first in forms[0] if forms else ():
-                self._by_first_word[first].append((forms[1:], meaning))
+            words = _forms_of_words(Sentence(text), inflect)
+            if not words:
+                continue
+            for first_word in words[0]:
+                self._by_first_word[first_word].append((words[1:], meaning))
         self._stems = tuple(key[:-1] for key in self._by_first_word if key.endswith("*"))
-        self._any_stem = re.compile("|".join(map(re.escape, self._stems)) or "(?!)")
+        any_stem = "|".join(map(re.escape, self._stems))
+        # With no stems, a pattern that matches nothing.
+        self._any_stem = re.compile(any_stem or "(?!)")
 
     def find(self, sentence: Sentence) -> list[Match[Meaning]]:
+        """The book's phrases in the sentence, in order and each once. The answer is kept with the sentence."""
         if self not in sentence.known:
-            sentence.known[self] = list(dict.fromkeys(self._search(sentence))) if self._may_be_in(sentence) else []
+            matches = []
+            if self._may_be_in(sentence):
+                matches = list(dict.fromkeys(self._search(sentence)))
+            sentence.known[self] = matches
         return sentence.known[self]
 
     def _may_be_in(self, sentence: Sentence) -> bool:
-        return not self._by_first_word.keys().isdisjoint(sentence.keys) or bool(self._any_stem.search(sentence.joined))
+        """A quick test that spares most sentences the search."""
+        if not self._by_first_word.keys().isdisjoint(sentence.keys):
+            return True
+        return bool(self._any_stem.search(sentence.joined))
 
     def _search(self, sentence: Sentence) -> Iterator[Match[Meaning]]:
-        keys = sentence.keys
-        for start, key in enumerate(keys):
+        for start, key in enumerate(sentence.keys):
             candidates = self._by_first_word.get(key, [])
             if key.startswith(self._stems):
-                stems = (stem for stem in self._stems if key.startswith(stem))
-                candidates = [*candidates, *(each for stem in stems for each in self._by_first_word[f"{stem}*"])]
-            for rest, meaning in candidates:
-                end = start + 1 + len(rest)
-                if (
-                    end <= len(keys)
-                    and all(map(_fits, keys[start + 1 : end], rest))
-                    and _is_unbroken(sentence, start, end)
-                ):
-                    yield Match(meaning, start, end)
+                candidates = candidates + self._starting_with_a_stem_of(key)
+            for further_words, meaning in candidates:
+                if _goes_on_with(sentence, start + 1, further_words):
+                    yield Match(meaning, start, start + 1 + len(further_words))
+
+    def _starting_with_a_stem_of(self, key: str) -> list[tuple[list[Forms], Meaning]]:
+        phrases = []
+        for stem in self._stems:
+            if key.startswith(stem):
+                phrases += self._by_first_word[f"{stem}*"]
+        return phrases
 
 
-def _fits(key: str, forms: frozenset[str]) -> bool:
-    return key in forms or any(form.endswith("*") and key.startswith(form[:-1]) for form in forms)
+def _forms_of_words(phrase: Sentence, inflect: bool) -> list[Forms]:
+    words = []
+    for index, key in enumerate(phrase.keys):
+        if inflect and key != SECOND_HAND and not key.endswith("*"):
+            words.append(inflections(phrase.quote_word(index).lower()))
+        else:
+            words.append(frozenset([key]))
+    return words
 
 
-def _is_unbroken(sentence: Sentence, start: int, end: int) -> bool:
-    return not any("," in sentence.gap(index) for index in range(start + 1, end))
-
-
-@cache
-def _analyzer() -> Any:
-    return pymorphy3.MorphAnalyzer()
-
-
-@cache
-def inflections(word: str) -> frozenset[str]:
-    """Forms of the same part of speech only: "восстановленный" must not match "восстановим"."""
-    readings = [each for each in _analyzer().parse(word) if each.score >= 0.1 or each.normal_form == word]
-    if len(word) < 3 or any(each.tag.POS in ("PREP", "CONJ", "PRCL") for each in readings[:1]):
-        return frozenset([fold(word)])
-    forms = (
-        form.word
-        for each in readings
-        if each.tag.POS in _INFLECTED
-        for form in each.lexeme
-        if _is_akin(each.tag, form.tag)
-    )
-    return frozenset(map(fold, [word, *forms]))
-
-
-def _is_akin(given: Any, form: Any) -> bool:
-    if given.POS in _PARTICIPLES:
-        return form.POS in _PARTICIPLES and (form.voice, form.tense) == (given.voice, given.tense)
-    if given.POS == "VERB":
-        return form.POS == "VERB" and form.tense == given.tense
-    return form.POS[:3] == given.POS[:3]
-
-
-@cache
-def is_plural_noun(key: str) -> bool:
-    tag = _analyzer().parse(key)[0].tag
-    return tag.POS == "NOUN" and (tag.number == "plur" or key.endswith("и"))
-
-
-@lru_cache(maxsize=50_000)
-def common_noun(key: str) -> str:
-    """The dictionary form, if the word could be a thing's name in a title."""
-    if len(key) < 4 or not _analyzer().word_is_known(key):
-        return ""
-    best = _analyzer().parse(key)[0]
-    is_a_thing = best.tag.POS == "NOUN" and best.tag.case in ("nomn", "accs") and not _PROPER & best.tag.grammemes
-    return fold(best.normal_form) if is_a_thing else ""
-
-
-@lru_cache(maxsize=50_000)
-def is_qualifier(key: str) -> bool:
-    """An adjective, or a noun in the genitive: "тормозной", "сцепления"."""
-    if len(key) < 4 or not _analyzer().word_is_known(key):
+def _goes_on_with(sentence: Sentence, start: int, words: list[Forms]) -> bool:
+    """Whether these words stand in the sentence from this index on, with no comma before any of them."""
+    if start + len(words) > len(sentence.keys):
         return False
-    tag = _analyzer().parse(key)[0].tag
-    if tag.POS == "ADJF":
-        return key.endswith(("ый", "ий", "ой", "ая", "яя", "ое", "ее", "ые", "ие"))
-    return tag.POS == "NOUN" and tag.case == "gent" and not _PROPER & tag.grammemes
+    for index, forms in enumerate(words, start):
+        if not _fits(sentence.keys[index], forms) or "," in sentence.gap(index):
+            return False
+    return True
 
 
-@lru_cache(maxsize=50_000)
-def may_be_plural(key: str) -> bool:
-    return any(each.tag.number == "plur" and each.tag.case == "nomn" for each in _analyzer().parse(key))
+def _fits(key: str, forms: Forms) -> bool:
+    if key in forms:
+        return True
+    return any(form.endswith("*") and key.startswith(form[:-1]) for form in forms)

@@ -1,7 +1,7 @@
 """The operator's lists, made ready for reading: what learns a part and judges its listings."""
 
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from statistics import median
@@ -10,27 +10,38 @@ from avito_parser.common.brands import BrandList, built_in_brands, built_in_grou
 from avito_parser.common.markets import Market
 from avito_parser.validation.rules.learning import learn_part, worth_reading
 from avito_parser.validation.rules.phrases import PhraseBook
-from avito_parser.validation.rules.prices import seller_of
+from avito_parser.validation.rules.prices import cheapest_by_seller
 from avito_parser.validation.rules.reading import Lists, Reading, seller_key
 from avito_parser.validation.rules.signals import signals_of, verdict
 from avito_parser.validation.rules.target import Brand, TargetPart, Wanted
 from avito_parser.validation.rules.text import lists_in
 from avito_parser.validation.rules.values import Judgement, Offer
 
+# An operator's list, as (text, kind) pairs.
 Entries = tuple[tuple[str, str], ...]
 _SEARCHES_REMEMBERED = 16
 _LISTINGS_REMEMBERED = 12_000
+# The signals of an original that need no price to bear them out.
+_PLAIN_EVIDENCE = ("filed_as_original", "own_brand", "called_original")
 
 
 def built_in(name: str) -> Entries:
     """The (text, kind) pairs of the built-in "words" or "brands"."""
     lists = built_in_brands() if name == "brands" else lists_in(name)
-    return tuple((" ".join(entry.split()), kind) for kind, text in lists.items() for entry in text.split(","))
+    entries = []
+    for kind, text in lists.items():
+        for entry in text.split(","):
+            tidied = " ".join(entry.split())
+            entries.append((tidied, kind))
+    return tuple(entries)
 
 
 @dataclass(frozen=True)
 class Rulebook:
+    """The way into the rules: `learn` a part from its search, then `assess` each listing against it."""
+
     words: Entries
+    # A brand's text holds all its spellings, with slashes between them. The first is its name.
     brands: Entries
     # The group of each brand that is in one, by the brand's first name.
     groups: Entries = tuple(built_in_groups().items())
@@ -46,6 +57,7 @@ class Rulebook:
 
     @cached_property
     def brand_book(self) -> PhraseBook[Brand]:
+        """Every spelling of every brand. Each brand knows the others of its group."""
         groups = dict(self.groups)
         first_names = {names: names.split("/")[0] for names, _kind in self.brands}
         brand_list = BrandList((names, groups.get(name, "")) for names, name in first_names.items())
@@ -56,7 +68,9 @@ class Rulebook:
         for names, kind in self.brands:
             name = first_names[names]
             kin = tuple(other for other in members[brand_list.key(name)] if other != name)
-            spellings += [(spelling, Brand(name, kind, kin)) for spelling in names.split("/")]
+            brand = Brand(name, kind, kin)
+            for spelling in names.split("/"):
+                spellings.append((spelling, brand))
         return PhraseBook(spellings, inflect=False)
 
     def learn(self, wanted: Wanted, offers: Sequence[Offer]) -> TargetPart:
@@ -79,34 +93,40 @@ class Rulebook:
     def _learn(self, wanted: Wanted, offers: Sequence[Offer]) -> TargetPart:
         readings = worth_reading(wanted, offers, self._lists)
         target = learn_part(wanted, readings, offers, self._lists)
-        priced = (each for each in readings if each.offer.price and each.ownership)
-        judged = [(each.offer, verdict(signals_of(each, target), Market.NEW)) for each in priced]
-        return replace(
-            target,
-            usual_price=_median_price(offer for offer, said in judged if _is_plainly_original(said)),
-            going_price=_median_price(offer for offer, said in judged if said.passed),
-        )
+
+        # Some rules compare a listing's price with the usual one, so a first judging, without it, finds that.
+        passed = []
+        originals = []
+        for reading in readings:
+            if not reading.offer.price or not reading.ownership:
+                continue
+            judgement = verdict(signals_of(reading, target), Market.NEW)
+            if judgement.passed:
+                passed.append(reading.offer)
+            if _is_plainly_original(judgement):
+                originals.append(reading.offer)
+        return replace(target, usual_price=_median_price(originals), going_price=_median_price(passed))
 
     def assess(self, offer: Offer, target: TargetPart) -> Judgement:
         """Rejected, unconfirmed or confirmed in the part's own market, with the market that the listing is in."""
         return self._remembered_assessment(offer, target)
 
     def _assess(self, offer: Offer, target: TargetPart) -> Judgement:
-        return verdict(signals_of(Reading(offer, target.number, self._lists), target), target.market)
+        reading = Reading(offer, target.number, self._lists)
+        return verdict(signals_of(reading, target), target.market)
 
     def is_own(self, *names: str) -> bool:
         """Whether any of a seller's names or profile ids is the dealer's."""
         return bool(self.own_sellers) and any(seller_key(name) in self.own_sellers for name in names if name)
 
 
-def _is_plainly_original(said: Judgement) -> bool:
-    """By evidence that needs no price to bear it out."""
-    plain = ("filed_as_original", "own_brand", "called_original")
-    return said.confirmed and any(signal.name in plain for signal in said.signals)
+def _is_plainly_original(judgement: Judgement) -> bool:
+    return judgement.confirmed and any(signal.name in _PLAIN_EVIDENCE for signal in judgement.signals)
 
 
-def _median_price(offers: Iterable[Offer]) -> float | None:
-    """Taking each seller's cheapest."""
-    dearest_first = sorted(offers, key=lambda offer: -(offer.price or 0))
-    cheapest = {seller_of(offer): offer.price or 0 for offer in dearest_first}
-    return median(cheapest.values()) if cheapest else None
+def _median_price(offers: list[Offer]) -> float | None:
+    """The median of each seller's cheapest price."""
+    if not offers:
+        return None
+    cheapest_first = sorted(offers, key=lambda offer: offer.price or 0)
+    return median(cheapest_by_seller(cheapest_first).values())

@@ -10,7 +10,10 @@ from avito_parser.validation.rules.text import sentence_of
 
 
 class Brand(NamedTuple):
+    """A maker of cars or of parts."""
+
     name: str
+    # CAR_MAKER, SUPPLIER (a parts maker that also makes originals) or AFTERMARKET.
     kind: str
     # The other brands of its group, which share its part numbers.
     kin: tuple[str, ...] = ()
@@ -66,6 +69,7 @@ class TargetPart:
     going_price: float | None = None
 
     def is_made_by(self, brand: Brand) -> bool:
+        """Whether the number is this brand's or its group's. With no maker known, any car maker will do."""
         if self.parts_maker:
             return self.parts_maker in brand.kin or sentence_of(brand.name).keys == sentence_of(self.parts_maker).keys
         return brand.kind == CAR_MAKER and (not self.makes or brand.name in self.makes)

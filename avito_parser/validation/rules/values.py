@@ -1,3 +1,5 @@
+"""What goes into the rules and what comes out: an offer, its signals and its judgement."""
+
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
