@@ -68,7 +68,7 @@ def cross_number(reading: Reading, target: TargetPart) -> Iterator[Place]:
 
 
 def makers_code(reading: Reading, target: TargetPart) -> Iterator[Place]:
-    """The listing's own code is an analog's: "ST-45510-42080", or "Febi 123456" under Toyota's number."""
+    """The listing's own code is an analog's: "ST-45510-42080", or any other code beside a rival's name."""
     yield from _codes_built_on_the_number(reading)
     for field, code in _other_parts_codes(reading):
         if _is_an_analogs(reading, target, code):

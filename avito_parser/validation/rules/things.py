@@ -94,7 +94,7 @@ def are_alike(noun: str, others: Iterable[str]) -> bool:
 
 @once_a_sentence
 def parts_in(title: Sentence) -> list[Thing]:
-    """The listed nouns in the title, also where they are shortened: "аморт."."""
+    """The listed nouns in the title, also where a full stop cuts them short, as in "амортиз. передний"."""
     parts = []
     nouns = _nouns_by_form()
     for index, word in enumerate(title.words):
