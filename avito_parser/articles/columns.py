@@ -79,7 +79,17 @@ class Columns:
         """Some cells of the role's column, or none if no column has the role."""
         if role not in self.taken:
             return ()
-        return self._columns[self.taken[role]].values.sample
+        return self.sample_at(self.taken[role])
+
+    def sample_at(self, index: int) -> Sequence[str]:
+        return self._columns[index].values.sample
+
+    @property
+    def stock_places(self) -> list[int]:
+        """The places of the columns from which the stock is read: none, one, or each warehouse's."""
+        if "stock" in self.taken:
+            return [self.taken["stock"]]
+        return self.warehouses
 
     def __str__(self) -> str:
         labels = {role: self.label(index) for role, index in self.taken.items()}

@@ -13,7 +13,7 @@ from avito_parser.articles.listing_ids import parse_listing_id
 from avito_parser.articles.markets import car_makers_format, condition_in, name_says_used, says_analog
 from avito_parser.articles.numbers import check_number, likeness
 from avito_parser.articles.other_numbers import CROSS, SAME, Other, pieces_of, read_other
-from avito_parser.articles.stock import read_stock, sum_stock
+from avito_parser.articles.stock import check_stock_mark, has_bare_counts, read_stock, sum_stock
 from avito_parser.common.brands import BrandList
 from avito_parser.common.markets import Market
 from avito_parser.common.part_numbers import normalize_number
@@ -58,6 +58,12 @@ class EntryReader:
         self._brands = brands
         self._report = report
         self._decimal_marks = {role: decimal_mark_of(columns.sample(role)) for role in ("cost", "own_price")}
+        # By place, the decimal mark of each column of stock in which "1,500" may mean thousands.
+        self._stock_marks: dict[int, str] = {}
+        for index in columns.stock_places:
+            sample = columns.sample_at(index)
+            if has_bare_counts(sample):
+                self._stock_marks[index] = decimal_mark_of(sample)
 
     def numbers_in(self, row: Row) -> list[str]:
         """The row's number as typed, followed by any others that its cell lists."""
@@ -161,6 +167,14 @@ class EntryReader:
             return None
 
     def _stock(self, row: Row) -> int | None:
+        for index, decimal_mark in self._stock_marks.items():
+            if row.figure(index) is not None:
+                continue
+            try:
+                check_stock_mark(row.cell(index), decimal_mark)
+            except BadValue as error:
+                self._report.note("warning", row, _("the stock is left out, because %s") % error, row.cell(index))
+                return None
         if self._columns.warehouses:
             return sum_stock(row.cell(index) for index in self._columns.warehouses)
         return read_stock(self._cell(row, "stock"))

@@ -4,9 +4,10 @@ import re
 from collections.abc import Iterable
 
 from avito_parser.articles.headings import words_of
+from avito_parser.common.tables.values import refuse_if_ambiguous
 
 # A count, or the least that there is: "12", "3 шт.", ">10", "более 5", "20+".
-_AMOUNT = re.compile(r"(?:[>≥]=?|более|больше|от)? ?(\d[\d ]{0,8})(?:[.,]\d+)? ?(?:\+|шт\.?|pcs|компл\.?)?", re.I)
+_AMOUNT = re.compile(r"(?:[>≥]=?|более|больше|от)? ?(\d[\d ]{0,8})([.,]\d+)? ?(?:\+|шт\.?|pcs|компл\.?)?", re.I)
 _NOTHING = re.compile(r"[-–— ]*|нет|no", re.IGNORECASE)
 _DATE = re.compile(r"\d\d?[./]\d\d[./]\d{2,4}(?: ?г\b)?")
 _COUNT = re.compile(r"\bкол\b|\bколво|колич|\bк во\b|\bqty|quantity|\bkol")
@@ -48,6 +49,18 @@ def _capitalised_words(heading: str) -> set[str]:
     if heading.isupper():
         return set()
     return {word.casefold() for word in re.findall(r"(?<=.)[A-ZА-Я]\w*", heading)}
+
+
+def has_bare_counts(cells: Iterable[str]) -> bool:
+    """Whether a column writes some count with no decimals. 1C gives every count three, as in "12,000"."""
+    return any(cell.isdecimal() and int(cell) > 0 for cell in cells)
+
+
+def check_stock_mark(cell: str, decimal_mark: str) -> None:
+    """Raise BadValue for a count such as "1,500", unless its mark is the column's decimal one."""
+    amount = _AMOUNT.fullmatch(cell)
+    if amount and amount[2]:
+        refuse_if_ambiguous(amount[1] + amount[2], decimal_mark)
 
 
 def read_stock(cell: str) -> int | None:

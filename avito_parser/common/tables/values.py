@@ -32,13 +32,19 @@ def refuse_if_ruined(value: str) -> None:
         raise BadValue(_("ruined by Excel, which made it a date: format the column as text and type it again"))
 
 
+def refuse_if_ambiguous(value: str, decimal_mark: str) -> None:
+    """Raise BadValue for a figure such as "1,500", unless its mark is known to be the decimal one."""
+    is_decimal = bool(decimal_mark) and decimal_mark in value
+    if _AMBIGUOUS.fullmatch(value) and not is_decimal:
+        raise BadValue(_("the mark may stand for thousands or for decimals: write it as 1500 or 1,50"))
+
+
 def parse_money(value: str, decimal_mark: str = "") -> Decimal:
     """An amount in roubles, or BadValue. `decimal_mark` is the column's, where its other cells show it."""
     bare = _CURRENCY.sub("", unicodedata.normalize("NFKC", value))
     if _AMBIGUOUS.fullmatch(bare):
-        if decimal_mark and decimal_mark in bare:
-            return kopecks(bare.replace(",", "."))
-        raise BadValue(_("the mark may stand for thousands or for decimals: write it as 1500 or 1,50"))
+        refuse_if_ambiguous(bare, decimal_mark)
+        return kopecks(bare.replace(",", "."))
     amount = _AMOUNT.fullmatch(bare)
     if not amount:
         raise BadValue(_("it is not an amount in roubles"))
