@@ -100,7 +100,7 @@ def test_a_change_of_the_whole_site_pauses_the_fleet(attached, sandbox):
     def meet(behaviour, queue):
         site.script.always(EVERYTHING, behaviour)
         site.hits.clear()
-        batch, reason = queue(), wait_for(current_pause).reason
+        batch, reason = queue(), wait_for(current_pause).reason.english
         assert len(site.hits) == 5
         cancel(Batch.objects.all())
         call_command("resume")

@@ -7,6 +7,7 @@ from enum import Enum, auto
 from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
+from avito_parser.common.problems import NO_PROBLEM
 from avito_parser.fleet.models import Pause
 from avito_parser.parsing.models import Probe
 from avito_parser.parsing.probing import has_succeeded
@@ -110,11 +111,11 @@ def _blocked_by_avito() -> QuerySet[Proxy]:
 
 
 def _is_for_blocks(pause: Pause) -> bool:
-    """The reason for a pause after a run of bad pages ends with the last one's problem."""
+    """Whether blocks caused the pause. After a run of bad pages, its reason holds the last one's problem."""
     if pause.cause == Pause.PROXY_LOSSES:
         return True
-    problems = _blocked_by_avito().exclude(problem="").values_list("problem", flat=True).distinct()
-    return pause.reason.endswith(tuple(problems))
+    problems = _blocked_by_avito().exclude(problem=NO_PROBLEM).values_list("problem", flat=True).distinct()
+    return any(problem in pause.reason.values for problem in problems)
 
 
 def _has_probe_succeeded_during(pause: Pause) -> bool:

@@ -115,7 +115,7 @@ def _troubles() -> dict[str, str]:
     if spent := budget_notice():
         troubles["AI budget"] = spent
     if fault := AIFault.objects.filter(permanent=True).first():
-        troubles["AI fault"] = _("Checking waits for the AI: %s") % _(fault.message)
+        troubles["AI fault"] = _("Checking waits for the AI: %s") % fault.message
     if warning := disk_warning():
         troubles["full disk" if disk.is_full() else "disk"] = warning
     if not (troubles.keys() - {"disk"}) and has_open_work() and is_stalled():

@@ -10,6 +10,7 @@ from avito_parser.articles.models import MEASURED_STATES, OPEN_STATES, Article, 
 from avito_parser.batches.estimates import pages_per_minute, time_left
 from avito_parser.batches.progress import are_pages_coming
 from avito_parser.batches.status import count_by
+from avito_parser.common.problems import NO_PROBLEM
 from avito_parser.parsing.models import CardRequest, ObjectTask
 from avito_parser.shops.quotes import lookups
 from avito_parser.shops.search.jobs import UNANSWERED
@@ -23,7 +24,7 @@ OUTCOMES = {
     **dict(Outcome.choices),
     **{state.value: state.label for state in (State.FAILED, State.CANCELLED)},
 }
-FLAWED_ON_AVITO = Q(answer__failed_cards__gt=0) | Q(search__problem__gt="")
+FLAWED_ON_AVITO = Q(answer__failed_cards__gt=0) | Q(search__problem__gt=NO_PROBLEM)
 _OUTCOME = Case(When(state__in=MEASURED_STATES, answer__outcome__gt="", then=F("answer__outcome")), default=F("state"))
 _ENDS = [state for state in State if state not in OPEN_STATES]
 _OF_LATE = timedelta(minutes=5)

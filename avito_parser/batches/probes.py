@@ -11,7 +11,7 @@ from avito_parser.articles.numbers import check_number
 from avito_parser.batches.failures import kept_files
 from avito_parser.batches.holdups import no_usable_proxy
 from avito_parser.common.errors import OperatorError
-from avito_parser.common.problems import in_words
+from avito_parser.common.problems import decode
 from avito_parser.common.tables.report import BadValue
 from avito_parser.fleet import database
 from avito_parser.parsing.models import Probe
@@ -61,12 +61,12 @@ def conclude(probe: Probe) -> str:
         return _("A field that is needed is missing, so the site may have changed. Report it with the kept pages.")
     if not probe.visits[-1]["problem"]:
         return _("The search found nothing, so no field could be read. Try a number that is surely on sale.")
-    return _("The probe did not get through: %s.") % in_words(probe.visits[-1]["problem"])
+    return _("The probe did not get through: %s.") % decode(probe.visits[-1]["problem"])
 
 
 def _describe(visit: dict[str, Any]) -> dict[str, Any]:
     needed = FIELDS[visit["page"]]
-    said = [in_words(visit["problem"]), visit["passed_a_wall"] and _("a wall was met and passed")]
+    said = [str(decode(visit["problem"])), visit["passed_a_wall"] and _("a wall was met and passed")]
     if visit["page"] == "search" and not visit["problem"]:
         said.append(_("listings: %(count)s") % {"count": visit["listings"]})
     fields = [

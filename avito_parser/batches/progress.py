@@ -65,7 +65,7 @@ def is_stalled(since: datetime = _AGES) -> bool:
 def why_work_cannot_go_on(started_at: datetime) -> str | None:
     """A reason that only the operator can remove."""
     if fault := AIFault.objects.filter(permanent=True, seen_at__gt=started_at).first():
-        return fault.message
+        return fault.message.english
     if disk.is_full():
         return disk_warning()
     if pause := current_pause():
@@ -88,7 +88,7 @@ def why_work_cannot_go_on(started_at: datetime) -> str | None:
 
 def _pause_for_a_terminal(pause: Pause) -> str:
     advice = "" if pause.cause == Pause.BY_OPERATOR else f"{explain_pause(pause).text} "
-    return f"The fleet is paused: {pause.reason}. {advice}`resume` goes on."
+    return f"The fleet is paused: {pause.reason.english}. {advice}`resume` goes on."
 
 
 def current_holdup() -> Holdup | None:
@@ -231,7 +231,7 @@ def _why_no_verdicts(running: set[str]) -> str | None:
     if not waiting.exists():
         return None
     if fault := AIFault.objects.first():
-        return _("Checking waits for the AI: %s") % _(fault.message)
+        return _("Checking waits for the AI: %s") % fault.message
     if spent := budget_notice():
         return spent
     if not has_open_tasks() and not waiting.filter(troubled_since=None).exists():

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any
 
 from django.db import transaction
-from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Subquery, TextField, Value, When
+from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Subquery, Value, When
 from django.db.models.functions import Coalesce
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -14,6 +14,8 @@ from avito_parser.articles.waves import wave_of
 from avito_parser.batches.pruning import is_pruned
 from avito_parser.batches.retries import FAILED_ON_AVITO, ids_to_retry, lacks_a_lookup, parts_to_finish, parts_to_retry
 from avito_parser.batches.submitting import in_order, queue_cards, queue_searches
+from avito_parser.common.problem_field import ProblemField
+from avito_parser.common.problems import NO_PROBLEM
 from avito_parser.fleet import database
 from avito_parser.shops.search.jobs import ask_for_batch
 from avito_parser.validation.current import current_answers
@@ -165,7 +167,7 @@ def _copy_for_judging(old: Batch, batch: Batch, articles: QuerySet[Article]) -> 
         state=Case(
             When(ended, F("state")), When(searched, Value(State.CATALOG_PARSED)), default=Value(State.CANCELLED)
         ),
-        problem=Case(When(ended, F("problem")), default=Value("", TextField())),
+        problem=Case(When(ended, F("problem")), default=Value(NO_PROBLEM, ProblemField())),
     )
     _copy_empty_answers(old, batch)
 

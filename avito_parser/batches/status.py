@@ -19,6 +19,8 @@ from avito_parser.validation.models import AIFault
 def read_status() -> dict[str, Any]:
     search_statuses = [status for status in TaskStatus.values if status != TaskStatus.INVALID]
     workers = Worker.objects.alive().order_by("id").values("id", "kind", "host", "pid", "display")
+    fault = AIFault.objects.first()
+    pause = current_pause()
     return {
         "articles": count_by(Article.objects.all(), "state", State.values),
         "catalog_tasks": count_by(CatalogTask.objects.all(), "status", search_statuses),
@@ -26,8 +28,8 @@ def read_status() -> dict[str, Any]:
         "proxies": count_by(Proxy.objects.with_status(), "status", ProxyStatus.values),
         "workers": [{**worker, "display": worker["display"] or None} for worker in workers],
         "judging_left": left_to_judge(),
-        "ai_problem": AIFault.objects.values_list("message", flat=True).first() or budget_notice(),
-        "paused": pause.reason if (pause := current_pause()) else None,
+        "ai_problem": fault.message.english if fault else budget_notice(),
+        "paused": pause.reason.english if pause else None,
         "waiting_because": why_nothing_moves(),
     }
 

@@ -11,7 +11,6 @@ from typing import Any, NamedTuple, Self
 
 import httpx2
 from django.conf import settings
-from django.utils.translation import gettext_noop
 
 from avito_parser.common.errors import OperatorError
 from avito_parser.common.llm_errors import (
@@ -24,6 +23,8 @@ from avito_parser.common.llm_errors import (
     Unavailable,
     explain,
 )
+from avito_parser.common.problem_codes import Code
+from avito_parser.common.problems import Problem
 
 _THINKING = re.compile(r"<(think|thought)>.*?</\1>", re.DOTALL)
 _PROXY_PASSWORD = re.compile(r"^407|username/password")
@@ -89,7 +90,7 @@ class LLM:
             body = asyncio.run(self._post(messages))
         except TimeoutError:
             spend(if_lost)
-            raise TimedOut(gettext_noop("The AI service did not answer in time.")) from None
+            raise TimedOut(Problem(Code.AI_TIMED_OUT)) from None
         except openai.APIStatusError as error:
             if error.status_code in _GATEWAY_TIMEOUTS:
                 spend(if_lost)
@@ -142,8 +143,8 @@ def _connection_fault(cause: BaseException | None) -> LLMError:
     if isinstance(cause, httpx2.ProxyError) and _PROXY_PASSWORD.search(str(cause)):
         return explain(Refusal(407, ""), has_images=False)
     if isinstance(cause, _NEVER_SENT):
-        return Unavailable(gettext_noop("The AI service cannot be reached."))
-    return Unavailable(gettext_noop("The connection to the AI service broke before its reply ended."))
+        return Unavailable(Problem(Code.AI_UNREACHABLE))
+    return Unavailable(Problem(Code.AI_CONNECTION_BROKE))
 
 
 def _image_part(data: bytes, content_type: str) -> dict[str, Any]:
@@ -176,10 +177,10 @@ def _answer(completion: dict[str, Any]) -> dict[str, Any]:
     if choices == [] or (not choices and FILTERED.search(json.dumps(completion))):
         raise SafetyBlock
     if not (choices and isinstance(choices, list) and isinstance(choices[0], dict)):
-        raise LLMError(gettext_noop("the reply holds no answer"))
+        raise LLMError(Problem(Code.REPLY_WITHOUT_ANSWER))
     message, ending = choices[0].get("message"), str(choices[0].get("finish_reason"))
     if ending == "length":
-        raise TooLarge(gettext_noop("the reply was cut short"))
+        raise TooLarge(Problem(Code.REPLY_CUT))
     if not isinstance(message, dict) or FILTERED.search(ending) or message.get("refusal"):
         raise SafetyBlock
     return _object_in(_THINKING.sub("", str(message.get("content") or "")))
@@ -188,11 +189,11 @@ def _answer(completion: dict[str, Any]) -> dict[str, Any]:
 def _object_in(text: str) -> dict[str, Any]:
     """The first JSON object in a text. Models wrap theirs in a code fence or in a polite sentence."""
     if not text.strip():
-        raise LLMError(gettext_noop("the reply is empty"))
+        raise LLMError(Problem(Code.REPLY_EMPTY))
     try:
         return json.JSONDecoder().raw_decode(text, text.index("{"))[0]
     except (ValueError, RecursionError):
-        raise LLMError(gettext_noop("the reply is not JSON")) from None
+        raise LLMError(Problem(Code.REPLY_NOT_JSON)) from None
 
 
 def _tokens(completion: dict[str, Any], if_lost: Tokens) -> Tokens:

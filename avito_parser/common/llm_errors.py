@@ -1,8 +1,4 @@
-"""The ways in which a model fails, and reading them from a provider's error.
-
-A message is stored in English and translated where it is shown. That of `Unavailable` is looked up whole, so it holds
-no value, digit, colon or semicolon.
-"""
+"""The ways in which a model fails, and reading them from a provider's error."""
 
 import json
 import re
@@ -10,10 +6,10 @@ from dataclasses import dataclass
 from datetime import timedelta
 from typing import Any
 
-from django.utils.translation import gettext_noop
-
 from avito_parser import environment
 from avito_parser.common.http import retry_after
+from avito_parser.common.problem_codes import Code
+from avito_parser.common.problems import Problem, ProblemError
 from avito_parser.common.text import one_line
 
 _RETRY_DELAY = re.compile(r'"retryDelay":\s*"([\d.]+)s"')
@@ -42,7 +38,7 @@ _RATE_WAIT = timedelta(seconds=5)
 _LONGEST_QUOTE = 200
 
 
-class LLMError(Exception):
+class LLMError(ProblemError):
     """This reply is of no use. Asking again may bring a better one."""
 
 
@@ -54,15 +50,16 @@ class SafetyBlock(LLMError):
     """The provider refused something in the question."""
 
     def __init__(self) -> None:
-        super().__init__(gettext_noop("the provider's safety filter blocked it"))
+        super().__init__(Problem(Code.QUESTION_FILTERED))
 
 
 class Unavailable(LLMError):
     """No question would be answered now. If it is `permanent`, waiting does not help: the operator must act."""
 
-    def __init__(self, message: str, wait: timedelta = timedelta(0), permanent: bool = False) -> None:
-        super().__init__(message)
-        self.wait, self.permanent = wait, permanent
+    def __init__(self, problem: Problem, wait: timedelta = timedelta(0), permanent: bool = False) -> None:
+        super().__init__(problem)
+        self.wait = wait
+        self.permanent = permanent
 
 
 class TimedOut(Unavailable):
@@ -108,8 +105,7 @@ def explain(refusal: Refusal, has_images: bool) -> LLMError:
     if status == 403 and refusal.metadata.get("reasons"):
         return SafetyBlock()
     if has_images and status not in (401, 402, 429) and _NO_IMAGES.search(body):
-        message = gettext_noop("This model takes no images. Choose one that does, or switch the photo check off.")
-        return Unavailable(message, permanent=True)
+        return Unavailable(Problem(Code.AI_NO_IMAGES), permanent=True)
     if status == 402 and "in_flight_budget" in body:
         return _slow_down(refusal)
     if advice := _about_money(refusal):
@@ -117,34 +113,34 @@ def explain(refusal: Refusal, has_images: bool) -> LLMError:
     if _is_filtered(refusal):
         return SafetyBlock()
     if status == 429 and "PerDay" in body:
-        return Unavailable(gettext_noop("The AI key's daily quota is spent."), _QUOTA_WAIT)
+        return Unavailable(Problem(Code.AI_QUOTA_SPENT), _QUOTA_WAIT)
     if status == 429:
         return _slow_down(refusal)
     if advice := _about_settings(refusal):
         return Unavailable(advice, permanent=True)
     if status == 413 or (status == 400 and _TOO_LONG.search(body)):
-        return TooLarge(gettext_noop("the question is too large for the model"))
+        return TooLarge(Problem(Code.QUESTION_TOO_LARGE))
     if status in (400, 422):
         return _bad_question(refusal)
     wait = retry_after(refusal.wait_header)
     if status == 503:
-        return Unavailable(gettext_noop("The AI service is overloaded or down."), wait)
-    return Unavailable(gettext_noop("The AI service fails with an error of its own."), wait)
+        return Unavailable(Problem(Code.AI_OVERLOADED), wait)
+    return Unavailable(Problem(Code.AI_SERVER_ERROR), wait)
 
 
 def _slow_down(refusal: Refusal) -> Unavailable:
     delay = _RETRY_DELAY.search(refusal.body)
     wait = retry_after(delay[1] if delay else refusal.wait_header)
-    return Unavailable(gettext_noop("The AI service asks for a slower pace."), wait or _RATE_WAIT)
+    return Unavailable(Problem(Code.AI_SLOW_DOWN), wait or _RATE_WAIT)
 
 
-def _about_money(refusal: Refusal) -> str | None:
+def _about_money(refusal: Refusal) -> Problem | None:
     if refusal.status >= 500:
         return None
     if _CAP_REACHED.search(refusal.body) or (refusal.status == 403 and refusal.metadata.get("limit_source")):
-        return gettext_noop("The spending limit set at the AI provider is reached. Raise it there.")
+        return Problem(Code.AI_LIMIT_REACHED)
     if refusal.status == 402 or _NO_CREDIT.search(refusal.body):
-        return gettext_noop("The AI account has no money left.")
+        return Problem(Code.AI_NO_MONEY)
     return None
 
 
@@ -155,37 +151,37 @@ def _is_filtered(refusal: Refusal) -> bool:
     return refusal.status in (400, 422, 451, 502) and bool(FILTERED.search(refusal.body))
 
 
-def _about_settings(refusal: Refusal) -> str | None:
+def _about_settings(refusal: Refusal) -> Problem | None:
     """What to mend. A variable is named only if the environment sets it."""
     status, body = refusal.status, refusal.body
     if status < 500 and _REGION.search(body):
         if environment.text("AI_PROXY"):
-            return gettext_noop("The AI service refuses this region. Give AI_PROXY a proxy in another country.")
-        return gettext_noop("The AI service refuses this region. Set a proxy abroad, or choose another provider.")
+            return Problem(Code.AI_REGION_ENV)
+        return Problem(Code.AI_REGION)
     if status == 401 and "has expired" in body:
-        return gettext_noop("The AI key has expired. A token that lasts minutes, as GigaChat's does, cannot be used.")
+        return Problem(Code.AI_KEY_EXPIRED)
     if status == 403 and (_NO_PERMISSION.search(refusal.message) or not _BAD_KEY.search(body)):
-        return gettext_noop("The AI service denies access. Check with the provider that the key may use this model.")
+        return Problem(Code.AI_ACCESS_DENIED)
     if status in (401, 403) or (status == 400 and _BAD_KEY.search(body)):
         if environment.text("GEMINI_API_KEY"):
-            return gettext_noop("The AI service refuses the key. Check GEMINI_API_KEY.")
-        return gettext_noop("The AI service refuses the key. Enter it again in the AI's settings.")
+            return Problem(Code.AI_BAD_KEY_ENV)
+        return Problem(Code.AI_BAD_KEY)
     if status == 404:
         if environment.text("AI_MODEL"):
-            return gettext_noop("The AI service has no model of that name. Check AI_MODEL and the provider's address.")
-        return gettext_noop("The AI service has no model of that name. Check the model and the provider's address.")
+            return Problem(Code.AI_NO_MODEL_ENV)
+        return Problem(Code.AI_NO_MODEL)
     if status == 407:
         if environment.text("AI_PROXY"):
-            return gettext_noop("The proxy refuses the password in AI_PROXY.")
-        return gettext_noop("The AI's proxy refuses the password. Enter the proxy again in the AI's settings.")
+            return Problem(Code.AI_PROXY_PASSWORD_ENV)
+        return Problem(Code.AI_PROXY_PASSWORD)
     return None
 
 
 def _bad_question(refusal: Refusal) -> LLMError:
     """An error that we do not know, with the provider's own sentence if it gives one."""
     sentence = one_line(refusal.message).partition("{")[0]
-    # A stored problem is cut into clauses at these marks when it is translated.
+    # Problems are joined with these marks, so inside a quote they would mislead.
     quote = re.sub(r"[:;] ", ", ", sentence).replace("”", '"')[:_LONGEST_QUOTE].strip(" ,:;[")
     if not quote:
-        return LLMError(gettext_noop("the AI service refused the question"))
-    return LLMError(gettext_noop("the AI service refused the question, saying %s") % f"“{quote}”")
+        return LLMError(Problem(Code.QUESTION_REFUSED))
+    return LLMError(Problem(Code.QUESTION_REFUSED_SAYING, f"“{quote}”"))

@@ -15,8 +15,3 @@ def storable(text: str) -> str:
 
 def tidy_lines(text: str) -> str:
     return "\n".join(line for line in map(one_line, text.splitlines()) if line)
-
-
-def gettext_noop(text: str) -> str:
-    """Marks a problem that is stored in English, with %s for each number, and translated when it is shown."""
-    return text

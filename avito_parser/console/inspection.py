@@ -75,7 +75,7 @@ def _describe(page: Page) -> dict[str, Any]:
         summary = {"state": page.state, "has_next": page.has_next, "total": page.total, "lost": page.lost}
         return {**summary, "items": [asdict(item) for item in page.items]}
     if page.state is PageState.BROKEN:
-        return {"state": PageState.UNKNOWN, "detail": page.detail}
+        return {"state": PageState.UNKNOWN, "detail": page.detail.english}
     return {"state": page.state}
 
 

@@ -3,7 +3,8 @@
 from django.conf import settings
 
 from avito_parser.articles.models import Article, State
-from avito_parser.common.text import gettext_noop
+from avito_parser.common.problem_codes import Code
+from avito_parser.common.problems import Problem
 from avito_parser.fleet.models import Worker
 from avito_parser.fleet.pauses import current_pause
 from avito_parser.parsing import searches
@@ -23,7 +24,7 @@ def claim_job(worker: Worker) -> Job | None:
     job = _claim_next(worker)
     while isinstance(job, SearchJob) and not job.has_a_search:
         with worker.writing():
-            job.fail(gettext_noop("the batch's address is not a search on Avito, so upload the list with another"))
+            job.fail(Problem(Code.NOT_A_SEARCH))
         job = _claim_next(worker)
     return job
 
@@ -60,14 +61,14 @@ class CardJob:
     def expects(self, page: Page) -> bool:
         return page.card.id == self.task.listing_id if page.card else page.state is PageState.REMOVED
 
-    def suspects(self, page: Page) -> str:
+    def suspects(self, page: Page) -> Problem:
         # Not every category has characteristics, so they count as lost only where the cards before had them.
         return describe_loss([name for name in page.lost if name != "characteristics" or _had_characteristics()])
 
     def save(self, page: Page) -> None:
         check_card(self.task.listing_id, save_card(self.task, page))
 
-    def fail(self, problem: str) -> None:
+    def fail(self, problem: Problem) -> None:
         check_card(self.task.listing_id, fail_card(self.task, problem))
 
 

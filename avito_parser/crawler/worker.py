@@ -159,7 +159,7 @@ async def _visit(session: Session, url: str, held: Leased) -> Visit:
     await session.get_ready()
     await sync_to_async(_check_leases)(held, session.proxy)
     visit = await session.visit(url)
-    logger.info("%s through %s: %s", url, session.proxy, visit.page.detail or visit.page.state)
+    logger.info("%s through %s: %s", url, session.proxy, visit.page.detail.english or visit.page.state)
     return visit
 
 

@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from avito_parser import environment
 from avito_parser.common.llm import Provider, Tokens
+from avito_parser.common.problems import NO_PROBLEM, Problem
 from avito_parser.fleet import database
 from avito_parser.fleet.models import AISettings, AISpending, Pause
 
@@ -62,13 +63,13 @@ def store(**values: Any) -> None:
     AISettings.objects.update(**values)
 
 
-def note_problem(problem: str) -> None:
+def note_problem(problem: Problem) -> None:
     """Keep a failed request's problem for the AI's page, until a request succeeds."""
     store(last_problem=problem, last_problem_at=Now())
 
 
 def clear_problem() -> None:
-    AISettings.objects.exclude(last_problem="").update(last_problem="", last_problem_at=None)
+    AISettings.objects.exclude(last_problem=NO_PROBLEM).update(last_problem=NO_PROBLEM, last_problem_at=None)
 
 
 def count_spending(tokens: Tokens) -> None:

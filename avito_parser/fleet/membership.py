@@ -13,6 +13,8 @@ from django.conf import settings
 from django.db import InterfaceError, InternalError, OperationalError, close_old_connections, connection
 from django.db.models.functions import Now
 
+from avito_parser.common.problem_codes import Code
+from avito_parser.common.problems import Problem
 from avito_parser.fleet.models import Worker
 
 logger = logging.getLogger(__name__)
@@ -54,7 +56,7 @@ class Membership:
         try:
             close_old_connections()
             if self._worker and isinstance(error, Exception):
-                self._worker.postpone_all(f"a worker crashed on it ({type(error).__name__})")
+                self._worker.postpone_all(Problem(Code.WORKER_CRASHED, type(error).__name__))
             if self._worker:
                 Worker.objects.filter(pk=self._worker.pk).dismiss()
         except DATABASE_ERRORS:

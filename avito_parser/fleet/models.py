@@ -15,6 +15,8 @@ from django.db import models, transaction
 from django.db.models.functions import Now
 from django.utils.translation import gettext_lazy as _
 
+from avito_parser.common.problem_field import ProblemField
+from avito_parser.common.problems import NO_PROBLEM, Problem
 from avito_parser.fleet import database
 
 SHORTEST_WAIT = timedelta(seconds=2)
@@ -83,7 +85,7 @@ class Worker(models.Model):
     def __str__(self) -> str:
         return f"{self.kind} {self.host}:{self.pid}"
 
-    def postpone_all(self, problem: str) -> None:
+    def postpone_all(self, problem: Problem) -> None:
         for model in apps.get_models():
             if issubclass(model, Leased):
                 for row in model._default_manager.filter(worker=self):
@@ -108,7 +110,7 @@ class Pause(models.Model):
 
     # One of the above, or the queue whose streak tripped the breaker.
     cause = models.CharField(_("cause"))
-    reason = models.TextField(_("reason"))
+    reason = ProblemField(_("reason"))
     since = models.DateTimeField(_("since"), db_default=Now())
     lifted_at = models.DateTimeField(_("lifted"), null=True, blank=True)
 
@@ -118,7 +120,7 @@ class Pause(models.Model):
         constraints = [models.UniqueConstraint(fields=["cause"], condition=models.Q(lifted_at=None), name="pause_once")]
 
     def __str__(self) -> str:
-        return self.reason
+        return self.reason.english
 
 
 class Streak(models.Model):
@@ -147,7 +149,7 @@ class AISettings(models.Model):
     daily_budget = models.FloatField(_("budget for a day, $"), null=True, blank=True)
     request_tokens = models.PositiveIntegerField(_("most tokens in a request"), null=True, blank=True)
     switched_on = models.BooleanField(db_default=True, default=True)
-    last_problem = models.TextField(db_default="", default="", blank=True)
+    last_problem = ProblemField(db_default=models.Value(""), blank=True)
     last_problem_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:
@@ -174,7 +176,7 @@ class Leased(models.Model):
     worker = models.ForeignKey(Worker, models.SET_NULL, null=True, blank=True, related_name="+", db_index=False)
     ready_at = models.DateTimeField(_("waits until"), db_default=Now())
     troubled_since = models.DateTimeField(_("in trouble since"), null=True, blank=True)
-    problem = models.TextField(_("problem"), blank=True)
+    problem = ProblemField(_("problem"), blank=True)
 
     class Meta:
         abstract = True
@@ -197,7 +199,7 @@ class Leased(models.Model):
     def release(self, **changes: Any) -> None:
         self.write(worker=None, **changes)
 
-    def postpone(self, problem: str, at_least: timedelta = timedelta(0), **changes: Any) -> None:
+    def postpone(self, problem: Problem, at_least: timedelta = timedelta(0), **changes: Any) -> None:
         """Release the row, to wait about as long as it has been in trouble."""
         now = database.now()
         since = self.troubled_since or now
@@ -212,7 +214,7 @@ def held_index() -> models.Index:
     return models.Index(fields=["worker"], condition=models.Q(worker__isnull=False), name="%(class)s_held")
 
 
-UNTROUBLED: dict[str, Any] = {"troubled_since": None, "problem": ""}
+UNTROUBLED: dict[str, Any] = {"troubled_since": None, "problem": NO_PROBLEM}
 
 Row = TypeVar("Row", bound=Leased)
 

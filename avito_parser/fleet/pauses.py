@@ -6,6 +6,8 @@ from datetime import datetime
 from django.db.models import Max
 from django.db.models.functions import Now
 
+from avito_parser.common.problem_codes import Code
+from avito_parser.common.problems import Problem
 from avito_parser.fleet import database
 from avito_parser.fleet.models import Pause, Streak
 
@@ -22,13 +24,13 @@ def allows_final_outcome() -> bool:
     return current_pause() is None
 
 
-def pause(cause: str, reason: str) -> None:
-    logger.warning("The fleet is paused: %s", reason)
+def pause(cause: str, reason: Problem) -> None:
+    logger.warning("The fleet is paused: %s", reason.english)
     Pause.objects.bulk_create([Pause(cause=cause, reason=reason)], ignore_conflicts=True)
 
 
 def pause_by_operator() -> None:
-    pause(Pause.BY_OPERATOR, "the operator paused it")
+    pause(Pause.BY_OPERATOR, Problem(Code.PAUSED_BY_OPERATOR))
 
 
 def lift(cause: str) -> None:

@@ -16,6 +16,7 @@ from django.db.models.lookups import IsNull
 
 from avito_parser.articles.models import Article, Batch
 from avito_parser.articles.waves import first_wave
+from avito_parser.common.problems import Problem
 from avito_parser.fleet import database
 from avito_parser.parsing.models import (
     CardRequest,
@@ -150,7 +151,7 @@ def save_card(task: ObjectTask, page: Page) -> list[int]:
     return _deliver(task, CardRequest.Outcome.REMOVED)
 
 
-def fail_card(task: ObjectTask, problem: str) -> list[int]:
+def fail_card(task: ObjectTask, problem: Problem) -> list[int]:
     """As `save_card`, for a card that will not come."""
     _locked([task.listing_id])
     finish(task, TaskStatus.FAILED, problem)

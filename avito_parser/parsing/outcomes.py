@@ -5,7 +5,8 @@ from typing import Protocol
 
 from django.conf import settings
 
-from avito_parser.common.text import gettext_noop
+from avito_parser.common.problem_codes import Code
+from avito_parser.common.problems import Problem
 from avito_parser.fleet.pauses import allows_final_outcome
 from avito_parser.parsing import breaker
 from avito_parser.parsing.models import Task
@@ -34,13 +35,13 @@ class Job(Protocol):
     def expects(self, page: Page) -> bool:
         """Whether this is a page that `save` can take."""
 
-    def suspects(self, page: Page) -> str:
+    def suspects(self, page: Page) -> Problem:
         """Why an expected page may yet be the sign of a change in the site, if it may."""
 
     def save(self, page: Page) -> None:
         """Store the page, and finish the task if it was the last."""
 
-    def fail(self, problem: str) -> None: ...
+    def fail(self, problem: Problem) -> None: ...
 
 
 def act_on(visit: Visit, job: Job, proxy: Proxy) -> None:
@@ -89,22 +90,22 @@ def _save(job: Job, page: Page) -> None:
     job.save(page)
 
 
-def _return_troubled(job: Job, problem: str, at_least: timedelta = timedelta(0)) -> None:
+def _return_troubled(job: Job, problem: Problem, at_least: timedelta = timedelta(0)) -> None:
     if own_trouble(job.task) > settings.TROUBLE_LIMIT and allows_final_outcome():
-        job.fail(gettext_noop("in trouble for too long while other tasks succeeded") + f"; last: {problem}")
+        job.fail(Problem(Code.TROUBLED_TOO_LONG, problem))
     else:
         count_trouble(job.task)
         job.task.postpone(problem, at_least)
 
 
-def _charge_for_proxy(job: Job, proxy: Proxy, problem: str) -> None:
+def _charge_for_proxy(job: Job, proxy: Proxy, problem: Problem) -> None:
     """The task goes on with the next proxy, unless the refusal looks like its own doing."""
     task = job.task
     lost, good = task.proxies_lost + 1, task.good_proxies_lost + proxy.is_proven
     counts = {"proxies_lost": lost, "good_proxies_lost": good}
     if good >= _GOOD_PROXIES_A_TASK_MAY_COST or (good and lost >= _PROXIES_A_TASK_MAY_COST):
         # Failing locks a card's listing, which must come before any write to its task.
-        job.fail(gettext_noop("this address got %s proxies refused (%s)") % (lost, 403))
+        job.fail(Problem(Code.COST_PROXIES, lost, 403))
         type(task)._default_manager.filter(pk=task.pk).update(**counts)
     elif lost > 1:
         # Meanwhile the next proxy proves itself on other tasks, so that a refusal of it will count.
@@ -113,9 +114,9 @@ def _charge_for_proxy(job: Job, proxy: Proxy, problem: str) -> None:
         task.write(**counts)
 
 
-def describe_unexpected(page: Page) -> str:
+def describe_unexpected(page: Page) -> Problem:
     if page.card:
-        return gettext_noop("the card of listing %s came instead") % page.card.id
+        return Problem(Code.OTHER_CARD, page.card.id)
     if page.state is PageState.UNKNOWN:
         return page.detail
-    return gettext_noop("an unexpected page") + f": {page.detail or page.state}"
+    return Problem(Code.UNEXPECTED_PAGE, page.detail or page.state)

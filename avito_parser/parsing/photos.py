@@ -12,12 +12,13 @@ import httpx
 from django.conf import settings
 from django.db.models import F, QuerySet
 from django.db.models.functions import Now
-from django.utils.translation import gettext_noop
 from socksio import SOCKSError
 
 from avito_parser.common import disk
 from avito_parser.common.files import writing_whole
 from avito_parser.common.http import BROWSER_HEADERS
+from avito_parser.common.problem_codes import Code
+from avito_parser.common.problems import Problem, ProblemError
 from avito_parser.fleet.pauses import current_pause
 from avito_parser.proxies.http import proxy_for_httpx, tls_context
 from avito_parser.proxies.models import Proxy
@@ -35,7 +36,7 @@ class Photo(NamedTuple):
     content_type: str
 
 
-class PhotoUnavailable(Exception):
+class PhotoUnavailable(ProblemError):
     """The photo cannot be had now, and may be later."""
 
 
@@ -62,13 +63,13 @@ def require_photo(address: str) -> Photo | None:
     if not _able_proxies().exists():
         return None
     if current_pause() or not (proxies := _ready_proxies()):
-        raise PhotoUnavailable(gettext_noop("no proxy is ready to fetch the photo"))
+        raise PhotoUnavailable(Problem(Code.PHOTO_WITHOUT_PROXY))
     answers = (_download(address, proxy) for proxy in proxies)
     answer = next((each for each in answers if each is not None), None)
     photo = _as_photo(answer or b"")
     _keep(path, photo.data if photo else b"")
     if answer is None:
-        raise PhotoUnavailable(gettext_noop("the photo could not be fetched"))
+        raise PhotoUnavailable(Problem(Code.PHOTO_NOT_FETCHED))
     return photo
 
 

@@ -6,7 +6,8 @@ from typing import Any
 
 from django.db.models.functions import Now
 
-from avito_parser.common.text import gettext_noop
+from avito_parser.common.problem_codes import Code
+from avito_parser.common.problems import Problem, encode
 from avito_parser.fleet import database
 from avito_parser.fleet.models import Worker, lease, lock_next
 from avito_parser.parsing.addresses import card_url, search_url
@@ -86,10 +87,10 @@ def end_stranded_probe(me: Worker) -> None:
         probe.release(visits=[*probe.visits, described], finished_at=Now())
 
 
-def _why_away(proxy: Proxy) -> str:
+def _why_away(proxy: Proxy) -> Problem:
     if proxy.wants_new_address and proxy.ready_at <= database.now():
-        return gettext_noop("the site refused the proxy's address, and it is too soon to change it again")
-    return gettext_noop("every proxy is resting") + f"; last: {proxy.problem}"
+        return Problem(Code.TOO_SOON_FOR_NEW_ADDRESS)
+    return Problem(Code.ALL_PROXIES_REST, proxy.problem)
 
 
 def has_succeeded(probe: Probe) -> bool:
@@ -100,11 +101,12 @@ def has_succeeded(probe: Probe) -> bool:
 def _describe(probe: Probe, visit: Visit, sign: Sign) -> dict[str, Any]:
     page, kind = visit.page, "card" if probe.listing_id else "search"
     adverts = _adverts(page) if sign is Sign.PAGE else ()
+    problem = describe_unexpected(page) if sign is Sign.ODD_PAGE else page.detail
     return {
         "page": kind,
         "url": probe_url(probe),
         "status": visit.status,
-        "problem": describe_unexpected(page) if sign is Sign.ODD_PAGE else page.detail,
+        "problem": encode(problem),
         "passed_a_wall": visit.passed_a_wall,
         "listings": len(adverts),
         # In how many of the listings each was read.

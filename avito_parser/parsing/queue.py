@@ -6,6 +6,7 @@ from typing import Any
 from django.conf import settings
 from django.db.models import Q, QuerySet
 
+from avito_parser.common.problems import NO_PROBLEM, Problem
 from avito_parser.fleet import database
 from avito_parser.fleet.models import LONGEST_WAIT, UNTROUBLED, Worker, lease, lock_next
 from avito_parser.parsing.models import CatalogTask, ObjectTask, Probe, Task, TaskStatus
@@ -59,7 +60,7 @@ def return_tasks(worker: Worker) -> None:
         queue.objects.filter(worker=worker).update(worker=None)
 
 
-def finish(task: Task, outcome: TaskStatus, problem: str = "") -> None:
+def finish(task: Task, outcome: TaskStatus, problem: Problem = NO_PROBLEM) -> None:
     task.release(outcome=outcome, problem=problem, troubled_since=None, finished_at=database.now())
 
 

@@ -8,7 +8,8 @@ from django.db.models.functions import Now
 from avito_parser.articles.models import MEASURED_STATES, Article, Batch, State
 from avito_parser.articles.numbers import is_short
 from avito_parser.common.part_numbers import latinize, normalize_number, number_key
-from avito_parser.common.text import gettext_noop
+from avito_parser.common.problem_codes import Code
+from avito_parser.common.problems import NO_PROBLEM, Problem
 from avito_parser.parsing.addresses import may_be_a_search, search_url
 from avito_parser.parsing.breaker import describe_loss
 from avito_parser.parsing.models import CatalogTask, Listing, Search, SearchText, Sighting, TaskStatus
@@ -48,9 +49,9 @@ class SearchJob:
         doubtful = page.unsettled and self.task.next_page == 1
         return page.state is PageState.CATALOG or (page.state is PageState.EMPTY and not doubtful)
 
-    def suspects(self, page: Page) -> str:
+    def suspects(self, page: Page) -> Problem:
         if page.state is PageState.EMPTY and self._is_last_hope() and self._had_offers():
-            return gettext_noop("the search is empty, though the number had offers last time")
+            return Problem(Code.SEARCH_NOW_EMPTY)
         return describe_loss(page.lost)
 
     def save(self, page: Page) -> None:
@@ -83,11 +84,11 @@ class SearchJob:
         if len(blind) >= _BLIND_PAGES:
             newest = self.search.sightings.order_by("-id")[: sum(blind)]
             Sighting.objects.filter(pk__in=newest.values("id")).update(off_query=True)
-            self._end_query(found, gettext_noop("the site ignored the query, and gave listings without the number"))
+            self._end_query(found, Problem(Code.QUERY_IGNORED))
         elif not (page.has_next and (fresh or forgiven) and task.next_page <= LAST_PAGE):
             self._end_query(found, _describe_shortfall(len(shown), total or 0) or suspicion)
 
-    def fail(self, problem: str) -> None:
+    def fail(self, problem: Problem) -> None:
         finish(self.task, TaskStatus.FAILED, problem)
         Article.objects.filter(search=self.search).move_to(State.FAILED, problem=problem)
 
@@ -99,7 +100,7 @@ class SearchJob:
         """Whether the search is empty if this page is."""
         return self._is_last_query and self.task.next_page == 1 and not self.search.sightings.exists()
 
-    def _end_query(self, found: int, problem: str) -> None:
+    def _end_query(self, found: int, problem: Problem) -> None:
         """A doubt about any query is one about the search, so it is stored until the last has ended."""
         task = self.task
         self.search.problem = self.search.problem or problem
@@ -118,7 +119,7 @@ class SearchJob:
             total=None,
         )
 
-    def _end(self, found: int, problem: str) -> None:
+    def _end(self, found: int, problem: Problem) -> None:
         finish(self.task, TaskStatus.COMPLETED, problem)
         Search.objects.filter(pk=self.search.pk).update(
             ended_at=Now(), found=found, is_whole=not problem, problem=problem
@@ -154,10 +155,10 @@ def counts_agree(one: int, other: int) -> bool:
     return abs(one - other) <= max(_MAY_BE_MISSING, max(one, other) * _SHARE_THAT_MAY_BE_MISSING)
 
 
-def _describe_shortfall(found: int, total: int) -> str:
+def _describe_shortfall(found: int, total: int) -> Problem:
     if found >= total or counts_agree(found, total):
-        return ""
-    return gettext_noop("the search gave only %s of the %s listings that it counted") % (found, total)
+        return NO_PROBLEM
+    return Problem(Code.SEARCH_SHORT, found, total)
 
 
 def _store_results(search: Search, items: Sequence[SearchResult]) -> None:

@@ -16,16 +16,17 @@ from django.db.models.functions import Now
 from python_socks import ProxyConnectionError, ProxyError, ProxyType
 from python_socks.sync.v2 import Proxy as Client
 
-from avito_parser.common.text import gettext_noop
+from avito_parser.common.problem_codes import Code
+from avito_parser.common.problems import NO_PROBLEM, Problem
 from avito_parser.proxies.models import Proxy
 
-OK = gettext_noop("ok")
+OK = Problem(Code.CHECK_OK)
 AT_ONCE = 50
 _LONGEST_WAIT_SECONDS = 15
 _HTTP_STATUSES = range(100, 1000)
 _SUCCESSES = range(200, 300)
-_WRONG_KIND = gettext_noop("it does not answer as this kind of proxy")
-_HUNG_UP = gettext_noop("it hung up")
+_WRONG_KIND = Problem(Code.CHECK_WRONG_KIND)
+_HUNG_UP = Problem(Code.CHECK_HUNG_UP)
 
 
 def check_proxies(proxies: Iterable[Proxy]) -> list[Proxy]:
@@ -40,18 +41,18 @@ def check_proxies(proxies: Iterable[Proxy]) -> list[Proxy]:
     return tried
 
 
-def why_skipped(proxy: Proxy, *, proven_too: bool = True) -> str:
-    """Why a proxy is not to be tried. Empty for one that is."""
+def why_skipped(proxy: Proxy, *, proven_too: bool = True) -> Problem:
+    """Why a proxy is not to be tried, if it is not."""
     if proxy.blocked_at:
-        return gettext_noop("it is blocked")
+        return Problem(Code.SKIPPED_BLOCKED)
     if proxy.is_direct:
-        return gettext_noop("it is this machine's own connection")
+        return Problem(Code.SKIPPED_DIRECT)
     if proxy.is_proven and not proven_too:
-        return "it has served pages: add --all to try it"
-    return ""
+        return Problem(Code.SKIPPED_PROVEN)
+    return NO_PROBLEM
 
 
-def _check(proxy: Proxy, tls: ssl.SSLContext) -> str:
+def _check(proxy: Proxy, tls: ssl.SSLContext) -> Problem:
     """OK, or what is wrong with the proxy."""
     seconds = min(settings.PAGE_TIMEOUT.total_seconds(), _LONGEST_WAIT_SECONDS)
     try:
@@ -61,17 +62,17 @@ def _check(proxy: Proxy, tls: ssl.SSLContext) -> str:
             return _socks_refusal(error)
         return _http_refusal(error, proxy)
     except TimeoutError:
-        return gettext_noop("no answer within %s s") % f"{seconds:g}"
+        return Problem(Code.CHECK_TIMED_OUT, f"{seconds:g}")
     except (ConnectionResetError, ssl.SSLEOFError):
         return _HUNG_UP
     except ssl.SSLCertVerificationError:
-        return gettext_noop("its certificate is not trusted")
+        return Problem(Code.CHECK_BAD_CERTIFICATE)
     except ssl.SSLError:
-        return ": ".join([gettext_noop("it does not speak TLS"), gettext_noop("try it as http")])
+        return Problem(Code.CHECK_NO_TLS)
     except (socket.gaierror, UnicodeError):
-        return gettext_noop("the host name is not found")
+        return Problem(Code.CHECK_HOST_NOT_FOUND)
     except OSError:
-        return gettext_noop("it cannot be connected to")
+        return Problem(Code.CHECK_NO_CONNECTION)
     return OK
 
 
@@ -100,7 +101,7 @@ def _client(proxy: Proxy, tls: ssl.SSLContext) -> Client:
     return Client(ProxyType.HTTP, host, proxy.port, username, password, proxy_ssl=proxy_tls)
 
 
-def _http_refusal(error: ProxyError, proxy: Proxy) -> str:
+def _http_refusal(error: ProxyError, proxy: Proxy) -> Problem:
     """The result for an HTTP proxy whose answer was not 200."""
     status = error.error_code
     # The library's words for an empty answer.
@@ -111,17 +112,17 @@ def _http_refusal(error: ProxyError, proxy: Proxy) -> str:
     if status in _SUCCESSES:
         return OK
     if status != HTTPStatus.PROXY_AUTHENTICATION_REQUIRED:
-        return gettext_noop("it opens no tunnel to the site (%s)") % status
+        return Problem(Code.CHECK_NO_TUNNEL, status)
     if proxy.username:
-        return gettext_noop("it refuses the password (%s)") % status
-    return gettext_noop("it wants a password (%s)") % status
+        return Problem(Code.CHECK_PASSWORD_REFUSED, status)
+    return Problem(Code.CHECK_PASSWORD_WANTED, status)
 
 
-def _socks_refusal(error: ProxyError) -> str:
+def _socks_refusal(error: ProxyError) -> Problem:
     if error.error_code:
-        return gettext_noop("it opens no tunnel to the site (SOCKS %s)") % int(error.error_code)
+        return Problem(Code.CHECK_NO_SOCKS_TUNNEL, int(error.error_code))
     if "authentication method" in str(error):
-        return gettext_noop("it wants a password, which Chromium cannot give to SOCKS")
+        return Problem(Code.CHECK_SOCKS_PASSWORD)
     if "closed" in str(error):
         return _HUNG_UP
     return _WRONG_KIND

@@ -9,6 +9,8 @@ from typing import Any
 from django.conf import settings
 from django.db.models import Q
 
+from avito_parser.common.problem_codes import Code
+from avito_parser.common.problems import NO_PROBLEM, Problem
 from avito_parser.fleet import database, pauses
 from avito_parser.fleet.models import LONGEST_WAIT, Pause
 from avito_parser.proxies import modems, pool
@@ -24,7 +26,7 @@ _WALLS = (*_REFUSALS, Sign.CAPTCHA, Sign.RATE_LIMIT)
 @dataclass(frozen=True)
 class Answer:
     sign: Sign
-    problem: str = ""
+    problem: Problem = NO_PROBLEM
     retry_after: timedelta = timedelta(0)
     # The site's cookies afterwards, if the browser could tell.
     cookies: list[Any] | None = None
@@ -83,7 +85,7 @@ def check_proxy_losses() -> None:
     proven = Proxy.objects.filter(last_good_at__isnull=False)
     count, out_of = proven.filter(lost).count(), proven.filter(lost | Q(blocked_at=None)).count()
     if count >= max(settings.BREAKER_THRESHOLD, out_of * _SHARE_OF_GOOD_PROXIES):
-        pauses.pause(Pause.PROXY_LOSSES, f"{count} of {out_of} working proxies were blocked within a day")
+        pauses.pause(Pause.PROXY_LOSSES, Problem(Code.PROXIES_LOST, count, out_of))
 
 
 def _note(proxy: Proxy, answer: Answer) -> None:

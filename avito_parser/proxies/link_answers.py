@@ -4,7 +4,8 @@ import json
 import re
 from typing import Any
 
-from avito_parser.common.text import gettext_noop
+from avito_parser.common.problem_codes import Code
+from avito_parser.common.problems import NO_PROBLEM, Problem
 
 _UNDER_WAY = re.compile(r"already chang", re.IGNORECASE)
 _WEB_PAGE = re.compile(r"<(?:!doctype html|html|head|body|title|h1|div|script)\b", re.IGNORECASE)
@@ -20,19 +21,19 @@ _NO_ERROR = ("", "0", "false", "none", "null", "ok", "[]", "{}")
 _SUCCESS = ("ok", "success", "true")
 
 
-def problem_in(status: int, text: str) -> str:
-    """Empty if the address is being changed. It never repeats the answer, which may hold the link."""
+def problem_in(status: int, text: str) -> Problem:
+    """What went wrong, unless the address is being changed. It never repeats the answer, which may hold the link."""
     if _UNDER_WAY.search(text):
-        return ""
+        return NO_PROBLEM
     if not 200 <= status < 300:
-        return gettext_noop("the change-IP link answers with status %s") % status
+        return Problem(Code.LINK_STATUS, status)
     try:
         said = json.loads(text.removeprefix("\ufeff"))
     except (ValueError, RecursionError):
         if _WEB_PAGE.search(text):
-            return gettext_noop("the change-IP link answers with a web page, so it may be wrong or need format=json")
+            return Problem(Code.LINK_GIVES_PAGE)
         said = text
-    return gettext_noop("the change-IP link answers with an error") if _is_failure(said) else ""
+    return Problem(Code.LINK_GIVES_ERROR) if _is_failure(said) else NO_PROBLEM
 
 
 def _is_failure(said: Any) -> bool:

@@ -3,6 +3,8 @@ from django.db.models import Case, Q, Value, When
 from django.db.models.functions import Now
 from django.utils.translation import gettext_lazy as _
 
+from avito_parser.common.problem_codes import Code
+from avito_parser.common.problem_field import ProblemField
 from avito_parser.fleet.models import Leased, held_index
 from avito_parser.proxies.addresses import DIRECT
 
@@ -69,7 +71,7 @@ class Proxy(Leased):
     wants_new_address = models.BooleanField(default=False, editable=False)
     addresses_refused = models.PositiveIntegerField(default=0, editable=False)
     checked_at = models.DateTimeField(_("checked"), null=True, blank=True)
-    check_result = models.CharField(_("result of the check"), blank=True)
+    check_result = ProblemField(_("result of the check"), blank=True)
 
     objects = ProxyQuerySet.as_manager()
 
@@ -100,4 +102,5 @@ class Proxy(Leased):
     @property
     def refuses_password(self) -> bool:
         """Whether it answered 407 to its latest page or its latest check."""
-        return self.password_refused_at is not None or self.check_result.endswith("(407)")
+        in_check = self.check_result.code in (Code.CHECK_PASSWORD_REFUSED, Code.CHECK_PASSWORD_WANTED)
+        return self.password_refused_at is not None or in_check

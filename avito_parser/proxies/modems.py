@@ -12,7 +12,8 @@ from asgiref.sync import sync_to_async
 from django.conf import settings
 
 from avito_parser.common.http import BROWSER_HEADERS
-from avito_parser.common.text import gettext_noop
+from avito_parser.common.problem_codes import Code
+from avito_parser.common.problems import Problem
 from avito_parser.fleet import database
 from avito_parser.fleet.models import Worker
 from avito_parser.proxies.link_answers import problem_in
@@ -44,7 +45,7 @@ async def change_address(me: Worker, proxy: Proxy) -> bool:
     if not await sync_to_async(_take_turn)(me, proxy):
         return False
     problem = await _call(proxy.change_link)
-    logger.info("%s: %s", proxy, problem or "its address is being changed")
+    logger.info("%s: %s", proxy, problem.english or "its address is being changed")
     await sync_to_async(_note_call)(me, proxy, problem)
     return True
 
@@ -60,7 +61,7 @@ def _take_turn(me: Worker, proxy: Proxy) -> bool:
         return True
 
 
-def _note_call(me: Worker, proxy: Proxy, problem: str) -> None:
+def _note_call(me: Worker, proxy: Proxy, problem: Problem) -> None:
     with me.writing():
         proxy.write(link_called_at=database.now(), wants_new_address=False)
         if problem:
@@ -69,12 +70,12 @@ def _note_call(me: Worker, proxy: Proxy, problem: str) -> None:
             proxy.postpone(problem)
 
 
-async def _call(link: str) -> str:
+async def _call(link: str) -> Problem:
     """What went wrong, if anything. It goes from this machine: through the proxy, the change would cut it off."""
     client = httpx.AsyncClient(headers=BROWSER_HEADERS, follow_redirects=True, timeout=None, trust_env=False)
     try:
         async with asyncio.timeout(LINK_SECONDS), client, client.stream("GET", link) as response:
             text = await anext(response.aiter_text(_LONGEST_ANSWER), "")
     except (httpx.HTTPError, httpx.InvalidURL, UnicodeError, TimeoutError):
-        return gettext_noop("the change-IP link does not answer")
+        return Problem(Code.LINK_SILENT)
     return problem_in(response.status_code, text)

@@ -5,6 +5,7 @@ from django.conf import settings
 from django.db.models import F, Max, Q
 from django.db.models.functions import Now
 
+from avito_parser.common.problems import Problem
 from avito_parser.fleet import database
 from avito_parser.fleet.models import UNTROUBLED, Worker, lease, lock_next
 from avito_parser.proxies.models import Proxy
@@ -43,7 +44,7 @@ def record_visit(
     proxy.write(pages=proxy.pages + good, walls=proxy.walls + wall, errors=proxy.errors + error, **changes)
 
 
-def block(proxy: Proxy, problem: str) -> None:
+def block(proxy: Proxy, problem: Problem) -> None:
     """For good: nothing unblocks a proxy."""
     proxy.release(blocked_at=database.now(), problem=problem, cookies=[])
 

@@ -14,7 +14,6 @@ from django.utils.translation import gettext_lazy as _
 from avito_parser.articles.models import OPEN_STATES, State
 from avito_parser.batches.outcomes import NOT_MEASURED, OUTCOMES
 from avito_parser.common.markets import Market
-from avito_parser.common.problems import in_words
 from avito_parser.common.tables.writing import Cell
 from avito_parser.parsing.addresses import card_url
 from avito_parser.pricing.suggestions import GUARDS
@@ -105,13 +104,13 @@ def confidence_of(row: Any) -> str:
 def problem_of(row: Any) -> str:
     """All that a row's figures suffer from."""
     problems: list[Any] = [
-        in_words(row.problem),
-        in_words(row.search_problem),
-        row.shop_lookup == QueryStatus.FAILED and gettext("the shop lookup failed") + f": {in_words(row.shop_problem)}",
+        row.problem,
+        row.search_problem,
+        row.shop_lookup == QueryStatus.FAILED and gettext("the shop lookup failed") + f": {row.shop_problem}",
         row.failed_cards and gettext("cards that could not be read: %d") % row.failed_cards,
         row.old_prices and row.state not in OPEN_STATES and gettext("prices not read again: %d") % row.old_prices,
     ]
-    return "; ".join(filter(None, problems))
+    return "; ".join(str(problem) for problem in problems if problem)
 
 
 def guard_of(row: Any) -> str:

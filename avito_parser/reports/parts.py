@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from avito_parser.articles.models import MEASURED_STATES, Batch, OtherNumber, Part, PartList
 from avito_parser.batches.outcomes import NOT_MEASURED
 from avito_parser.common.markets import Market
+from avito_parser.common.problems import NO_PROBLEM
 from avito_parser.pricing.models import WrittenPrice
 from avito_parser.reports.rows import report_rows
 from avito_parser.validation.cases import listings_of
@@ -46,7 +47,7 @@ def unlisted_row(part: Part) -> Any:
         answer_id=figures["id"],
         listings_pruned=bool(stored) and not figures["has_listings"],
         earlier_rules=figures["found"] is not None and figures["confirmed"] is None,
-        problem="",
+        problem=NO_PROBLEM,
         **dict.fromkeys(("cost", "state", "shop_lookup")),
     )
 

@@ -11,7 +11,6 @@ from django.db.models import (
     Q,
     QuerySet,
     Subquery,
-    TextField,
     Value,
     When,
 )
@@ -20,6 +19,8 @@ from django.db.models.functions import Cast, Coalesce, Now
 from avito_parser.articles.models import MEASURED_STATES, Article, Batch, PartList, State
 from avito_parser.batches.outcomes import NOT_MEASURED, with_outcomes
 from avito_parser.batches.remeasuring import Subject
+from avito_parser.common.problem_field import ProblemField
+from avito_parser.common.problems import NO_PROBLEM
 from avito_parser.pricing.rules import Rules
 from avito_parser.pricing.suggestions import with_suggestions
 from avito_parser.reports.columns import COLUMNS
@@ -38,6 +39,7 @@ _OF_SHOP_PRICE = {
 }
 _UNSHOWN = ("cards", "removed_listings", "failed_listings", "unanswered_texts", "unanswered_photos")
 _WORST_FIRST = (QueryStatus.FAILED, QueryStatus.CANCELLED, QueryStatus.PENDING)
+_NO_PROBLEM = Value(NO_PROBLEM, ProblemField())
 
 
 def report_rows(subject: Subject, rules: Rules | None = None) -> QuerySet[Any]:
@@ -51,7 +53,7 @@ def report_rows(subject: Subject, rules: Rules | None = None) -> QuerySet[Any]:
 
 def _batch_rows(batch: Batch) -> QuerySet[Any]:
     return with_outcomes(Article.objects.filter(batch=batch).defer(*_UNSHOWN)).annotate(
-        search_problem=Coalesce("search__problem", Value("", TextField())),
+        search_problem=Coalesce("search__problem", _NO_PROBLEM),
         listings_pruned=Value(batch.pruned_at is not None),
     )
 
@@ -63,7 +65,7 @@ def _list_rows(part_list: PartList) -> QuerySet[Any]:
     # An article that is measured has no current answer only until a validator comes to it.
     progress = Case(When(state__in=MEASURED_STATES, then=Value(State.VALIDATING.value)), default=F("state"))
     last_state = Subquery(attempts.values(progress=progress)[:1])
-    failure = Case(When(state=State.FAILED, then=F("problem")), default=Value("", TextField()))
+    failure = Case(When(state=State.FAILED, then=F("problem")), default=_NO_PROBLEM)
     return rows.annotate(
         state=Case(
             When(answer__found=0, then=Value(State.NO_RESULTS.value)),
@@ -71,8 +73,8 @@ def _list_rows(part_list: PartList) -> QuerySet[Any]:
             default=Coalesce(last_state, Value(State.NEW.value)),
         ),
         outcome=Coalesce("answer__outcome", last_state, Value(NOT_MEASURED)),
-        problem=Coalesce(Subquery(attempts.values(failure=failure)[:1]), Value("", TextField())),
-        search_problem=Coalesce("answer__search_problem", Value("", TextField())),
+        problem=Coalesce(Subquery(attempts.values(failure=failure)[:1]), _NO_PROBLEM),
+        search_problem=Coalesce("answer__search_problem", _NO_PROBLEM),
         search_id=F("answer__search"),
         ai_checked=F("answer__ai_checked"),
         listings_pruned=Case(When(answer__id__isnull=False, answer__verdicts__isnull=True, then=True), default=False),

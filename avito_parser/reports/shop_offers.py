@@ -12,7 +12,6 @@ from django.db.models.functions import Coalesce
 from django.utils.translation import gettext as _
 
 from avito_parser.batches.remeasuring import Subject
-from avito_parser.common.problems import in_words
 from avito_parser.shops.models import ProductPrice, QueryStatus, ShopJob, ShopOffer
 from avito_parser.shops.quotes import Objection, Quote, quotes_of
 from avito_parser.shops.search.workbook import quantity_in_words
@@ -32,7 +31,7 @@ def lookup_in_words(row: Any) -> str:
         return _("The shop has no offer in stock.")
     if not row.shop_lookup:
         return _("No shop has been asked about this part yet.")
-    said = [str(QueryStatus(row.shop_lookup).label), in_words(row.shop_problem or "")]
+    said = [str(QueryStatus(row.shop_lookup).label), str(row.shop_problem or "")]
     return ": ".join(filter(None, [_("Shop lookup"), *said]))
 
 

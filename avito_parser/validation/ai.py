@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from math import inf
 from typing import Any, Protocol
 
-from django.utils.translation import gettext_noop
-
 from avito_parser.common.chunks import chunked
 from avito_parser.common.llm import LLMError, SafetyBlock, TimedOut, Tokens, TooLarge, tokens_in
 from avito_parser.common.markets import Market
+from avito_parser.common.problem_codes import Code
+from avito_parser.common.problems import Problem
 from avito_parser.common.text import one_line
 from avito_parser.validation.rules.target import Wanted
 from avito_parser.validation.rules.values import Judgement, Offer
@@ -82,7 +82,7 @@ class Asker(Protocol):
 
 class TooSlow(LLMError):
     def __init__(self, listings: int) -> None:
-        super().__init__(gettext_noop("the model did not answer in time"))
+        super().__init__(Problem(Code.REPLY_TOO_SLOW))
         self.listings = listings
 
 
@@ -127,12 +127,10 @@ class Inquiry:
         if judgements := read_reply(reply, {offer.id for offer in offers}):
             yield judgements
         elif isinstance(reply.get("passed_ids"), list) and self.is_working():
-            yield from self._narrow_down(offers, LLMError("the model leaves it out"), blocked_before)
+            yield from self._narrow_down(offers, LLMError(Problem(Code.LISTING_LEFT_OUT)), blocked_before)
             return
         if len(judgements) < len(offers):
-            raise LLMError(
-                gettext_noop("the model left out %s of %s listings") % (len(offers) - len(judgements), len(offers))
-            )
+            raise LLMError(Problem(Code.LISTINGS_LEFT_OUT, len(offers) - len(judgements), len(offers)))
 
     def _narrow_down(
         self, offers: Sequence[Offer], error: LLMError, blocked_before: bool

@@ -5,17 +5,17 @@ from typing import Any
 
 from django.db.models import F, QuerySet
 from django.db.models.functions import Now
-from django.utils.translation import gettext_noop
 
 from avito_parser.articles.models import Article, Batch
 from avito_parser.common.llm import LLM, LLMError, SafetyBlock, Tokens, Unavailable
+from avito_parser.common.problem_codes import Code
+from avito_parser.common.problems import Problem
 from avito_parser.fleet import ai
 from avito_parser.validation import ai_state
 from avito_parser.validation.models import AIStreak
 
 # Each validator may have one more on its way.
 _MOST_USELESS = 18
-_NONSENSE = gettext_noop("The model's replies are of no use, time after time. Choose another model, or press Resume.")
 
 
 class Held(Exception):
@@ -49,7 +49,7 @@ class BoundedModel:
             reply = self._llm.ask(instructions, data, spend, images)
         except LLMError as error:
             if not isinstance(error, SafetyBlock):
-                ai.note_problem(str(error))
+                ai.note_problem(error.problem)
             if not isinstance(error, Unavailable | SafetyBlock):
                 _count_useless()
             raise
@@ -60,7 +60,7 @@ class BoundedModel:
         # A cancellation has revoked the lease.
         self._article.check_lease()
         if AIStreak.objects.filter(useless__gte=_MOST_USELESS).exists():
-            ai_state.note_fault(Unavailable(_NONSENSE, ai_state.UNTIL_RESUMED, permanent=True))
+            ai_state.note_fault(Unavailable(Problem(Code.AI_USELESS), ai_state.UNTIL_RESUMED, permanent=True))
             forget_useless()
         batch = Batch.objects.filter(pk=self._article.batch_id)
         if is_stage_held() or (batch & over_budget()).exists() or batch.filter(skips_ai=True).exists():

@@ -30,7 +30,7 @@ def note_fault(error: Unavailable) -> None:
     since, promised = AIFault.objects.values_list("since", "retry_at").first() or (now, now)
     wait = max(error.wait, _RETRY_PERMANENT if error.permanent else backoff(now - since))
     retry_at = max(now + wait, promised)
-    fault = AIFault(pk=1, message=str(error), permanent=error.permanent, since=since, seen_at=now, retry_at=retry_at)
+    fault = AIFault(pk=1, message=error.problem, permanent=error.permanent, since=since, seen_at=now, retry_at=retry_at)
     AIFault.objects.bulk_create(
         [fault],
         update_conflicts=True,

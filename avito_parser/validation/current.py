@@ -12,7 +12,8 @@ from django.db.models import Exists, FilteredRelation, OuterRef, Q, QuerySet
 from avito_parser.articles.models import OPEN_STATES, Article, ListRow, Part, PartList
 from avito_parser.common.llm import Provider
 from avito_parser.common.markets import Market
-from avito_parser.common.text import gettext_noop
+from avito_parser.common.problem_codes import Code
+from avito_parser.common.problems import Problem
 from avito_parser.fleet import ai, database
 from avito_parser.fleet.models import AISettings
 from avito_parser.parsing.searches import counts_agree
@@ -147,7 +148,7 @@ def current_answer(
         answer.search_problem = basis.search.problem
     later_doubt = ended[0].search.problem
     if answer and later_doubt and not answer.search_problem:
-        answer.search_problem = gettext_noop("a later search is in doubt") + f": {later_doubt}"
+        answer.search_problem = Problem(Code.LATER_SEARCH_IN_DOUBT, later_doubt)
     return answer
 
 

@@ -6,9 +6,9 @@ from functools import partial
 from itertools import islice
 from typing import Any
 
-from django.utils.translation import gettext_noop
-
 from avito_parser.common.llm_errors import LLMError, SafetyBlock, TooLarge
+from avito_parser.common.problem_codes import Code
+from avito_parser.common.problems import Problem
 from avito_parser.fleet import ai
 from avito_parser.parsing.models import Listing
 from avito_parser.parsing.photos import Photo, require_photo
@@ -94,4 +94,4 @@ def _read(reply: dict[str, Any], listing_id: int) -> Judgement:
             return Judgement(True, CATALOGUE)
         if said:
             return Judgement(True)
-    raise LLMError(gettext_noop("the model said nothing of the photo"))
+    raise LLMError(Problem(Code.PHOTO_LEFT_OUT))

@@ -69,7 +69,7 @@ def _validate_one(me: Worker, llm: LLM | None) -> bool:
     except PhotoUnavailable as error:
         logger.warning("%s waits for a photo: %s", article, error)
         with me.writing():
-            article.postpone(str(error))
+            article.postpone(error.problem)
     except Held:
         with me.writing():
             article.release()
@@ -91,9 +91,9 @@ def _put_off(article: Article, error: LLMError) -> None:
         _try_again_soon(article, error, listings_per_request=(error.listings + 1) // 2)
     elif isinstance(error, TooSlow | TimedOut):
         # It may be this question alone, so the others do not wait.
-        article.postpone(str(error))
+        article.postpone(error.problem)
     elif isinstance(error, Unavailable):
-        article.postpone(str(error))
+        article.postpone(error.problem)
         ai_state.note_fault(error)
     else:
         # The limit on useless replies bounds these, and a growing wait would put its verdict off for hours.
@@ -103,7 +103,7 @@ def _put_off(article: Article, error: LLMError) -> None:
 def _try_again_soon(article: Article, error: LLMError, **changes: int) -> None:
     now = database.now()
     since = article.troubled_since or now
-    article.release(ready_at=now + SHORTEST_WAIT, troubled_since=since, problem=str(error), **changes)
+    article.release(ready_at=now + SHORTEST_WAIT, troubled_since=since, problem=error.problem, **changes)
 
 
 def _validate(me: Worker, article: Article, model: BoundedModel | None, provider: Provider) -> None:

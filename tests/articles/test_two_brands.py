@@ -2,6 +2,8 @@
 
 from avito_parser.articles.models import State
 from avito_parser.batches.remeasuring import judge_again, measure_again
+from avito_parser.common.problem_codes import Code
+from avito_parser.common.problems import Problem
 from avito_parser.parsing.models import CatalogTask
 from avito_parser.validation.cases import measurements
 from avito_parser.validation.decisions import decide_on_listing
@@ -36,5 +38,5 @@ def test_they_share_one_search_and_nothing_else(db, market):
 def test_a_failed_search_fails_both(db):
     batch = add_numbers(*LIST)
     add_proxies()
-    Hand().take().fail("no luck")
-    assert list(batch.articles.values_list("state", "problem")) == [(State.FAILED, "no luck")] * 2
+    Hand().take().fail(Problem(Code.BROWSER_FAILED))
+    assert list(batch.articles.values_list("state", "problem")) == [(State.FAILED, Problem(Code.BROWSER_FAILED))] * 2

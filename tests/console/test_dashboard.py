@@ -1,11 +1,10 @@
-import re
 from datetime import timedelta
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db.models.functions import Now
 from django.urls import reverse
-from django.utils import timezone, translation
+from django.utils import timezone
 from selectolax.lexbor import LexborHTMLParser
 
 from avito_parser.articles.models import Batch
@@ -14,7 +13,6 @@ from avito_parser.batches.notices import take_news
 from avito_parser.batches.progress import why_nothing_moves, why_work_cannot_go_on
 from avito_parser.batches.watches import set_watch
 from avito_parser.common import disk
-from avito_parser.common.problems import in_words
 from avito_parser.parsing.kept_pages import keep_page
 from avito_parser.parsing.models import CatalogTask
 from avito_parser.proxies.models import Proxy
@@ -139,14 +137,6 @@ def test_every_failure_is_listed_in_the_readers_language_with_its_batch(db, admi
     assert [each["batch"] for page in pages for each in page.context["failures"]] == [items, *[numbers] * 52]
     assert "незнакомая страница со статусом 200" in pages[1].text
     assert len(admin_client.get(reverse("failures"), {"batch": items.pk}).context["failures"]) == 1
-
-
-def test_a_problem_is_translated_clause_by_clause_and_any_other_text_is_left_alone():
-    stored = "5 cards in a row were refused or unreadable; the last: a network error (ERR_TIMED_OUT)"
-    with translation.override("ru"):
-        assert not re.search("[a-z]", in_words(stored))
-        assert in_words("100% odd: %s 7; ") == "100% odd: %s 7; "
-    assert in_words(stored) == stored
 
 
 @pytest.mark.parametrize(("free", "words"), [(900, "only 900 MB free"), (10, "disk is full")])

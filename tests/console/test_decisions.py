@@ -15,6 +15,8 @@ from avito_parser.articles.models import Batch
 from avito_parser.batches import remeasuring
 from avito_parser.batches.digest import digest
 from avito_parser.common.errors import OperatorError
+from avito_parser.common.problem_codes import Code
+from avito_parser.common.problems import Problem
 from avito_parser.console.api.tokens import issue
 from avito_parser.console.models import Token
 from avito_parser.parsing.addresses import search_path_of
@@ -155,9 +157,7 @@ def test_what_we_did_is_not_shown_as_the_market_moving(stocked, cause):
     batch = remeasuring.measure_again(first)
     read_all(stocked)
     if cause == "short search":
-        Search.objects.filter(articles__batch=batch).update(
-            problem="the search gave only 3 of the 40 listings that it counted", is_whole=False
-        )
+        Search.objects.filter(articles__batch=batch).update(problem=Problem(Code.SEARCH_SHORT, 3, 40), is_whole=False)
     validate_all()
     finish(stocked)
     if cause == "overruling":

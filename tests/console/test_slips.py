@@ -11,6 +11,8 @@ from django.urls import reverse
 from avito_parser.articles.models import Batch, Brand
 from avito_parser.batches.watches import set_watch, watch_of
 from avito_parser.common.errors import OperatorError
+from avito_parser.common.problem_codes import Code
+from avito_parser.common.problems import Problem
 from avito_parser.console.models import Token
 from avito_parser.console.templatetags.figures import money, tenths
 from avito_parser.parsing.models import CatalogTask
@@ -121,7 +123,7 @@ def test_what_names_no_one_seller_is_refused(db, name):
 def test_a_tasks_problem_is_in_russian_in_the_admin(db, admin_client):
     add_numbers(NUMBER)
     add_proxies()
-    Hand().take().fail("the search gave only 3 of the 40 listings that it counted")
+    Hand().take().fail(Problem(Code.SEARCH_SHORT, 3, 40))
     tasks = reverse("admin:parsing_catalogtask_changelist")
     for address in (
         tasks,

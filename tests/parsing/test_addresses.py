@@ -64,4 +64,6 @@ def test_a_batch_stored_with_no_search_fails_without_loading_a_page(db):
     stored = add_numbers("1K0615301", "5Q0615301", search_path="/favorites", priority=1)
     add_numbers("8K0615301", search_path="/kazan")
     assert "/kazan?q=8K0615301" in claim_job(new_worker()).url
-    assert [(each.state, "not a search" in each.problem) for each in stored.articles.all()] == [("FAILED", True)] * 2
+    assert [(each.state, "not a search" in each.problem.english) for each in stored.articles.all()] == [
+        ("FAILED", True)
+    ] * 2

@@ -60,7 +60,7 @@ def test_good_searches_do_not_hide_a_redesign_of_cards(hand):
             hand.market.stock(f"N{index:05}", good=1)
             add_numbers(f"N{index:05}", priority=1)
             hand.meet(hand.true_page())
-    assert "5 cards" in current_pause().reason
+    assert "5 cards" in current_pause().reason.english
 
 
 def test_wrong_passwords_dead_proxies_and_removed_cards_neither_count_nor_reset(hand):
@@ -79,7 +79,7 @@ def test_losing_a_fifth_of_the_good_proxies_in_a_day_pauses_until_resumed(hand):
         if current_pause():
             break
     hand.meet(hand.true_page())
-    assert current_pause().reason.startswith("6 of 30")
+    assert current_pause().reason.english.startswith("6 of 30")
     call_command("resume")
     hand.meet(FORBIDDEN)
     assert current_pause() is None

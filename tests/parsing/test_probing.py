@@ -6,6 +6,8 @@ import pytest
 from django.db.models.functions import Now
 
 from avito_parser.batches.probes import conclude, request_probe
+from avito_parser.common.problem_codes import Code
+from avito_parser.common.problems import Problem
 from avito_parser.parsing.models import Probe
 from avito_parser.parsing.probing import claim_probe, end_stranded_probe, note_visit
 from avito_parser.proxies.importing import import_proxies
@@ -38,7 +40,7 @@ def test_a_miss_after_a_long_wait_is_the_last(probe, link_called_at):
 @pytest.mark.parametrize(
     ("state", "said"),
     [
-        ({"ready_at": Now() + AN_HOUR, "problem": "the page timed out"}, "the page timed out"),
+        ({"ready_at": Now() + AN_HOUR, "problem": Problem(Code.PAGE_TIMED_OUT)}, "the page timed out"),
         ({"change_link": LINK, "wants_new_address": True, "link_called_at": Now()}, "too soon"),
     ],
 )

@@ -8,6 +8,8 @@ from django.core.management import call_command
 from django.db.models.functions import Now
 
 from avito_parser.batches.progress import why_nothing_moves
+from avito_parser.common.problem_codes import Code
+from avito_parser.common.problems import Problem
 from avito_parser.parsing.models import ObjectTask
 from avito_parser.proxies.models import Proxy
 from avito_parser.proxies.modems import change_address
@@ -120,7 +122,7 @@ def test_rows_that_share_a_link_are_one_modem(hand, modem):
     meet(hand, FORBIDDEN)
     assert call_link(hand)
     assert claim_proxy(new_worker()) is None
-    hand.proxy.postpone("resting")
+    hand.proxy.postpone(Problem(Code.CAPTCHA))
     assert claim_proxy(new_worker()) is None
     make_due(Proxy)
     meet(hand, FORBIDDEN)
@@ -145,4 +147,4 @@ def test_the_links_answer_is_understood_and_never_repeated(hand, modem, caplog, 
     call_link(hand)
     assert statuses() == [status]
     assert ("link does not work" in why_nothing_moves()) == (status == "resting")
-    assert modem.key not in caplog.text + Proxy.objects.get().problem
+    assert modem.key not in caplog.text + Proxy.objects.get().problem.english

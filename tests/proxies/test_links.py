@@ -5,6 +5,7 @@ from contextlib import closing
 import pytest
 from asgiref.sync import async_to_sync
 
+from avito_parser.common.problems import NO_PROBLEM
 from avito_parser.proxies.importing import import_proxies
 from avito_parser.proxies.link_answers import problem_in
 from avito_parser.proxies.models import Proxy
@@ -79,7 +80,7 @@ def test_a_worker_calls_the_corrected_link(hand, modem):
     hand.meet(visit_of("", 403))
     import_proxies(f"{PROXY}[{modem.link}]".encode())
     assert call_link(hand)
-    assert (hand.proxy.is_held, Proxy.objects.get().problem) == (True, "")
+    assert (hand.proxy.is_held, Proxy.objects.get().problem) == (True, NO_PROBLEM)
 
 
 def test_a_corrected_link_ends_the_rest_that_the_wrong_one_caused(hand, modem):

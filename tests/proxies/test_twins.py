@@ -3,6 +3,8 @@
 import pytest
 from django.utils import timezone
 
+from avito_parser.common.problem_codes import Code
+from avito_parser.common.problems import Problem
 from avito_parser.proxies.importing import import_proxies
 from avito_parser.proxies.models import Proxy
 
@@ -19,7 +21,7 @@ def pool():
     ("old", "history", "stays"),
     [
         ("127.0.0.1:9:bob:wrong", REFUSED, False),
-        ("127.0.0.1:9:bob:wrong", {"check_result": "it refuses the password (407)"}, False),
+        ("127.0.0.1:9:bob:wrong", {"check_result": Problem(Code.CHECK_PASSWORD_REFUSED, 407)}, False),
         ("127.0.0.1:9", REFUSED, False),
         ("127.0.0.1:9:bob:other-session", {}, True),
         ("127.0.0.1:9:bob:unpaid", {**REFUSED, "last_good_at": NOW}, True),

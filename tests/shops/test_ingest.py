@@ -4,6 +4,8 @@ import pytest
 from django.apps import apps
 from django.contrib.auth.models import Permission, User
 
+from avito_parser.common.problem_codes import Code
+from avito_parser.common.problems import Problem
 from avito_parser.console.api.ingest import MOST_ITEMS
 from avito_parser.console.api.tokens import issue
 from avito_parser.console.models import Token
@@ -127,6 +129,6 @@ def test_a_product_stored_under_its_old_key_is_still_known(send, item, old_key):
 
 
 def test_an_ingest_leaves_the_crawlers_error(send):
-    ParsingSource.objects.update(last_error="status 503")
+    ParsingSource.objects.update(last_error=Problem(Code.STATUS, 503))
     send(ITEM)
-    assert ParsingSource.objects.values_list("last_error", "last_count").get() == ("status 503", 1)
+    assert ParsingSource.objects.values_list("last_error", "last_count").get() == (Problem(Code.STATUS, 503), 1)

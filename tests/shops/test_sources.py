@@ -6,6 +6,7 @@ from types import SimpleNamespace
 import pytest
 from django_q.models import OrmQ
 
+from avito_parser.common.problems import NO_PROBLEM
 from avito_parser.sandbox.catalog import SandboxCatalog, catalog_page
 from avito_parser.shops.models import Category, ParsingSource, ShopProduct
 from avito_parser.shops.sources.crawl import Crawl
@@ -34,7 +35,7 @@ def source_at(catalog, path="/catalog", **fields):
 )
 def test_a_source_is_read_as_far_as_it_asks(catalog, fields, count):
     crawl = Crawl(source_at(catalog, **fields))
-    assert (len(list(crawl)), crawl.problem) == (count, "")
+    assert (len(list(crawl)), crawl.problem) == (count, NO_PROBLEM)
 
 
 @pytest.mark.parametrize(
@@ -54,21 +55,21 @@ def test_a_crawl_stops_where_it_must(catalog, path, reply, count, problem):
     catalog.replies[path] = reply
     crawl = Crawl(source_at(catalog))
     assert len(list(crawl)) == count
-    assert problem in crawl.problem if problem else not crawl.problem
+    assert problem in crawl.problem.english if problem else not crawl.problem
 
 
 def test_a_redirect_does_not_leave_the_host(catalog):
     catalog.replies["/catalog"] = (302, "", {"Location": f"http://localhost:{catalog.server_port}{PAGE_2}"})
     crawl = Crawl(source_at(catalog))
     assert not list(crawl)
-    assert "not on the source's host" in crawl.problem
+    assert "not on the source's host" in crawl.problem.english
 
 
 def test_a_silent_shop_times_out(catalog):
     catalog.answer = catalog.hang
     crawl = Crawl(source_at(catalog), seconds=0.3)
     assert not list(crawl)
-    assert "in time" in crawl.problem
+    assert "in time" in crawl.problem.english
 
 
 def test_the_crawl_delay_is_kept(catalog, monkeypatch):
@@ -84,7 +85,7 @@ def test_loopback_is_refused_before_any_request(catalog, settings):
     settings.ALLOW_PRIVATE_SOURCES = False
     crawl = Crawl(source_at(catalog))
     assert (list(crawl), catalog.hits) == ([], [])
-    assert "private address" in crawl.problem
+    assert "private address" in crawl.problem.english
 
 
 def test_only_public_addresses_are_public():

@@ -1,6 +1,8 @@
 """One part on one list, searched for again and again, with the test saying what each search shows."""
 
 from avito_parser.articles.models import PartList
+from avito_parser.common.problem_codes import Code
+from avito_parser.common.problems import Problem
 from avito_parser.parsing.models import CatalogTask
 from avito_parser.parsing.pages.values import Card, Page, PageState, SearchResult
 from avito_parser.parsing.visits import Visit
@@ -29,7 +31,7 @@ def search(*listings, after_days=0, total=None, cards=None):
     while job := hand.take():
         if FAILS in listings:
             with hand.worker.writing():
-                job.fail("the site did not answer")
+                job.fail(Problem(Code.PAGE_TIMED_OUT))
         elif isinstance(job.task, CatalogTask):
             hand.meet(Visit(Page(PageState.CATALOG, items=listings, total=total), 200))
         else:

@@ -173,7 +173,7 @@ def test_a_copy_of_a_doubtful_search_keeps_the_doubt_and_does_not_bear_it_out():
     validate_all()
     current = list_of(3).rows.get(number=MIXED).part.answers.get(article=None)
     assert current.search == Article.objects.get(batch=3, number=MIXED).search
-    assert DOUBT in current.search_problem
+    assert DOUBT in current.search_problem.english
 
 
 def test_a_pruned_batch_keeps_its_rank_and_its_ids():

@@ -4,6 +4,8 @@ import pytest
 
 from avito_parser.articles.models import Article, Batch
 from avito_parser.common.llm import LLM, LLMError, Unavailable, _answer
+from avito_parser.common.problem_codes import Code
+from avito_parser.common.problems import Problem
 from avito_parser.sandbox.llm import KEY, TOKENS_IN, TOKENS_OUT, UNSAFE_WORD, LLMFault
 from avito_parser.sandbox.server import EVERYTHING
 from avito_parser.validation import ai_state
@@ -91,7 +93,7 @@ def test_every_validator_obeys_the_retry_delay(market, sandbox, llm):
     sandbox.llm.script.once(EVERYTHING, LLMFault.RATE_LIMIT)
     measure(market, NUMBER, OTHER, llm=llm)
     # Two requests that were in flight meanwhile: one fails and one succeeds.
-    ai_state.note_fault(Unavailable("Overloaded."))
+    ai_state.note_fault(Unavailable(Problem(Code.AI_OVERLOADED)))
     ai_state.clear_fault()
     assert not validate_next(new_worker("validator"), llm)
     fault = AIFault.objects.get()

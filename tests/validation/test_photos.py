@@ -91,7 +91,7 @@ def test_a_model_that_takes_no_images_is_named(site, llm):
     stock(site, WORN)
     site.llm.script.always(EVERYTHING, LLMFault.NO_IMAGES)
     measure(site.market, NUMBER, llm=llm, photo_limit=3)
-    assert "takes no images" in AIFault.objects.get(permanent=True).message
+    assert "takes no images" in AIFault.objects.get(permanent=True).message.english
     assert Article.objects.get().state == "OBJECT_PARSING"
 
 

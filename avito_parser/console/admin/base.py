@@ -1,4 +1,4 @@
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from typing import Any
 
 from django.contrib import admin
@@ -13,7 +13,6 @@ from unfold.admin import ModelAdmin
 
 from avito_parser.articles.models import Batch, Part
 from avito_parser.common.part_numbers import number_key
-from avito_parser.common.problems import in_words
 
 MOST_COUNTED = 10_000
 MOST_FOUND = 1000
@@ -46,37 +45,7 @@ class RecentBatchFilter(admin.RelatedFieldListFilter):
         return list(offered.values_list("id", "name"))
 
 
-class TranslatedAdmin(ModelAdmin):
-    """Shows the fields that hold a stored problem in the reader's language."""
-
-    problem_fields: Sequence[str] = ("problem", "search_problem", "last_error")
-
-    def __init__(self, model: Any, admin_site: Any) -> None:
-        super().__init__(model, admin_site)
-        self._translated = [field.name for field in model._meta.fields if field.name in self.problem_fields]
-        for name in self._translated:
-            setattr(self, f"{name}_in_words", _in_words(model._meta.get_field(name)))
-
-    def _translate(self, names: Iterable[Any]) -> list[Any]:
-        return [f"{name}_in_words" if name in self._translated else name for name in names]
-
-    def get_list_display(self, request: HttpRequest) -> list[Any]:
-        return self._translate(super().get_list_display(request))
-
-    def get_readonly_fields(self, request: HttpRequest, obj: Any = None) -> list[Any]:
-        return self._translate(dict.fromkeys([*super().get_readonly_fields(request, obj), *self._translated]))
-
-    def get_exclude(self, request: HttpRequest, obj: Any = None) -> list[str]:
-        return [*(super().get_exclude(request, obj) or ()), *self._translated]
-
-
-def _in_words(field: Any) -> Any:
-    return admin.display(description=field.verbose_name, ordering=field.name)(
-        lambda row: in_words(getattr(row, field.name))
-    )
-
-
-class RecordAdmin(TranslatedAdmin):
+class RecordAdmin(ModelAdmin):
     """Rows that the workers write. Editing them by hand would break the queue's rules or rewrite history."""
 
     ordering = ["-pk"]

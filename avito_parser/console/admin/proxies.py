@@ -1,3 +1,4 @@
+from operator import attrgetter
 from typing import Any
 
 from django.contrib import admin, messages
@@ -12,7 +13,7 @@ from django.utils.timezone import localtime
 from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_POST
 
-from avito_parser.common.problems import in_words
+from avito_parser.common.problems import NO_PROBLEM
 from avito_parser.console.admin.base import RecordAdmin
 from avito_parser.proxies.addresses import DIRECT
 from avito_parser.proxies.checking import AT_ONCE, OK, check_proxies, why_skipped
@@ -39,7 +40,7 @@ class StatusFilter(admin.SimpleListFilter):
 class ProxyAdmin(RecordAdmin):
     # What tells whether a proxy works comes first: a narrow screen cuts the last columns off.
     list_display = [
-        *("__str__", "status", "check_in_words", "problem_in_words"),
+        *("__str__", "status", "check_in_words", "problem"),
         *("pages", "walls", "errors", "last_good_at", "has_link", "link_called_at"),
     ]
     list_before_template = "console/check_proxies.html"
@@ -48,7 +49,7 @@ class ProxyAdmin(RecordAdmin):
     search_fields = ["host", "=port"]
     # Never the password, the link or the cookies. The user name is left out too: sellers put keys in it.
     fields = [
-        *("scheme", "host", "port", "status", "ready_at", "blocked_at", "last_good_at", "problem_in_words"),
+        *("scheme", "host", "port", "status", "ready_at", "blocked_at", "last_good_at", "problem"),
         *("pages", "walls", "errors", "has_link", "link_called_at", "checked_at", "check_in_words"),
     ]
     delete_confirmation_template = "console/delete_proxy.html"
@@ -110,10 +111,10 @@ class ProxyAdmin(RecordAdmin):
         self.message_user(request, _("Proxies tried: %(tried)d. Working: %(working)d.") % counts, level)
 
     def _name_skipped(self, request: HttpRequest, proxies: QuerySet[Proxy]) -> None:
-        for reason in sorted(set(map(why_skipped, proxies)) - {""}):
+        for reason in sorted(set(map(why_skipped, proxies)) - {NO_PROBLEM}, key=attrgetter("english")):
             names = [str(proxy) for proxy in proxies if why_skipped(proxy) == reason]
             shown = ", ".join(names[:_MOST_NAMED]) + ("…" if names[_MOST_NAMED:] else "")
-            parts = {"count": len(names), "reason": in_words(reason), "names": shown}
+            parts = {"count": len(names), "reason": reason, "names": shown}
             self.message_user(request, _("Skipped %(count)d (%(reason)s): %(names)s") % parts, messages.WARNING)
 
     @admin.display(description=_("change-IP link"))
@@ -125,7 +126,7 @@ class ProxyAdmin(RecordAdmin):
         if not proxy.checked_at:
             return str(_("not checked"))
         when = date_format(localtime(proxy.checked_at), "d.m.Y H:i")
-        return format_html("<span>{}<br><small>{}</small></span>", in_words(proxy.check_result), when)
+        return format_html("<span>{}<br><small>{}</small></span>", proxy.check_result, when)
 
     @admin.display(description=_("status"), ordering="status")
     def status(self, proxy: Any) -> Any:

@@ -100,6 +100,5 @@ class AIAnswerAdmin(ForgettableAdmin):
 
 @admin.register(AIFault)
 class AIFaultAdmin(RecordAdmin):
-    problem_fields = ["message"]
     list_display = ["message", "permanent", "since", "retry_at"]
     search_fields = ["message"]

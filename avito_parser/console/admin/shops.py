@@ -13,8 +13,8 @@ from django.utils.translation import gettext_lazy as _
 from unfold.admin import ModelAdmin
 
 from avito_parser.common.part_numbers import normalize_number
-from avito_parser.common.problems import in_words, without_paths
-from avito_parser.console.admin.base import RecordAdmin, TranslatedAdmin
+from avito_parser.common.problems import without_paths
+from avito_parser.console.admin.base import RecordAdmin
 from avito_parser.shops.models import (
     Category,
     CategoryMap,
@@ -66,7 +66,7 @@ class ShopRestAdmin(RecordAdmin):
 
 
 @admin.register(ParsingSource)
-class ParsingSourceAdmin(TranslatedAdmin):
+class ParsingSourceAdmin(ModelAdmin):
     list_display = [
         "name",
         "id",
@@ -82,12 +82,12 @@ class ParsingSourceAdmin(TranslatedAdmin):
     search_fields = ["name"]
     ordering = ["-priority", "name"]
     actions = ["run_now"]
-    readonly_fields = ["trial", "host", "last_run_at", "last_count", "last_error_without_paths"]
+    readonly_fields = ["trial", "host", "last_run_at", "last_count", "last_error", "last_error_without_paths"]
     fieldsets = [
         (None, {"fields": ["name", "url", "type", "strategy", "max_pages", "currency", "trial"]}),
         (_("CSS selectors"), {"fields": _SELECTORS, "classes": ["collapse"]}),
         (_("Schedule"), {"fields": ["active", "priority", "every_hours", "next_sync_at"]}),
-        (_("Last run"), {"fields": ["last_run_at", "last_count", "last_error_in_words"]}),
+        (_("Last run"), {"fields": ["last_run_at", "last_count", "last_error"]}),
     ]
 
     def get_fieldsets(self, request: HttpRequest, obj: Any = None) -> Any:
@@ -110,7 +110,7 @@ class ParsingSourceAdmin(TranslatedAdmin):
 
     @admin.display(description=_("last error"))
     def last_error_without_paths(self, source: ParsingSource) -> str:
-        return without_paths(in_words(source.last_error))
+        return without_paths(str(source.last_error))
 
     def save_model(self, request: HttpRequest, obj: ParsingSource, form: Any, change: bool) -> None:
         super().save_model(request, obj, form, change)
@@ -154,7 +154,7 @@ class ParsingSourceAdmin(TranslatedAdmin):
         context = {**self.admin_site.each_context(request), "title": _("What the source would yield"), "form": form}
         if form.is_valid() and form.instance.type != SourceType.EXTERNAL:
             crawl = Crawl(form.instance, _TRIAL_PAGES, _TRIAL_SECONDS)
-            context |= {"products": list(islice(crawl, _TRIAL_PRODUCTS)), "problem": in_words(crawl.problem)}
+            context |= {"products": list(islice(crawl, _TRIAL_PRODUCTS)), "problem": crawl.problem}
         return TemplateResponse(request, "console/try_source.html", context)
 
 

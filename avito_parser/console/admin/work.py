@@ -4,6 +4,7 @@ from typing import Any
 from django.contrib import admin
 from django.db.models import QuerySet
 
+from avito_parser.common.problem_field import stored_with_words
 from avito_parser.console.admin.base import LargeRecordAdmin, RecordAdmin
 from avito_parser.fleet.models import Pause, Streak, Worker
 from avito_parser.parsing.models import CatalogTask, ObjectTask
@@ -17,7 +18,6 @@ class WorkerAdmin(RecordAdmin):
 
 @admin.register(Pause)
 class PauseAdmin(RecordAdmin):
-    problem_fields = ["reason"]
     list_display = ["since", "reason", "lifted_at"]
     search_fields = ["reason"]
 
@@ -33,7 +33,7 @@ class TaskAdmin(LargeRecordAdmin):
 
     def searches(self, rows: QuerySet[Any], term: str) -> Iterator[QuerySet[Any]]:
         yield from super().searches(rows, term)
-        yield rows.exclude(problem="").filter(problem__icontains=term)
+        yield rows.filter(problem__in=stored_with_words(rows, "problem", term))
 
 
 @admin.register(CatalogTask)

@@ -52,7 +52,8 @@ def create_job(request: HttpRequest, asked: JobIn) -> dict[str, Any]:
 @router.get("/jobs/{int:job_id}")
 def read_job(request: HttpRequest, job_id: int) -> dict[str, Any]:
     job = get_object_or_404(ShopJob, pk=job_id)
-    return {**jobs.progress(job), "includeAnalogs": job.include_analogs, "failures": jobs.failures(job)}
+    failures = [failure | {"problem": failure["problem"].english} for failure in jobs.failures(job)]
+    return {**jobs.progress(job), "includeAnalogs": job.include_analogs, "failures": failures}
 
 
 @router.get("/jobs/{int:job_id}/events", url_name="events")

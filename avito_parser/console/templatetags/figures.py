@@ -11,7 +11,6 @@ from django.utils.html import format_html
 from django.utils.translation import gettext as _
 
 from avito_parser.common.figures import dollars, money, percent, tenths, whole
-from avito_parser.common.problems import in_words
 from avito_parser.parsing.addresses import card_url
 from avito_parser.reports.columns import (
     CHANGE,
@@ -38,7 +37,6 @@ register.filter("tenths", tenths)
 register.filter("percent", percent)
 register.filter("card_url", card_url)
 register.filter("explain", explain)
-register.filter("in_words", in_words)
 register.filter("caveats", caveats)
 register.filter("verdict", verdict_of)
 register.filter("confidence", confidence_of)

@@ -10,7 +10,7 @@ from django.core.validators import RegexValidator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy, gettext_noop
+from django.utils.translation import gettext_lazy
 from django.views.decorators.debug import sensitive_post_parameters
 
 from avito_parser import environment
@@ -19,6 +19,8 @@ from avito_parser.batches.estimates import open_work_ai_cost
 from avito_parser.batches.progress import budget_notice
 from avito_parser.common.errors import OperatorError
 from avito_parser.common.llm import LLM, LLMError
+from avito_parser.common.problem_codes import Code
+from avito_parser.common.problems import NO_PROBLEM, Problem, problem_of_error
 from avito_parser.console.views.pages import allowed_to, page
 from avito_parser.fleet import ai
 from avito_parser.fleet.models import AISettings
@@ -122,7 +124,9 @@ def _state() -> dict[str, Any]:
         "spent": ai.spent_today(),
         "spent_budget": _spent_budget(),
         "fault": AIFault.objects.first(),
-        "problem": AISettings.objects.exclude(last_problem="").values("last_problem", "last_problem_at").first(),
+        "problem": AISettings.objects.exclude(last_problem=NO_PROBLEM)
+        .values("last_problem", "last_problem_at")
+        .first(),
     }
 
 
@@ -167,12 +171,12 @@ def _try(request: HttpRequest) -> None:
         reply = LLM(provider).ask(INSTRUCTIONS, _TRIAL, ai.count_spending)
         judgements = read_reply(reply, {_NEW, _WORN})
     except (LLMError, OperatorError) as error:
-        ai.note_problem(str(error))
+        ai.note_problem(problem_of_error(error))
         return
     if len(judgements) < len(_TRIAL["listings"]):
-        ai.note_problem(gettext_noop("The model answers, but not in the form asked for. Choose another model."))
+        ai.note_problem(Problem(Code.AI_WRONG_FORM))
     elif judgements[_WORN].passed or not judgements[_NEW].passed:
-        ai.note_problem(gettext_noop("The model did not tell a new brake disc from a worn one. Choose another model."))
+        ai.note_problem(Problem(Code.AI_FAILED_TRIAL))
     else:
         reason = judgements[_WORN].reason.replace(provider.key, "…")
         messages.success(request, _("The model works: it passed a new disc, and rejected a worn one (%s).") % reason)

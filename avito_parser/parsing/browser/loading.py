@@ -11,7 +11,8 @@ from django.conf import settings
 from playwright.async_api import Error, Response
 
 from avito_parser.common.http import retry_after
-from avito_parser.common.text import gettext_noop
+from avito_parser.common.problem_codes import Code
+from avito_parser.common.problems import Problem
 from avito_parser.parsing.browser.tab import Tab, drawn_html
 from avito_parser.parsing.pages.state import PROXY_PASSWORD_REFUSED, WALL_STATUSES, read_page
 from avito_parser.parsing.pages.values import Page, PageState
@@ -53,7 +54,7 @@ async def _guarded(tab: Tab, reading: Awaitable[Visit]) -> Visit:
         async with asyncio.timeout(longest_load().total_seconds()):
             return await reading
     except TimeoutError:
-        return _broken(gettext_noop("the page timed out"))
+        return _broken(Problem(Code.PAGE_TIMED_OUT))
     except Error as error:
         return _explain(tab, error)
 
@@ -93,7 +94,7 @@ class _Watch:
                     break
                 raise
             if self._has_gone_astray():
-                return _broken(gettext_noop("the page led to an address that did not load"))
+                return _broken(Problem(Code.PAGE_LED_ASTRAY))
         met = self._met_a_wall or self._tab.met_a_wall
         return replace(self._visit, passed_a_wall=met and self._visit.page.state not in _NOT_THROUGH)
 
@@ -110,7 +111,7 @@ class _Watch:
 
     def _wall_to_wait_for(self) -> tuple[str, timedelta] | None:
         if self._visit.page.is_clearing:
-            return self._visit.page.detail, WALL_WAIT
+            return self._visit.page.detail.english, WALL_WAIT
         # Once it is solved, the form may go and leave only the wall's title.
         if self._visit.page.state not in _WALLS or not self._captcha_wait:
             return None
@@ -147,7 +148,7 @@ class _Watch:
 async def _read_as_sent(tab: Tab, document: Response | None) -> Visit:
     """The server's own HTML shows a cut, which the browser would mend without a word."""
     if document is None:
-        return _broken(gettext_noop("no document came"))
+        return _broken(Problem(Code.NO_DOCUMENT))
     try:
         visit = _visit(document, (await tab.body_of(document)).decode(errors="replace"))
     except Error:
@@ -163,8 +164,8 @@ def _without_body(document: Response) -> Visit:
     if document.status >= 400 or document.status in WALL_STATUSES:
         return _visit(document, "")
     if failure and "ERR_ABORTED" not in failure:
-        return _broken(gettext_noop("the page was cut short (net::%s)") % failure.removeprefix("net::"))
-    return Visit(Page(PageState.BROKEN, gettext_noop("the page left before it was read"), unsettled=True))
+        return _broken(Problem(Code.PAGE_CUT_BY_NETWORK, failure.removeprefix("net::")))
+    return Visit(Page(PageState.BROKEN, Problem(Code.PAGE_LEFT), unsettled=True))
 
 
 async def _arrived(tab: Tab) -> Response | None:
@@ -204,8 +205,10 @@ def _explain(tab: Tab, error: Error) -> Visit:
         return Visit(read_page("", PROXY_PASSWORD_REFUSED), PROXY_PASSWORD_REFUSED)
     if code == _BODILESS_ERROR and tab.document:
         return _visit(tab.document, "")
-    return _broken(gettext_noop("a network error (%s)") % code if code else gettext_noop("the browser failed"))
+    if code:
+        return _broken(Problem(Code.NETWORK_ERROR, code))
+    return _broken(Problem(Code.BROWSER_FAILED))
 
 
-def _broken(detail: str) -> Visit:
+def _broken(detail: Problem) -> Visit:
     return Visit(Page(PageState.BROKEN, detail))

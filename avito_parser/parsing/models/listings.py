@@ -9,6 +9,7 @@ from django.db import models
 from django.db.models.functions import Now
 from django.utils.translation import gettext_lazy as _
 
+from avito_parser.common.problem_field import ProblemField
 from avito_parser.parsing.pages.values import Advert
 
 # What the admin searches. A query uses an index only if it repeats its expression.
@@ -122,7 +123,7 @@ class Search(models.Model):
     found = models.PositiveIntegerField(_("found"), default=0)
     is_whole = models.BooleanField(_("whole"), default=False)
     # Why one that ended is not whole.
-    problem = models.TextField(_("doubt about the search"), blank=True)
+    problem = ProblemField(_("doubt about the search"), blank=True)
     is_pruned = models.BooleanField(_("listings pruned"), default=False)
 
     class Meta:

@@ -6,7 +6,9 @@ from datetime import datetime, timedelta
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
-from avito_parser.common.text import gettext_noop, one_line, tidy_lines
+from avito_parser.common.problem_codes import Code
+from avito_parser.common.problems import Problem
+from avito_parser.common.text import one_line, tidy_lines
 from avito_parser.parsing.pages.dates import MOSCOW, read_date
 from avito_parser.parsing.pages.hydration import Data, search_items
 from avito_parser.parsing.pages.markup import attribute_at, first_integer, marker, text_at
@@ -127,7 +129,7 @@ def _read_empty(tree: LexborHTMLParser, total: int | None, padded: bool) -> Page
         return Page(PageState.EMPTY)
     past_the_end = tree.css_first('[data-marker^="pagination-button"]') and not tree.css_first(_CURRENT_PAGE)
     if listing and (padded or past_the_end):
-        return Page(PageState.EMPTY, gettext_noop("the page counts results but shows none"), unsettled=True)
+        return Page(PageState.EMPTY, Problem(Code.RESULTS_NOT_SHOWN), unsettled=True)
     return None
 
 

@@ -6,7 +6,8 @@ from datetime import UTC, datetime
 
 from selectolax.lexbor import LexborHTMLParser
 
-from avito_parser.common.text import gettext_noop
+from avito_parser.common.problem_codes import Code
+from avito_parser.common.problems import NO_PROBLEM, Problem
 from avito_parser.parsing.pages.card import is_removed, lost_fields, read_card
 from avito_parser.parsing.pages.catalog import read_catalog, with_dates
 from avito_parser.parsing.pages.hydration import card_data
@@ -32,7 +33,7 @@ _CHECK_SIGNS = (
 )
 _OPENING = re.compile(r"<html[\s>]", re.IGNORECASE)
 _PLACEHOLDER = re.compile(r'<template id="B:(\w+)"')
-_CUT = Page(PageState.BROKEN, gettext_noop("the page was cut short"))
+_CUT = Page(PageState.BROKEN, Problem(Code.PAGE_CUT))
 
 
 def read_page(html: str, status: int = 200, now: datetime | None = None) -> Page:
@@ -47,12 +48,12 @@ def read_page(html: str, status: int = 200, now: datetime | None = None) -> Page
     if content and status in (404, 410):
         return content
     if status == 410:
-        return Page(PageState.REMOVED, gettext_noop("status %s") % status)
+        return Page(PageState.REMOVED, Problem(Code.STATUS, status))
     if status < 400 and is_cut(html):
         return _CUT
     if status < 400 and _awaits_a_part(html):
         return replace(_CUT, unsettled=True)
-    return Page(PageState.UNKNOWN, gettext_noop("an unknown page with status %s") % status, unsettled=True)
+    return Page(PageState.UNKNOWN, Problem(Code.UNKNOWN_PAGE, status), unsettled=True)
 
 
 def is_cut(html: str) -> bool:
@@ -81,28 +82,28 @@ def _read_content(html: str, tree: LexborHTMLParser, now: datetime) -> Page | No
         return with_dates(catalog, html, now)
     data = card_data(html)
     if is_removed(tree, data):
-        return Page(PageState.REMOVED, gettext_noop("the listing is closed"))
+        return Page(PageState.REMOVED, Problem(Code.LISTING_CLOSED))
     card = read_card(tree, data, now)
     return Page(PageState.CARD, card=card, lost=lost_fields(tree, data)) if card else None
 
 
 def _read_refusal(html: str, tree: LexborHTMLParser, status: int) -> Page | None:
     if status == 403:
-        return Page(PageState.BLOCKED, gettext_noop("the site refused it (%s)") % status)
+        return Page(PageState.BLOCKED, Problem(Code.SITE_REFUSED, status))
     if status == PROXY_PASSWORD_REFUSED:
-        return Page(PageState.BLOCKED, gettext_noop("the proxy refused the password (%s)") % status)
+        return Page(PageState.BLOCKED, Problem(Code.PASSWORD_REFUSED, status))
     headings = [text_at(tree, tag) for tag in ("title", "h1", "h2")]
     wall_title = " ".join(heading for heading in headings if heading.startswith(_WALL_TITLE))
     if _has_captcha(tree, status):
         # A solved one may show its form once more before it reloads.
         clears = status == PROOF_OF_WORK or bool(_CAPTCHA_PASSED.search(text_at(tree, "body")))
-        return Page(PageState.CAPTCHA, gettext_noop("a captcha"), unsettled=clears)
+        return Page(PageState.CAPTCHA, Problem(Code.CAPTCHA), unsettled=clears)
     if wall := _self_clearing_wall(html, tree, status, wall_title):
         return Page(PageState.RATE_LIMITED, wall, unsettled=True)
     if wall_title or status in WALL_STATUSES:
-        return Page(PageState.RATE_LIMITED, gettext_noop("rate limited (%s)") % status)
+        return Page(PageState.RATE_LIMITED, Problem(Code.RATE_LIMITED, status))
     if status >= 500:
-        return Page(PageState.SERVER_ERROR, gettext_noop("a server error (%s)") % status)
+        return Page(PageState.SERVER_ERROR, Problem(Code.SERVER_ERROR, status))
     return None
 
 
@@ -113,18 +114,18 @@ def _has_captcha(tree: LexborHTMLParser, status: int) -> bool:
     return bool(tree.css_first(_HCAPTCHA)) and (status in WALL_STATUSES or not tree.css_first("[data-marker]"))
 
 
-def _self_clearing_wall(html: str, tree: LexborHTMLParser, status: int, wall_title: str) -> str:
-    """For a wall that its own script passes, the problem to report should it stay. Empty for any other page."""
+def _self_clearing_wall(html: str, tree: LexborHTMLParser, status: int, wall_title: str) -> Problem:
+    """For a wall that its own script passes, the problem to report should it stay. Any other page has none."""
     if status == PROOF_OF_WORK or tree.css_first("#pow-status") or _PROOF_OF_WORK_TITLE in wall_title:
-        return gettext_noop("the site's proof of work did not end")
+        return Problem(Code.ENDLESS_PROOF_OF_WORK)
     if wall_title:
-        return ""
+        return NO_PROBLEM
     if _is_browser_check(html, tree, status):
-        return gettext_noop("the site's browser check did not end")
+        return Problem(Code.ENDLESS_BROWSER_CHECK)
     text = text_at(tree, "html")
     if status < 500 and len(text) <= _LONGEST_STUB and _LOADING.search(text):
-        return gettext_noop("the site kept saying that the page is loading")
-    return ""
+        return Problem(Code.ENDLESS_LOADING)
+    return NO_PROBLEM
 
 
 def _is_browser_check(html: str, tree: LexborHTMLParser, status: int) -> bool:

@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from datetime import datetime
 from enum import StrEnum
 
+from avito_parser.common.problems import NO_PROBLEM, Problem
+
 
 class PageState(StrEnum):
     CATALOG = "catalog"
@@ -56,7 +58,7 @@ class Card(Advert):
 @dataclass(frozen=True)
 class Page:
     state: PageState
-    detail: str = ""
+    detail: Problem = NO_PROBLEM
     items: tuple[SearchResult, ...] = ()
     has_next: bool = False
     card: Card | None = None

@@ -4,6 +4,7 @@ from django.db.models.functions import Now
 from django.utils.translation import gettext_lazy as _
 
 from avito_parser.articles.models import Batch, Part
+from avito_parser.common.problem_field import ProblemField
 from avito_parser.proxies.models import Proxy
 
 
@@ -52,7 +53,7 @@ class ShopQuery(models.Model):
     # Empty in a search that belongs to no batch.
     part = models.ForeignKey(Part, models.PROTECT, null=True, blank=True, related_name="+", db_index=False)
     status = models.CharField(_("status"), choices=QueryStatus, default=QueryStatus.PENDING.value)
-    problem = models.TextField(_("problem"), blank=True)
+    problem = ProblemField(_("problem"), blank=True)
     # How often each of its pages has been refused.
     tries = models.JSONField(db_default={}, editable=False)
     finished_at = models.DateTimeField(_("finished"), null=True, blank=True)
@@ -131,11 +132,11 @@ class ShopRest(models.Model):
     proxy = models.ForeignKey(Proxy, models.CASCADE, null=True, blank=True, related_name="+", verbose_name=_("proxy"))
     until = models.DateTimeField(_("waits until"))
     refusals = models.PositiveIntegerField(_("refusals in a row"))
-    problem = models.TextField(_("problem"))
+    problem = ProblemField(_("problem"))
 
     class Meta:
         verbose_name = _("proxy resting for a shop")
         verbose_name_plural = _("proxies resting for shops")
 
     def __str__(self) -> str:
-        return f"{self.shop}: {self.problem}"
+        return f"{self.shop}: {self.problem.english}"

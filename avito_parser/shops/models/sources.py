@@ -10,6 +10,7 @@ from django.utils.translation import gettext_lazy as _
 from django_q.tasks import async_task
 
 from avito_parser.articles.models.parts import Condition
+from avito_parser.common.problem_field import ProblemField
 
 
 class SourceType(models.TextChoices):
@@ -57,7 +58,7 @@ class ParsingSource(models.Model):
 
     last_run_at = models.DateTimeField(_("last run"), null=True, editable=False)
     last_count = models.PositiveIntegerField(_("products in the last run"), null=True, editable=False)
-    last_error = models.TextField(_("last error"), blank=True, editable=False)
+    last_error = ProblemField(_("last error"), blank=True, editable=False)
     # Above zero between runs only if the process died.
     unfinished_runs = models.PositiveIntegerField(_("unfinished runs"), default=0, editable=False)
 

@@ -5,6 +5,9 @@ from dataclasses import asdict
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
+from avito_parser.common.problem_codes import Code
+from avito_parser.common.problems import Problem
+from avito_parser.common.text import one_line
 from avito_parser.shops.pages.fields import address, clean, text_of, without_label
 from avito_parser.shops.pages.markup import price_text, shown_stock, standing_prices
 from avito_parser.shops.pages.open_graph import with_open_graph
@@ -37,7 +40,7 @@ def _check(tree: LexborHTMLParser, selectors: Selectors) -> None:
             try:
                 tree.css_first(css)
             except (SelectolaxError, ValueError) as error:
-                raise UnreadableSource(f"The “{name}” selector is not valid CSS: {css!r}.") from error
+                raise UnreadableSource(Problem(Code.BAD_SELECTOR, f"“{name}”", one_line(repr(css)))) from error
 
 
 def _product(card: LexborNode, base: str, selectors: Selectors) -> Product | None:

@@ -4,6 +4,8 @@ from dataclasses import dataclass
 from decimal import Decimal
 from enum import StrEnum
 
+from avito_parser.common.problems import ProblemError
+
 TO_ORDER = -10
 
 
@@ -86,5 +88,5 @@ class Selectors:
     brand: str = ""
 
 
-class UnreadableSource(ValueError):
-    """A feed or a selector that cannot be used. Its text says why."""
+class UnreadableSource(ProblemError, ValueError):
+    """A feed or a selector that cannot be used."""

@@ -6,6 +6,8 @@ from html import unescape
 from typing import IO, NoReturn
 from xml.parsers import expat
 
+from avito_parser.common.problem_codes import Code
+from avito_parser.common.problems import Problem
 from avito_parser.shops.pages.documents import encoding_of
 from avito_parser.shops.pages.fields import address, clean, whole
 from avito_parser.shops.pages.prices import currency_of, exact_price, in_roubles_if_both
@@ -36,7 +38,7 @@ def read_feed(file: IO[bytes]) -> Iterator[Product]:
         feed.parser.Parse("", True)
     except expat.ExpatError as error:
         reason = expat.ErrorString(error.code)
-        raise UnreadableSource(f"The feed is cut or broken at line {error.lineno}: {reason}.") from error
+        raise UnreadableSource(Problem(Code.FEED_BROKEN, error.lineno, reason)) from error
     yield from feed.ready
 
 
@@ -47,7 +49,7 @@ def _texts(file: IO[bytes]) -> Iterator[str]:
     try:
         decoder = codecs.getincrementaldecoder(encoding_of(chunk))(errors="replace")
     except LookupError as error:
-        raise UnreadableSource("The feed declares an encoding that cannot be read.") from error
+        raise UnreadableSource(Problem(Code.FEED_ENCODING)) from error
     yield decoder.decode(chunk).removeprefix("\ufeff").lstrip()
     while chunk := file.read(_CHUNK):
         yield decoder.decode(chunk)
@@ -71,15 +73,15 @@ class _Feed:
         self.parser.EndElementHandler = self._end
         self.parser.CharacterDataHandler = self._characters
         self.parser.SkippedEntityHandler = lambda name, _: self._characters(unescape(f"&{name};"))
-        self.parser.EntityDeclHandler = lambda *_: self._refuse("it declares an entity, and those are never expanded")
+        self.parser.EntityDeclHandler = self._refuse_entity
 
-    def _refuse(self, reason: str) -> NoReturn:
-        raise UnreadableSource(f"The feed cannot be read at line {self.parser.CurrentLineNumber}: {reason}.")
+    def _refuse_entity(self, *_declaration: object) -> NoReturn:
+        raise UnreadableSource(Problem(Code.FEED_ENTITY, self.parser.CurrentLineNumber))
 
     def _start(self, name: str, attributes: dict[str, str]) -> None:
         name = name.lower()
         if not self.path and name != "yml_catalog":
-            self._refuse(f"it starts with <{name[:40]}>, not <yml_catalog>")
+            raise UnreadableSource(Problem(Code.FEED_NOT_YML, self.parser.CurrentLineNumber, name[:40]))
         if self.path[-1:] in (["offer"], ["categories"]):
             self.text = ""
         if name == "offer" or (name == "category" and self.path[-1] == "categories"):

@@ -9,10 +9,11 @@ from urllib.parse import urlsplit
 import httpx
 from django.conf import settings
 from django.utils import timezone
-from django.utils.translation import gettext_noop
 from socksio import SOCKSError
 
 from avito_parser.common.http import BROWSER_HEADERS, retry_after
+from avito_parser.common.problem_codes import Code
+from avito_parser.common.problems import Problem, ProblemError
 from avito_parser.proxies.health import is_refusal, rest_after
 from avito_parser.proxies.http import proxy_for_httpx, tls_context
 from avito_parser.proxies.models import Proxy
@@ -27,7 +28,7 @@ _LARGEST_PAGE = 20 * 2**20
 _LONGEST_HOLD_SECONDS = 30
 # httpx lets a SOCKS library's errors through as they are.
 _PROXY_ERRORS = (httpx.ProxyError, httpx.ConnectError, SOCKSError)
-_WALLS = {ShopState.CAPTCHA: gettext_noop("the shop's captcha"), ShopState.BLOCKED: gettext_noop("the shop's wall")}
+_WALLS = {ShopState.CAPTCHA: Problem(Code.SHOP_CAPTCHA), ShopState.BLOCKED: Problem(Code.SHOP_WALL)}
 
 
 class AllResting(Exception):
@@ -38,9 +39,9 @@ class GivesWay(Exception):
     """The page hung, or was refused with no other proxy ready, so other numbers go first. The query stays pending."""
 
 
-class _Refused(Exception):
+class _Refused(ProblemError):
     def __init__(
-        self, problem: str, wait: timedelta = timedelta(0), *, by_proxy: bool = False, by_server: bool = False
+        self, problem: Problem, wait: timedelta = timedelta(0), *, by_proxy: bool = False, by_server: bool = False
     ) -> None:
         super().__init__(problem)
         self.wait, self.by_proxy, self.by_server = wait, by_proxy, by_server
@@ -98,8 +99,8 @@ class ShopClient:
         session.refusals = max(1, session.refusals + (not (before and refusal.by_server)))
         await self._rest(session, refusal)
         if counts[address] >= _ATTEMPTS:
-            ending = gettext_noop("that was the last of %s tries") % _ATTEMPTS
-            raise SearchFailed(f"{refusal}; {ending}") from None
+            ending = Problem(Code.LAST_TRY, _ATTEMPTS)
+            raise SearchFailed(Problem(Code.BOTH, refusal.problem, ending)) from None
 
     async def aclose(self) -> None:
         await asyncio.gather(*(session.client.aclose() for session in self._sessions))
@@ -134,21 +135,20 @@ class ShopClient:
             async with asyncio.timeout(settings.PAGE_TIMEOUT.total_seconds()):
                 response, html = await self._get(session, address)
         except (httpx.HTTPError, httpx.InvalidURL, OSError, SOCKSError) as error:
-            problem = gettext_noop("a network error (%s)") % type(error).__name__
+            problem = Problem(Code.NETWORK_ERROR, type(error).__name__)
             if isinstance(error, TimeoutError):
                 raise _Hung(problem, by_server=True) from None
             raise _Refused(problem, by_proxy=isinstance(error, _PROXY_ERRORS)) from None
         status = response.status_code
         if is_refusal(status):
             wait = retry_after(response.headers.get("retry-after", ""))
-            raise _Refused(gettext_noop("status %s") % status, wait, by_proxy=status == 407, by_server=status >= 500)
+            raise _Refused(Problem(Code.STATUS, status), wait, by_proxy=status == 407, by_server=status >= 500)
         page = self._shop.read(html, str(response.url))
         if page.state in _WALLS:
             raise _Refused(_WALLS[page.state])
         if page.state is ShopState.UNKNOWN:
-            raise (PageMissing if status == 404 else SearchFailed)(
-                gettext_noop("an unknown page with status %s") % status
-            )
+            failure = PageMissing if status == 404 else SearchFailed
+            raise failure(Problem(Code.UNKNOWN_PAGE, status))
         return page
 
     async def _get(self, session: _Session, address: str) -> tuple[httpx.Response, str]:
@@ -157,7 +157,7 @@ class ShopClient:
                 if not response.next_request:
                     return response, await _text_within_cap(response)
                 address = str(response.next_request.url)
-        raise SearchFailed(gettext_noop("too many redirects"))
+        raise SearchFailed(Problem(Code.TOO_MANY_REDIRECTS))
 
     def _on_own_host(self, address: str) -> str:
         """Whatever host a link or a redirect names, only the shop's is ever asked."""
@@ -169,7 +169,7 @@ class ShopClient:
         session.ready_at = max(session.ready_at, time.monotonic() + wait.total_seconds())
         until = timezone.now() + timedelta(seconds=session.ready_at - time.monotonic())
         if not session.proxy or await Proxy.objects.filter(pk=session.proxy.pk).aexists():
-            values = {"until": until, "refusals": session.refusals, "problem": str(refusal)}
+            values = {"until": until, "refusals": session.refusals, "problem": refusal.problem}
             await ShopRest.objects.aupdate_or_create(values, shop=self._shop.name, proxy=session.proxy)
 
     async def _recover(self, session: _Session) -> None:
@@ -183,5 +183,5 @@ async def _text_within_cap(response: httpx.Response) -> str:
     async for piece in response.aiter_text():
         pieces.append(piece)
         if (size := size + len(piece)) > _LARGEST_PAGE:
-            raise SearchFailed(gettext_noop("the page is too large"))
+            raise SearchFailed(Problem(Code.PAGE_TOO_LARGE))
     return "".join(pieces)

@@ -17,6 +17,7 @@ from avito_parser.articles.numbers import likeness
 from avito_parser.common import schedules
 from avito_parser.common.brands import is_known_brand
 from avito_parser.common.part_numbers import normalize_number
+from avito_parser.common.problems import NO_PROBLEM
 from avito_parser.fleet import database
 from avito_parser.jobs import path_of
 from avito_parser.shops.models import QueryStatus, ShopJob, ShopQuery, ShopRest
@@ -82,7 +83,7 @@ def stop(job: ShopJob) -> None:
 def ask_again(job: ShopJob) -> None:
     """What failed or was stopped. Not for an ended batch's search, since a finished report does not change."""
     unanswered = job.queries.filter(status__in=UNANSWERED)
-    unanswered.update(status=QueryStatus.PENDING, problem="", tries={}, finished_at=None)
+    unanswered.update(status=QueryStatus.PENDING, problem=NO_PROBLEM, tries={}, finished_at=None)
     wake_runners()
 
 
@@ -105,7 +106,7 @@ def progress(job: ShopJob) -> dict[str, Any]:
     }
 
 
-def failures(job: ShopJob) -> list[dict[str, str]]:
+def failures(job: ShopJob) -> list[dict[str, Any]]:
     failed = job.queries.filter(status=QueryStatus.FAILED).order_by("place")[:_FAILURES_LISTED]
     return [{"shop": each.shop, "brand": each.brand, "code": each.number, "problem": each.problem} for each in failed]
 

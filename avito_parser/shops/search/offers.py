@@ -6,9 +6,9 @@ from dataclasses import replace
 from decimal import Decimal
 from typing import TYPE_CHECKING, TypeVar
 
-from django.utils.translation import gettext_noop
-
 from avito_parser.common.part_numbers import normalize_number, number_key
+from avito_parser.common.problem_codes import Code
+from avito_parser.common.problems import Problem
 from avito_parser.shops.brands import loaded_brands
 from avito_parser.shops.pages.values import TO_ORDER, BrandLink, Offer
 from avito_parser.shops.search.shop import SearchFailed
@@ -26,8 +26,7 @@ def of_brand(brand: str, choices: Sequence[Branded]) -> Sequence[Branded]:
     if chosen or not choices:
         return chosen
     others = ", ".join(dict.fromkeys(each.brand for each in choices))
-    problem = gettext_noop("the shop has this number only under other brands")
-    raise SearchFailed(f"{problem}: {others}")
+    raise SearchFailed(Problem(Code.ONLY_OTHER_BRANDS, others))
 
 
 def with_analogs_marked(number: str, brand: str, offers: Iterable[Offer]) -> list[Offer]:

@@ -18,6 +18,7 @@ from django.db.models import QuerySet
 from django.db.models.functions import Now
 from django_q.tasks import async_task
 
+from avito_parser.common.problems import NO_PROBLEM, Problem, problem_of_error
 from avito_parser.fleet import database
 from avito_parser.jobs import path_of
 from avito_parser.proxies.models import Proxy
@@ -115,7 +116,9 @@ class _Shift:
         return query
 
     async def _answer(self, query: ShopQuery) -> None:
-        job, offers, problem = query.job, [], ""
+        job = query.job
+        offers = []
+        problem = NO_PROBLEM
         try:
             offers = await self._shop.search(partial(self._client.fetch, tries=query.tries), query.number, query.brand)
         except GivesWay:
@@ -125,8 +128,8 @@ class _Shift:
             await sync_to_async(self._put_back)(query)
             raise
         except (SearchFailed, ValueError) as failure:
-            problem = str(failure) or type(failure).__name__
-            logger.warning("%s failed: %s", query, problem)
+            problem = problem_of_error(failure)
+            logger.warning("%s failed: %s", query, problem.english)
         offers = with_analogs_marked(query.number, query.brand, offers)
         kept = cheapest(offers, job.include_analogs, job.batch.shop_days if job.batch else None)
         await sync_to_async(self._save)(query, kept, problem)
@@ -137,7 +140,7 @@ class _Shift:
         self._taken.discard(query.pk)
 
     @transaction.atomic
-    def _save(self, query: ShopQuery, offers: list[Offer], problem: str) -> None:
+    def _save(self, query: ShopQuery, offers: list[Offer], problem: Problem) -> None:
         status = QueryStatus.FAILED if problem else QueryStatus.DONE
         # Not if it was cancelled meanwhile.
         if pending_queries().filter(pk=query.pk).update(status=status, problem=problem, finished_at=Now(), tries={}):

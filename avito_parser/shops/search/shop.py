@@ -3,10 +3,11 @@
 from collections.abc import Awaitable, Callable, Mapping
 from dataclasses import dataclass, field
 
+from avito_parser.common.problems import ProblemError
 from avito_parser.shops.pages.values import Offer, ShopPage
 
 
-class SearchFailed(Exception):
+class SearchFailed(ProblemError):
     """The offers are unknown, which is not the same as there being none."""
 
 

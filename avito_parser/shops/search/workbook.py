@@ -10,7 +10,6 @@ from django.utils.translation import gettext as _
 
 from avito_parser.common.chunks import chunked
 from avito_parser.common.files import writing_whole
-from avito_parser.common.problems import in_words
 from avito_parser.common.tables.writing import Cell, Column, Sheet, write_workbook
 from avito_parser.fleet import database
 from avito_parser.shops.models import QueryStatus, ShopJob, ShopOffer, ShopQuery
@@ -83,7 +82,7 @@ def _row(query: ShopQuery, alike: list[ShopOffer]) -> list[Cell]:
 
 
 def _why_unanswered(query: ShopQuery) -> str:
-    return in_words(query.problem) or query.get_status_display()
+    return str(query.problem) or query.get_status_display()
 
 
 def _cells(offer: ShopOffer) -> list[Cell]:

@@ -9,6 +9,7 @@ from django_q.tasks import async_task
 
 from avito_parser.common.errors import OperatorError
 from avito_parser.common.llm import LLM, LLMError, SafetyBlock, TooLarge, Unavailable
+from avito_parser.common.problems import problem_of_error
 from avito_parser.fleet import ai, database
 from avito_parser.jobs import path_of
 from avito_parser.shops.models import Category, CategoryMap, MappedBy
@@ -62,9 +63,9 @@ def _waiting() -> QuerySet[CategoryMap]:
     return CategoryMap.objects.filter(Q(ask_after=None) | Q(ask_after__lte=Now()), mapped_by=MappedBy.NOBODY)
 
 
-def _report(error: Exception) -> None:
+def _report(error: LLMError | OperatorError) -> None:
     logger.warning("Categories are not mapped: %s", error)
-    ai.note_problem(str(error))
+    ai.note_problem(problem_of_error(error))
 
 
 def _ask(llm: LLM, names: dict[int, str]) -> None:

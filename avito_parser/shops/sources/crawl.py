@@ -7,9 +7,9 @@ from tempfile import TemporaryFile
 from urllib.parse import urldefrag
 
 import httpx
-from django.utils.translation import gettext_noop
 
-from avito_parser.common.text import one_line
+from avito_parser.common.problem_codes import Code
+from avito_parser.common.problems import NO_PROBLEM, Problem, problem_of_error
 from avito_parser.shops.models import ParsingSource, SourceType, Strategy
 from avito_parser.shops.pages import documents, schema_org, selectors, yml
 from avito_parser.shops.pages.values import Product, ProductPage, Selectors, UnreadableSource
@@ -26,7 +26,7 @@ class Crawl:
     def __init__(self, source: ParsingSource, most_pages: int | None = None, seconds: float = _RUN_SECONDS) -> None:
         self._source, self._seconds = source, seconds
         self._most_pages = min(source.max_pages, most_pages or source.max_pages)
-        self.problem = ""
+        self.problem = NO_PROBLEM
         # The page that the limit kept it from.
         self.unread_url = ""
 
@@ -35,7 +35,7 @@ class Crawl:
             visitor = Visitor(self._source.url, self._seconds)
             yield from self._feed(visitor) if self._source.type == SourceType.YML else self._pages(visitor)
         except (SourceFailed, UnreadableSource, httpx.InvalidURL) as error:
-            self.problem = one_line(str(error))
+            self.problem = problem_of_error(error)
 
     def _feed(self, visitor: Visitor) -> Iterator[Product]:
         with TemporaryFile() as file:
@@ -86,4 +86,4 @@ class Crawl:
 
 
 def _no_products(url: str) -> SourceFailed:
-    return SourceFailed(gettext_noop("No products were found at %s.") % url)
+    return SourceFailed(Problem(Code.NO_PRODUCTS, url))

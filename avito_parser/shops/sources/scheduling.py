@@ -9,10 +9,10 @@ import logging
 
 from django.db.models import F, QuerySet
 from django.db.models.functions import Now
-from django.utils.translation import gettext_noop
 from django_q.tasks import async_task
 
-from avito_parser.common.problems import without_paths
+from avito_parser.common.problem_codes import Code
+from avito_parser.common.problems import Problem, without_paths
 from avito_parser.fleet import database
 from avito_parser.jobs import path_of
 from avito_parser.shops.models import ParsingSource, SourceType
@@ -44,26 +44,26 @@ def run_next_source() -> None:
         row = ParsingSource.objects.filter(pk=source.pk)
         row.update(unfinished_runs=F("unfinished_runs") + 1)
         if problem := _run(source):
-            logger.warning("The source %s failed: %s", source, without_paths(problem))
+            logger.warning("The source %s failed: %s", source, without_paths(problem.english))
         row.update(last_run_at=Now(), last_error=problem, unfinished_runs=0)
         # Not if the operator has set another time meanwhile.
         row.filter(next_sync_at=source.next_sync_at).update(next_sync_at=Now() + source.interval)
     queue_due_sources()
 
 
-def _run(source: ParsingSource) -> str:
+def _run(source: ParsingSource) -> Problem:
     """What went wrong, if anything."""
     if source.unfinished_runs >= _MOST_UNFINISHED:
-        return gettext_noop("Several runs in a row were cut short. The source waits for its next turn.")
+        return Problem(Code.RUNS_CUT_SHORT)
     crawl, started_at = Crawl(source), database.now()
     try:
         ingest(source, crawl)
     except Exception as error:
         # Left due, it would hold up every source of a lower priority.
         logger.exception("The source %s broke its run", source)
-        return gettext_noop("The run failed with %s. See the log.") % type(error).__name__
+        return Problem(Code.RUN_FAILED, type(error).__name__)
     if crawl.unread_url:
-        return gettext_noop("The page limit was reached before %s.") % crawl.unread_url
+        return Problem(Code.RUN_OUT_OF_PAGES, crawl.unread_url)
     if not crawl.problem:
         gone = source.products.filter(seen_at__lt=started_at)
         gone.update(available=False)

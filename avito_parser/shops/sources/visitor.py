@@ -14,10 +14,11 @@ from typing import IO, NamedTuple
 
 import httpx
 from django.conf import settings
-from django.utils.translation import gettext_noop
 from protego import Protego
 
 from avito_parser.common.http import BROWSER_HEADERS
+from avito_parser.common.problem_codes import Code
+from avito_parser.common.problems import Problem, ProblemError
 from avito_parser.proxies.http import tls_context
 
 _NAT64 = ip_network("64:ff9b::/96")
@@ -28,8 +29,8 @@ _MOST_REDIRECTS = 8
 _PAGE_MB = 20
 
 
-class SourceFailed(Exception):
-    """Its text is for the operator."""
+class SourceFailed(ProblemError):
+    """The source cannot be read any further."""
 
 
 class Reply(NamedTuple):
@@ -56,20 +57,20 @@ class Visitor:
     def _follow(self, url: httpx.URL, into: IO[bytes], *, is_feed: bool, obey_robots: bool) -> Reply:
         for _hop in range(_MOST_REDIRECTS):
             if not on_same_host(url, self._home):
-                raise SourceFailed(gettext_noop("%s is not on the source's host.") % url)
+                raise SourceFailed(Problem(Code.SOURCE_OTHER_HOST, url))
             if obey_robots and not self._rules(url).can_fetch(str(url), ROBOT_NAME):
-                raise SourceFailed(gettext_noop("robots.txt forbids %s.") % url)
+                raise SourceFailed(Problem(Code.SOURCE_FORBIDDEN, url))
             response = self._request(url, into, is_feed)
             if not response.has_redirect_location:
                 return Reply(str(url), response.status_code, response.charset_encoding)
             url = url.join(response.headers["Location"])
-        raise SourceFailed(gettext_noop("%s redirects without end.") % url)
+        raise SourceFailed(Problem(Code.SOURCE_REDIRECTS, url))
 
     def _request(self, url: httpx.URL, into: IO[bytes], is_feed: bool) -> httpx.Response:
         starts_at = max(time.monotonic(), self._last_at + self._pause)
         seconds, most_mb = self._ends_at - starts_at, settings.SOURCE_MAX_MB
         if seconds <= 0:
-            raise SourceFailed(gettext_noop("The run's time was up before %s.") % url)
+            raise SourceFailed(Problem(Code.RUN_OUT_OF_TIME, url))
         if not is_feed:
             seconds, most_mb = min(seconds, settings.PAGE_TIMEOUT.total_seconds()), min(most_mb, _PAGE_MB)
         time.sleep(max(starts_at - time.monotonic(), 0))
@@ -91,7 +92,7 @@ class Visitor:
 
 
 def _bad_status(reply: Reply) -> SourceFailed:
-    return SourceFailed(gettext_noop("%s answered with status %s.") % (reply.url, reply.status))
+    return SourceFailed(Problem(Code.SOURCE_STATUS, reply.url, reply.status))
 
 
 def download(url: httpx.URL, into: IO[bytes], cookies: CookieJar, most_mb: int, seconds: float) -> httpx.Response:
@@ -101,9 +102,9 @@ def download(url: httpx.URL, into: IO[bytes], cookies: CookieJar, most_mb: int, 
             response = asyncio.run(asyncio.wait_for(_get(url, raw, cookies, most_mb), seconds))
             _unpack(raw, into, most_mb)
         except TimeoutError:
-            raise SourceFailed(gettext_noop("%s did not answer in time.") % url) from None
+            raise SourceFailed(Problem(Code.SOURCE_TIMED_OUT, url)) from None
         except (httpx.HTTPError, httpx.InvalidURL, gzip.BadGzipFile, EOFError, zlib.error) as error:
-            raise SourceFailed(gettext_noop("%s could not be read (%s).") % (url, type(error).__name__)) from None
+            raise SourceFailed(Problem(Code.SOURCE_UNREADABLE, url, type(error).__name__)) from None
     return response
 
 
@@ -154,7 +155,7 @@ def _unpack(raw: IO[bytes], into: IO[bytes], most_mb: int) -> None:
 
 def _write(file: IO[bytes], chunk: bytes, most_mb: int) -> None:
     if file.tell() + len(chunk) > most_mb * _MB:
-        raise SourceFailed(gettext_noop("The reply is larger than %s MB.") % most_mb)
+        raise SourceFailed(Problem(Code.SOURCE_TOO_LARGE, most_mb))
     file.write(chunk)
 
 
@@ -179,10 +180,8 @@ async def checked_addresses(url: httpx.URL) -> list[str]:
     try:
         found = await asyncio.get_running_loop().getaddrinfo(url.raw_host, None, type=socket.SOCK_STREAM)
     except OSError:
-        raise SourceFailed(gettext_noop("The host %s is not found.") % f"“{url.host}”") from None
+        raise SourceFailed(Problem(Code.SOURCE_HOST_NOT_FOUND, f"“{url.host}”")) from None
     addresses = list(dict.fromkeys(str(each[4][0]) for each in found))
     if not (settings.ALLOW_PRIVATE_SOURCES or all(map(is_public, addresses))):
-        raise SourceFailed(
-            gettext_noop("%s is a private address. Set ALLOW_PRIVATE_SOURCES=on to read it.") % f"“{url.host}”"
-        )
+        raise SourceFailed(Problem(Code.SOURCE_PRIVATE, f"“{url.host}”"))
     return addresses

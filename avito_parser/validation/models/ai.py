@@ -3,6 +3,7 @@ from django.db.models.functions import Now
 from django.utils.translation import gettext_lazy as _
 
 from avito_parser.articles.models import Part
+from avito_parser.common.problem_field import ProblemField
 
 
 class AIAnswer(models.Model):
@@ -52,7 +53,7 @@ class AIStreak(models.Model):
 class AIFault(models.Model):
     """Why the AI cannot be asked now. There is at most one row, and the next good reply removes it."""
 
-    message = models.TextField(_("problem"))
+    message = ProblemField(_("problem"))
     permanent = models.BooleanField(_("needs the operator"))
     since = models.DateTimeField(_("since"))
     seen_at = models.DateTimeField(_("seen"))
@@ -63,4 +64,4 @@ class AIFault(models.Model):
         verbose_name_plural = _("AI faults")
 
     def __str__(self) -> str:
-        return self.message
+        return self.message.english

@@ -4,6 +4,7 @@ from django.utils.translation import gettext_lazy as _
 from django.utils.translation import pgettext_lazy
 
 from avito_parser.articles.models import Article, Part
+from avito_parser.common.problem_field import ProblemField
 from avito_parser.parsing.models import Search
 
 
@@ -58,7 +59,7 @@ class Answer(models.Model):
         Search, models.DO_NOTHING, related_name="+", db_index=False, db_constraint=False, verbose_name=_("search")
     )
     measured_at = models.DateTimeField(_("measured"), null=True)
-    search_problem = models.TextField(_("doubt about the search"), blank=True)
+    search_problem = ProblemField(_("doubt about the search"), blank=True)
     ai_checked = models.BooleanField(_("checked by AI"), null=True)
     # Each a `verdicts.Verdict`, in the search's order. Null once the listings are pruned.
     verdicts = models.JSONField(null=True, editable=False)

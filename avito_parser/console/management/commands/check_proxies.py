@@ -17,9 +17,9 @@ class Command(ProductCommand):
         reasons = {proxy: why_skipped(proxy, proven_too=options["all"]) for proxy in Proxy.objects.order_by("id")}
         tried = check_proxies(proxy for proxy, reason in reasons.items() if not reason)
         for proxy in tried:
-            self.stdout.write(f"{proxy}\t{proxy.check_result}")
+            self.stdout.write(f"{proxy}\t{proxy.check_result.english}")
         for proxy, reason in reasons.items():
             if reason:
-                self.stdout.write(f"{proxy}\tskipped: {reason}")
+                self.stdout.write(f"{proxy}\tskipped: {reason.english}")
         working = sum(proxy.check_result == OK for proxy in tried)
         self.tell(f"Proxies tried: {len(tried)}. Working: {working}. Skipped: {len(reasons) - len(tried)}.")

@@ -3,9 +3,10 @@
 from urllib.parse import quote, urlencode
 
 from django.conf import settings
-from django.utils.translation import gettext_noop
 
 from avito_parser.common.part_numbers import normalize_number
+from avito_parser.common.problem_codes import Code
+from avito_parser.common.problems import Problem
 from avito_parser.shops.pages.stparts import read_stparts
 from avito_parser.shops.pages.values import Offer, ShopPage, ShopState
 from avito_parser.shops.search.offers import of_brand
@@ -21,7 +22,7 @@ async def search(fetch: Fetch, number: str, brand: str) -> list[Offer]:
     for link in of_brand(brand, first.brand_links):
         page = await fetch(link.url)
         if page.state is ShopState.BRANDS:
-            raise SearchFailed(gettext_noop("a brand's page asks for the brand again"))
+            raise SearchFailed(Problem(Code.BRAND_ASKED_AGAIN))
         offers += await _all_offers(fetch, page, link.url)
     return offers
 
@@ -31,7 +32,7 @@ async def _all_offers(fetch: Fetch, page: ShopPage, brand_address: str | None) -
     if page.show_all_url:
         page = await fetch(page.show_all_url)
         if not page.offers:
-            raise SearchFailed(gettext_noop("the page of all offers has none, though the first page had"))
+            raise SearchFailed(Problem(Code.OFFERS_VANISHED))
     elif brand_address and page.offers:
         try:
             unfiltered = await fetch(f"{brand_address}{'&' if '?' in brand_address else '?'}disableFiltering")
