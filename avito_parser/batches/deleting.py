@@ -22,9 +22,10 @@ from avito_parser.shops.models import ShopJob, ShopOffer, ShopQuery
 from avito_parser.shops.search import jobs
 from avito_parser.shops.search.jobs import cancel_jobs
 from avito_parser.validation.current import current_answers, mark_stale
+from avito_parser.validation.forgetting import forget_traces
 from avito_parser.validation.models import Answer, ListingDecision, PrunedSearch, StalePart
 from avito_parser.validation.own_listings import mark_ad_ids_stale
-from avito_parser.validation.traces import forget_traces, keep_traces
+from avito_parser.validation.traces import keep_traces
 
 _STEP_SECONDS = 2
 
