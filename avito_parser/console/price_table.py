@@ -25,7 +25,7 @@ GROUPS = {
     "approved": _("Approved prices"),
     "pinned": _("Pinned parts"),
 }
-# All that the totals read of a row. Each further field of a suggestion costs the database about as much again.
+# All that the totals read of a row. The database works each field of a suggestion out anew.
 _TOTALLED = ("part_id", "own_price", "your_price", "suggested_price")
 
 Approvals = dict[int, Approval]

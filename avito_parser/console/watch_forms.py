@@ -1,11 +1,13 @@
 """The fields of a watch: in the upload's preview, and on the list's tab."""
 
+from copy import copy
 from typing import Any, NamedTuple
 
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from avito_parser.articles.models import MOST_PAGES_A_DAY, MOST_WATCH_DAYS, Watch
+from avito_parser.articles.models import Watch
+from avito_parser.console.model_fields import bounded_form_field
 
 USUAL_DAYS = 7
 
@@ -17,28 +19,30 @@ class Terms(NamedTuple):
     pages_a_day: int | None
 
 
-class WatchForm(forms.Form):
-    """A watch's interval and daily most. Unsent, it holds those of the watch that there is."""
+class WatchForm(forms.ModelForm):
+    """A watch's terms. Unsent, it holds those of the watch that there is, which it never changes."""
 
-    every_days = forms.IntegerField(label=_("Search each part every, days"), min_value=1, max_value=MOST_WATCH_DAYS)
-    pages_a_day = forms.IntegerField(
-        label=_("Most pages a day, if you want a limit"), required=False, min_value=1, max_value=MOST_PAGES_A_DAY
-    )
+    class Meta:
+        model = Watch
+        fields = ["every_days", "pages_a_day"]
+        labels = {
+            "every_days": _("Search each part every, days"),
+            "pages_a_day": _("Most pages a day, if you want a limit"),
+        }
+        formfield_callback = bounded_form_field
 
     def __init__(self, data: Any, watch: Watch | None) -> None:
-        initial = {"every_days": watch.every_days, "pages_a_day": watch.pages_a_day} if watch else {}
-        super().__init__(data, initial={"every_days": USUAL_DAYS, "pages_a_day": None, **initial})
+        super().__init__(data, instance=copy(watch) or Watch(every_days=USUAL_DAYS))
 
     def terms(self) -> Terms | None:
-        """The days and the most, as the form shows them. None if they cannot be read."""
-        if self.is_bound and not self.is_valid():
+        """The terms as the form shows them. None if they cannot be read."""
+        if self.errors:
             return None
-        values = self.cleaned_data if self.is_bound else self.initial
-        return Terms(values["every_days"], values["pages_a_day"])
+        return Terms(self.instance.every_days, self.instance.pages_a_day)
 
 
 class ListWatchForm(WatchForm):
-    """With the choice of rows. `page_query` is the page's filter, if it narrows the list."""
+    """A watch's terms and the choice of its rows. `page_query` is the page's filter, if it narrows the list."""
 
     rows = forms.ChoiceField(label=_("Rows to watch"), required=False)
 

@@ -2,6 +2,7 @@ from typing import Any
 
 from django.contrib.postgres.fields import ArrayField
 from django.contrib.postgres.indexes import GinIndex
+from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import models
 from django.db.models.functions import Lower, Now
 from django.utils.translation import gettext_lazy as _
@@ -20,20 +21,38 @@ MOST_PHOTO_LIMIT = 20
 MOST_BUDGET = 10**6
 
 
+def between(least: int, most: int) -> list[Any]:
+    """A number's validators. The console's forms and the API's schemas take their bounds from them."""
+    return [MinValueValidator(least), MaxValueValidator(most)]
+
+
 class Options(models.Model):
     """How parts are to be measured. A batch takes its list's options as they are when it is made."""
 
-    priority = models.SmallIntegerField(_("priority"), default=0, help_text=_("A higher one goes first."))
-    card_limit = models.PositiveIntegerField(_("cards to read, cheapest first"), null=True, blank=True)
+    priority = models.SmallIntegerField(
+        _("priority"),
+        default=0,
+        validators=between(-MOST_PRIORITY, MOST_PRIORITY),
+        help_text=_("A higher one goes first."),
+    )
+    card_limit = models.PositiveIntegerField(
+        _("cards to read, cheapest first"), null=True, blank=True, validators=between(0, MOST_CARDS)
+    )
     cards_until_sure = models.BooleanField(_("cards only until the lowest price is sure"), default=False)
     # Empty if no shop is to be asked.
-    shop_days = models.PositiveSmallIntegerField(_("shop offers within, days"), null=True, blank=True)
-    least_price = models.PositiveIntegerField(_("least price"), null=True, blank=True)
+    shop_days = models.PositiveSmallIntegerField(
+        _("shop offers within, days"), null=True, blank=True, validators=between(0, MOST_SHOP_DAYS)
+    )
+    least_price = models.PositiveIntegerField(
+        _("least price"), null=True, blank=True, validators=between(0, MOST_PRICE)
+    )
     # The path and filters of the search, if they are not the usual ones.
     search_path = models.CharField(_("search"), blank=True, default="")
     # How many offers of a part the model may see the photos of. 0 is no photo check.
-    photo_limit = models.PositiveSmallIntegerField(_("photo checks for a part"), default=0)
-    ai_budget = models.FloatField(_("AI budget, $"), null=True, blank=True)
+    photo_limit = models.PositiveSmallIntegerField(
+        _("photo checks for a part"), default=0, validators=between(0, MOST_PHOTO_LIMIT)
+    )
+    ai_budget = models.FloatField(_("AI budget, $"), null=True, blank=True, validators=between(0, MOST_BUDGET))
     # Of the rows that do not say.
     condition = models.CharField(_("condition"), choices=Condition, blank=True, default="")
     searches_cross_numbers = models.BooleanField(_("search cross numbers too"), default=False)

@@ -2,7 +2,7 @@ from django.contrib.postgres.fields import ArrayField
 from django.db import models
 from django.utils.translation import gettext_lazy as _
 
-from avito_parser.articles.models.lists import PartList
+from avito_parser.articles.models.lists import PartList, between
 from avito_parser.articles.models.parts import Part
 
 MOST_WATCH_DAYS = 365
@@ -13,8 +13,10 @@ class Watch(models.Model):
     """The standing order to keep a list's answers fresh."""
 
     part_list = models.OneToOneField(PartList, models.CASCADE, related_name="watch", verbose_name=_("list"))
-    every_days = models.PositiveSmallIntegerField(_("interval, days"))
-    pages_a_day = models.PositiveIntegerField(_("most pages a day"), null=True, blank=True)
+    every_days = models.PositiveSmallIntegerField(_("interval, days"), validators=between(1, MOST_WATCH_DAYS))
+    pages_a_day = models.PositiveIntegerField(
+        _("most pages a day"), null=True, blank=True, validators=between(1, MOST_PAGES_A_DAY)
+    )
     # A report's filter, applied anew at each turn.
     query = models.CharField(_("filter"), blank=True, default="")
     # A filtered repeat that became a watch keeps its parts. Its query then only says how they were chosen.

@@ -10,27 +10,17 @@ from pydantic import BaseModel, ConfigDict, Field, model_validator
 from avito_parser.articles.brands import load_brands
 from avito_parser.articles.columns import ALL_ROLES
 from avito_parser.articles.importing import PriceList
-from avito_parser.articles.models import (
-    LONGEST_NAME,
-    MOST_BUDGET,
-    MOST_CARDS,
-    MOST_PAGES_A_DAY,
-    MOST_PHOTO_LIMIT,
-    MOST_PRICE,
-    MOST_PRIORITY,
-    MOST_SHOP_DAYS,
-    MOST_WATCH_DAYS,
-)
+from avito_parser.articles.models import LONGEST_NAME, PartList, Watch
 from avito_parser.common.tables.report import ImportReport
 from avito_parser.common.tables.rows import Row
 from avito_parser.common.text import one_line
+from avito_parser.console.model_fields import schema_field
 
 _FIRST_LINE = 2
 _MOST_IN_A_CELL = 200
 _MOST_EXACT = 10**15
 MAX_NUMBERS = 100_000
 Text = Annotated[str, Field(max_length=1000)]
-Pages = Annotated[int, Field(strict=True, ge=1, le=MOST_PAGES_A_DAY)]
 
 
 class PartIn(BaseModel):
@@ -56,15 +46,19 @@ class UploadIn(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
     numbers: list[Text | PartIn] = Field(min_length=1, max_length=MAX_NUMBERS)
-    priority: int = Field(0, ge=-MOST_PRIORITY, le=MOST_PRIORITY)
-    card_limit: int | None = Field(None, ge=0, le=MOST_CARDS, description="The cheapest N; 0 is none, null is all.")
-    cards_until_sure: bool = Field(False, description="Only until the lowest price is sure; not with `card_limit`.")
-    least_price: int | None = Field(None, ge=0, le=MOST_PRICE)
-    shop_days: int | None = Field(None, ge=0, le=MOST_SHOP_DAYS)
-    photo_limit: int = Field(0, ge=0, le=MOST_PHOTO_LIMIT, description="How many offers' photos the AI may check.")
-    ai_budget: float | None = Field(None, ge=0, le=MOST_BUDGET, description="In dollars.")
-    condition: Literal["new", "used", ""] = Field("", description="Of the rows that do not say.")
-    searches_cross_numbers: bool = False
+    priority: int = schema_field(PartList, "priority")
+    card_limit: int | None = schema_field(PartList, "card_limit", description="The cheapest N; 0 is none, null is all.")
+    cards_until_sure: bool = schema_field(
+        PartList, "cards_until_sure", description="Only until the lowest price is sure; not with `card_limit`."
+    )
+    least_price: int | None = schema_field(PartList, "least_price")
+    shop_days: int | None = schema_field(PartList, "shop_days")
+    photo_limit: int = schema_field(PartList, "photo_limit", description="How many offers' photos the AI may check.")
+    ai_budget: float | None = schema_field(PartList, "ai_budget", description="In dollars.")
+    condition: Literal["new", "used", ""] = schema_field(
+        PartList, "condition", description="Of the rows that do not say."
+    )
+    searches_cross_numbers: bool = schema_field(PartList, "searches_cross_numbers")
     search_url: str = Field("", description="A search on Avito, whose path and filters are used.")
 
     @model_validator(mode="after")
@@ -89,14 +83,14 @@ class RefreshIn(BaseModel):
 
     filter: Text = Field("", description="The report's query string.")
     number: Text | None = Field(None, description="Only the rows with this part number, in any spelling.")
-    pages: Pages | None = Field(None, description="The most pages to load.")
+    pages: int | None = schema_field(Watch, "pages_a_day", strict=True, description="The most pages to load.")
 
 
 class WatchIn(BaseModel):
     model_config = ConfigDict(extra="forbid")
 
-    every_days: int = Field(strict=True, ge=1, le=MOST_WATCH_DAYS)
-    pages_a_day: Pages | None = Field(None, description="The most; null is none.")
+    every_days: int = schema_field(Watch, "every_days", strict=True)
+    pages_a_day: int | None = schema_field(Watch, "pages_a_day", strict=True, description="The most; null is none.")
     filter: Text = Field("", description="The report's query string, applied anew at each turn.")
 
 
@@ -283,7 +277,14 @@ def table_reader(roles: Container[str] = ALL_ROLES) -> PriceList:
 
 
 def notes_json(report: ImportReport) -> list[dict[str, Any]]:
+    """The import's notes, each with the place in the request of the number that it is about."""
     return [
-        {"index": note.line - _FIRST_LINE} | {name: getattr(note, name) for name in ("kind", "line", "value", "reason")}
+        {
+            "index": note.line - _FIRST_LINE,
+            "kind": note.kind,
+            "line": note.line,
+            "value": note.value,
+            "reason": note.reason,
+        }
         for note in report.notes
     ]
