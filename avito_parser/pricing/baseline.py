@@ -10,12 +10,15 @@ from avito_parser.pricing.models import WrittenPrice
 
 
 def _row_price(field: Callable[[str], Any]) -> Coalesce:
+    """The price in the dealer's file, or else that of the dealer's listing. `field` is F or OuterRef."""
     listed = Cast(field("answer__own_listed"), DecimalField(max_digits=14, decimal_places=2))
     return Coalesce(field("own_price"), listed)
 
 
-# Both are expressions on a list's or a batch's row that has `answer`.
-# The price in the dealer's file, or else that of the dealer's listing.
+# ROW_PRICE and BASELINE are expressions on a list's or a batch's row that has `answer`.
 ROW_PRICE = _row_price(F)
-_WRITTEN = WrittenPrice.objects.filter(part=OuterRef("part"), new_price=_row_price(OuterRef)).order_by("-id")
-BASELINE = Coalesce(Subquery(_WRITTEN.values("baseline")[:1]), ROW_PRICE)
+
+# If we wrote the row's price, the baseline was recorded with it. If not, the dealer set it, and it is the baseline.
+_WRITTEN_BY_US = WrittenPrice.objects.filter(part=OuterRef("part"), new_price=_row_price(OuterRef))
+_RECORDED_BASELINE = Subquery(_WRITTEN_BY_US.order_by("-id").values("baseline")[:1])
+BASELINE = Coalesce(_RECORDED_BASELINE, ROW_PRICE)

@@ -1,7 +1,7 @@
 """Which part of a list each row of the dealer's current file stands for."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from typing import NamedTuple
 
 from django.utils.translation import gettext as _
@@ -37,36 +37,58 @@ class Matcher:
                 self._parts_of_ad[ad_id].add(part_id)
 
     def matches(self, rows: Iterable[PriceRow]) -> list[Match]:
-        found = list(self._each(rows))
-        shared = self._claimed_by_several_brands(found)
-        return [_unsure(match.row) if match.part_id in shared else match for match in found]
-
-    def _each(self, rows: Iterable[PriceRow]) -> Iterator[Match]:
+        """A match for each row, in their order."""
+        matches = []
         for chunk in chunked(rows):
-            catalogue = Catalogue((row.number for row in chunk), self._brands, preferred=self._listed.rows)
-            yield from (self._match(row, catalogue) for row in chunk)
+            numbers = [row.number for row in chunk]
+            catalogue = Catalogue(numbers, self._brands, preferred=self._listed.rows)
+            for row in chunk:
+                matches.append(self._match(row, catalogue))
+
+        disputed = self._claimed_by_several_brands(matches)
+        for index, match in enumerate(matches):
+            if match.part_id in disputed:
+                matches[index] = _unsure(match.row)
+        return matches
 
     def _match(self, row: PriceRow, catalogue: Catalogue) -> Match:
-        by_ad = {part_id for ad_id in row.ad_ids for part_id in self._parts_of_ad.get(ad_id, ())}
+        by_ad = self._parts_by_ad(row)
         by_number = self._parts_by_number(row, catalogue)
-        if by_ad and by_number and by_ad.isdisjoint(by_number):
-            return Match(row, None, _("its ad id and its number point to different parts of the list"))
-        parts = (by_ad & by_number) or by_ad or by_number
+        if by_ad and by_number:
+            parts = by_ad & by_number
+            if not parts:
+                return Match(row, None, _("its ad id and its number point to different parts of the list"))
+        else:
+            parts = by_ad or by_number
         if not parts:
             return Match(row, None, _("its part is not in the list"))
-        return Match(row, parts.pop()) if len(parts) == 1 else _unsure(row)
+        if len(parts) > 1:
+            return _unsure(row)
+        return Match(row, parts.pop())
+
+    def _parts_by_ad(self, row: PriceRow) -> set[int]:
+        parts: set[int] = set()
+        for ad_id in row.ad_ids:
+            parts.update(self._parts_of_ad.get(ad_id, ()))
+        return parts
 
     def _parts_by_number(self, row: PriceRow, catalogue: Catalogue) -> set[int]:
-        """With no brand, a row could be that of any brand under which the list has its number."""
-        listed_brands = self._brands_of_number.get(number_key(row.number), set())
-        could_be_any = not self._brands.key(row.brand) and len(listed_brands) > 1 and "" not in listed_brands
         parts = set()
-        for brand in listed_brands if could_be_any else [row.brand]:
-            for entry in self._listed.in_markets(row.entry._replace(brand=brand), row.roles):
+        for brand in self._possible_brands(row):
+            with_brand = row.entry._replace(brand=brand)
+            for entry in self._listed.in_markets(with_brand, row.roles):
                 part = catalogue.known(entry.number, entry.brand, entry.market)
                 if part and part.pk in self._listed.rows:
                     parts.add(part.pk)
         return parts
+
+    def _possible_brands(self, row: PriceRow) -> set[str]:
+        """The row's own brand. With none, it could be that of any brand under which the list has its number."""
+        if not self._brands.key(row.brand):
+            listed = self._brands_of_number.get(number_key(row.number), set())
+            if len(listed) > 1 and "" not in listed:
+                return listed
+        return {row.brand}
 
     def _claimed_by_several_brands(self, matches: Iterable[Match]) -> set[int]:
         """The parts that the list has with no brand, and the file under several."""

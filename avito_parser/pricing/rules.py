@@ -19,33 +19,42 @@ class Rules:
         rules = list(PricingRule.objects.order_by("id"))
         if draft:
             rules = [rule for rule in rules if rule.pk != draft.pk] + [draft]
+        # The default rule has no list.
         by_list = {rule.part_list_id: rule for rule in rules if not rule.brand}
         self.general = by_list.get(list_id) or by_list.get(None) or PricingRule()
         self.by_brand: dict[str, PricingRule] = {}
-        if of_brands := [rule for rule in rules if rule.brand]:
+        brand_rules = [rule for rule in rules if rule.brand]
+        if brand_rules:
             brands = load_brands()
-            self.by_brand = {brands.key(rule.brand): rule for rule in of_brands}
+            self.by_brand = {brands.key(rule.brand): rule for rule in brand_rules}
 
     def per_row(self, value_of: Callable[[PricingRule], Any], field: "Field[Any, Any]") -> Case:
         """An expression for a value of each row's own rule."""
         usual = value_of(self.general)
-        exceptions = [
-            When(part__brand_key=key, then=Cast(Value(value, field), field))
-            for key, rule in self.by_brand.items()
-            if (value := value_of(rule)) != usual
-        ]
-        return Case(*exceptions, default=Cast(Value(usual, field), field), output_field=field)
+        exceptions = []
+        for brand_key, rule in self.by_brand.items():
+            value = value_of(rule)
+            if value != usual:
+                exceptions.append(When(part__brand_key=brand_key, then=_constant(value, field)))
+        return Case(*exceptions, default=_constant(usual, field), output_field=field)
 
     def governed(self, rows: QuerySet[Any], rule: PricingRule) -> QuerySet[Any]:
         """Those of the rows for which this rule holds."""
         if rule is self.general:
             return rows.exclude(part__brand_key__in=list(self.by_brand))
-        return rows.filter(part__brand_key__in=[key for key, each in self.by_brand.items() if each is rule])
+        brand_keys = [key for key, brand_rule in self.by_brand.items() if brand_rule is rule]
+        return rows.filter(part__brand_key__in=brand_keys)
+
+
+def _constant(value: Any, field: "Field[Any, Any]") -> Cast:
+    return Cast(Value(value, field), field)
 
 
 def seller_ids(names: Iterable[str]) -> list[int]:
-    """Of the sellers that have one of these names, profiles or profile addresses."""
+    """The ids of the sellers that have one of these names, profiles or profile addresses."""
     wanted = Q()
     for name in names:
         wanted |= Q(name__iexact=name) | Q(profile=profile_in(name) or name)
-    return sorted(Seller.objects.filter(wanted).values_list("id", flat=True)) if wanted else []
+    if not wanted:
+        return []
+    return sorted(Seller.objects.filter(wanted).values_list("id", flat=True))

@@ -24,6 +24,7 @@ from avito_parser.pricing.baseline import BASELINE, ROW_PRICE
 from avito_parser.pricing.rules import Rules, seller_ids
 from avito_parser.validation.models import Confidence, SellerDecision
 
+# Why a row has no suggestion, or another than its rule alone would give. The keys are the values of `held_by`.
 GUARDS = {
     "no_offer": _("no offer to follow"),
     "confidence": _("confidence is not high"),
@@ -40,8 +41,13 @@ GUARDS = {
 
 _EXACT: "Field[Any, Any]" = DecimalField(max_digits=20, decimal_places=4)
 _EXACT_FIGURES = (
-    *("under_percent", "under_roubles", "margin_percent", "margin_roubles"),
-    *("drop_percent", "step_percent", "lone_percent"),
+    "under_percent",
+    "under_roubles",
+    "margin_percent",
+    "margin_roubles",
+    "drop_percent",
+    "step_percent",
+    "lone_percent",
 )
 
 # The sellers that may be followed. The place is that in the answer's arrays.
@@ -51,7 +57,15 @@ _CANDIDATES = """
         AND (sellers[place] IS NOT NULL AND knows_self OR array_position(own_prices, prices[place]) IS NULL)
 """
 
-# Each step names its results for the next. OFFSET 0 keeps PostgreSQL from working them out again at every use.
+# The steps start from the names that `_of_row` and `_of_rule` give, and each names its results for the next:
+#   dealer   the dealer's own prices, and the guard that bars any suggestion;
+#   kept     the sellers that may be followed, cheapest first;
+#   choice   the first of them whose offer is not a lone cheap one;
+#   market   the price to follow: that seller's, or the median;
+#   bounds   the price that the rule wants, the floor (as in `floors.py`) and the greatest step;
+#   guards   the wanted price, held within those;
+#   rounded  that price, rounded down.
+# OFFSET 0 keeps PostgreSQL from working them out again at every use.
 # Money is exact, so that 1,000 with a margin of 10% is not 1,101. A guard that is off is null, which GREATEST and LEAST
 # pass over.
 _STEPS = f"""
@@ -122,7 +136,7 @@ _PRICE = """
     END::float8
 """
 
-# Of several guards, the last to act.
+# The guard that held the price: of several, the last to act.
 _HELD_BY = """
     CASE
         WHEN barred_by IS NOT NULL THEN barred_by
@@ -141,7 +155,7 @@ _HELD_BY = """
 """
 
 
-class _Worked(Func):
+class _StepResult(Func):
     """One result of the steps, from the named values of a row."""
 
     def __init__(self, result: str, given: dict[str, Any], field: "Field[Any, Any]") -> None:
@@ -151,17 +165,21 @@ class _Worked(Func):
 
 
 def with_suggestions(rows: QuerySet[Any], rules: Rules) -> QuerySet[Any]:
-    """The rows need `answer` and `state`. A rule that goes under the median follows a price, but no listing."""
+    """The rows, each with its suggestion. They need `answer` and `state`.
+
+    A rule that goes under the median follows a price, but no listing.
+    """
     given = _of_row() | _of_rule(rules)
     return rows.annotate(
-        suggested_price=_Worked(_PRICE, given, FloatField()),
-        held_by=_Worked(_HELD_BY, given, TextField()),
-        followed_listing=_Worked("listings[chosen]", given, BigIntegerField()),
-        followed_price=_Worked("followed", given, FloatField()),
+        suggested_price=_StepResult(_PRICE, given, FloatField()),
+        held_by=_StepResult(_HELD_BY, given, TextField()),
+        followed_listing=_StepResult("listings[chosen]", given, BigIntegerField()),
+        followed_price=_StepResult("followed", given, FloatField()),
     )
 
 
 def _of_row() -> dict[str, Any]:
+    """What the steps are given of a row and its answer, by the names that they use."""
     has_named_self = Exists(SellerDecision.objects.filter(standing=SellerDecision.Standing.MINE))
     return {
         "cost": F("cost"),
@@ -182,10 +200,10 @@ def _of_row() -> dict[str, Any]:
 
 
 def _of_rule(rules: Rules) -> dict[str, Any]:
-    return {
-        **{name: rules.per_row(attrgetter(name), _EXACT) for name in _EXACT_FIGURES},
-        "base": rules.per_row(attrgetter("base"), TextField()),
-        "rounding": rules.per_row(attrgetter("rounding"), TextField()),
-        "most_days": rules.per_row(attrgetter("most_days"), IntegerField()),
-        "left_out": rules.per_row(lambda rule: seller_ids(rule.rival_names), ArrayField(BigIntegerField())),
-    }
+    """What the steps are given of the row's pricing rule."""
+    given = {name: rules.per_row(attrgetter(name), _EXACT) for name in _EXACT_FIGURES}
+    given["base"] = rules.per_row(attrgetter("base"), TextField())
+    given["rounding"] = rules.per_row(attrgetter("rounding"), TextField())
+    given["most_days"] = rules.per_row(attrgetter("most_days"), IntegerField())
+    given["left_out"] = rules.per_row(lambda rule: seller_ids(rule.rival_names), ArrayField(BigIntegerField()))
+    return given

@@ -17,7 +17,7 @@ class Place(NamedTuple):
 
 
 class Span(NamedTuple):
-    """The bytes that hold a price. `member` names the part of a workbook."""
+    """The bytes that hold a price. In a workbook, `member` names the file of its archive."""
 
     start: int
     end: int
@@ -25,6 +25,8 @@ class Span(NamedTuple):
 
 
 class Change(NamedTuple):
+    """One price to replace."""
+
     span: Span
     # The cell as the importer read it: a text, or a workbook's number.
     value: str | float
@@ -42,9 +44,9 @@ def spliced(data: bytes, replacements: Iterable[tuple[Span, bytes]]) -> Iterator
     yield data[done:]
 
 
-def formula() -> BadValue:
+def price_is_formula() -> BadValue:
     return BadValue(_("the price is a formula"))
 
 
-def not_found() -> BadValue:
+def price_not_found() -> BadValue:
     return BadValue(_("the price is written in a way that cannot be changed safely"))

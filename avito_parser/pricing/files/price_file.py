@@ -20,7 +20,7 @@ from avito_parser.common.tables.reading import AUTOLOAD, BINARY, XML_SPREADSHEET
 from avito_parser.common.tables.report import BadValue
 from avito_parser.common.tables.rows import Row
 from avito_parser.common.tables.values import decimal_mark_of
-from avito_parser.pricing.files.cells import Change, Place, Span, formula
+from avito_parser.pricing.files.cells import Change, Place, Span, price_is_formula
 from avito_parser.pricing.files.texts import Delimited, Feed
 from avito_parser.pricing.files.workbooks import Workbook, unwritable_kind
 
@@ -58,20 +58,26 @@ class _Cell(NamedTuple):
 
 
 class PriceFile:
-    """Raises OperatorError for a file that cannot be written back safely, or that has no own-price column."""
+    """A dealer's file, read so that its prices can be replaced.
+
+    Raises OperatorError for a file that cannot be written back safely, or that has no own-price column.
+    """
 
     def __init__(self, data: bytes, prices: PriceList) -> None:
         self._document = _open(data)
-        self._prices = prices
+        self._importer = prices
         self._cells: dict[Place, _Cell] = {}
         self._decimal_marks: dict[Table, str] = {}
         # A hash of each row, against which the output is checked.
         self._fingerprints: list[int] = []
-        self._rows = [row for line in prices.lines(self._remembered(data)) if (row := self._price_row(line))]
+        self._rows: list[PriceRow] = []
+        for line in prices.lines(self._read_with_fingerprints(data)):
+            if row := self._price_row(line):
+                self._rows.append(row)
         if not any("own_price" in table.columns.taken for table in prices.tables):
             raise OperatorError(_("The file has no column of your own prices, and a cost is never overwritten."))
         # The importer remembers every number that it has met, which is of no more use.
-        del self._prices
+        del self._importer
 
     def rows(self) -> Iterator[PriceRow]:
         """Every data row in order, repeats included."""
@@ -92,23 +98,27 @@ class PriceFile:
         self._check(data, changes)
         return data
 
-    def _remembered(self, data: bytes) -> Iterator[Row]:
+    def _read_with_fingerprints(self, data: bytes) -> Iterator[Row]:
         for row in read_rows(data, SIZE_AT_LINE_END):
             self._fingerprints.append(_fingerprint(row, row.cells))
             yield row
 
     def _price_row(self, line: Line) -> PriceRow | None:
+        """The line as a data row, even if its number was refused. None for a heading, a title or a total."""
         row = line.row
-        refusal = "" if line.entry else self._refusal_of(row)
-        if not (line.entry or refusal):
-            return None
-        table = self._prices.tables[-1]
-        columns = table.columns.taken
-        # A repeat's entry has the first row's brand, which for a row without one is only a guess.
-        entry = line.entry or Entry(row.cell(columns.get("number")), "")
-        entry = entry._replace(brand=row.cell(columns.get("brand")), name=row.cell(columns.get("name")))
+        refusal = ""
+        if not line.entry:
+            refusal = self._refusal_of(row)
+            if not refusal:
+                return None
+
+        table = self._importer.tables[-1]
+        entry = _entry_as_written(line, table)
         place = Place(row.sheet, row.line)
-        price, obstacle = (None, refusal) if refusal else self._read_price(place, row, table)
+        price = None
+        obstacle = refusal
+        if not refusal:
+            price, obstacle = self._read_price(place, row, table)
         return PriceRow(
             place=place,
             sheet=row.sheet,
@@ -127,27 +137,29 @@ class PriceFile:
 
     def _refusal_of(self, row: Row) -> str:
         """Why the importer has just refused the row's number. Nothing for a heading, a title or a total."""
-        notes, tables = self._prices.report.notes, self._prices.tables
+        notes = self._importer.report.notes
+        tables = self._importer.tables
         if not (notes and tables and "number" in tables[-1].columns.taken):
             return ""
         note = notes[-1]
-        return note.reason if (note.kind, note.sheet, note.line) == ("refused", row.sheet, row.line) else ""
+        if note.kind == "refused" and note.sheet == row.sheet and note.line == row.line:
+            return note.reason
+        return ""
 
     def _read_price(self, place: Place, row: Row, table: Table) -> tuple[Decimal | None, str]:
         """The price and the obstacle. A cell with no obstacle is kept for `with_prices`."""
         column = table.columns.taken.get("own_price")
         if column is None:
             return None, _("its sheet has no column of your own prices")
-        if table not in self._decimal_marks:
-            self._decimal_marks[table] = decimal_mark_of(table.columns.sample("own_price"))
-        mark = self._decimal_marks[table]
+        mark = self._decimal_mark_in(table)
         price = None
         try:
             if row.cell(column).startswith("="):
-                raise formula()
-            if row.source and table.header and any(row.cells[len(table.header[-1].cells) :]):
+                raise price_is_formula()
+            if _is_wider_than_header(row, table):
                 raise BadValue(_("it has more cells than the header: quote a value that holds the separator"))
-            price = read_money(row, column, row.cell(table.columns.currency), mark)
+            currency = row.cell(table.columns.currency)
+            price = read_money(row, column, currency, mark)
             if price is None:
                 raise BadValue(_("it has no price to replace"))
             span = self._document.find(row, column, table.headings[column])
@@ -156,8 +168,16 @@ class PriceFile:
         self._cells[place] = _Cell(span, column, row.cell(column), row.values[column], price, mark)
         return price, ""
 
+    def _decimal_mark_in(self, table: Table) -> str:
+        if table not in self._decimal_marks:
+            sample = table.columns.sample("own_price")
+            self._decimal_marks[table] = decimal_mark_of(sample)
+        return self._decimal_marks[table]
+
     def _check(self, output: bytes, changes: Mapping[Place, Change]) -> None:
-        for row, fingerprint in zip_longest(read_rows(output, SIZE_AT_LINE_END), self._fingerprints):
+        """Read the output again: each changed cell must have its new price, and every other be as it was."""
+        rows = read_rows(output, SIZE_AT_LINE_END)
+        for row, fingerprint in zip_longest(rows, self._fingerprints):
             if row is None:
                 raise _unsafe(len(self._fingerprints))
             place = Place(row.sheet, row.line)
@@ -172,6 +192,7 @@ class PriceFile:
 
 
 def _open(data: bytes) -> Workbook | Feed | Delimited:
+    """The file as one of the three kinds that can be written back."""
     check_size(len(data))
     if data.startswith(ZIP) and packed_lists(data) is None:
         return Workbook(data)
@@ -181,13 +202,40 @@ def _open(data: bytes) -> Workbook | Feed | Delimited:
     start = next(decode_in_pieces(data, encoding), "")
     if XML_SPREADSHEET.match(start):
         raise unwritable_kind()
-    return Feed(data, encoding) if AUTOLOAD.match(start) else Delimited(data, encoding)
+    if AUTOLOAD.match(start):
+        return Feed(data, encoding)
+    return Delimited(data, encoding)
+
+
+def _entry_as_written(line: Line, table: Table) -> Entry:
+    """The line's entry, with the brand and the name of its own cells.
+
+    A repeat's entry has the first row's brand, which for a row without one is only a guess.
+    """
+    columns = table.columns.taken
+    entry = line.entry
+    if not entry:
+        number = line.row.cell(columns.get("number"))
+        entry = Entry(number, "")
+    brand = line.row.cell(columns.get("brand"))
+    name = line.row.cell(columns.get("name"))
+    return entry._replace(brand=brand, name=name)
+
+
+def _is_wider_than_header(row: Row, table: Table) -> bool:
+    """Whether a line of text has a value past the last heading, so that its cells may have slipped."""
+    if not (row.source and table.header):
+        return False
+    width = len(table.header[-1].cells)
+    return any(row.cells[width:])
 
 
 def _market_of(entry: Entry) -> Market | None:
     if entry.condition == "used":
         return Market.USED
-    return Market.ANALOG if entry.is_called_analog else None
+    if entry.is_called_analog:
+        return Market.ANALOG
+    return None
 
 
 def _fingerprint(row: Row, cells: Sequence[str]) -> int:
