@@ -7,6 +7,7 @@ from datetime import datetime
 from typing import Any
 
 from django.db import OperationalError, connection, models, transaction
+from django.db.models.expressions import RawSQL
 from django.db.models.functions import Cast
 from psycopg.errors import LockNotAvailable
 
@@ -40,6 +41,16 @@ def execute_named(sql: str, **params: Any) -> None:
 def sql_of(rows: models.QuerySet[Any]) -> tuple[str, Sequence[Any]]:
     """The query's text and parameters, also where Django knows that it gives no rows and would send nothing."""
     return rows.query.get_compiler(rows.db, elide_empty=False).as_sql()
+
+
+def id_array(ids: Iterable[int]) -> str:
+    """The ids as one parameter for `%s::bigint[]`. Preparing thousands one by one takes longer than the query."""
+    return "{" + ",".join(map(str, ids)) + "}"
+
+
+def with_ids(rows: models.QuerySet[Any, Any], ids: Iterable[int]) -> models.QuerySet[Any, Any]:
+    """Those of the rows that have these ids, of which there may be thousands."""
+    return rows.filter(pk__in=RawSQL("SELECT unnest(%s::bigint[])", [id_array(ids)]))
 
 
 def next_ids(model: type[models.Model], count: int) -> list[int]:
@@ -101,6 +112,11 @@ def without_nested_loops() -> Iterator[None]:
     fetch_value("SELECT set_config('enable_nestloop', 'off', true)")
     yield
     fetch_value("SELECT set_config('enable_nestloop', NULL, true)")
+
+
+def tune_for_large_reads() -> None:
+    """Until the transaction ends, give queries the memory to sort a whole list, and spend no time compiling them."""
+    fetch_value("SELECT set_config('work_mem', '64MB', true), set_config('jit', 'off', true)")
 
 
 @contextmanager

@@ -16,41 +16,64 @@ from avito_parser.validation.verdicts import Age, Verdict
 Record = dict[str, Any]
 
 _LISTINGS_AT_ONCE = 2000
+# What a row counts for while its search has not told how many it found.
+_GUESSED_LISTINGS = 50
 _UNKNOWN = (None, "")
 # What a search result may lack and the card may tell.
 _FROM_EITHER = ("title", "seller", "seller_id", "seller_rating", "seller_reviews", "location", "published_at")
 _FROM_CARD = (
-    *("description", "location", "published_at", "views_total", "views_per_day", "characteristics", "price"),
+    "description",
+    "location",
+    "published_at",
+    "views_total",
+    "views_per_day",
+    "characteristics",
+    "price",
     "seen_at",
 )
 _PRICE = ("price", "price_unit", "price_is_from")
+# What both a sighting and a snapshot have: in their own row, and in their text's.
 _SHOWN = ("id", "listing_id", *_PRICE, "seller_rating", "seller_reviews", "published_at")
 _WORDS = ("title", "seller", "seller_id", "location")
 
 
 class Listed(NamedTuple):
+    """A listing as the JSON export has it, and the verdict that it was made from."""
+
     record: Record
     verdict: Verdict
 
 
 def with_listings(rows: Iterable[Any]) -> Iterator[tuple[Any, list[Listed]]]:
     """Each of the report's rows with its listings, in the search's order. A pruned row has none."""
-    for some in _in_helpings(rows):
-        stored = [row for row in some if not row.listings_pruned]
-        sightings = _sightings({row.search_id for row in stored})
-        judged = dict(Answer.objects.filter(pk__in=[row.answer_id for row in stored]).values_list("id", "verdicts"))
-        verdicts = {row.pk: _verdicts(judged.get(row.answer_id), sightings[row.search_id]) for row in stored}
-        every = [verdict for of_row in verdicts.values() for verdict in of_row]
-        cards = _cards(verdict.card_id for verdict in every)
-        photos = photos_of(verdict.id for verdict in every)
-        for row in some:
-            shown = sightings[row.search_id]
-            listings = [
-                Listed(_record(each, shown[each.id], cards.get(each.card_id), photos.get(each.id, [])), each)
-                for each in verdicts.get(row.pk, [])
-                if each.id in shown
-            ]
-            yield row, listings
+    for group in _in_groups(rows):
+        yield from _group_with_listings(group)
+
+
+def _group_with_listings(rows: Sequence[Any]) -> Iterator[tuple[Any, list[Listed]]]:
+    """The same for a few rows, with one query of each kind for them all."""
+    unpruned = [row for row in rows if not row.listings_pruned]
+    sightings = _sightings({row.search_id for row in unpruned})
+    answers = Answer.objects.filter(pk__in=[row.answer_id for row in unpruned])
+    stored_verdicts = dict(answers.values_list("id", "verdicts"))
+
+    verdicts_of_row = {}
+    all_verdicts = []
+    for row in unpruned:
+        verdicts = _verdicts(stored_verdicts.get(row.answer_id), sightings[row.search_id])
+        verdicts_of_row[row.pk] = verdicts
+        all_verdicts += verdicts
+    cards = _cards(verdict.card_id for verdict in all_verdicts)
+    photos = photos_of(verdict.id for verdict in all_verdicts)
+
+    for row in rows:
+        listings = []
+        for verdict in verdicts_of_row.get(row.pk, []):
+            sighting = sightings[row.search_id].get(verdict.id)
+            if sighting:
+                record = _record(verdict, sighting, cards.get(verdict.card_id), photos.get(verdict.id, []))
+                listings.append(Listed(record, verdict))
+        yield row, listings
 
 
 def listings_of(row: Any) -> list[Listed]:
@@ -65,32 +88,40 @@ def items_of(requests: Sequence[CardRequest]) -> list[Listed]:
     items = []
     for request in requests:
         card = cards.get(request.card_id)
+        price = {}
+        if card:
+            price = {name: card[name] for name in _PRICE}
         verdict = Verdict(
             id=request.listing_id,
             removed=request.outcome == CardRequest.Outcome.REMOVED,
             card_failed=request.outcome == CardRequest.Outcome.FAILED,
-            **{name: card[name] for name in _PRICE if card},
+            **price,
         )
-        items.append(Listed(_record(verdict, {}, card, photos.get(verdict.id, [])), verdict))
+        record = _record(verdict, {}, card, photos.get(verdict.id, []))
+        items.append(Listed(record, verdict))
     return items
 
 
-def _in_helpings(rows: Iterable[Any]) -> Iterator[list[Any]]:
+def _in_groups(rows: Iterable[Any]) -> Iterator[list[Any]]:
     """A few rows at a time, because one may have thousands of listings."""
-    helping: list[Any] = []
+    group: list[Any] = []
     size = 0
     for row in rows:
-        helping.append(row)
-        size += 50 if row.found is None else 1 + row.found
+        group.append(row)
+        if row.found is None:
+            size += _GUESSED_LISTINGS
+        else:
+            size += 1 + row.found
         if size >= _LISTINGS_AT_ONCE:
-            yield helping
-            helping, size = [], 0
-    if helping:
-        yield helping
+            yield group
+            group = []
+            size = 0
+    if group:
+        yield group
 
 
 def _sightings(search_ids: Iterable[int | None]) -> dict[int | None, dict[int, Record]]:
-    """By search, and then by listing. Plain values, since building models would take most of an export's time."""
+    """The sightings by search and then by listing, as plain values: models would take most of an export's time."""
     words = {name: F(f"text__{name}") for name in (*_WORDS, "snippet")}
     rows = Sighting.objects.filter(search__in=filter(None, search_ids)).order_by("id")
     found: dict[int | None, dict[int, Record]] = defaultdict(dict)
@@ -100,20 +131,23 @@ def _sightings(search_ids: Iterable[int | None]) -> dict[int | None, dict[int, R
 
 
 def _cards(card_ids: Iterable[int | None]) -> dict[int | None, Record]:
+    """The snapshots with these ids, as plain values."""
     words = {name: F(f"text__{name}") for name in (*_WORDS, "description", "characteristics")}
     cards = Snapshot.objects.filter(pk__in=list(filter(None, card_ids)))
-    return {card["id"]: card for card in cards.values(*_SHOWN, "views_total", "views_per_day", "seen_at", **words)}
+    values = cards.values(*_SHOWN, "views_total", "views_per_day", "seen_at", **words)
+    return {card["id"]: card for card in values}
 
 
 def _verdicts(stored: list[Record] | None, sightings: dict[int, Record]) -> list[Verdict]:
+    """The stored verdicts. Until a search is judged, each of its sightings gets an undecided one with its price."""
     if stored is not None:
-        return list(map(Verdict.of_json, stored))
-    return [
-        Verdict(
-            id=id, piece_price=price_of_one(row["price"], row["price_unit"]), **{name: row[name] for name in _PRICE}
-        )
-        for id, row in sightings.items()
-    ]
+        return [Verdict.of_json(values) for values in stored]
+    verdicts = []
+    for listing_id, sighting in sightings.items():
+        price = {name: sighting[name] for name in _PRICE}
+        piece_price = price_of_one(sighting["price"], sighting["price_unit"])
+        verdicts.append(Verdict(id=listing_id, piece_price=piece_price, **price))
+    return verdicts
 
 
 def _record(verdict: Verdict, sighting: Record, card: Record | None, photos: list[str]) -> Record:
@@ -132,7 +166,7 @@ def _record(verdict: Verdict, sighting: Record, card: Record | None, photos: lis
         "own": verdict.is_own,
         "passed": verdict.passed,
         "confirmed": verdict.confirmed,
-        "evidence": verdict.details.get("evidence", verdict.details.get("rule")) if verdict.confirmed else None,
+        "evidence": _evidence(verdict),
         "doubt": verdict.details.get("doubt"),
         "market": verdict.market,
         "signals": list(dict.fromkeys(signal.name for signal in verdict.signals)),
@@ -143,21 +177,44 @@ def _record(verdict: Verdict, sighting: Record, card: Record | None, photos: lis
         "card_failed": verdict.card_failed,
         "price_is_old": verdict.price_is_old,
         **_of_age(verdict.age),
-        "card": card and {name: card[name] for name in _FROM_CARD} | {"location": card["location"] or None},
+        "card": _card_record(card),
     }
 
 
+def _evidence(verdict: Verdict) -> str | None:
+    """What confirmed the listing."""
+    if not verdict.confirmed:
+        return None
+    return verdict.details.get("evidence", verdict.details.get("rule"))
+
+
+def _card_record(card: Record | None) -> Record | None:
+    if not card:
+        return None
+    record = {name: card[name] for name in _FROM_CARD}
+    record["location"] = card["location"] or None
+    return record
+
+
 def _of_age(age: Age | None) -> Record:
+    if not age:
+        return {"age_days": None, "age_is_known": None, "earlier_ids": None, "price_history": None}
+    price_history = []
+    for point in age.prices:
+        price_history.append(point._asdict() | {"day": point.day.isoformat()})
     return {
-        "age_days": age and age.days,
-        "age_is_known": age and age.is_known,
-        "earlier_ids": age and list(age.earlier_ids),
-        "price_history": age and [point._asdict() | {"day": point.day.isoformat()} for point in age.prices],
+        "age_days": age.days,
+        "age_is_known": age.is_known,
+        "earlier_ids": list(age.earlier_ids),
+        "price_history": price_history,
     }
 
 
 def _first_known(name: str, sighting: Record, card: Record | None) -> Any:
+    """The search's value, or else the card's, or else None."""
     value = sighting.get(name)
     if card and value in _UNKNOWN:
         value = card[name]
-    return None if value in _UNKNOWN else value
+    if value in _UNKNOWN:
+        return None
+    return value

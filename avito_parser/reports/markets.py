@@ -45,15 +45,19 @@ def _offers(row: Any, market: str) -> Offers:
 
 
 def other_markets(row: Any) -> dict[str, Offers]:
-    """Those that have a price, but for the row's own."""
-    return {
-        market: offers for market, offers in offers_by_market(row).items() if offers.lowest and market != row.market
-    }
+    """The markets that have a price, other than the row's own."""
+    others = {}
+    for market, offers in offers_by_market(row).items():
+        if offers.lowest and market != row.market:
+            others[market] = offers
+    return others
 
 
 def is_of_another_market(verdict: Verdict, own_market: str) -> bool:
     """Whether the listing counts in the figures of a market that is not the part's."""
-    return bool(verdict.market and verdict.market != own_market and verdict.is_offer_in(verdict.market))
+    if not verdict.market or verdict.market == own_market:
+        return False
+    return bool(verdict.is_offer_in(verdict.market))
 
 
 def is_lowest_to_order(row: Any) -> bool:

@@ -1,18 +1,20 @@
 """A list's review queue: the unconfirmed listings that could set a part's lowest price, the most money first."""
 
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple
 
 from django.db import connection, transaction
-from django.db.models.expressions import RawSQL
 
 from avito_parser.articles.models import PartList
-from avito_parser.fleet.database import sql_of, without_nested_loops
+from avito_parser.fleet.database import id_array, sql_of, tune_for_large_reads, with_ids, without_nested_loops
 from avito_parser.parsing.addresses import card_url
 from avito_parser.validation.current import answers_for
 
-# Takes the queries for the answers and for the rows. A row that does not give its stock counts as one piece.
+_ROWS_AT_ONCE = 2000
+
+# A listing's stake is the money that its decision bears on, for one piece. An answer keeps the greatest first.
+# The answers that have listings to review, each with its part's stock. A row that gives none counts as one piece.
 _PARTS = """
     SELECT answer.*, stocked.row_id, stocked.stock, review_stakes[1] AS top_stake
     FROM ({answers}) answer
@@ -21,9 +23,11 @@ _PARTS = """
     ) stocked USING (part_id)
     WHERE cardinality(review_listings) > 0
 """
+# How many listings wait, and how much is at stake.
 _TOTALS = f"""
     SELECT coalesce(sum(cardinality(review_listings)), 0), coalesce(sum(top_stake * stock), 0) FROM ({_PARTS}) part
 """
+# One page of the queue. Takes how many parts to look at, the pairs to leave out, the offset and the limit.
 # The first N listings are among those of the first N parts, so no other part's arrays are unnested.
 # Parts that are out of stock have nothing at stake, and follow each other by the stake in one piece.
 _ITEMS = f"""
@@ -79,7 +83,7 @@ class ReviewQueue:
     def __init__(self, part_list: PartList, chosen: Sequence[int] | None) -> None:
         self._rows = part_list.rows.values("id", "part_id", "stock")
         if chosen is not None:
-            self._rows = self._rows.filter(pk__in=RawSQL("SELECT unnest(%s::bigint[])", [_array(chosen)]))
+            self._rows = with_ids(self._rows, chosen)
         self._answers = answers_for(part_list).values(
             "id", "part_id", "lowest", "review_listings", "review_prices", "review_stakes"
         )
@@ -89,7 +93,7 @@ class ReviewQueue:
         return count
 
     def total_at_stake(self) -> float:
-        """Only one of a part's listings can set its price, so each part counts once, by the most that is at stake."""
+        """The money at stake. Only one of a part's listings can set its price, so a part counts by its greatest."""
         _count, at_stake = self._totals
         return round(at_stake, 2)
 
@@ -101,27 +105,30 @@ class ReviewQueue:
     def items(
         self, offset: int = 0, limit: int | None = None, without: Collection[tuple[int, int]] = ()
     ) -> list[ReviewItem]:
-        """The most money first. `without` holds pairs of a part's and a listing's id."""
+        """A page of the queue, the most money first. `without` holds pairs of a part's and a listing's id."""
         return list(self.stream(offset, limit, without))
 
     def stream(
         self, offset: int = 0, limit: int | None = None, without: Collection[tuple[int, int]] = ()
     ) -> Iterator[ReviewItem]:
         """The same, without holding them all in memory."""
-        parts_needed = None if limit is None else offset + limit + len(without)
-        left_out_parts = _array(part_id for part_id, _listing_id in without)
-        left_out_listings = _array(listing_id for _part_id, listing_id in without)
+        parts_needed = None
+        if limit is not None:
+            parts_needed = offset + limit + len(without)
+        left_out_parts = id_array(part_id for part_id, _listing_id in without)
+        left_out_listings = id_array(listing_id for _part_id, listing_id in without)
         found = self._select(_ITEMS, parts_needed, left_out_parts, left_out_listings, offset, limit)
         return map(ReviewItem._make, found)
 
     def _select(self, sql: str, *params: Any) -> Iterator[tuple[Any, ...]]:
         answers, answers_params = sql_of(self._answers)
         rows, rows_params = sql_of(self._rows)
+        sql = sql.format(answers=answers, rows=rows)
         with connection.chunked_cursor() as cursor:
-            with transaction.atomic(), without_nested_loops(), connection.cursor() as tuning:
-                tuning.execute("SET LOCAL work_mem = '64MB'; SET LOCAL jit = off")
-                cursor.execute(sql.format(answers=answers, rows=rows), [*answers_params, *rows_params, *params])
-            while chunk := cursor.fetchmany(2000):
+            with transaction.atomic(), without_nested_loops():
+                tune_for_large_reads()
+                cursor.execute(sql, [*answers_params, *rows_params, *params])
+            while chunk := cursor.fetchmany(_ROWS_AT_ONCE):
                 yield from chunk
 
 
@@ -132,8 +139,3 @@ def review_queue(part_list: PartList, chosen: Sequence[int] | None = None) -> Re
 def review_json(part_list: PartList, chosen: Sequence[int] | None = None) -> Iterator[dict[str, Any]]:
     """The whole queue, as the exports have it."""
     return (item.as_json() for item in review_queue(part_list, chosen).stream())
-
-
-def _array(ids: Iterable[int]) -> str:
-    """As one value, since preparing thousands one by one takes longer than the query."""
-    return "{" + ",".join(map(str, ids)) + "}"

@@ -25,19 +25,28 @@ NO_HISTORY = dict.fromkeys(("history_parts", "price_history", "following", "foll
 
 @dataclass(slots=True)
 class _Gathered:
+    """What has been gathered of one seller, part by part."""
+
     all_cuts: CutCount
     dealers_cuts: CutCount
     # For each part, its weeks as ordinals and its ratios. As dictionaries, all sellers' would take hundreds of MB.
     ratios: list[tuple[Sequence[int], Sequence[float]]] = field(default_factory=list)
 
     def add_ratios(self, ratios: Mapping[date, float]) -> None:
-        self.ratios.append((array("i", map(date.toordinal, ratios)), array("d", ratios.values())))
+        weeks = array("i", map(date.toordinal, ratios))
+        self.ratios.append((weeks, array("d", ratios.values())))
 
     def summary(self) -> dict[str, Any]:
-        parts = [dict(zip(map(date.fromordinal, weeks), ratios, strict=True)) for weeks, ratios in self.ratios]
+        parts = []
+        for ordinals, ratios in self.ratios:
+            weeks = map(date.fromordinal, ordinals)
+            parts.append(dict(zip(weeks, ratios, strict=True)))
+        price_history = []
+        for point in trend(parts):
+            price_history.append(point._asdict() | {"week": point.week.isoformat()})
         return {
             "history_parts": len(self.ratios),
-            "price_history": [each._asdict() | {"week": each.week.isoformat()} for each in trend(parts)],
+            "price_history": price_history,
             "following": self.all_cuts.following()._asdict(),
             "following_you": self.dealers_cuts.following()._asdict(),
         }
@@ -46,7 +55,7 @@ class _Gathered:
 @transaction.atomic
 def histories(sold: Mapping[int, Sequence[int]], search_path: str) -> dict[int, dict[str, Any]]:
     """By seller, the fields of `NO_HISTORY`. Takes each seller with the parts to look at."""
-    database.execute("SET LOCAL jit = off")
+    database.tune_for_large_reads()
     gathered = {}
     sellers_of = defaultdict(list)
     for seller, parts in sold.items():
@@ -55,14 +64,16 @@ def histories(sold: Mapping[int, Sequence[int]], search_path: str) -> dict[int, 
             sellers_of[part].append(seller)
 
     since = timezone.now() - timedelta(weeks=WEEKS)
-    for some in chunked(sorted(sellers_of), MOST_PARTS):
-        by_part = searches_of(some, search_path, since)
-        for part in some:
+    for part_ids in chunked(sorted(sellers_of), MOST_PARTS):
+        by_part = searches_of(part_ids, search_path, since)
+        for part in part_ids:
             searches = by_part.get(part, [])
             falls = falls_in(searches)
-            dealers_falls = [[fall for fall in fallen if fall.seller == DEALER] for fallen in falls]
+            dealers_falls = []
+            for fallen in falls:
+                dealers_falls.append([fall for fall in fallen if fall.seller == DEALER])
             for seller in sellers_of[part]:
                 gathered[seller].add_ratios(weekly_ratios(seller, searches))
                 gathered[seller].all_cuts.add_part(searches, falls)
                 gathered[seller].dealers_cuts.add_part(searches, dealers_falls)
-    return {seller: each.summary() for seller, each in gathered.items()}
+    return {seller: of_seller.summary() for seller, of_seller in gathered.items()}

@@ -16,24 +16,53 @@ _LONGEST_TEXT = 70
 
 
 def price_spread(row: Any, listings: Sequence[Listed]) -> dict[str, Any] | None:
-    """Of one of the report's rows. None if no listing has a price."""
+    """The chart of one of the report's rows: rows of points, and lines across them. None if no listing has a price."""
+    priced = [listing for listing in listings if _is_drawn(listing.verdict)]
+    priced.sort(key=lambda listing: listing.verdict.piece_price or 0)
     points = defaultdict(list)
-    priced = [each for each in listings if each.verdict.piece_price and not each.verdict.is_own]
-    for record, verdict in sorted(priced, key=lambda each: each.verdict.piece_price or 0):
-        title = Truncator(record["title"] or "").chars(_LONGEST_TEXT)
-        why = Truncator(explain(verdict.reason, verdict.details)).chars(_LONGEST_TEXT)
-        point = {"id": verdict.id, "price": verdict.piece_price, "title": title, "why": why}
-        points[_row_name(verdict, row.market)].append(point | {"isToOrder": verdict.is_to_order})
-    labels = VERDICTS | MARKETS
-    rows = [{"name": name, "label": label, "points": points[name]} for name, label in labels.items() if name in points]
+    for listing in priced:
+        name = _row_name(listing.verdict, row.market)
+        points[name].append(_point(listing))
+
+    chart_rows = []
+    for name, label in (VERDICTS | MARKETS).items():
+        if name in points:
+            chart_rows.append({"name": name, "label": label, "points": points[name]})
+    if not chart_rows:
+        return None
+    has_to_order = any(listing.verdict.is_to_order for listing in priced)
+    return {"rows": chart_rows, "lines": _lines(row), "has_to_order": has_to_order}
+
+
+def _is_drawn(verdict: Verdict) -> bool:
+    return bool(verdict.piece_price) and not verdict.is_own
+
+
+def _point(listing: Listed) -> dict[str, Any]:
+    verdict = listing.verdict
+    title = listing.record["title"] or ""
+    why = explain(verdict.reason, verdict.details)
+    return {
+        "id": verdict.id,
+        "price": verdict.piece_price,
+        "title": Truncator(title).chars(_LONGEST_TEXT),
+        "why": Truncator(why).chars(_LONGEST_TEXT),
+        "isToOrder": verdict.is_to_order,
+    }
+
+
+def _lines(row: Any) -> list[dict[str, Any]]:
+    """The prices that are marked across the chart, where the row has them."""
     marks = [
         ("reference", _("Reference"), row.reference_price),
         ("floor", _("Floor"), row.floor_price),
         ("cost", _("Your cost"), row.cost),
     ]
-    lines = [{"name": name, "label": label, "price": float(price)} for name, label, price in marks if price]
-    has_to_order = any(each.verdict.is_to_order for each in priced)
-    return {"rows": rows, "lines": lines, "has_to_order": has_to_order} if rows else None
+    lines = []
+    for name, label, price in marks:
+        if price:
+            lines.append({"name": name, "label": label, "price": float(price)})
+    return lines
 
 
 def _row_name(verdict: Verdict, own_market: str) -> str:

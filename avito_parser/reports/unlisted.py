@@ -9,12 +9,15 @@ from django.db import connection, transaction
 from avito_parser.articles.models import ListRow, OtherNumber, Part, PartList
 from avito_parser.common.chunks import chunked
 from avito_parser.common.part_numbers import OPTIONAL_START
-from avito_parser.fleet.database import sql_of
+from avito_parser.fleet.database import sql_of, tune_for_large_reads
 from avito_parser.parsing.models import Sighting, Snapshot
 from avito_parser.reports.rivals import answers_of
 from avito_parser.validation.rules.numbers import Number
 
+# How many characters of a sample stand on each side of the number.
 _AROUND = 60
+
+# A row for each number that a listing names. An entry is the number's key, a space, and the number as it is shown.
 _NAMED = """
     SELECT split_part(entry, ' ', 1) AS key, * FROM (
         SELECT part, search, unnest(entries) COLLATE "C" AS entry, unnest(listings) AS listing,
@@ -22,6 +25,7 @@ _NAMED = """
         FROM ({answers}) answer(part, search, entries, listings, sellers)
     ) entries
 """
+# The named numbers that the list lacks, with their counts.
 # The greatest entry is one with a maker's letter or dash, if any has it. A listing with no seller counts as one.
 _RANKING = f"""
     WITH had(key) AS (
@@ -32,6 +36,7 @@ _RANKING = f"""
     FROM ({_NAMED}) named WHERE NOT EXISTS (SELECT FROM had WHERE had.key COLLATE "C" = named.key)
     GROUP BY key ORDER BY sellers DESC, listings DESC, key
 """
+# Where the given numbers are named.
 _MENTIONS = f"""
     SELECT key, part, search, listing FROM ({_NAMED}) named
     WHERE key IN (SELECT unnest(%s::text[])) ORDER BY part, listing
@@ -65,41 +70,47 @@ class Sample(NamedTuple):
 
 
 def unlisted_numbers(part_list: PartList, chosen: Sequence[int] | None = None) -> list[Unlisted]:
-    """Those named beside the chosen rows, most sellers first. No row of the list and no other number of one is here."""
+    """The numbers named beside the chosen rows, most sellers first, but for the list's own and their other numbers."""
     answers, params = _answers(part_list, chosen)
     listed, listed_params = sql_of(part_list.rows.values("part__number_key"))
     of_parts = OtherNumber.objects.filter(part__in=part_list.rows.values("part"))
     others, others_params = sql_of(of_parts.values("normalized"))
     sql = _RANKING.format(answers=answers, listed=listed, others=others)
-    return list(map(Unlisted._make, _rows(sql, *listed_params, OPTIONAL_START.pattern, *others_params, *params)))
+    rows = _rows(sql, *listed_params, OPTIONAL_START.pattern, *others_params, *params)
+    return [Unlisted._make(row) for row in rows]
 
 
 def mentions_of(
     keys: Sequence[str], part_list: PartList, chosen: Sequence[int] | None = None
 ) -> dict[str, list[Mention]]:
-    """By the numbers' keys."""
+    """Where each of these numbers is named, by its key."""
     answers, params = _answers(part_list, chosen)
     mentions = defaultdict(list)
-    for key, *mention in _rows(_MENTIONS.format(answers=answers), *params, list(keys)):
-        mentions[key].append(Mention(*mention))
+    sql = _MENTIONS.format(answers=answers)
+    for key, part_id, search_id, listing_id in _rows(sql, *params, list(keys)):
+        mentions[key].append(Mention(part_id, search_id, listing_id))
     return mentions
 
 
 def parts_beside(mentions: Sequence[Mention]) -> list[int]:
     """The parts' ids, the one with the most such listings first."""
-    return [part_id for part_id, _count in Counter(each.part_id for each in mentions).most_common()]
+    counts = Counter(mention.part_id for mention in mentions)
+    return [part_id for part_id, _count in counts.most_common()]
 
 
 def rows_by_part(part_list: PartList, part_ids: set[int]) -> dict[int, ListRow]:
     rows: dict[int, ListRow] = {}
-    for some in chunked(part_ids):
-        rows |= {row.part_id: row for row in part_list.rows.filter(part__in=some).select_related("part")}
+    for chunk in chunked(part_ids):
+        for row in part_list.rows.filter(part__in=chunk).select_related("part"):
+            rows[row.part_id] = row
     return rows
 
 
 def named_beside(part_list: PartList, key: str) -> list[Part]:
     """The list's parts whose listings name this number."""
-    return list(Part.objects.filter(pk__in=parts_beside(mentions_of([key], part_list)[key])).order_by("id"))
+    mentions = mentions_of([key], part_list)[key]
+    parts = Part.objects.filter(pk__in=parts_beside(mentions))
+    return list(parts.order_by("id"))
 
 
 def unlisted_json(part_list: PartList, chosen: Sequence[int] | None = None) -> Iterator[dict[str, Any]]:
@@ -109,15 +120,21 @@ def unlisted_json(part_list: PartList, chosen: Sequence[int] | None = None) -> I
 def described(
     numbers: Sequence[Unlisted], part_list: PartList, chosen: Sequence[int] | None = None
 ) -> Iterator[dict[str, Any]]:
-    """As the export and the API give them."""
-    mentions = mentions_of([each.key for each in numbers], part_list, chosen)
-    rows = rows_by_part(part_list, {each.part_id for of_one in mentions.values() for each in of_one})
-    for each in numbers:
-        beside = [rows[part_id] for part_id in parts_beside(mentions[each.key]) if part_id in rows]
+    """The numbers as the export and the API give them, each with the parts that it is named beside."""
+    keys = [unlisted.key for unlisted in numbers]
+    mentions = mentions_of(keys, part_list, chosen)
+    part_ids: set[int] = set()
+    for of_number in mentions.values():
+        part_ids.update(mention.part_id for mention in of_number)
+    rows = rows_by_part(part_list, part_ids)
+
+    for unlisted in numbers:
+        beside_ids = parts_beside(mentions[unlisted.key])
+        beside = [rows[part_id] for part_id in beside_ids if part_id in rows]
         yield {
-            "number": each.number,
-            "listings": each.listings,
-            "sellers": each.sellers,
+            "number": unlisted.number,
+            "listings": unlisted.listings,
+            "sellers": unlisted.sellers,
             "parts": [part_json(row) for row in beside],
         }
 
@@ -128,32 +145,55 @@ def part_json(row: ListRow) -> dict[str, Any]:
 
 def samples_of(mentions: dict[str, Mention]) -> dict[str, Sample]:
     """By key, the words around the number in this mention of it. A listing that was freed meanwhile gives none."""
-    listing_ids = {each.listing_id for each in mentions.values()}
-    sightings = Sighting.objects.filter(search__in={each.search_id for each in mentions.values()})
-    in_searches = {
-        (each.search_id, each.listing_id): [each.text.title, each.text.snippet, each.text.oem_number]
-        for each in sightings.filter(listing__in=listing_ids).select_related("text")
-    }
-    cards = Snapshot.objects.filter(listing__in=listing_ids).order_by("listing", "-id").distinct("listing")
-    on_cards = {
-        card.listing_id: [card.text.title, card.text.description, card.text.characteristics.get("Номер запчасти", "")]
-        for card in cards.select_related("text")
-    }
+    listing_ids = {mention.listing_id for mention in mentions.values()}
+    search_ids = {mention.search_id for mention in mentions.values()}
+    in_searches = _texts_in_searches(search_ids, listing_ids)
+    on_cards = _texts_on_cards(listing_ids)
     samples = {}
-    for key, (_part_id, search_id, listing_id) in mentions.items():
-        if texts := in_searches.get((search_id, listing_id)):
-            samples[key] = _sample(key, listing_id, texts + on_cards.get(listing_id, []))
+    for key, mention in mentions.items():
+        in_search = in_searches.get((mention.search_id, mention.listing_id))
+        if in_search:
+            on_card = on_cards.get(mention.listing_id, [])
+            samples[key] = _sample(key, mention.listing_id, in_search + on_card)
     return samples
 
 
+def _texts_in_searches(search_ids: set[int], listing_ids: set[int]) -> dict[tuple[int, int], list[str]]:
+    """The texts that may name a number, by search and listing."""
+    sightings = Sighting.objects.filter(search__in=search_ids, listing__in=listing_ids)
+    texts = {}
+    for sighting in sightings.select_related("text"):
+        text = sighting.text
+        texts[sighting.search_id, sighting.listing_id] = [text.title, text.snippet, text.oem_number]
+    return texts
+
+
+def _texts_on_cards(listing_ids: set[int]) -> dict[int, list[str]]:
+    """The texts that may name a number, from each listing's latest snapshot."""
+    latest = Snapshot.objects.filter(listing__in=listing_ids).order_by("listing", "-id").distinct("listing")
+    texts = {}
+    for snapshot in latest.select_related("text"):
+        text = snapshot.text
+        number_field = text.characteristics.get("Номер запчасти", "")
+        texts[snapshot.listing_id] = [text.title, text.description, number_field]
+    return texts
+
+
 def _sample(key: str, listing_id: int, texts: Sequence[str]) -> Sample:
+    """The number in the first text that has it, or else the title alone."""
     number = Number(key)
     for text in texts:
-        if span := number.span_in(text):
-            start, end = span
-            before = ("…" if start > _AROUND else "") + text[max(start - _AROUND, 0) : start]
-            after = text[end : end + _AROUND] + ("…" if end + _AROUND < len(text) else "")
-            return Sample(listing_id, before, text[start:end], after)
+        span = number.span_in(text)
+        if not span:
+            continue
+        start, end = span
+        before = text[:start]
+        if len(before) > _AROUND:
+            before = "…" + before[-_AROUND:]
+        after = text[end:]
+        if len(after) > _AROUND:
+            after = after[:_AROUND] + "…"
+        return Sample(listing_id, before, text[start:end], after)
     return Sample(listing_id, texts[0], "", "")
 
 
@@ -164,7 +204,7 @@ def _answers(part_list: PartList, chosen: Sequence[int] | None) -> tuple[str, Se
 
 @transaction.atomic
 def _rows(sql: str, *params: Any) -> list[tuple[Any, ...]]:
+    tune_for_large_reads()
     with connection.cursor() as cursor:
-        cursor.execute("SET LOCAL work_mem = '64MB'; SET LOCAL jit = off")
         cursor.execute(sql, params)
         return cursor.fetchall()

@@ -29,15 +29,23 @@ def plan_all(as_of: datetime | None = None) -> list[Batch]:
     while True:
         with database.alone(_PLANNER_LOCK) as is_ours:
             if is_ours:
-                end_spent_refreshes()
-                watches = Watch.objects.filter(is_paused=False).select_related("part_list").order_by("id")
-                queued = [take_turn(watch, partial(_rows_or_none, watch), as_of) for watch in watches]
-                return [batch for batch in queued if batch]
+                return _take_turns(as_of)
         sleep(_WAIT_SECONDS)
 
 
+def _take_turns(as_of: datetime | None) -> list[Batch]:
+    end_spent_refreshes()
+    watches = Watch.objects.filter(is_paused=False).select_related("part_list").order_by("id")
+    queued = []
+    for watch in watches:
+        batch = take_turn(watch, partial(_rows_or_none, watch), as_of)
+        if batch:
+            queued.append(batch)
+    return queued
+
+
 def watched_rows(watch: Watch) -> QuerySet[Any]:
-    """The rows that it measures, as of now."""
+    """The rows that the watch measures, as of now."""
     if watch.parts is not None:
         return watch.part_list.rows.filter(part__in=watch.parts)
     return _rows_left_by(ReportFilter.of_query(watch.query), watch.part_list)
@@ -57,4 +65,6 @@ def refresh(part_list: PartList, filters: ReportFilter, pages: int | None = None
 
 
 def _rows_left_by(filters: ReportFilter, part_list: PartList) -> QuerySet[Any]:
-    return filters.apply(report_rows(part_list)) if filters.is_narrowing else part_list.rows.all()
+    if not filters.is_narrowing:
+        return part_list.rows.all()
+    return filters.apply(report_rows(part_list))

@@ -1,4 +1,8 @@
-"""A list or a batch in each format. Each works on half-finished work, streams, and shows it at one moment."""
+"""A list or a batch in each format. Each works on half-finished work, streams, and shows it at one moment.
+
+`records` reads the rows and the listings for all of them. `document` is the JSON, `listings_csv` the CSV, `workbook`
+(with `layouts` and `list_sheets`) our own workbook, and `price_list` the dealer's file with our columns added.
+"""
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
@@ -26,6 +30,8 @@ def at_one_moment(subject: Subject) -> Iterator[Subject]:
 
 
 def _writer(write: Callable[..., None]) -> Callable[..., None]:
+    """The same writer, working at one moment."""
+
     def write_one_moment(file: IO[bytes], subject: Subject, chosen: Chosen = None) -> None:
         with at_one_moment(subject) as current:
             write(file, current, chosen)
@@ -34,6 +40,8 @@ def _writer(write: Callable[..., None]) -> Callable[..., None]:
 
 
 def _stream(pieces: Callable[..., Iterator[str]]) -> Callable[..., Iterator[str]]:
+    """The same stream, working at one moment."""
+
     def pieces_of_one_moment(subject: Subject, chosen: Chosen = None) -> Iterator[str]:
         with at_one_moment(subject) as current:
             yield from pieces(current, chosen)

@@ -25,10 +25,12 @@ def list_sheets(part_list: PartList, chosen: Chosen, sellers: Sequence[Rival]) -
     notice = ""
     if left := count_stale(part_list):
         notice = _("Parts that are yet to be judged again, and may be missing here: %d") % left
+    review_items = review_queue(part_list, chosen).stream()
+    unlisted = unlisted_json(part_list, chosen)
     return [
-        sheet_of(_("Rivals by week"), _week(), _weeks_of(sellers)),
-        sheet_of(_("Review"), _review_item(), review_queue(part_list, chosen).stream(), notice),
-        sheet_of(_("Numbers you lack"), _unlisted_number(), unlisted_json(part_list, chosen), notice),
+        sheet_of(_("Rivals by week"), _week_layout(), _weeks_of(sellers)),
+        sheet_of(_("Review"), _review_layout(), review_items, notice),
+        sheet_of(_("Numbers you lack"), _unlisted_layout(), unlisted, notice),
     ]
 
 
@@ -55,7 +57,7 @@ def _weeks_of(sellers: Sequence[Rival]) -> Iterator[dict[str, Any]]:
             yield {"name": seller["name"], "id": seller["id"], **week}
 
 
-def _week() -> Layout:
+def _week_layout() -> Layout:
     return [
         (Column(_("Seller"), 30, TEXT), itemgetter("name")),
         (Column(_("Profile"), 24, TEXT), itemgetter("id")),
@@ -65,7 +67,7 @@ def _week() -> Layout:
     ]
 
 
-def _review_item() -> Layout:
+def _review_layout() -> Layout:
     return [
         (Column(_("Part number"), 20, TEXT), attrgetter("number")),
         (Column(_("Brand"), 16, TEXT), attrgetter("brand")),
@@ -77,7 +79,7 @@ def _review_item() -> Layout:
     ]
 
 
-def _unlisted_number() -> Layout:
+def _unlisted_layout() -> Layout:
     return [
         (Column(_("Part number"), 20, TEXT), itemgetter("number")),
         (Column(_("Listings"), 12, WHOLE), itemgetter("listings")),
