@@ -3,7 +3,7 @@
 import json
 from base64 import b64decode
 from enum import Enum, auto
-from typing import Any
+from typing import Any, NamedTuple
 
 from avito_parser.sandbox.market import VEILED_SIGN
 from avito_parser.sandbox.pictures import CATALOGUE, WORN, shown_in
@@ -12,10 +12,15 @@ from avito_parser.sandbox.server import Handler, LocalServer, Script
 KEY = "sandbox-key"
 # A request that holds this always meets the safety block.
 UNSAFE_WORD = "запретное-слово"
-TOKENS_IN, TOKENS_OUT = 100, 10
+TOKENS_IN = 100
+TOKENS_OUT = 10
+_TOKENS_OF_AN_IMAGE = 1120
+_INVENTED_ID = 42
 
 
 class LLMFault(Enum):
+    """The ways in which a test can make the server fail."""
+
     BAD_KEY = auto()
     REFUSED_REGION = auto()
     RETIRED_MODEL = auto()
@@ -47,29 +52,42 @@ class LLMFault(Enum):
     BROKEN_CONNECTION = auto()
 
 
-_F = LLMFault
-_ERRORS: dict[LLMFault | None, tuple[int, str, list[dict[str, Any]]]] = {
-    _F.BAD_KEY: (400, "The key is wrong.", [{"reason": "API_KEY_INVALID"}]),
-    _F.REFUSED_REGION: (400, "User location is not supported", []),
-    _F.RETIRED_MODEL: (404, "No such model.", []),
-    _F.RATE_LIMIT: (429, "Too many requests.", [{"retryDelay": "45.8s"}]),
-    _F.RATE_LIMIT_WITHOUT_DELAY: (429, "Too many requests.", []),
-    _F.DAILY_QUOTA: (429, "Quota spent.", [{"violations": [{"quotaId": "GenerateRequestsPerDayPerProjectPerModel"}]}]),
-    _F.ECHOED_KEY: (400, f"Bad request from {KEY}.", []),
-    _F.SPENT_CREDIT: (429, "Your prepayment credits are depleted.", []),
-    _F.NO_IMAGES: (400, "Image input is not supported by this model.", []),
-    _F.FILTER_AS_400: (400, "Content Exists Risk", []),
-    _F.FILTER_AS_403: (403, "Your input was flagged.", []),
-    _F.SERVER_ERROR: (503, "Overloaded.", []),
+class _Error(NamedTuple):
+    status: int
+    message: str
+    details: list[dict[str, Any]]
+
+
+class _Message(NamedTuple):
+    text: str
+    images: list[bytes]
+
+
+_DAILY_QUOTA = {"violations": [{"quotaId": "GenerateRequestsPerDayPerProjectPerModel"}]}
+_ERRORS: dict[LLMFault | None, _Error] = {
+    LLMFault.BAD_KEY: _Error(400, "The key is wrong.", [{"reason": "API_KEY_INVALID"}]),
+    LLMFault.REFUSED_REGION: _Error(400, "User location is not supported", []),
+    LLMFault.RETIRED_MODEL: _Error(404, "No such model.", []),
+    LLMFault.RATE_LIMIT: _Error(429, "Too many requests.", [{"retryDelay": "45.8s"}]),
+    LLMFault.RATE_LIMIT_WITHOUT_DELAY: _Error(429, "Too many requests.", []),
+    LLMFault.DAILY_QUOTA: _Error(429, "Quota spent.", [_DAILY_QUOTA]),
+    LLMFault.ECHOED_KEY: _Error(400, f"Bad request from {KEY}.", []),
+    LLMFault.SPENT_CREDIT: _Error(429, "Your prepayment credits are depleted.", []),
+    LLMFault.NO_IMAGES: _Error(400, "Image input is not supported by this model.", []),
+    LLMFault.FILTER_AS_400: _Error(400, "Content Exists Risk", []),
+    LLMFault.FILTER_AS_403: _Error(403, "Your input was flagged.", []),
+    LLMFault.SERVER_ERROR: _Error(503, "Overloaded.", []),
 }
 
 
 class SandboxLLM(LocalServer):
+    """A server that answers our questions by simple rules, and keeps the requests for tests to look at."""
+
     def __init__(self) -> None:
         self.script = Script[LLMFault]()
         self.requests: list[dict[str, Any]] = []
         self.sources: set[str] = set()
-        self.filters_with = _F.SAFETY_BLOCK
+        self.filters_with = LLMFault.SAFETY_BLOCK
         # It hangs on a question with more listings.
         self.most_listings = 10**6
         # It confirms the listings whose descriptions hold this.
@@ -80,35 +98,56 @@ class SandboxLLM(LocalServer):
 
     @property
     def questions(self) -> list[dict[str, Any]]:
-        return [json.loads(_parts(request)[0]) for request in self.requests]
+        messages = [_last_message(request) for request in self.requests]
+        return [json.loads(message.text) for message in messages]
 
     def answer(self, request: Handler) -> None:
-        asked = json.loads(request.body)
-        self.requests.append(asked)
+        body = json.loads(request.body)
+        self.requests.append(body)
         self.sources.add(request.client_address[0])
-        text, images = _parts(asked)
-        question = json.loads(text)
-        fault = self.script.take() if request.headers.get("Authorization") == f"Bearer {KEY}" else _F.BAD_KEY
-        fault = None if fault is _F.NO_IMAGES and not images else fault
-        fault = self.filters_with if UNSAFE_WORD in text and fault not in (*_ERRORS, _F.HANG) else fault
-        if fault is _F.HANG or len(question.get("listings", ())) > self.most_listings:
+        message = _last_message(body)
+        question = json.loads(message.text)
+        fault = self._fault(request, message)
+        is_too_long = len(question.get("listings", ())) > self.most_listings
+        if fault is LLMFault.HANG or is_too_long:
             self.hang(request)
-        elif fault is _F.BLANK_LINES:
+        elif fault is LLMFault.BLANK_LINES:
             self._keep_alive(request)
-        elif fault is _F.BROKEN_CONNECTION:
+        elif fault is LLMFault.BROKEN_CONNECTION:
             request.close_connection = True
             request.begin(200, {"Content-Length": "1000"})
         elif fault in _ERRORS:
-            status, message, details = _ERRORS[fault]
-            _reply(request, status, [{"error": {"code": status, "message": message, "details": details}}])
-        elif fault is _F.FAULT_IN_MID_REPLY:
-            _reply(request, 200, {"choices": [{"finish_reason": "error", "error": {"code": 502, "message": "Gone."}}]})
+            _reply_with_error(request, _ERRORS[fault])
+        elif fault is LLMFault.FAULT_IN_MID_REPLY:
+            broken = {"finish_reason": "error", "error": {"code": 502, "message": "Gone."}}
+            _reply(request, 200, {"choices": [broken]})
         else:
-            choice = _choice(self._answer(question, images, fault), fault)
-            read, written = _sizes(asked, choice) if self.counts_tokens else (TOKENS_IN, TOKENS_OUT)
-            usage = {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written}
-            report = {} if fault is _F.NO_USAGE else {"usage": usage}
-            _reply(request, 200, {"object": "chat.completion", "choices": [choice], **report})
+            content = self._content(question, message.images, fault)
+            _reply(request, 200, self._completion(body, content, fault))
+
+    def _fault(self, request: Handler, message: _Message) -> LLMFault | None:
+        """The fault that a request meets: the next in the script, unless the request itself calls for another."""
+        if request.headers.get("Authorization") != f"Bearer {KEY}":
+            return LLMFault.BAD_KEY
+        fault = self.script.take()
+        if fault is LLMFault.NO_IMAGES and not message.images:
+            fault = None
+        reaches_the_model = fault not in _ERRORS and fault is not LLMFault.HANG
+        if reaches_the_model and UNSAFE_WORD in message.text:
+            return self.filters_with
+        return fault
+
+    def _completion(self, body: dict[str, Any], content: dict[str, Any], fault: LLMFault | None) -> dict[str, Any]:
+        """The whole reply: the model's content, and the tokens that it took."""
+        choice = _choice(content, fault)
+        completion: dict[str, Any] = {"object": "chat.completion", "choices": [choice]}
+        if fault is LLMFault.NO_USAGE:
+            return completion
+        if self.counts_tokens:
+            completion["usage"] = _counted_usage(body, choice)
+        else:
+            completion["usage"] = _usage(TOKENS_IN, TOKENS_OUT)
+        return completion
 
     def _keep_alive(self, request: Handler) -> None:
         """Send blank lines and no answer, as DeepSeek does under load."""
@@ -117,74 +156,126 @@ class SandboxLLM(LocalServer):
         while not self.closing.wait(0.05):
             request.wfile.write(b"\n")
 
-    def _answer(self, question: dict[str, Any], images: list[bytes], fault: LLMFault | None) -> dict[str, Any]:
+    def _content(self, question: dict[str, Any], images: list[bytes], fault: LLMFault | None) -> dict[str, Any]:
+        """What the model says to a question on categories, photos or descriptions."""
         if "categories" in question:
             return _mappings(question, fault)
         listings = question["listings"]
         minds_wear = question.get("market") != "used"
         if images:
-            return _sight(listings[0]["id"], set(map(shown_in, images)), minds_wear)
-        vouched = [each["id"] for each in listings if self.vouches_for and self.vouches_for in each["description"]]
-        return _verdicts(listings, fault, minds_wear) | {"confirmed_ids": vouched}
+            return _photo_verdict(listings[0]["id"], images, minds_wear)
+        verdicts = _text_verdicts(listings, fault, minds_wear)
+        verdicts["confirmed_ids"] = []
+        if self.vouches_for:
+            verdicts["confirmed_ids"] = _ids_with(self.vouches_for, listings)
+        return verdicts
 
 
-def _parts(request: dict[str, Any]) -> tuple[str, list[bytes]]:
-    if isinstance(content := request["messages"][-1]["content"], str):
-        return content, []
-    return content[0]["text"], [b64decode(each["image_url"]["url"].partition(",")[2]) for each in content[1:]]
+def _last_message(body: dict[str, Any]) -> _Message:
+    content = body["messages"][-1]["content"]
+    if isinstance(content, str):
+        return _Message(content, [])
+    images = []
+    for attachment in content[1:]:
+        data_url = attachment["image_url"]["url"]
+        encoded = data_url.partition(",")[2]
+        images.append(b64decode(encoded))
+    return _Message(content[0]["text"], images)
 
 
-def _sizes(request: dict[str, Any], choice: dict[str, Any]) -> tuple[int, int]:
-    """As Gemini is reported to count: a token for a digit, for three or four other characters, 1,120 for an image."""
-    text, images = _parts(request)
-    read, written = request["messages"][0]["content"] + text, choice.get("message", {}).get("content", "")
-    sizes = [round((len(each) + 2.5 * sum(map(str.isdigit, each))) / 3.5) for each in (read, written)]
-    return sizes[0] + 1120 * len(images), sizes[1]
+def _usage(read: int, written: int) -> dict[str, int]:
+    return {"prompt_tokens": read, "completion_tokens": written, "total_tokens": read + written}
 
 
-def _sight(id: int, shown: set[str], minds_wear: bool) -> dict[str, Any]:
+def _counted_usage(body: dict[str, Any], choice: dict[str, Any]) -> dict[str, int]:
+    instructions = body["messages"][0]["content"]
+    message = _last_message(body)
+    read = _tokens_in(instructions + message.text) + _TOKENS_OF_AN_IMAGE * len(message.images)
+    reply = choice.get("message", {}).get("content", "")
+    return _usage(read, _tokens_in(reply))
+
+
+def _tokens_in(text: str) -> int:
+    """A text's tokens as Gemini is reported to count: one for a digit, and one for three or four other characters."""
+    digits = sum(character.isdigit() for character in text)
+    return round((len(text) + 2.5 * digits) / 3.5)
+
+
+def _photo_verdict(listing_id: int, images: list[bytes], minds_wear: bool) -> dict[str, Any]:
+    shown = {shown_in(image) for image in images}
     if minds_wear and WORN in shown:
-        return {"passed_ids": [], "rejected": [{"id": id, "reason": "ржавчина и следы установки"}]}
-    return {"catalogue_ids" if shown == {CATALOGUE} else "passed_ids": [id]}
+        return {"passed_ids": [], "rejected": [{"id": listing_id, "reason": "ржавчина и следы установки"}]}
+    if shown == {CATALOGUE}:
+        return {"catalogue_ids": [listing_id]}
+    return {"passed_ids": [listing_id]}
+
+
+def _reply_with_error(request: Handler, error: _Error) -> None:
+    described = {"code": error.status, "message": error.message, "details": error.details}
+    _reply(request, error.status, [{"error": described}])
 
 
 def _reply(request: Handler, status: int, body: Any) -> None:
     request.reply(status, json.dumps(body), {"Content-Type": "application/json"})
 
 
-def _choice(answer: dict[str, Any], fault: LLMFault | None) -> dict[str, Any]:
-    if fault is _F.SAFETY_BLOCK:
+def _choice(content: dict[str, Any], fault: LLMFault | None) -> dict[str, Any]:
+    """The reply's one choice: the content as text, spoiled as the fault asks."""
+    if fault is LLMFault.SAFETY_BLOCK:
         return {"index": 0, "finish_reason": "content_filter"}
-    text = json.dumps(answer, ensure_ascii=False)
-    spoiled: dict[LLMFault | None, str] = {
-        _F.EMPTY_REPLY: "",
-        _F.CUT_REPLY: text[: len(text) // 2],
-        _F.NOT_JSON: "Все объявления хороши.",
-        _F.CODE_FENCE: f"```json\n{text}\n```",
-    }
-    ending = "length" if fault in (_F.EMPTY_REPLY, _F.CUT_REPLY) else "stop"
-    return {"index": 0, "finish_reason": ending, "message": {"role": "assistant", "content": spoiled.get(fault, text)}}
+    text = json.dumps(content, ensure_ascii=False)
+    ending = "stop"
+    if fault is LLMFault.EMPTY_REPLY:
+        text = ""
+        ending = "length"
+    elif fault is LLMFault.CUT_REPLY:
+        text = text[: len(text) // 2]
+        ending = "length"
+    elif fault is LLMFault.NOT_JSON:
+        text = "Все объявления хороши."
+    elif fault is LLMFault.CODE_FENCE:
+        text = f"```json\n{text}\n```"
+    return {"index": 0, "finish_reason": ending, "message": {"role": "assistant", "content": text}}
 
 
 def _mappings(question: dict[str, Any], fault: LLMFault | None) -> dict[str, Any]:
-    """A name belongs to the first category whose first five letters it holds."""
+    """A category for each name of the question."""
+    mappings = []
+    for asked in question["names"]:
+        category = _category_of(asked["name"], question["categories"])
+        if fault is LLMFault.INVENTED_CATEGORY:
+            category = "Выдуманная"
+        mappings.append({"id": asked["id"], "category": category})
+    return {"mappings": mappings}
 
-    def category(name: str) -> str | None:
-        if fault is _F.INVENTED_CATEGORY:
-            return "Выдуманная"
-        return next((each for each in question["categories"] if each.lower()[:5] in name.lower()), None)
 
-    return {"mappings": [{"id": each["id"], "category": category(each["name"])} for each in question["names"]]}
+def _category_of(name: str, categories: list[str]) -> str | None:
+    """The first category whose first five letters the name holds."""
+    for category in categories:
+        if category.lower()[:5] in name.lower():
+            return category
+    return None
 
 
-def _verdicts(listings: list[dict[str, Any]], fault: LLMFault | None, minds_wear: bool) -> dict[str, Any]:
-    spell = str if fault is _F.IDS_AS_STRINGS else int
-    answered = listings[1:] if fault is _F.MISSING_ID else listings
-    worn = [each["id"] for each in answered if minds_wear and VEILED_SIGN in each["description"]]
-    passed = [each["id"] for each in answered if each["id"] not in worn] + [42] * (fault is _F.INVENTED_ID)
-    if fault is _F.CONTRADICTORY_ID:
+def _text_verdicts(listings: list[dict[str, Any]], fault: LLMFault | None, minds_wear: bool) -> dict[str, Any]:
+    """Reject the listings whose descriptions hint at wear, and pass the others."""
+    if fault is LLMFault.MISSING_ID:
+        listings = listings[1:]
+    worn = []
+    if minds_wear:
+        worn = _ids_with(VEILED_SIGN, listings)
+    passed = [listing["id"] for listing in listings if listing["id"] not in worn]
+    if fault is LLMFault.INVENTED_ID:
+        passed.append(_INVENTED_ID)
+    if fault is LLMFault.CONTRADICTORY_ID:
         worn += passed[:1]
+    id_type = str if fault is LLMFault.IDS_AS_STRINGS else int
     return {
-        "passed_ids": [*map(spell, passed)],
-        "rejected": [{"id": spell(id), "reason": "намёк на износ"} for id in worn],
+        "passed_ids": [id_type(listing_id) for listing_id in passed],
+        "rejected": [{"id": id_type(listing_id), "reason": "намёк на износ"} for listing_id in worn],
     }
+
+
+def _ids_with(words: str, listings: list[dict[str, Any]]) -> list[int]:
+    """The ids of the listings whose descriptions hold these words."""
+    return [listing["id"] for listing in listings if words in listing["description"]]

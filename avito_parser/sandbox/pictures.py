@@ -5,34 +5,66 @@ import struct
 import zlib
 from functools import cache
 
-CLEAN, WORN, CATALOGUE = "clean", "worn", "catalogue"
-_WIDTH, _HEIGHT = 160, 120
+CLEAN = "clean"
+WORN = "worn"
+CATALOGUE = "catalogue"
+
+_WIDTH = 160
+_HEIGHT = 120
+_HOLE_RADIUS = 10
+_HUB_RADIUS = 26
+_DISC_RADIUS = 52
+_BACKGROUND = (236, 236, 232)
 _COLOURS = {CLEAN: (170, 178, 188), WORN: (140, 82, 45), CATALOGUE: (90, 130, 200)}
+_PNG_SIGNATURE = b"\x89PNG\r\n\x1a\n"
+# The size, 8 bits a channel, RGB, and the default compression, filtering and order of rows.
+_PNG_HEADER = struct.pack(">IIBBBBB", _WIDTH, _HEIGHT, 8, 2, 0, 0, 0)
+_UNFILTERED_ROW = b"\0"
 
 
 @cache
 def picture(shows: str) -> bytes:
-    """A PNG of a brake disc."""
-    rows = (b"\0" + b"".join(_pixel(x, y, shows) for x in range(_WIDTH)) for y in range(_HEIGHT))
+    """A PNG of a brake disc. `shows` is CLEAN, WORN or CATALOGUE."""
+    pixels = bytearray()
+    for y in range(_HEIGHT):
+        pixels += _UNFILTERED_ROW
+        for x in range(_WIDTH):
+            pixels += _pixel(x, y, shows)
     chunks = [
-        (b"IHDR", struct.pack(">IIBBBBB", _WIDTH, _HEIGHT, 8, 2, 0, 0, 0)),
-        (b"tEXt", b"shows\0" + shows.encode()),
-        (b"IDAT", zlib.compress(b"".join(rows))),
-        (b"IEND", b""),
+        _chunk(b"IHDR", _PNG_HEADER),
+        _chunk(b"tEXt", _label(shows)),
+        _chunk(b"IDAT", zlib.compress(pixels)),
+        _chunk(b"IEND", b""),
     ]
-    packed = (
-        struct.pack(">I", len(data)) + kind + data + struct.pack(">I", zlib.crc32(kind + data)) for kind, data in chunks
-    )
-    return b"\x89PNG\r\n\x1a\n" + b"".join(packed)
+    return _PNG_SIGNATURE + b"".join(chunks)
 
 
 def shown_in(data: bytes) -> str:
-    return next((each for each in _COLOURS if b"shows\0" + each.encode() in data), CLEAN)
+    """What a picture says that it shows. One that says nothing is clean."""
+    for shows in _COLOURS:
+        if _label(shows) in data:
+            return shows
+    return CLEAN
+
+
+def _label(shows: str) -> bytes:
+    return b"shows\0" + shows.encode()
+
+
+def _chunk(kind: bytes, data: bytes) -> bytes:
+    length = struct.pack(">I", len(data))
+    checksum = struct.pack(">I", zlib.crc32(kind + data))
+    return length + kind + data + checksum
 
 
 def _pixel(x: int, y: int, shows: str) -> bytes:
     radius = math.hypot(x - _WIDTH / 2, y - _HEIGHT / 2)
-    if not 10 < radius < 52:
-        return bytes((236, 236, 232))
-    shade = 30 * (radius < 26) + (shows == WORN) * (int(radius) * 37 % 40)
-    return bytes(max(0, each - shade) for each in _COLOURS[shows])
+    if not _HOLE_RADIUS < radius < _DISC_RADIUS:
+        return bytes(_BACKGROUND)
+    shade = 0
+    if radius < _HUB_RADIUS:
+        shade += 30
+    if shows == WORN:
+        # Grooves: each ring has a shade of its own.
+        shade += int(radius) * 37 % 40
+    return bytes(max(0, channel - shade) for channel in _COLOURS[shows])
