@@ -19,7 +19,8 @@ MOVE = "move"
 UNDO = "undo"
 # The words, and what each is stored as.
 ON_A_LISTING = {"confirm": True, "reject": False, MOVE: False, UNDO: None}
-ON_A_SELLER = {**{standing: standing for standing in SellerDecision.Standing.values}, UNDO: None}
+_STANDINGS = {standing: standing for standing in SellerDecision.Standing.values}
+ON_A_SELLER = {**_STANDINGS, UNDO: None}
 
 
 def decide_listing(
@@ -27,33 +28,59 @@ def decide_listing(
 ) -> Part:
     """Carry out one of ON_A_LISTING, and give the part that was meant. `to` is the market that MOVE leads to."""
     parts = _parts_named(one_line(number), one_line(brand))
-    if market and not (parts := [part for part in parts if part.market == market]):
-        raise OperatorError(_("No part has this number in the market “%s”.") % market)
-    parts = _decided_for(parts, listing_id) if word == UNDO else _found_for(parts, listing_id)
-    if len({part.brand_key for part in parts}) > 1:
-        brands = ", ".join(dict.fromkeys(f"“{part.brand}”" for part in parts))
-        raise OperatorError(_("This number stands under several brands: %s. Give the brand.") % brands)
-    if len(markets := sorted({part.market for part in parts})) > 1:
-        raise OperatorError(_("This number stands in several markets: %s. Give the market.") % ", ".join(markets))
-    decide_on_listing(parts[0], listing_id, ON_A_LISTING[word], author, to or "")
-    return parts[0]
+    if market:
+        parts = _in_market(parts, market)
+    narrow = _decided_for if word == UNDO else _found_for
+    part = _only_part(narrow(parts, listing_id))
+    decide_on_listing(part, listing_id, ON_A_LISTING[word], author, to or "")
+    return part
 
 
 def _parts_named(number: str, brand: str) -> list[Part]:
-    parts = list(Part.objects.filter(number_key=number_key(number)).order_by("id"))
+    """The parts with this number, in every market. With no brand given, those of every brand."""
+    of_number = Part.objects.filter(number_key=number_key(number))
+    parts = list(of_number.order_by("id"))
     if not parts:
         raise OperatorError(_("No part has the number “%s”.") % number)
     if not brand:
         return parts
     catalogue = Catalogue([number], load_brands())
-    of_brand = [part for market in Market if (part := catalogue.known(number, brand, market))]
+    of_brand = []
+    for market in Market:
+        if part := catalogue.known(number, brand, market):
+            of_brand.append(part)
     if not of_brand:
-        known = ", ".join(dict.fromkeys(f"“{each}”" for each in parts))
+        known = _quoted([str(part) for part in parts])
         raise OperatorError(_("No part has this number and this brand. There is: %s.") % known)
     return of_brand
 
 
+def _in_market(parts: list[Part], market: str) -> list[Part]:
+    in_market = [part for part in parts if part.market == market]
+    if not in_market:
+        raise OperatorError(_("No part has this number in the market “%s”.") % market)
+    return in_market
+
+
+def _only_part(parts: list[Part]) -> Part:
+    """The one part that is left. Where there are several, the error says what would tell them apart."""
+    brand_keys = {part.brand_key for part in parts}
+    if len(brand_keys) > 1:
+        brands = _quoted([part.brand for part in parts])
+        raise OperatorError(_("This number stands under several brands: %s. Give the brand.") % brands)
+    markets = sorted({part.market for part in parts})
+    if len(markets) > 1:
+        raise OperatorError(_("This number stands in several markets: %s. Give the market.") % ", ".join(markets))
+    return parts[0]
+
+
+def _quoted(names: list[str]) -> str:
+    """The names for a message, each once and in quotes."""
+    return ", ".join(f"“{name}”" for name in dict.fromkeys(names))
+
+
 def _decided_for(parts: list[Part], listing_id: int) -> list[Part]:
+    """The parts that have a decision on the listing."""
     decided = [part for part in parts if decision_on_listing(part, listing_id)]
     if not decided:
         raise OperatorError(_("There is no decision on listing %d for this part.") % listing_id)
@@ -61,11 +88,12 @@ def _decided_for(parts: list[Part], listing_id: int) -> list[Part]:
 
 
 def _found_for(parts: list[Part], listing_id: int) -> list[Part]:
-    """Those whose searches showed the listing. One that was decided on counts, since its searches may be pruned."""
+    """The parts whose searches showed the listing. One with a decision counts, since its searches may be pruned."""
     searches = Article.objects.filter(part=OuterRef("pk"), search__sightings__listing=listing_id)
     decisions = ListingDecision.objects.filter(part=OuterRef("pk"), listing_id=listing_id)
     named = Part.objects.filter(pk__in=[part.pk for part in parts])
-    if found := list(named.filter(Exists(searches) | Exists(decisions)).order_by("id")):
+    with_listing = named.filter(Exists(searches) | Exists(decisions))
+    if found := list(with_listing.order_by("id")):
         return found
     if Listing.objects.filter(pk=listing_id).exists():
         raise OperatorError(_("No search for this part has shown listing %d.") % listing_id)
@@ -74,7 +102,10 @@ def _found_for(parts: list[Part], listing_id: int) -> list[Part]:
 
 def decide_seller(seller: str, word: str, author: str) -> None:
     """Carry out one of ON_A_SELLER."""
-    if not decide_on_seller(_as_decided(seller) if word == UNDO else seller, ON_A_SELLER[word], author):
+    name = seller
+    if word == UNDO:
+        name = _as_decided(seller)
+    if not decide_on_seller(name, ON_A_SELLER[word], author):
         raise OperatorError(_("There is no decision on the seller “%s”.") % one_line(seller))
 
 
@@ -83,9 +114,14 @@ def _as_decided(seller: str) -> str:
     given = profile_in(seller) or one_line(seller)
     if not given or decisions_on(given):
         return given
-    known = Seller.objects.filter(Q(profile=given) | Q(name__iexact=given)).values_list("profile", "name")
-    decisions = decisions_on(*(name for names in known for name in names))
+    sellers = Seller.objects.filter(Q(profile=given) | Q(name__iexact=given))
+    other_names = []
+    for profile, name in sellers.values_list("profile", "name"):
+        other_names += [profile, name]
+    decisions = decisions_on(*other_names)
+    if not decisions:
+        return given
     if len(decisions) > 1:
-        names = ", ".join(each.name for each in decisions)
+        names = ", ".join(decision.name for decision in decisions)
         raise OperatorError(_("Several sellers have this name. Give one of the profiles: %s.") % names)
-    return decisions[0].name if decisions else given
+    return decisions[0].name
