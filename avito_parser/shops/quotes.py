@@ -36,6 +36,8 @@ class PartKey(NamedTuple):
 
 
 class Objection(TextChoices):
+    """Why a quote cannot be the part's shop price."""
+
     ANALOG = "analog", _("an analog")
     BRAND = "brand", _("another brand")
     NO_BRAND = "no_brand", _("not known to be of the part's brand")
@@ -68,8 +70,10 @@ class Quote(NamedTuple):
 
     @classmethod
     def of_json(cls, stored: dict[str, Any]) -> Self:
-        stored = stored | {"price": Decimal(stored["price"]), "seen_at": datetime.fromisoformat(stored["seen_at"])}
-        return cls(**stored)
+        fields = dict(stored)
+        fields["price"] = Decimal(stored["price"])
+        fields["seen_at"] = datetime.fromisoformat(stored["seen_at"])
+        return cls(**fields)
 
 
 class _Terms(NamedTuple):
@@ -85,6 +89,7 @@ class _Terms(NamedTuple):
     market: str
 
     def judge(self, quote: Quote) -> Quote:
+        """The quote, marked with the first objection to it."""
         is_same = self.same_brands.get(quote.brand)
         faults = {
             Objection.ANALOG: quote.is_analog,
@@ -97,51 +102,89 @@ class _Terms(NamedTuple):
             # A source names no delivery time for what it has in stock.
             Objection.DAYS: not (quote.product_id or arrives_within(quote.days, self.days)),
         }
-        objection = next((name.value for name, holds in faults.items() if holds), "")
-        return quote._replace(objection=objection, brand_unknown=is_same is None)
+        quote = quote._replace(brand_unknown=is_same is None)
+        for objection, holds in faults.items():
+            if holds:
+                return quote._replace(objection=objection.value)
+        return quote._replace(objection="")
+
+    def judge_all(self, quotes: Iterable[Quote]) -> list[Quote]:
+        return [self.judge(quote) for quote in quotes]
 
 
 def _best_first(quotes: Iterable[Quote]) -> list[Quote]:
-    return sorted(quotes, key=lambda each: (each.is_analog, bool(each.objection), each.price, each.brand_unknown))
+    return sorted(quotes, key=_rank)
+
+
+def _rank(quote: Quote) -> tuple[bool, bool, Decimal, bool]:
+    return quote.is_analog, bool(quote.objection), quote.price, quote.brand_unknown
 
 
 def job_of(batch: Batch) -> ShopJob | None:
-    """A batch that was judged again shows the prices of the one that it judged."""
-    return getattr(batch.source if batch.kind == Batch.Kind.JUDGE and batch.source else batch, "shop_job", None)
+    """The job that holds a batch's shop prices. A batch that judges another again shows the other's."""
+    if batch.kind == Batch.Kind.JUDGE and batch.source:
+        batch = batch.source
+    return getattr(batch, "shop_job", None)
 
 
 def price_whole_job(job: ShopJob) -> None:
-    choose_prices(job, job.queries.values_list("normalized", flat=True).distinct(), load_brands())
+    choose_prices(job, _numbers_of(job.queries.all()), load_brands())
+
+
+def _numbers_of(rows: QuerySet[Any]) -> Iterable[str]:
+    return rows.values_list("normalized", flat=True).distinct()
 
 
 @transaction.atomic
 def choose_prices(job: ShopJob, numbers: Iterable[str], brands: BrandList) -> None:
-    if not job.batch or (days := job.batch.shop_days) is None:
+    """Store the shop price of each of the job's parts that has one of these numbers, in place of the earlier one."""
+    if not job.batch or job.batch.shop_days is None:
         return
     # A shop's answer and a source's run may meet.
     database.lock(f"shop prices {job.pk}")
-    at = database.now()
-    for some in chunked(numbers):
-        offered, listed, rows = _offered(job, some), _listed(some), []
-        asked = job.queries.filter(normalized__in=some).values_list("normalized", "brand", _market_of("part"))
-        for part in map(PartKey._make, asked.distinct()):
-            on_offer = {each.brand for each in [*offered[part], *listed[part.number]]}
-            # An analog bears the original's number, so only its maker's name tells its offers from the original's.
-            needs_brand = bool(brands.key(part.brand)) or part.market == Market.ANALOG
-            same_brands = _same_brands(part, on_offer, brands)
-            terms = _Terms(days, at, settings.SHOP_PRICE_MAX_AGE, same_brands, needs_brand, part.market)
-            products = _best_first(map(terms.judge, listed[part.number]))[:_MOST_LISTED]
-            if quotes := _best_first([*map(terms.judge, offered[part]), *products]):
-                rows.append(_price(job, part, quotes[0], products, terms))
-        job.prices.filter(normalized__in=some).delete()
-        ShopPrice.objects.bulk_create(rows)
+    now = database.now()
+    for chunk in chunked(numbers):
+        shop_quotes = _shop_quotes(job, chunk)
+        source_quotes = _source_quotes(chunk)
+        prices = []
+        for part in _asked_parts(job, chunk):
+            offers = shop_quotes[part]
+            products = source_quotes[part.number]
+            terms = _terms_for(part, offers + products, brands, job.batch.shop_days, now)
+            offers = terms.judge_all(offers)
+            products = _best_first(terms.judge_all(products))[:_MOST_LISTED]
+            if quotes := _best_first(offers + products):
+                prices.append(_price(job, part, quotes[0], products, terms))
+        job.prices.filter(normalized__in=chunk).delete()
+        ShopPrice.objects.bulk_create(prices)
+
+
+def _asked_parts(job: ShopJob, numbers: Sequence[str]) -> list[PartKey]:
+    queries = job.queries.filter(normalized__in=numbers)
+    keys = queries.values_list("normalized", "brand", _market_of("part"))
+    return [PartKey(*key) for key in keys.distinct()]
+
+
+def _terms_for(part: PartKey, quotes: list[Quote], brands: BrandList, days: int, now: datetime) -> _Terms:
+    on_offer = {quote.brand for quote in quotes}
+    return _Terms(
+        days=days,
+        at=now,
+        max_age=settings.SHOP_PRICE_MAX_AGE,
+        same_brands=_same_brands(part, on_offer, brands),
+        # An analog bears the original's number, so only its maker's name tells its offers from the original's.
+        needs_brand=bool(brands.key(part.brand)) or part.market == Market.ANALOG,
+        market=part.market,
+    )
 
 
 def _market_of(part: str) -> Coalesce:
+    """SQL for the market of the part at this path. Where there is no part, the market is the new one."""
     return Coalesce(f"{part}__market", Value(Market.NEW.value))
 
 
 def _same_brands(part: PartKey, on_offer: set[str], brands: BrandList) -> dict[str, bool | None]:
+    """For each brand on offer, whether it is the part's. None where that is unknown."""
     same = {brand: brands.same(part.brand, brand) for brand in on_offer}
     if part.market == Market.ANALOG and any(same.values()) and _is_car_maker(part.brand, brands):
         # The row names the make that its analog fits. What is offered under that name is the original.
@@ -155,6 +198,7 @@ def _is_car_maker(brand: str, brands: BrandList) -> bool:
 
 
 def _price(job: ShopJob, part: PartKey, best: Quote, products: list[Quote], terms: _Terms) -> ShopPrice:
+    """The row to store for a part. It has no price if even the best quote has an objection."""
     row = ShopPrice(
         job=job,
         normalized=part.number,
@@ -164,49 +208,98 @@ def _price(job: ShopJob, part: PartKey, best: Quote, products: list[Quote], term
         max_age=terms.max_age,
         same_brands=terms.same_brands,
         needs_brand=terms.needs_brand,
-        listed=[each._asdict() for each in products],
+        listed=[product._asdict() for product in products],
     )
     if not best.objection:
-        row.price, row.shop, row.url, row.seen_at, row.days = best.price, best.shop, best.url, best.seen_at, best.days
-        row.offered_brand, row.brand_unknown = best.brand, best.brand_unknown
+        row.price = best.price
+        row.shop = best.shop
+        row.url = best.url
+        row.seen_at = best.seen_at
+        row.days = best.days
+        row.offered_brand = best.brand
+        row.brand_unknown = best.brand_unknown
     return row
 
 
-def _offered(job: ShopJob, numbers: Sequence[str]) -> dict[PartKey, list[Quote]]:
-    offers = ShopOffer.objects.filter(query__job=job, query__normalized__in=numbers).order_by("id")
-    names = ("brand", "article", "name", "price", "quantity", "deadline_days", "supplier", "is_analog")
-    found = defaultdict(list)
-    lookup = ("query__normalized", "query__brand", _market_of("query__part"), "query__shop", "query__finished_at")
-    for number, asked, market, name, at, brand, article, title, price, *rest in offers.values_list(*lookup, *names):
-        url = shop.base_url().rstrip("/") + shop.offer_path(brand, article) if (shop := SHOPS.get(name)) else ""
-        quote = Quote(name, brand, article, title, price, url, at or job.created_at, *rest)
-        found[PartKey(number, asked, market)].append(quote._replace(is_used=name_says_used(title)))
-    return found
+def _shop_quotes(job: ShopJob, numbers: Sequence[str]) -> dict[PartKey, list[Quote]]:
+    """The offers that the job's lookups found for these numbers."""
+    offers = ShopOffer.objects.filter(query__job=job, query__normalized__in=numbers)
+    offers = offers.annotate(market=_market_of("query__part")).order_by("id")
+    lookup_fields = ("query__normalized", "query__brand", "market", "query__shop", "query__finished_at")
+    offer_fields = ("brand", "article", "name", "price", "quantity", "deadline_days", "supplier", "is_analog")
+    quotes = defaultdict(list)
+    for offer in offers.values(*lookup_fields, *offer_fields):
+        part = PartKey(offer["query__normalized"], offer["query__brand"], offer["market"])
+        quote = Quote(
+            shop=offer["query__shop"],
+            brand=offer["brand"],
+            article=offer["article"],
+            name=offer["name"],
+            price=offer["price"],
+            url=_offer_url(offer["query__shop"], offer["brand"], offer["article"]),
+            seen_at=offer["query__finished_at"] or job.created_at,
+            quantity=offer["quantity"],
+            days=offer["deadline_days"],
+            supplier=offer["supplier"],
+            is_analog=offer["is_analog"],
+            is_used=name_says_used(offer["name"]),
+        )
+        quotes[part].append(quote)
+    return quotes
 
 
-def _listed(numbers: Sequence[str]) -> dict[str, list[Quote]]:
+def _offer_url(shop_name: str, brand: str, article: str) -> str:
+    shop = SHOPS.get(shop_name)
+    if not shop:
+        return ""
+    return shop.base_url().rstrip("/") + shop.offer_path(brand, article)
+
+
+def _source_quotes(numbers: Sequence[str]) -> dict[str, list[Quote]]:
+    """The products that the active sources list for roubles, by number."""
     products = ShopProduct.objects.filter(normalized__in=numbers, source__active=True, currency="RUB", price__gt=0)
-    names = ("source__name", "brand", "normalized", "title", "price", "url", "seen_at")
-    found = defaultdict(list)
-    for id, available, condition, *facts in products.order_by("id").values_list("id", "available", "condition", *names):
-        quote = Quote(*facts)
-        is_used = condition == Market.USED or name_says_used(quote.name)
-        quote = quote._replace(quantity=0 if available is False else None, product_id=id, is_used=is_used)
-        found[quote.article].append(quote)
-    return found
+    fields = ("id", "available", "condition", "source__name", "brand", "normalized", "title", "price", "url", "seen_at")
+    quotes = defaultdict(list)
+    for product in products.order_by("id").values(*fields):
+        quote = Quote(
+            shop=product["source__name"],
+            brand=product["brand"],
+            article=product["normalized"],
+            name=product["title"],
+            price=product["price"],
+            url=product["url"],
+            seen_at=product["seen_at"],
+            quantity=0 if product["available"] is False else None,
+            product_id=product["id"],
+            is_used=product["condition"] == Market.USED or name_says_used(product["title"]),
+        )
+        quotes[quote.article].append(quote)
+    return quotes
 
 
 def quotes_of(subject: Batch | PartList, rows: Sequence[Any]) -> dict[int, list[Quote]]:
     """All that stood behind each row's shop price when it was chosen, the best first, by the row's id."""
     if isinstance(subject, Batch):
-        job = job_of(subject)
-        articles = subject.articles.filter(pk__in=[row.pk for row in rows])
-        brand = Subquery(lookups(subject).values("brand")[:1])
-        keys = articles.values_list("id", "normalized", brand, _market_of("part"))
-        return _quotes_in(job, {row_id: PartKey(*key) for row_id, *key in keys}) if job else {}
-    answered = ShopQuery.objects.filter(
-        part__in=[row.part_id for row in rows], status__in=[QueryStatus.DONE, QueryStatus.FORGOTTEN]
-    )
+        return _quotes_of_batch(subject, rows)
+    return _quotes_of_list(rows)
+
+
+def _quotes_of_batch(batch: Batch, rows: Sequence[Any]) -> dict[int, list[Quote]]:
+    job = job_of(batch)
+    if not job:
+        return {}
+    articles = batch.articles.filter(pk__in=[row.pk for row in rows])
+    asked_brand = Subquery(lookups(batch).values("brand")[:1])
+    asked = {}
+    for row_id, number, brand, market in articles.values_list("id", "normalized", asked_brand, _market_of("part")):
+        asked[row_id] = PartKey(number, brand, market)
+    return _quotes_in(job, asked)
+
+
+def _quotes_of_list(rows: Sequence[Any]) -> dict[int, list[Quote]]:
+    """The quotes of each row's latest answered lookup, whichever batch made it."""
+    part_ids = [row.part_id for row in rows]
+    answered = ShopQuery.objects.filter(part__in=part_ids, status__in=[QueryStatus.DONE, QueryStatus.FORGOTTEN])
     newest = (
         answered.annotate(market=_market_of("part"))
         .select_related("job__batch")
@@ -219,59 +312,69 @@ def quotes_of(subject: Batch | PartList, rows: Sequence[Any]) -> dict[int, list[
         if query := latest.get(row.part_id):
             by_job[query.job][row.pk] = PartKey(query.normalized, query.brand, query.market)
     fresh_from = database.now() - settings.SHOP_PRICE_MAX_AGE
-    return {
-        row_id: [_aged(quote, fresh_from) for quote in quotes]
-        for job, asked in by_job.items()
-        for row_id, quotes in _quotes_in(job, asked).items()
-    }
+    by_row = {}
+    for job, asked in by_job.items():
+        for row_id, quotes in _quotes_in(job, asked).items():
+            by_row[row_id] = [_aged(quote, fresh_from) for quote in quotes]
+    return by_row
 
 
 def _aged(quote: Quote, fresh_from: datetime) -> Quote:
-    """A list shows a price only while it is fresh, and so says of an older offer that it no longer counts."""
+    """The quote, with an objection if it has grown too old. A list shows a price only while it is fresh."""
     if quote.objection or quote.seen_at >= fresh_from:
         return quote
     return quote._replace(objection=Objection.AGE.value)
 
 
 def _quotes_in(job: ShopJob, asked: Mapping[int, PartKey]) -> dict[int, list[Quote]]:
-    numbers = [key.number for key in asked.values()]
-    offered = _offered(job, numbers)
-    prices = {PartKey(row.normalized, row.brand, row.market): row for row in job.prices.filter(normalized__in=numbers)}
-    days = job.batch and job.batch.shop_days
+    """The quotes of one job, by the row's id, judged by the terms that were stored with each price."""
+    numbers = [part.number for part in asked.values()]
+    shop_quotes = _shop_quotes(job, numbers)
+    prices = {}
+    for row in job.prices.filter(normalized__in=numbers):
+        prices[PartKey(row.normalized, row.brand, row.market)] = row
+    days = job.batch.shop_days if job.batch else None
     quotes = {}
-    for row_id, key in asked.items():
-        if price := prices.get(key) or prices.get(key._replace(market="")):
-            terms = _Terms(
-                days or 0, price.chosen_at, price.max_age, price.same_brands, price.needs_brand, price.market
-            )
-            quotes[row_id] = _best_first([*map(terms.judge, offered[key]), *map(Quote.of_json, price.listed)])
+    for row_id, part in asked.items():
+        price = prices.get(part) or prices.get(part._replace(market=""))
+        if not price:
+            continue
+        terms = _Terms(days or 0, price.chosen_at, price.max_age, price.same_brands, price.needs_brand, price.market)
+        offers = terms.judge_all(shop_quotes[part])
+        products = [Quote.of_json(stored) for stored in price.listed]
+        quotes[row_id] = _best_first(offers + products)
     return quotes
 
 
 def follow_products(products: QuerySet[ShopProduct]) -> None:
-    """These have changed, and the batches that are still open take that up."""
+    """Choose prices again in the open batches, for the numbers of these changed products."""
     for job in _open_jobs():
         asked = job.queries.filter(normalized__in=products.values("normalized"))
-        choose_prices(job, asked.values_list("normalized", flat=True).distinct(), load_brands())
+        choose_prices(job, _numbers_of(asked), load_brands())
 
 
 def drop_lapsed_prices() -> None:
-    """In open batches: those that have grown too old, or whose source is off or gone."""
+    """Choose prices again in the open batches, where one has grown too old or its source is off or gone."""
     for job in _open_jobs():
         running = ParsingSource.objects.filter(active=True).values("name")
         is_on = Q(shop__in=SHOPS) | Q(shop__in=running)
-        lapsed = job.prices.exclude(price=None).exclude(is_on, seen_at__gte=Now() - settings.SHOP_PRICE_MAX_AGE)
-        choose_prices(job, lapsed.values_list("normalized", flat=True).distinct(), load_brands())
+        priced = job.prices.exclude(price=None)
+        lapsed = priced.exclude(is_on, seen_at__gte=Now() - settings.SHOP_PRICE_MAX_AGE)
+        choose_prices(job, _numbers_of(lapsed), load_brands())
 
 
 def _open_jobs() -> QuerySet[ShopJob]:
-    is_open = Exists(ShopQuery.objects.filter(job=OuterRef("pk"), status=QueryStatus.PENDING)) | Exists(
-        Article.objects.filter(batch=OuterRef("batch"), state__in=OPEN_STATES)
-    )
-    return ShopJob.objects.filter(is_open, batch__isnull=False).select_related("batch").order_by("id")
+    pending_lookups = ShopQuery.objects.filter(job=OuterRef("pk"), status=QueryStatus.PENDING)
+    open_articles = Article.objects.filter(batch=OuterRef("batch"), state__in=OPEN_STATES)
+    jobs = ShopJob.objects.filter(Exists(pending_lookups) | Exists(open_articles), batch__isnull=False)
+    return jobs.select_related("batch").order_by("id")
 
 
 def lookups(batch: Batch) -> QuerySet[ShopQuery]:
-    """Those of the outer query's article. Merged parts differ by brand; a row with none was asked under its part's."""
+    """A subquery for the shop lookups of the outer query's article.
+
+    Merged parts differ by brand. A row with no brand was asked for under its part's.
+    """
     of_part = ShopQuery.objects.filter(job=job_of(batch), normalized=OuterRef("normalized"), part=OuterRef("part"))
-    return of_part.filter(Q(brand=OuterRef("brand")) | Q(Exact(OuterRef("brand"), Value(""))))
+    has_no_brand = Q(Exact(OuterRef("brand"), Value("")))
+    return of_part.filter(Q(brand=OuterRef("brand")) | has_no_brand)

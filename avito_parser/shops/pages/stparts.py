@@ -1,5 +1,6 @@
 """The pages of stparts.ru, a shop on the ABCP platform."""
 
+import math
 import re
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
@@ -13,39 +14,52 @@ _MOST_HOURS = 24 * 10_000
 
 
 def read_stparts(html: str, url: str) -> ShopPage:
+    """What a search page holds: offers, a choice of brands, nothing, or a wall."""
     tree = LexborHTMLParser(html)
     tree.strip_tags(["script", "style"], recursive=True)
-    rows = tree.css("table#searchResultsTable tr.resultTr2")
-    choices = tree.css("table.globalCase tr.startSearching[data-link]")
+    offer_rows = tree.css("table#searchResultsTable tr.resultTr2")
+    brand_rows = tree.css("table.globalCase tr.startSearching[data-link]")
     if tree.css_first("form#formSearchLimitCaptcha"):
         return ShopPage(ShopState.CAPTCHA)
-    if not rows and not choices:
+    if not offer_rows and not brand_rows:
         if tree.css_first("img.captchaImg"):
             return ShopPage(ShopState.CAPTCHA)
         if "access restricted" in text_of(tree.root).lower():
             return ShopPage(ShopState.BLOCKED)
     if _is_cut(html):
         return ShopPage(ShopState.UNKNOWN)
-    link = tree.css_first("a.showAllOptionsLink")
-    show_all_url = address(link.attributes.get("href"), url) if link else None
-    if offers := _offers(rows):
-        return ShopPage(ShopState.OFFERS, offers=offers, show_all_url=show_all_url)
-    if not rows and (brands := tuple(filter(None, (_brand_link(row, url) for row in choices)))):
-        return ShopPage(ShopState.BRANDS, brand_links=brands)
-    if not rows and not choices and tree.css_first(".alert-noResults"):
+    show_all_url = _show_all_url(tree, url)
+    if offer_rows:
+        if offers := _offers(offer_rows):
+            return ShopPage(ShopState.OFFERS, offers=offers, show_all_url=show_all_url)
+    elif brand_rows:
+        if links := _brand_links(brand_rows, url):
+            return ShopPage(ShopState.BRANDS, brand_links=links)
+    elif tree.css_first(".alert-noResults"):
         return ShopPage(ShopState.EMPTY, show_all_url=show_all_url)
     return ShopPage(ShopState.UNKNOWN)
 
 
+def _show_all_url(tree: LexborHTMLParser, url: str) -> str | None:
+    link = tree.css_first("a.showAllOptionsLink")
+    if not link:
+        return None
+    return address(link.attributes.get("href"), url)
+
+
 def _is_cut(html: str) -> bool:
+    """Whether the page ends early. A fragment with no <html> is judged by its tables."""
     lower = html.lower()
-    return "</html>" not in lower if "<html" in lower else lower.count("<table") > lower.count("</table")
+    if "<html" in lower:
+        return "</html>" not in lower
+    return lower.count("<table") > lower.count("</table")
 
 
 def _offers(rows: list[LexborNode]) -> tuple[Offer, ...]:
     if not any("data-output-price" in row.attributes for row in rows):
         return ()
-    return tuple(filter(None, map(_offer, rows)))
+    offers = [_offer(row) for row in rows]
+    return tuple(offer for offer in offers if offer)
 
 
 def _offer(row: LexborNode) -> Offer | None:
@@ -58,8 +72,6 @@ def _offer(row: LexborNode) -> Offer | None:
     if not article or not brand:
         return None
     data = row.attributes
-    deadlines = (whole(data.get(name)) for name in ("data-deadline", "data-deadline-max"))
-    hours = max((each for each in deadlines if each is not None and 0 <= each <= _MOST_HOURS), default=None)
     rating = _RATING.search(row.html or "")
     return Offer(
         brand=brand,
@@ -69,12 +81,30 @@ def _offer(row: LexborNode) -> Offer | None:
         quantity=whole(data.get("data-availability")),
         supplier=text_of(row.css_first("td.resultWarehouse")),
         rating=int(rating[1]) if rating else None,
-        deadline_days=None if hours is None else (hours + 23) // 24,
+        deadline_days=_deadline_days(row),
         is_analog=clean(data.get("data-is-analog")) not in ("", "0", "false"),
     )
 
 
-def _brand_link(row: LexborNode, url: str) -> BrandLink | None:
-    link = address(row.attributes.get("data-link"), url)
-    brand, article, name = (text_of(row.css_first(f"td.case{cell}")) for cell in ("Brand", "PartCode", "Description"))
-    return BrandLink(brand, article, name, link) if link and brand else None
+def _deadline_days(row: LexborNode) -> int | None:
+    """The longer of a row's two delivery times, rounded up to days. The shop gives them in hours."""
+    deadlines = []
+    for name in ("data-deadline", "data-deadline-max"):
+        hours = whole(row.attributes.get(name))
+        if hours is not None and 0 <= hours <= _MOST_HOURS:
+            deadlines.append(hours)
+    if not deadlines:
+        return None
+    return math.ceil(max(deadlines) / 24)
+
+
+def _brand_links(rows: list[LexborNode], url: str) -> tuple[BrandLink, ...]:
+    links = []
+    for row in rows:
+        brand_url = address(row.attributes.get("data-link"), url)
+        brand = text_of(row.css_first("td.caseBrand"))
+        article = text_of(row.css_first("td.casePartCode"))
+        name = text_of(row.css_first("td.caseDescription"))
+        if brand_url and brand:
+            links.append(BrandLink(brand, article, name, brand_url))
+    return tuple(links)
