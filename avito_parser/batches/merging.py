@@ -28,13 +28,17 @@ def rekey_parts() -> int:
     database.lock(PARTS_LOCK)
     brands = load_brands()
     stored = Part.objects.values_list("brand", "brand_key").distinct()
-    changed = Part.objects.filter(brand__in=[brand for brand, key in stored if brands.key(brand) != key])
+    changed_brands = [brand for brand, key in stored if brands.key(brand) != key]
+    changed = Part.objects.filter(brand__in=changed_brands)
+    with_same_numbers = Part.objects.filter(number_key__in=changed.values("number_key"))
     by_key = defaultdict(list)
-    for part in Part.objects.filter(number_key__in=changed.values("number_key")).order_by("id"):
+    for part in with_same_numbers.order_by("id"):
         part.brand_key = brands.key(part.brand)
         by_key[part.number_key, part.brand_key, part.market].append(part)
 
-    kept, heirs = [], {}
+    kept = []
+    # For each part that goes, its heir: the oldest part with the same key.
+    heirs = {}
     for oldest, *others in by_key.values():
         kept.append(oldest)
         for other in others:
@@ -43,18 +47,41 @@ def rekey_parts() -> int:
     if heirs:
         _merge(heirs)
     # Two parts may swap their keys, so each first takes one that no other can have.
-    changed.update(brand_key=Concat(Value("#"), "id", output_field=Part._meta.get_field("brand_key")))
+    unique_key = Concat(Value("#"), "id", output_field=Part._meta.get_field("brand_key"))
+    changed.update(brand_key=unique_key)
     database.update_rows(kept, ["brand_key", "name"])
     return len(heirs)
 
 
 def pointing_at_parts() -> list[type[Model]]:
     """Every table that points at a part."""
-    return [model for model in apps.get_models() if any(field.related_model is Part for field in model._meta.fields)]
+    models = []
+    for model in apps.get_models():
+        if any(field.related_model is Part for field in model._meta.fields):
+            models.append(model)
+    return models
 
 
 def _merge(heirs: Mapping[int, int]) -> None:
     """Hand all that each part has to its heir, and delete it."""
+    merged_ids = list(heirs)
+    heir_ids = list(heirs.values())
+    _drop_clashing_rows(heirs)
+    # A validator that is at work on one would write for a part that is gone. The next one takes it up.
+    Article.objects.filter(part__in=merged_ids, worker__isnull=False).update(worker=None)
+    for model in pointing_at_parts():
+        statement = _MOVE.format(table=model._meta.db_table)
+        database.execute(statement, merged_ids, heir_ids)
+    for watch in Watch.objects.filter(parts__overlap=merged_ids):
+        watched = [heirs.get(part_id, part_id) for part_id in watch.parts or ()]
+        watch.parts = list(dict.fromkeys(watched))
+        watch.save(update_fields=["parts"])
+    database.delete_rows(Part.objects.filter(pk__in=merged_ids))
+    mark_stale(Part.objects.filter(pk__in=heir_ids), "id")
+
+
+def _drop_clashing_rows(heirs: Mapping[int, int]) -> None:
+    """In each table where a part may have only one row of a kind, keep the one that its heir should get."""
     decisions = ListingDecision.objects.order_by("-created_at", "-id")
     _keep_first(decisions, heirs, "listing_id")
     _keep_first(OtherNumber.objects.order_by("id"), heirs, "normalized")
@@ -63,23 +90,16 @@ def _merge(heirs: Mapping[int, int]) -> None:
     _keep_first(answers, heirs, "search_path", "least_price")
     # Named by text, since they lie in the layer above.
     for name in ("pricing.Approval", "pricing.Pin"):
-        _keep_first(apps.get_model(name).objects.order_by("-id"), heirs, "part_list")
-    # A validator that is at work on one would write for a part that is gone. The next one takes it up.
-    Article.objects.filter(part__in=list(heirs), worker__isnull=False).update(worker=None)
-    for model in pointing_at_parts():
-        database.execute(_MOVE.format(table=model._meta.db_table), list(heirs), list(heirs.values()))
-    for watch in Watch.objects.filter(parts__overlap=list(heirs)):
-        watched = [heirs.get(part_id, part_id) for part_id in watch.parts or ()]
-        watch.parts = list(dict.fromkeys(watched))
-        watch.save(update_fields=["parts"])
-    database.delete_rows(Part.objects.filter(pk__in=list(heirs)))
-    mark_stale(Part.objects.filter(pk__in=list(heirs.values())), "id")
+        model = apps.get_model(name)
+        _keep_first(model.objects.order_by("-id"), heirs, "part_list")
 
 
 def _keep_first(rows: QuerySet, heirs: Mapping[int, int], *fields: str) -> None:
     """Of the rows that would have the same part and these fields after the merging, delete all but the first."""
-    seen, twins = set(), []
-    for row_id, part_id, *values in rows.filter(part__in=[*heirs, *heirs.values()]).values_list("id", "part", *fields):
+    affected = rows.filter(part__in=[*heirs, *heirs.values()])
+    seen = set()
+    twins = []
+    for row_id, part_id, *values in affected.values_list("id", "part", *fields):
         key = (heirs.get(part_id, part_id), *values)
         if key in seen:
             twins.append(row_id)

@@ -1,4 +1,7 @@
-"""The planner: a watch's next wave, and a refresh."""
+"""The planner: which parts a watch measures next, and which a refresh does.
+
+A wave is the parts that a watch queues at one time. The batch that they go into is a turn.
+"""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -23,7 +26,8 @@ _DAY = timedelta(days=1)
 IDLE = timedelta(hours=1)
 _SHORTEST_INTERVAL = timedelta(hours=5)
 # A wave is a share of a long list, so that a whole pass reads the list a fixed number of times.
-_LEAST_WAVE, _WAVES_IN_A_PASS = 200, 50
+_WAVES_IN_A_PASS = 50
+_LEAST_WAVE = 200
 # The next wave is queued while this many parts are still under way, so that no browser waits.
 _OVERLAP = 50
 # Of the daily most, what goes to demand before any part is searched early.
@@ -35,6 +39,8 @@ _UNTIL_SURE: dict[str, Any] = {"cards_until_sure": True, "card_limit": None}
 
 @dataclass(frozen=True)
 class Wave:
+    """The parts to queue next. One that is neither due nor for demand searches early, on spare pages."""
+
     parts: list[order.Candidate]
     # What they should take.
     pages: float
@@ -54,15 +60,19 @@ def take_turn(watch: Watch, rows: Callable[[], QuerySet[Any]], as_of: datetime |
     if is_idle or is_early or current_pause() or _under_way(watch, now) > _OVERLAP:
         return None
     left = budget.pages_left(watch)
-    free = left - budget.pages_needed(sum(budget.open_turns(watch.part_list).values()))
+    open_turns = budget.open_turns(watch.part_list)
+    free = left - budget.pages_needed(sum(open_turns.values()))
     if not left:
         # Hours that pass with the day's pages spent earn none, or each day would begin with a burst.
-        _rest(watch, min(now + IDLE, start_of_day(now) + _DAY), spent_until=now)
+        tomorrow = start_of_day(now) + _DAY
+        _rest(watch, min(now + IDLE, tomorrow), spent_until=now)
     if free <= 0:
         return None
     ai_budget = budget.ai_budget_left(watch)
     has_ai_budget = ai_budget is None or ai_budget > 0 or not watch.part_list.ai_budget
-    wave = _next_wave(watch, rows(), free, as_of or now) if has_ai_budget else None
+    wave = None
+    if has_ai_budget:
+        wave = _next_wave(watch, rows(), free, as_of or now)
     if not wave:
         _rest(watch, now + IDLE)
         return None
@@ -71,8 +81,17 @@ def take_turn(watch: Watch, rows: Callable[[], QuerySet[Any]], as_of: datetime |
 
 def _as_read(watch: Watch) -> QuerySet[Watch]:
     """The watch, unless it has been changed, paused or ended since it was read."""
-    terms = {name: getattr(watch, name) for name in ("pk", "every_days", "pages_a_day", "query")}
-    return Watch.objects.filter(is_paused=False, **terms)
+    return Watch.objects.filter(
+        pk=watch.pk,
+        is_paused=False,
+        every_days=watch.every_days,
+        pages_a_day=watch.pages_a_day,
+        query=watch.query,
+    )
+
+
+def _open_turn_ids(watch: Watch) -> list[int]:
+    return list(budget.open_turns(watch.part_list))
 
 
 def _rest(watch: Watch, until: datetime, **changes: datetime) -> None:
@@ -81,7 +100,7 @@ def _rest(watch: Watch, until: datetime, **changes: datetime) -> None:
 
 def _tend(watch: Watch, now: datetime) -> None:
     """Give the open turns today's pages, and the parts that have been stuck for a day their last tries."""
-    turns = Batch.objects.filter(pk__in=list(budget.open_turns(watch.part_list)))
+    turns = Batch.objects.filter(pk__in=_open_turn_ids(watch))
     is_new_day = budget.carry_over(watch, now)
     can_go_on = turns.filter(pages__gte=F("page_limit")).exists() and budget.pages_left(watch)
     if is_new_day or can_go_on:
@@ -98,23 +117,28 @@ def _tend(watch: Watch, now: datetime) -> None:
 
 def _under_way(watch: Watch, now: datetime) -> int:
     """How many of the watch's parts are waiting to start or moving. One that is stuck does not count."""
-    articles = Article.objects.filter(state__in=OPEN_STATES, batch__in=list(budget.open_turns(watch.part_list)))
-    return articles.filter(Q(state=State.NEW) | Q(state_changed_at__gt=now - IDLE)).count()
+    articles = Article.objects.filter(state__in=OPEN_STATES, batch__in=_open_turn_ids(watch))
+    is_waiting = Q(state=State.NEW)
+    is_moving = Q(state_changed_at__gt=now - IDLE)
+    return articles.filter(is_waiting | is_moving).count()
 
 
 def _next_wave(watch: Watch, rows: QuerySet[Any], free: float, now: datetime) -> Wave | None:
+    """The wave that `free` pages should go to: the parts that are due, then cards for demand, then early searches."""
     part_list = watch.part_list
     order.count_moves(part_list)
     # Before the ages are read, or a part that ends in between would seem both free and old.
     taken = order.being_measured(part_list) | order.just_failed(part_list, now)
     ranked = order.ranked(part_list, rows, now)
     size = max(_LEAST_WAVE, len(ranked) // _WAVES_IN_A_PASS)
-    candidates = [each for each in ranked if each.part_id not in taken]
+    candidates = [part for part in ranked if part.part_id not in taken]
     cost = budget.pages_a_part(part_list, part_list.cards_until_sure or not watch.reads_all_cards)
 
     due_at = timedelta(days=watch.every_days) - IDLE
-    if due := [each for each in candidates if each.age is None or each.age >= due_at]:
-        return Wave(*budget.first_within(due[:size], free, cost), is_due=True)
+    due = [part for part in candidates if part.age is None or part.age >= due_at]
+    if due:
+        parts, pages = budget.first_within(due[:size], free, cost)
+        return Wave(parts, pages, is_due=True)
     if watch.pages_a_day is None:
         return None
 
@@ -123,30 +147,51 @@ def _next_wave(watch: Watch, rows: QuerySet[Any], free: float, now: datetime) ->
     spare = min(free, watch.pages_a_day * (saved_up / _DAY))
     if saved_up < IDLE or spare < 1:
         return None
-    early = [each for each in candidates if each.age and each.age >= _SHORTEST_INTERVAL]
-    for_demand = min(spare, _demands_share_left(watch, watch.pages_a_day, now)) if early else spare
+    early = [part for part in candidates if part.age and part.age >= _SHORTEST_INTERVAL]
+
+    # Demand gets all the spare pages, unless early searches want them too.
+    for_demand = spare
+    if early:
+        for_demand = min(spare, _demands_share_left(watch, watch.pages_a_day, now))
     demand_cost = budget.pages_a_part(part_list, until_sure=False)
-    may_read = not watch.reads_all_cards and for_demand >= (demand_cost if early else 1)
-    if may_read and (lacking := order.lacking_demand(part_list, candidates, now)):
-        return Wave(*budget.first_within(lacking[:size], for_demand, demand_cost), is_for_demand=True)
-    return Wave(*budget.first_within(early[:size], spare, cost)) if early else None
+    least_for_demand = demand_cost if early else 1
+    if not watch.reads_all_cards and for_demand >= least_for_demand:
+        lacking = order.lacking_demand(part_list, candidates, now)
+        if lacking:
+            parts, pages = budget.first_within(lacking[:size], for_demand, demand_cost)
+            return Wave(parts, pages, is_for_demand=True)
+
+    if not early:
+        return None
+    parts, pages = budget.first_within(early[:size], spare, cost)
+    return Wave(parts, pages)
 
 
 def _spent_until(watch: Watch, now: datetime) -> datetime:
-    """No more than a day's pages are ever saved up."""
-    return max(watch.spent_until or now - _DAY, now - _DAY)
+    """The moment up to which the watch has spent the pages that it earns. No more than a day's are ever saved up."""
+    day_ago = now - _DAY
+    return max(watch.spent_until or day_ago, day_ago)
 
 
 def _demands_share_left(watch: Watch, pages_a_day: int, now: datetime) -> float:
-    """Over a week, so that a small daily most also comes to a part's cards."""
+    """The pages that may still go to reading cards for demand.
+
+    The share is counted over a week, so that even a small daily limit comes to enough for one part's cards.
+    """
     lately = turns_of(watch.part_list).filter(created_at__gt=now - 7 * _DAY)
-    spent = lately.aggregate(all=Sum("pages", default=0), cards=Sum("pages", filter=Q(is_for_demand=True), default=0))
-    has_open = lately.filter(is_for_demand=True, pk__in=list(budget.open_turns(watch.part_list))).exists()
-    return 0 if has_open else (spent["all"] + pages_a_day) * _DEMANDS_SHARE - spent["cards"]
+    spent = lately.aggregate(
+        all=Sum("pages", default=0),
+        cards=Sum("pages", filter=Q(is_for_demand=True), default=0),
+    )
+    if lately.filter(is_for_demand=True, pk__in=_open_turn_ids(watch)).exists():
+        return 0
+    share = (spent["all"] + pages_a_day) * _DEMANDS_SHARE
+    return float(share - spent["cards"])
 
 
 @transaction.atomic
 def _queue(watch: Watch, wave: Wave, ai_budget: float | None, now: datetime) -> Batch | None:
+    """Make a turn of the wave, and charge its pages to the watch."""
     database.lock(database.FLEET_LOCK, within=_LOCK_SECONDS)
     if not _as_read(watch).exists():
         return None
@@ -177,7 +222,8 @@ def refresh_rows(part_list: PartList, rows: QuerySet[Any], pages: int | None = N
     order.count_moves(part_list)
     chosen = order.ranked(part_list, rows, database.now())
     if pages is not None:
-        chosen, _pages = budget.first_within(chosen, pages, budget.pages_a_part(part_list, until_sure=True))
+        cost = budget.pages_a_part(part_list, until_sure=True)
+        chosen, _pages = budget.first_within(chosen, pages, cost)
     in_order = order.rows_in_order(chosen)
     return search_again(part_list, _("refresh"), in_order, Batch.Kind.REFRESH, page_limit=pages, **_UNTIL_SURE)
 

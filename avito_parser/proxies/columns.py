@@ -26,23 +26,39 @@ _HEADINGS = {
     "address": r"\b(?:address|адрес|url)\b",
     "bare": rf"^(?:{SCHEME_WORDS})$",
 }
+# Kinds of proxy that are no protocol: "IPv4", "mobile", or any Russian word.
 _SOLD_AS = re.compile(r"ip ?v[46]|mobil|resid|shared|privat|dedic|static|datac|isp|lte|[345]g|[а-яё]", re.IGNORECASE)
 
 
 def _column_names(cells: list[str]) -> list[str]:
+    """The name of each column, if the row is a header."""
     # A row with a port in it is a proxy, even if its user is "user".
-    return [] if any(re.fullmatch(r"\d{2,5}", cell) for cell in cells) else list(map(_column_name, cells))
+    if any(re.fullmatch(r"\d{2,5}", cell) for cell in cells):
+        return []
+    return [_column_name(cell) for cell in cells]
 
 
 def _column_name(heading: str) -> str:
+    """Our name for a heading. That of a host or a port has its protocol before it, as in "socks_port"."""
+    # "proxyPort" and "proxy_port" are two words.
     words = re.sub(r"(?<=[a-z])(?=[A-Z][a-z])|_", " ", heading[:200]).casefold()
-    name = next((name for name, pattern in _HEADINGS.items() if re.search(pattern, words)), "")
-    kind = "http_" if "http" in words else "socks_" if "socks" in words else ""
+    name = _first_fitting_name(words)
+    if name not in ("host", "ip", "proxy", "address", "port", "bare"):
+        return name
     if name == "port" and "http" in words and "socks" in words:
         return name
-    if name in ("host", "ip", "proxy", "address", "port", "bare"):
-        return kind + name
+    if "http" in words:
+        return f"http_{name}"
+    if "socks" in words:
+        return f"socks_{name}"
     return name
+
+
+def _first_fitting_name(words: str) -> str:
+    for name, pattern in _HEADINGS.items():
+        if re.search(pattern, words):
+            return name
+    return ""
 
 
 LAYOUT = Layout(
@@ -65,37 +81,48 @@ LAYOUT = Layout(
 
 def read_columns(values: dict[str, str], cells: list[str], warn: Warn) -> tuple[Address, str]:
     """The address and its link."""
-    host = values.get("address", "") if LINK.match(values["host"]) else values["host"]
+    host = values["host"]
+    if LINK.match(host):
+        host = values.get("address", "")
     port, scheme = _port_and_scheme(values, warn)
     username, password, joined_link = _credentials(values)
-    if port and not re.search(r":\d+(?:\D|$)", host.rpartition("]")[2]):
+    after_ipv6 = host.rpartition("]")[2]
+    host_has_port = re.search(r":\d+(?:\D|$)", after_ipv6)
+    if port and not host_has_port:
         address = checked_address(scheme or "http", host, port, username, password)
     else:
-        address, link_after_host = read_line(host if host or not port else port, warn)
+        address, link_after_host = read_line(host or port, warn)
         address = with_parts(address, scheme=scheme, username=username, password=password)
         joined_link = joined_link or link_after_host
     return address, _link(values, cells) or joined_link
 
 
 def _port_and_scheme(values: dict[str, str], warn: Warn) -> tuple[str, str]:
-    """Of two ports the HTTP one is taken, since only it can have a password."""
-    port, socks_port = _port(values.get("port", "")), _port(values.get("socks_port", ""))
+    """The port to use, and its scheme. Of two ports the HTTP one is taken, since only it can have a password."""
+    port = _port(values.get("port", ""))
+    socks_port = _port(values.get("socks_port", ""))
     scheme = values.get("scheme") or _scheme_in_type(values.get("type", ""), warn)
     if not socks_port.isdecimal():
         return port, scheme
     is_socks = scheme.lower().startswith("socks")
-    return (port, "http" if is_socks else scheme) if port else (socks_port, scheme if is_socks else "socks5")
+    if port and is_socks:
+        return port, "http"
+    if port:
+        return port, scheme
+    if is_socks:
+        return socks_port, scheme
+    return socks_port, "socks5"
 
 
 def _port(cell: str) -> str:
-    """A spreadsheet may have written it as 8 080 or 8080.0, and a dash stands for none."""
+    """The port in a cell. A spreadsheet may have written it as 8 080 or 8080.0, and a dash stands for none."""
     if re.fullmatch(r"\d\d?[ ,.]\d{3}", cell):
         return re.sub(r"\D", "", cell)
     return re.sub(r"[.,]0+$|^[-—–]$", "", cell)
 
 
 def _scheme_in_type(kind: str, warn: Warn) -> str:
-    """Under "type" some sellers write the protocol, and others "IPv4" or "mobile"."""
+    """The protocol in the "type" column, if any. Some sellers write it there, and others "IPv4" or "mobile"."""
     if scheme := re.search(rf"\b(?:{SCHEME_WORDS})", kind):
         return scheme[0]
     if kind and not _SOLD_AS.search(kind):
@@ -105,24 +132,35 @@ def _scheme_in_type(kind: str, warn: Warn) -> str:
 
 def _credentials(values: dict[str, str]) -> tuple[str, str, str]:
     """The user, the password, and a link that follows the password in its cell."""
-    username, password = values.get("username", ""), values.get("password", "")
+    username = values.get("username", "")
+    password = values.get("password", "")
     if not password:
         username, _colon, password = username.partition(":")
-    if link := LINK.search(password):
-        cut = cut_at_link(password) if link.start() else None
-        return username, cut.proxy if cut else "", cut.link if cut else ""
-    return username, password, ""
+    link = LINK.search(password)
+    if not link:
+        return username, password, ""
+    if link.start() == 0:
+        # The cell is a link, with no password.
+        return username, "", ""
+    cut = cut_at_link(password)
+    return username, cut.proxy, cut.link
 
 
 def _link(values: dict[str, str], cells: list[str]) -> str:
+    """The change-IP link: from its own column, or else from the first cell that looks like one."""
     named = values.get("link", "").removeprefix("[")
     # A column of that name may also hold a dash, or "every 5 minutes".
     if re.search(r"://|\w\.\w+(?::\d+)?[/?]", named):
         return _link_in_cell(values["link"])
-    found = (cell for cell in cells if LINK.match(cell.removeprefix("[")) or re.match(r"\w+://[\w.-]+/\w", cell))
-    return _link_in_cell(link) if (link := next(found, "")) else ""
+    for cell in cells:
+        is_url_with_path = re.match(r"\w+://[\w.-]+/\w", cell)
+        if is_url_with_path or LINK.match(cell.removeprefix("[")):
+            return _link_in_cell(cell)
+    return ""
 
 
 def _link_in_cell(cell: str) -> str:
     link = re.split(r"[\s{]", cell, maxsplit=1)[0]
-    return checked_link(link[1:].removesuffix("]") if link.startswith("[") else link)
+    if link.startswith("["):
+        link = link[1:].removesuffix("]")
+    return checked_link(link)

@@ -25,6 +25,8 @@ _QUOTED_CELL = re.compile(r'(?:^|[;,|\t])"[^"]*"(?:[;,|\t]|$)')
 
 @dataclass(repr=False)
 class _Listed:
+    """Where a proxy stands in the file, and its change-IP link."""
+
     row: Row
     link: str
 
@@ -35,40 +37,50 @@ def import_proxies(data: bytes, *, replace: bool = False) -> ImportReport:
     report = ImportReport()
     listed = _read_proxies(data, report)
     database.lock(database.FLEET_LOCK)
-    known = {Address(p.scheme, p.host, p.port, p.username, p.password): p for p in Proxy.objects.all()}
+    known = {_address_of(proxy): proxy for proxy in Proxy.objects.all()}
     _drop_wrong_twins(listed, known, report)
-    for address, each in listed.items():
+    new = []
+    for address, entry in listed.items():
         if proxy := known.get(address):
-            report.note("skipped", each.row, _meet_again(proxy, each.link), str(proxy))
-    new = (Proxy(**asdict(address), change_link=each.link) for address, each in listed.items() if address not in known)
-    report.added = len(Proxy.objects.bulk_create(new))
+            reason = _meet_again(proxy, entry.link)
+            report.note("skipped", entry.row, reason, str(proxy))
+        else:
+            new.append(Proxy(**asdict(address), change_link=entry.link))
+    Proxy.objects.bulk_create(new)
+    report.added = len(new)
     if replace and listed:
-        Proxy.objects.usable().filter(pk__in=[known[each].pk for each in known.keys() - listed.keys()]).delete()
+        unlisted = [proxy.pk for address, proxy in known.items() if address not in listed]
+        Proxy.objects.usable().filter(pk__in=unlisted).delete()
     return report
 
 
+def _address_of(proxy: Proxy) -> Address:
+    return Address(proxy.scheme, proxy.host, proxy.port, proxy.username, proxy.password)
+
+
 def _drop_wrong_twins(listed: dict[Address, _Listed], known: dict[Address, Proxy], report: ImportReport) -> None:
-    """A line with a corrected password takes the place of the proxy that had the wrong one, and keeps its link."""
+    """Delete each proxy with a refused password that the file corrects. The corrected one inherits its link."""
     twins = Twins(known, listed.keys())
     dropped: list[int] = []
-    for address, each in listed.items():
+    for address, entry in listed.items():
         proxy = known.get(address)
         if proxy and proxy.blocked_at:
             continue
         for twin in twins.take_those_of(address):
             if twins.has_wrong_password(twin):
                 dropped.append(twin.pk)
-                report.note("warning", each.row, _("it replaces %s, whose password was refused") % twin)
-                if not (each.link or (proxy and proxy.change_link)):
-                    each.link = twin.change_link
+                report.note("warning", entry.row, _("it replaces %s, whose password was refused") % twin)
+                has_link = entry.link or (proxy and proxy.change_link)
+                if not has_link:
+                    entry.link = twin.change_link
             elif not proxy:
                 advice = _("%s has the same address and another password, and stays. Delete it if that is wrong")
-                report.note("warning", each.row, advice % twin)
+                report.note("warning", entry.row, advice % twin)
     Proxy.objects.filter(pk__in=dropped).delete()
 
 
 def _meet_again(proxy: Proxy, link: str) -> str:
-    """A known proxy takes a new link, and nothing else. Returns what to tell the operator."""
+    """Give a known proxy its new link, if there is one. Returns what to tell the operator."""
     reason = _("it is blocked, and stays so") if proxy.blocked_at else _("it is in the pool already")
     if link in ("", proxy.change_link):
         return reason
@@ -81,9 +93,14 @@ def _meet_again(proxy: Proxy, link: str) -> str:
 
 def _read_proxies(data: bytes, report: ImportReport) -> dict[Address, _Listed]:
     listed: dict[Address, _Listed] = {}
-    records = [(row, values) for row, values in read_records(data, LAYOUT, report) if row.filled[0][0] != "#"]
+    records = []
+    for row, values in read_records(data, LAYOUT, report):
+        is_comment = row.filled[0].startswith("#")
+        if not is_comment:
+            records.append((row, values))
     # A separator that ends most lines is the file's. One that ends a few is their passwords'.
-    padded = sum(_typed(row).endswith(SEPARATORS) for row, _values in records) > len(records) / 2
+    ending_in_a_separator = sum(_typed(row).endswith(SEPARATORS) for row, _values in records)
+    padded = ending_in_a_separator > len(records) / 2
     for row, values in records:
         try:
             address, link = _read_row(row, values, padded, report)
@@ -98,11 +115,13 @@ def _read_proxies(data: bytes, report: ImportReport) -> dict[Address, _Listed]:
 
 
 def _read_row(row: Row, values: dict[str, str], padded: bool, report: ImportReport) -> tuple[Address, str]:
+    """A row's address and link: from its columns if the file has a header, or else from its line."""
     warn = partial(report.note, "warning", row)
     if len(values) > 1:
         address, link = read_columns(values, row.cells, warn)
     else:
-        address, link = read_line(_typed(row), warn, padded and not row.source.endswith('"'))
+        is_quoted = row.source.endswith('"')
+        address, link = read_line(_typed(row), warn, padded and not is_quoted)
     if link and not address.host:
         raise BadValue(_("direct cannot have a change-IP link"))
     if padded and address.password and not link and _typed(row)[:-1].endswith(f":{address.password}"):
