@@ -40,17 +40,22 @@ def _product_items(graph: Graph, value: Any) -> Iterator[Item]:
             yield from _product_items(graph, item)
         if not isinstance(item, dict):
             continue
-        offered = graph.children(item, "itemoffered")
-        if "offer" in kinds(item) and offered:
-            # An offer that holds its product is read as a product that holds its offer.
-            product = dict(offered[0])
-            product["offers"] = product.get("offers") or item
-            yield from _product_items(graph, product)
-        elif _is_product(item) and not _is_category(graph, item):
-            yield item
+        subject = _subject(graph, item)
+        if _is_product(subject) and not _is_category(graph, subject):
+            yield subject
         else:
             inside = [child for key, child in item.items() if key not in _NOT_FOR_SALE_HERE]
             yield from _product_items(graph, inside)
+
+
+def _subject(graph: Graph, item: Item) -> Item:
+    """What an item is about. An offer that holds a thing is read as that thing, holding the offer."""
+    offered = graph.children(item, "itemoffered")
+    if "offer" not in kinds(item) or not offered:
+        return item
+    thing = dict(offered[0])
+    thing["offers"] = thing.get("offers") or item
+    return thing
 
 
 def _is_product(item: Item) -> bool:
