@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import asdict
+from decimal import Decimal
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode, SelectolaxError
 
@@ -22,19 +23,27 @@ _BRAND_LABEL = re.compile(r"^(?:бренд|производитель|brand)[ :]
 
 
 def read_with_selectors(html: str, url: str, selectors: Selectors) -> ProductPage:
+    """The products of a page, and the address of the next page."""
     tree = LexborHTMLParser(html)
     tree.strip_tags(["script", "style"], recursive=True)
     _check(tree, selectors)
     base = base_of(tree, url)
-    found = (_product(card, base, selectors) for card in tree.css(selectors.product))
-    products = tuple(with_open_graph(list(filter(None, found)), tree))
+    products = []
+    for card in tree.css(selectors.product):
+        if product := _product(card, base, selectors):
+            products.append(product)
+    products = with_open_graph(products, tree)
     if selectors.next_page.strip():
-        following = _link(tree.css_first(selectors.next_page), base)
-        return ProductPage(products, None if following == url else following)
-    return ProductPage(products, next_page(tree, url))
+        next_url = _link(tree.css_first(selectors.next_page), base)
+        if next_url == url:
+            next_url = None
+    else:
+        next_url = next_page(tree, url)
+    return ProductPage(tuple(products), next_url)
 
 
 def _check(tree: LexborHTMLParser, selectors: Selectors) -> None:
+    """Raise UnreadableSource for a selector that is not valid CSS. Only the product and the title need one."""
     for name, css in asdict(selectors).items():
         if css.strip() or name in ("product", "title"):
             try:
@@ -44,39 +53,69 @@ def _check(tree: LexborHTMLParser, selectors: Selectors) -> None:
 
 
 def _product(card: LexborNode, base: str, selectors: Selectors) -> Product | None:
-    def find(css: str) -> LexborNode | None:
-        return card.css_first(css) if css.strip() else None
-
-    if not (title := _value(find(selectors.title))):
+    title_node = _find(card, selectors.title)
+    title = _value(title_node)
+    if not title:
         return None
-    prices = card.css(selectors.price) if selectors.price.strip() else []
-    priced = next(iter(standing_prices(prices, card)), None)
-    price = in_roubles_if_both(price_text(priced) or clean(priced.attributes.get("content"))) if priced else ""
-    currency = currency_of(price) or (_currency_around(priced, price) if priced else None)
+    price, currency = _price_and_currency(card, selectors.price)
+    link_node = _find(card, selectors.link)
+    sku = _value(_find(card, selectors.sku))
+    brand = _value(_find(card, selectors.brand))
+    category = _value(_find(card, selectors.category))
     return Product(
         title=title,
-        price=written_price(price, currency),
+        price=price,
         currency=currency,
-        url=_link(find(selectors.link), base) or _link(find(selectors.title), base) or _link(card, base),
-        sku=without_label(_value(find(selectors.sku))) or None,
-        brand=_BRAND_LABEL.sub("", _value(find(selectors.brand))) or None,
-        category=_value(find(selectors.category)) or None,
+        url=_link(link_node, base) or _link(title_node, base) or _link(card, base),
+        sku=without_label(sku) or None,
+        brand=_BRAND_LABEL.sub("", brand) or None,
+        category=category or None,
         available=shown_stock(card),
         condition=condition_of(None, title),
     )
+
+
+def _find(card: LexborNode, css: str) -> LexborNode | None:
+    if not css.strip():
+        return None
+    return card.css_first(css)
+
+
+def _price_and_currency(card: LexborNode, css: str) -> tuple[Decimal | None, str | None]:
+    """A card's first price that is not an old one."""
+    if not css.strip():
+        return None, None
+    nodes = standing_prices(card.css(css), card)
+    if not nodes:
+        return None, None
+    node = nodes[0]
+    written = price_text(node) or clean(node.attributes.get("content"))
+    written = in_roubles_if_both(written)
+    currency = currency_of(written) or _currency_around(node, written)
+    return written_price(written, currency), currency
 
 
 def _currency_around(priced: LexborNode, price: str) -> str | None:
     """The currency that a price's parent names, unless the price is not shown and the parent shows another."""
     around = text_of(priced.parent)
     is_shown = bool(text_of(priced)) or written_price(around) in (written_price(price), None)
-    return currency_of(around) if is_shown else None
+    if not is_shown:
+        return None
+    return currency_of(around)
 
 
 def _value(node: LexborNode | None) -> str:
-    return (text_of(node) or clean(node.attributes.get("content"))) if node else ""
+    """An element's text, or the content of a <meta>."""
+    if not node:
+        return ""
+    return text_of(node) or clean(node.attributes.get("content"))
 
 
 def _link(node: LexborNode | None, base: str) -> str | None:
-    links = node.css("[href]") if node else []
-    return next(filter(None, (address(link.attributes.get("href"), base) for link in links)), None)
+    """The first usable address in an element."""
+    if not node:
+        return None
+    for link in node.css("[href]"):
+        if url := address(link.attributes.get("href"), base):
+            return url
+    return None
