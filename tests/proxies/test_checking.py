@@ -30,7 +30,7 @@ def test_each_fault_is_named_and_nothing_is_blocked(sandbox, admin_client):
     page = admin_client.post(reverse("admin:proxies_proxy_changelist"), action, follow=True).text
     results = Proxy.objects.usable().order_by("id").values_list("check_result", flat=True)
     for result, expected in zip(results, ["ok", "no answer", "hung up", "403", "407", ""], strict=True):
-        assert expected in result
+        assert expected in result.english
     assert "Proxies tried: 5. Working: 1." in page
     assert good.password not in page
     assert good.bytes_received == 0
@@ -69,7 +69,7 @@ def test_other_kinds(scheme, replies, expected):
     with socket.create_server(("127.0.0.1", 0)) as server:
         threading.Thread(target=answer, daemon=True).start()
         import_proxies(f"{scheme}://127.0.0.1:{server.getsockname()[1]}".encode())
-        assert expected in check_proxies(Proxy.objects.all())[0].check_result
+        assert expected in check_proxies(Proxy.objects.all())[0].check_result.english
 
 
 def test_any_password_is_sent_in_utf_8_and_never_repeated():
@@ -83,13 +83,13 @@ def test_any_password_is_sent_in_utf_8_and_never_repeated():
         threading.Thread(target=answer, daemon=True).start()
         import_proxies(f"127.0.0.1:{server.getsockname()[1]}".encode())
         Proxy.objects.update(username="zone:ru", password="пароль")
-        assert check_proxies(Proxy.objects.all())[0].check_result == "it refuses the password (407)"
+        assert check_proxies(Proxy.objects.all())[0].check_result.english == "it refuses the password (407)"
     assert base64.b64encode("zone:ru:пароль".encode()) in requests[0]
 
 
 def test_a_socks_proxy_that_is_silent_gone_or_unknown(monkeypatch):
     def result():
-        return check_proxies(Proxy.objects.all())[0].check_result
+        return check_proxies(Proxy.objects.all())[0].check_result.english
 
     with socket.create_server(("127.0.0.1", 0)) as server:
         import_proxies(f"socks5://127.0.0.1:{server.getsockname()[1]}".encode())
