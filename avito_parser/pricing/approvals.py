@@ -25,7 +25,7 @@ _NO_PRICE = Value(Decimal(-1))
 
 
 def valid_approvals(part_list: PartList) -> QuerySet[Approval]:
-    """Those that are fresh, of a part that is not pinned, and whose row has the same price and no higher a cost."""
+    """The approvals that hold: fresh ones, of an unpinned part whose row has the same price and no higher cost."""
     answers = answers_for(part_list).filter(part=OuterRef("part"))
     listed = Cast(Subquery(answers.values("own_listed")[:1]), DecimalField(max_digits=14, decimal_places=2))
     rows = part_list.rows.alias(price=Coalesce("own_price", listed, _NO_PRICE))
@@ -39,7 +39,9 @@ def own_price_of(row: Any) -> Decimal | None:
     """The price that an approval is given against: the file's, or else that of the dealer's listing."""
     if row.own_price is not None:
         return Decimal(row.own_price)
-    return None if row.your_price is None else round(Decimal(row.your_price), 2)
+    if row.your_price is None:
+        return None
+    return round(Decimal(row.your_price), 2)
 
 
 def approve_rows(part_list: PartList, rows: Iterable[Any], author: str) -> int:
@@ -48,7 +50,8 @@ def approve_rows(part_list: PartList, rows: Iterable[Any], author: str) -> int:
     Returns how many.
     """
     left_alone = set(part_list.pins.values_list("part", flat=True))
-    left_alone.update(valid_approvals(part_list).filter(is_typed=True).values_list("part", flat=True))
+    typed = valid_approvals(part_list).filter(is_typed=True)
+    left_alone.update(typed.values_list("part", flat=True))
     approvals: dict[int, Approval] = {}
     for row in rows:
         if row.part_id in left_alone or row.suggested_price in (None, own_price_of(row)):
@@ -98,7 +101,9 @@ def _approval(part_list: PartList, row: Any, price: int, author: str) -> Approva
 
 
 def _why_suggested(row: Any) -> str:
-    reasons = [_("follows a price of %s ₽") % money(row.followed_price)] if row.followed_price else []
+    reasons = []
+    if row.followed_price:
+        reasons.append(_("follows a price of %s ₽") % money(row.followed_price))
     if row.held_by:
         reasons.append(str(GUARDS[row.held_by]))
     return "; ".join(reasons)

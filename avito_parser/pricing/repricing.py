@@ -47,8 +47,10 @@ class LeftAlone(NamedTuple):
     reason: str
 
     def __str__(self) -> str:
-        place = ", ".join(filter(None, [self.sheet, _("line %d") % self.line]))
-        return ": ".join(filter(None, [place, self.number, self.reason]))
+        place = _("line %d") % self.line
+        if self.sheet:
+            place = f"{self.sheet}, {place}"
+        return ": ".join(text for text in (place, self.number, self.reason) if text)
 
 
 @dataclass
@@ -64,7 +66,8 @@ class Outcome:
     left: list[LeftAlone] = field(default_factory=list)
 
     def leave(self, row: PriceRow, reason: str) -> None:
-        self.left.append(LeftAlone(row.sheet, row.line, one_line(row.number[:_LONGEST_TEXT]), reason))
+        number = one_line(row.number[:_LONGEST_TEXT])
+        self.left.append(LeftAlone(row.sheet, row.line, number, reason))
 
     def summary(self) -> str:
         counts = {"written": self.written, "already": self.already, "left": len(self.left), "missing": self.missing}
@@ -98,18 +101,22 @@ class _Source:
     def __init__(self, data: bytes, part_list: PartList, reading: Reading) -> None:
         self._encoding = None if data.startswith(BINARY) else reading.encoding
         self._bom = ""
+        # A file in a named encoding is worked on as UTF-8, and turned back when it is written.
         if self._encoding:
             text = _decoded_exactly(data, self._encoding)
-            self._bom = _BOM if text.startswith(_BOM) else ""
+            if text.startswith(_BOM):
+                self._bom = _BOM
             data = text.removeprefix(_BOM).encode("utf-8-sig")
         brands = load_brands()
         self._file = _opened(data, part_list, brands, reading)
         self.matches = Matcher(part_list, brands).matches(self._file.rows())
 
     def write(self, output: IO[bytes], prices: Iterable[_Price]) -> None:
-        data = self._file.with_prices({Place(price.sheet, price.line): price.new_price for price in prices})
+        new_prices = {Place(price.sheet, price.line): price.new_price for price in prices}
+        data = self._file.with_prices(new_prices)
         if self._encoding:
-            data = (self._bom + data.decode("utf-8-sig")).encode(self._encoding)
+            text = self._bom + data.decode("utf-8-sig")
+            data = text.encode(self._encoding)
         output.write(data)
         output.flush()
 
@@ -143,11 +150,21 @@ def reprice(
     """Write the file with the list's approved prices, or only those of `part_ids`. A refusal is an OperatorError."""
     _lock(part_list)
     source = _Source(data, part_list, reading or Reading())
-    fields = ("part_id", "price", "own_price", "most_cost", "why", "author")
-    approvals = {each.part_id: each for each in valid_approvals(part_list).values_list(*fields, named=True)}
+    outcome = Outcome()
+    prices = _approved_prices(source, part_list, part_ids, outcome)
+    outcome.written = len(prices)
+    outcome.repricing = _record(part_list, prices, file_name, author, undoes=None)
+    source.write(output, prices)
+    return outcome
+
+
+def _approved_prices(
+    source: _Source, part_list: PartList, part_ids: Container[int] | None, outcome: Outcome
+) -> list[_Price]:
+    """The prices to write. The rows and the parts that get none go into the outcome."""
+    approvals = _approvals_by_part(part_list)
     barred = _barred_parts(part_list, approvals)
     baselines = _baselines(part_list)
-    outcome = Outcome()
     prices = []
     for row, part_id, doubt in source.matches:
         if part_id is None:
@@ -170,22 +187,31 @@ def reprice(
             baseline = baselines.get(part_id) or approval.own_price
             prices.append(_price(row, part_id, Decimal(approval.price), baseline, approval.why, approval.author))
     wanted = {part_id for part_id in approvals if part_ids is None or part_id in part_ids}
-    outcome.missing = len(wanted - {match.part_id for match in source.matches})
-    outcome.written = len(prices)
-    outcome.repricing = _record(part_list, prices, file_name, author, undoes=None)
-    source.write(output, prices)
-    return outcome
+    in_the_file = {match.part_id for match in source.matches}
+    outcome.missing = len(wanted - in_the_file)
+    return prices
+
+
+def _approvals_by_part(part_list: PartList) -> dict[int, Any]:
+    """The valid approvals, as named tuples, which take far less memory than models."""
+    fields = ("part_id", "price", "own_price", "most_cost", "why", "author")
+    approvals = valid_approvals(part_list).values_list(*fields, named=True)
+    return {approval.part_id: approval for approval in approvals}
 
 
 def _barred_parts(part_list: PartList, valid: Container[int]) -> dict[int, str]:
     """The parts that are pinned or whose approval has lapsed, with the reason."""
-    lapsed = [part_id for part_id in part_list.approvals.values_list("part", flat=True) if part_id not in valid]
+    approved = part_list.approvals.values_list("part", flat=True)
+    lapsed = [part_id for part_id in approved if part_id not in valid]
     pinned = part_list.pins.values_list("part", flat=True)
-    return dict.fromkeys(lapsed, _("its approval has lapsed")) | dict.fromkeys(pinned, _("its part is pinned"))
+    barred = dict.fromkeys(lapsed, _("its approval has lapsed"))
+    barred |= dict.fromkeys(pinned, _("its part is pinned"))
+    return barred
 
 
 def _baselines(part_list: PartList) -> dict[int, Decimal | None]:
-    return dict(rows_with_answers(part_list).annotate(baseline=BASELINE).values_list("part", "baseline"))
+    rows = rows_with_answers(part_list).annotate(baseline=BASELINE)
+    return dict(rows.values_list("part", "baseline"))
 
 
 @transaction.atomic
@@ -199,7 +225,8 @@ def put_back(
     part_list = repricing.part_list
     _lock(part_list)
     source = _Source(data, part_list, reading or Reading())
-    written = [_Price(*values) for values in repricing.prices.order_by("id").values_list(*_Price._fields)]
+    recorded = repricing.prices.order_by("id").values_list(*_Price._fields)
+    written = [_Price(*values) for values in recorded]
     outcome = Outcome()
     prices = []
     why = _("the old price was put back")
@@ -214,7 +241,9 @@ def put_back(
         else:
             prices.append(_price(row, was.part_id, was.old_price, was.baseline, why, author))
     outcome.left.sort()
-    outcome.missing = len({was.part_id for was in written} - {was.part_id for _row, was in pairs})
+    written_parts = {was.part_id for was in written}
+    found_parts = {was.part_id for _row, was in pairs}
+    outcome.missing = len(written_parts - found_parts)
     outcome.written = len(prices)
     outcome.repricing = _record(part_list, prices, file_name, author, undoes=repricing)
     undone = {(price.part_id, price.old_price) for price in prices}
@@ -230,45 +259,61 @@ def _rows_written(source: _Source, written: Sequence[_Price], outcome: Outcome) 
     pairs = []
     rows_of_part = defaultdict(list)
     for row, part_id, _doubt in source.matches:
-        was = next((by_ad[ad_id] for ad_id in row.ad_ids if ad_id in by_ad), None)
+        was = _written_to_ad(row, by_ad)
         if was and part_id in (None, was.part_id):
             pairs.append((row, was))
         elif part_id:
             rows_of_part[part_id].append(row)
+
     found_ads = {was.ad_id for _row, was in pairs}
     rest_of_part = defaultdict(list)
     for was in written:
         if was.ad_id not in found_ads:
             rest_of_part[was.part_id].append(was)
     for part_id, rest in rest_of_part.items():
-        all_have_ids = all(was.ad_id for was in rest)
-        rows = [row for row in rows_of_part[part_id] if not (all_have_ids and row.ad_ids)]
-        by_place = {row.place: row for row in rows}
-        places = [Place(was.sheet, was.line) for was in rest]
-        if all(place in by_place for place in places):
-            pairs += zip((by_place[place] for place in places), rest, strict=True)
-        elif len(rows) <= len(rest):
-            pairs += zip(rows, rest, strict=False)
-        else:
-            for row in rows:
-                outcome.leave(row, _("the rows have moved, and this one may not be the one that was written"))
+        pairs += _paired_by_place(rows_of_part[part_id], rest, outcome)
     return pairs
 
 
+def _written_to_ad(row: PriceRow, by_ad: dict[int, _Price]) -> _Price | None:
+    for ad_id in row.ad_ids:
+        if ad_id in by_ad:
+            return by_ad[ad_id]
+    return None
+
+
+def _paired_by_place(rows: list[PriceRow], written: list[_Price], outcome: Outcome) -> list[tuple[PriceRow, _Price]]:
+    """One part's rows with its written prices: by their places, or if the rows have moved, by their order."""
+    if all(was.ad_id for was in written):
+        # A row that has an id is another ad.
+        rows = [row for row in rows if not row.ad_ids]
+    by_place = {row.place: row for row in rows}
+    places = [Place(was.sheet, was.line) for was in written]
+    if all(place in by_place for place in places):
+        rows_in_place = [by_place[place] for place in places]
+        return list(zip(rows_in_place, written, strict=True))
+    if len(rows) <= len(written):
+        return list(zip(rows, written, strict=False))
+    for row in rows:
+        outcome.leave(row, _("the rows have moved, and this one may not be the one that was written"))
+    return []
+
+
 def _lock(part_list: PartList) -> None:
-    """A double click must find the first click's record."""
+    """Write one file of a list at a time, so that a double click finds the first click's record."""
     database.lock(f"repricing of list {part_list.pk}")
 
 
 def _price(row: PriceRow, part_id: int, new_price: Decimal, baseline: Decimal, why: str, approved_by: str) -> _Price:
     assert row.price is not None
-    ad_id = next(iter(row.ad_ids), None)
+    ad_id = row.ad_ids[0] if row.ad_ids else None
     return _Price(part_id, ad_id, row.sheet, row.line, row.price, new_price, baseline, why, approved_by)
 
 
 def _record(
     part_list: PartList, prices: Sequence[_Price], file_name: str, author: str, undoes: Repricing | None
 ) -> Repricing | None:
+    """Store what is written, unless it repeats an earlier writing, which then stands for it."""
     if not prices:
         return None
     if earlier := _same_writing(part_list, prices):
@@ -283,8 +328,11 @@ def _same_writing(part_list: PartList, prices: Sequence[_Price]) -> Repricing | 
     """The latest recent repricing of any of these parts, if it made just these changes."""
     changes: set[tuple[Any, ...]] = {price[: len(_WHAT_CHANGED)] for price in prices}
     parts = {price.part_id for price in prices}
-    for repricing in part_list.repricings.filter(created_at__gt=Now() - LIFETIME).order_by("-id"):
+    recent = part_list.repricings.filter(created_at__gt=Now() - LIFETIME)
+    for repricing in recent.order_by("-id"):
         recorded = set(repricing.prices.values_list(*_WHAT_CHANGED))
-        if any(change[0] in parts for change in recorded):
-            return repricing if recorded == changes else None
+        if recorded == changes:
+            return repricing
+        if any(part_id in parts for part_id, *_rest in recorded):
+            return None
     return None

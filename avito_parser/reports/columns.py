@@ -23,8 +23,15 @@ from avito_parser.validation.models import Confidence, Outcome
 from avito_parser.validation.own_prices import RANK, UNDERCUT, YOUR_PRICE
 
 # Excel shows these with the reader's own separators.
-TEXT, WHOLE, MONEY, TENTHS, CHANGE = "@", "#,##0", "#,##0.00", "#,##0.0", "+0.0%;-0.0%;0.0%"
-PLAIN, LINK, DATE = "General", "link", "dd.mm.yyyy hh:mm"
+TEXT = "@"
+WHOLE = "#,##0"
+MONEY = "#,##0.00"
+TENTHS = "#,##0.0"
+CHANGE = "+0.0%;-0.0%;0.0%"
+PLAIN = "General"
+DATE = "dd.mm.yyyy hh:mm"
+# No format of Excel's: the column holds addresses.
+LINK = "link"
 # In words that fit any market. A list may have rows that no batch has taken.
 ROW_OUTCOMES = {**OUTCOMES, Outcome.NO_ORIGINAL.value: _("No confirmed offer"), NOT_MEASURED: _("Not measured")}
 EARLIER_RULES = Q(answer__found__isnull=False, answer__confirmed=None)
@@ -36,6 +43,8 @@ _CONFIDENCE = Case(
 
 
 class OnPage(NamedTuple):
+    """How a column stands on the report's page, where columns go by their `place`."""
+
     place: int
     heading: Any
     hint: Any = ""
@@ -44,6 +53,8 @@ class OnPage(NamedTuple):
 
 
 class Filter(NamedTuple):
+    """A field of the report's filter, and the lookup that compares its value with the column."""
+
     name: str
     lookup: str
     field: forms.Field
@@ -51,6 +62,8 @@ class Filter(NamedTuple):
 
 @dataclass(frozen=True)
 class ReportColumn:
+    """One column of the report: where its value comes from, and where it is shown."""
+
     # The row's attribute, and the name for sorting, in JSON and in the CSV.
     name: str
     # In the workbook, which leaves out a column without one.
@@ -65,6 +78,7 @@ class ReportColumn:
     # One that is on the page is sortable anyway.
     sortable: bool = False
     filters: tuple[Filter, ...] = ()
+    # Whether the JSON has it among a part's `figures`.
     in_figures: bool = True
     in_csv: bool = False
     # What its filters are named after, if not the column.
@@ -76,17 +90,21 @@ class ReportColumn:
         if not self.heading or self.format not in (WHOLE, MONEY, TENTHS, CHANGE):
             return ()
         name = self.filtered_as or self.name
-        return tuple(
-            Filter(f"{name}_{end}", lookup, forms.FloatField(label=self.heading, required=False))
-            for end, lookup in (("from", "gte"), ("to", "lte"))
-        )
+        low = Filter(f"{name}_from", "gte", forms.FloatField(label=self.heading, required=False))
+        high = Filter(f"{name}_to", "lte", forms.FloatField(label=self.heading, required=False))
+        return low, high
 
     def cell(self, row: Any) -> Cell:
-        return self.made(row) if self.made else getattr(row, self.name)
+        """The row's value as people read it."""
+        if self.made:
+            return self.made(row)
+        return getattr(row, self.name)
 
     def figure(self, row: Any) -> Cell:
-        """As programs read it: never translated."""
-        return self.cell(row) if self.format == LINK else getattr(row, self.name)
+        """The row's value as programs read it: never translated."""
+        if self.format == LINK:
+            return self.cell(row)
+        return getattr(row, self.name)
 
 
 def outcome_in_market(outcome: str, market: str) -> str:
@@ -98,19 +116,21 @@ def outcome_in_market(outcome: str, market: str) -> str:
 def confidence_of(row: Any) -> str:
     if row.earlier_rules:
         return gettext("earlier rules")
-    return str(Confidence(row.confidence).label) if row.confidence else ""
+    if not row.confidence:
+        return ""
+    return str(Confidence(row.confidence).label)
 
 
 def problem_of(row: Any) -> str:
     """All that a row's figures suffer from."""
-    problems: list[Any] = [
-        row.problem,
-        row.search_problem,
-        row.shop_lookup == QueryStatus.FAILED and gettext("the shop lookup failed") + f": {row.shop_problem}",
-        row.failed_cards and gettext("cards that could not be read: %d") % row.failed_cards,
-        row.old_prices and row.state not in OPEN_STATES and gettext("prices not read again: %d") % row.old_prices,
-    ]
-    return "; ".join(str(problem) for problem in problems if problem)
+    problems = [str(problem) for problem in (row.problem, row.search_problem) if problem]
+    if row.shop_lookup == QueryStatus.FAILED:
+        problems.append(gettext("the shop lookup failed") + f": {row.shop_problem}")
+    if row.failed_cards:
+        problems.append(gettext("cards that could not be read: %d") % row.failed_cards)
+    if row.old_prices and row.state not in OPEN_STATES:
+        problems.append(gettext("prices not read again: %d") % row.old_prices)
+    return "; ".join(problems)
 
 
 def guard_of(row: Any) -> str:
@@ -119,34 +139,49 @@ def guard_of(row: Any) -> str:
 
 def shop_note(row: Any) -> str:
     """What the shop price, or the lack of one, must be read with."""
-    unanswered = {
+    why_unanswered = {
         QueryStatus.FAILED: gettext("the shop lookup failed"),
         QueryStatus.CANCELLED: gettext("the shop was not asked"),
         QueryStatus.PENDING: gettext("the shop is yet to be asked"),
-    }.get(row.shop_lookup)
-    if row.shop_price is None:
-        return unanswered or (gettext("no offer fits") if row.shop_lookup else "")
-    return "; ".join(filter(None, [row.shop_brand_unknown and gettext("brand not checked"), unanswered]))
+    }
+    notes = []
+    if row.shop_price is not None and row.shop_brand_unknown:
+        notes.append(gettext("brand not checked"))
+    if row.shop_lookup in why_unanswered:
+        notes.append(why_unanswered[row.shop_lookup])
+    elif row.shop_lookup and row.shop_price is None:
+        notes.append(gettext("no offer fits"))
+    return "; ".join(notes)
 
 
 def page_columns(rows: QuerySet[Any], has_shops: bool) -> list[ReportColumn]:
-    """Those that a page of these rows can show."""
-    no_shops = not has_shops
-    no_own = not rows.filter(Q(own_price__isnull=False) | Q(answer__own_listed__isnull=False)).exists()
-    shown = {
-        each.page.place: each
-        for each in COLUMNS
-        if each.page and not (each.page.needs_shops and no_shops) and not (each.page.needs_own_prices and no_own)
-    }
+    """The columns that a page of these rows can show, in the page's order."""
+    has_own_prices = rows.filter(Q(own_price__isnull=False) | Q(answer__own_listed__isnull=False)).exists()
+    shown = {}
+    for column in COLUMNS:
+        if not column.page:
+            continue
+        if column.page.needs_shops and not has_shops:
+            continue
+        if column.page.needs_own_prices and not has_own_prices:
+            continue
+        shown[column.page.place] = column
     return [shown[place] for place in sorted(shown)]
 
 
 def _stored(name: str, heading: Any = "", format: str = WHOLE, width: int = 14, **options: Any) -> ReportColumn:
+    """A column that shows the answer's field of the same name."""
     return ReportColumn(name, heading, format, width, F(f"answer__{name}"), **options)
 
 
 def _link(name: str, heading: Any, listing: str) -> ReportColumn:
-    return ReportColumn(name, heading, LINK, 33, made=lambda row: (id := getattr(row, listing)) and card_url(id))
+    """A column with the address of the listing whose id is in the column named `listing`."""
+
+    def url_of(row: Any) -> str | None:
+        listing_id = getattr(row, listing)
+        return card_url(listing_id) if listing_id else None
+
+    return ReportColumn(name, heading, LINK, 33, made=url_of)
 
 
 def _choice(name: str, label: Any, choices: Any) -> Filter:
@@ -366,17 +401,12 @@ COLUMNS = (
         in_csv=True,
     ),
     _stored("failed_cards"),
-    *(
-        _stored(name, in_figures=False)
-        for name in (
-            "old_prices",
-            "reference_price",
-            "floor_price",
-            "cheapest_listing",
-            "unconfirmed_listing",
-            "too_cheap_listing",
-            "own_listing",
-            "changes",
-        )
-    ),
+    _stored("old_prices", in_figures=False),
+    _stored("reference_price", in_figures=False),
+    _stored("floor_price", in_figures=False),
+    _stored("cheapest_listing", in_figures=False),
+    _stored("unconfirmed_listing", in_figures=False),
+    _stored("too_cheap_listing", in_figures=False),
+    _stored("own_listing", in_figures=False),
+    _stored("changes", in_figures=False),
 )

@@ -29,7 +29,11 @@ _POINTS_CHARTED = 200
 def rows_in_lists(part: Part) -> list[tuple[PartList, Any]]:
     """Each list that the part is on, with its row in that list's report. The list uploaded last comes first."""
     lists = PartList.objects.filter(pk__in=part.rows.values("part_list")).order_by(F("upload").desc(nulls_last=True))
-    return [(each, row) for each in lists for row in report_rows(each).filter(part=part).order_by("id")]
+    found = []
+    for part_list in lists:
+        for row in report_rows(part_list).filter(part=part).order_by("id"):
+            found.append((part_list, row))
+    return found
 
 
 def unlisted_row(part: Part) -> Any:
@@ -48,7 +52,9 @@ def unlisted_row(part: Part) -> Any:
         listings_pruned=bool(stored) and not figures["has_listings"],
         earlier_rules=figures["found"] is not None and figures["confirmed"] is None,
         problem=NO_PROBLEM,
-        **dict.fromkeys(("cost", "state", "shop_lookup")),
+        cost=None,
+        state=None,
+        shop_lookup=None,
     )
 
 
@@ -60,14 +66,17 @@ def in_other_markets(part: Part) -> QuerySet[Part]:
 
 def meaning_of(part: Part, search_id: int | None) -> TargetPart | None:
     """What today's rules take the number to mean, by the listings of this search."""
-    article = part.articles.filter(search=search_id).select_related("batch").last() if search_id else None
+    if not search_id:
+        return None
+    article = part.articles.filter(search=search_id).select_related("batch").last()
     if not article:
         return None
     offers = [seen.in_search for seen in listings_of(article) if not seen.sighting.off_query]
     same = part.other_numbers.filter(kind=OtherNumber.Kind.SAME).values_list("number", flat=True)
     brand = article.brand or part.brand
     name = article.name or part.name
-    return load_rulebook().learn(Wanted(article.number, brand, name, Market(part.market), tuple(same)), offers)
+    wanted = Wanted(article.number, brand, name, Market(part.market), tuple(same))
+    return load_rulebook().learn(wanted, offers)
 
 
 def history_of(part: Part) -> list[Point]:
@@ -75,7 +84,13 @@ def history_of(part: Part) -> list[Point]:
     records = Answer.objects.filter(article__part=part, article__state__in=MEASURED_STATES, found__isnull=False)
     rows = records.order_by("article").values(
         *_PRICES,
-        *("views_per_day", "sellers", "confirmed", "outcome", "search_problem", "search_path", "search_id"),
+        "views_per_day",
+        "sellers",
+        "confirmed",
+        "outcome",
+        "search_problem",
+        "search_path",
+        "search_id",
         "article_id",
         at=F("measured_at"),
         ended_at=F("article__state_changed_at"),
@@ -104,15 +119,23 @@ def charted(history: list[Point], search_path: str, written: Sequence[WrittenPri
     Another region's prices are no trend.
     """
     points = [point for point in history if point["search_path"] == search_path]
-    for at, price in {(each.repricing.created_at, each.new_price) for each in written}:
+    writings = {(price.repricing.created_at, price.new_price) for price in written}
+    for at, price in writings:
         points.append({"at": at, "written": float(price)})
     points.sort(key=lambda point: point["at"])
     series = (*_PRICES, "views_per_day", "written")
-    return [{name: point.get(name) for name in series} | {"at": _label(point)} for point in points[-_POINTS_CHARTED:]]
+    drawn = []
+    for point in points[-_POINTS_CHARTED:]:
+        values = {name: point.get(name) for name in series}
+        values["at"] = _label(point)
+        drawn.append(values)
+    return drawn
 
 
 def _label(point: Point) -> list[str]:
-    """Its lines."""
+    """The lines of the point's label."""
     at = f"{timezone.localtime(point['at']):%d.%m.%y %H:%M}"
     is_of_earlier_rules = "written" not in point and point["confirmed"] is None
-    return [at, _("earlier rules")] if is_of_earlier_rules else [at]
+    if is_of_earlier_rules:
+        return [at, _("earlier rules")]
+    return [at]

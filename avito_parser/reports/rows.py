@@ -28,6 +28,7 @@ from avito_parser.shops.models import QueryStatus, ShopPrice, ShopQuery
 from avito_parser.shops.quotes import lookups
 from avito_parser.validation.current import rows_with_answers
 
+# The row's values that come from its best shop price, each with that model's field.
 _OF_SHOP_PRICE = {
     "shop_price": "price",
     "shop_name": "shop",
@@ -37,6 +38,7 @@ _OF_SHOP_PRICE = {
     "shop_seen_at": "seen_at",
     "shop_days": "days",
 }
+# An article's long fields, which no report reads.
 _UNSHOWN = ("cards", "removed_listings", "failed_listings", "unanswered_texts", "unanswered_photos")
 _WORST_FIRST = (QueryStatus.FAILED, QueryStatus.CANCELLED, QueryStatus.PENDING)
 _NO_PROBLEM = Value(NO_PROBLEM, ProblemField())
@@ -44,22 +46,29 @@ _NO_PROBLEM = Value(NO_PROBLEM, ProblemField())
 
 def report_rows(subject: Subject, rules: Rules | None = None) -> QuerySet[Any]:
     """A list's rows with their current answers, or a batch's articles with theirs. Each has every column's value."""
-    rows = _list_rows(subject) if isinstance(subject, PartList) else _batch_rows(subject)
+    list_id: int | None
+    if isinstance(subject, PartList):
+        rows = _list_rows(subject)
+        list_id = subject.pk
+    else:
+        rows = _batch_rows(subject)
+        list_id = subject.part_list_id
     values = {column.name: column.value for column in COLUMNS if column.value is not None}
     rows = rows.annotate(**values, answer_id=F("answer__id"))
-    list_id = subject.pk if isinstance(subject, PartList) else subject.part_list_id
-    return with_shop_prices(with_suggestions(rows, rules or Rules(list_id)), subject)
+    rows = with_suggestions(rows, rules or Rules(list_id))
+    return with_shop_prices(rows, subject)
 
 
 def _batch_rows(batch: Batch) -> QuerySet[Any]:
-    return with_outcomes(Article.objects.filter(batch=batch).defer(*_UNSHOWN)).annotate(
+    articles = Article.objects.filter(batch=batch).defer(*_UNSHOWN)
+    return with_outcomes(articles).annotate(
         search_problem=Coalesce("search__problem", _NO_PROBLEM),
         listings_pruned=Value(batch.pruned_at is not None),
     )
 
 
 def _list_rows(part_list: PartList) -> QuerySet[Any]:
-    """They get the fields that an article has of its own. A row with no answer tells how its last attempt stands."""
+    """A list's rows, with the fields that an article has. One with no answer tells how its last attempt stands."""
     rows: QuerySet[Any] = rows_with_answers(part_list)
     attempts = Article.objects.filter(part=OuterRef("part"), batch__search_path=part_list.search_path).order_by("-id")
     # An article that is measured has no current answer only until a validator comes to it.
@@ -82,25 +91,34 @@ def _list_rows(part_list: PartList) -> QuerySet[Any]:
 
 
 def with_shop_prices(rows: QuerySet[Any], subject: Subject) -> QuerySet[Any]:
-    """A batch shows its own lookups. A list shows each part's latest, and its price while that is fresh."""
-    asked = ShopQuery.objects.filter(part=OuterRef("part"))
-    prices = ShopPrice.objects.exclude(price=None)
-    if isinstance(subject, Batch):
-        asked = lookups(subject)
-        # Of several shops' lookups, the worst.
-        told = asked.order_by(Case(*(When(status=name, then=at) for at, name in enumerate(_WORST_FIRST))))
-    else:
-        told = asked.order_by("-id")
-        asked = told.filter(status__in=[QueryStatus.DONE, QueryStatus.FORGOTTEN])
-        prices = prices.filter(seen_at__gte=Now() - settings.SHOP_PRICE_MAX_AGE)
-    of_market = Q(market=OuterRef("part__market")) | Q(market="")
-    chosen = prices.filter(of_market, job=OuterRef("job"), normalized=OuterRef("normalized"), brand=OuterRef("brand"))
-    values: dict[str, QuerySet[Any, Any]] = {
-        name: asked.values(found=Subquery(chosen.values(field))) for name, field in _OF_SHOP_PRICE.items()
-    }
-    values |= {"shop_lookup": told.values("status"), "shop_problem": told.values("problem")}
-    found: dict[str, Any] = {name: Subquery(value[:1]) for name, value in values.items()}
+    """The rows, each with its best shop price and with how its lookup ended."""
+    found = _shop_values(subject)
     if subject.shop_days is None:
         found = {name: Cast(Value(None), value.output_field) for name, value in found.items()}
-    rows = rows.annotate(**found | {"shop_price": Cast(found["shop_price"], FloatField())})
+    found["shop_price"] = Cast(found["shop_price"], FloatField())
+    rows = rows.annotate(**found)
     return rows.annotate(shop_difference=F("lowest") - F("shop_price"))
+
+
+def _shop_values(subject: Subject) -> dict[str, Any]:
+    """A subquery for each value. A batch shows its own lookups; a list, each part's latest, with a fresh price only."""
+    prices = ShopPrice.objects.exclude(price=None)
+    if isinstance(subject, Batch):
+        for_price = lookups(subject)
+        # Of several shops' lookups, the worst.
+        ranks = [When(status=status, then=rank) for rank, status in enumerate(_WORST_FIRST)]
+        for_status = for_price.order_by(Case(*ranks))
+    else:
+        for_status = ShopQuery.objects.filter(part=OuterRef("part")).order_by("-id")
+        for_price = for_status.filter(status__in=[QueryStatus.DONE, QueryStatus.FORGOTTEN])
+        prices = prices.filter(seen_at__gte=Now() - settings.SHOP_PRICE_MAX_AGE)
+
+    of_market = Q(market=OuterRef("part__market")) | Q(market="")
+    best = prices.filter(of_market, job=OuterRef("job"), normalized=OuterRef("normalized"), brand=OuterRef("brand"))
+    values = {}
+    for name, field in _OF_SHOP_PRICE.items():
+        of_lookups = for_price.values(found=Subquery(best.values(field)))
+        values[name] = Subquery(of_lookups[:1])
+    values["shop_lookup"] = Subquery(for_status.values("status")[:1])
+    values["shop_problem"] = Subquery(for_status.values("problem")[:1])
+    return values

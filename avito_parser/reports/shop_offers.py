@@ -4,8 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterable
 from datetime import datetime
 from decimal import Decimal
-from itertools import groupby
-from operator import itemgetter
 from typing import Any
 
 from django.db.models.functions import Coalesce
@@ -16,12 +14,17 @@ from avito_parser.shops.models import ProductPrice, QueryStatus, ShopJob, ShopOf
 from avito_parser.shops.quotes import Objection, Quote, quotes_of
 from avito_parser.shops.search.workbook import quantity_in_words
 
+# A price, and when it was seen.
 Point = tuple[datetime, Decimal]
-_SEARCHES, _POINTS = 300, 8
+_JOBS_LOOKED_AT = 300
+_CHANGES_SHOWN = 8
 
 
 def quote_record(quote: Quote) -> dict[str, Any]:
-    objection = quote.objection and str(Objection(quote.objection).label)
+    """A shop's offer, with its objection and its quantity in words."""
+    objection = quote.objection
+    if objection:
+        objection = str(Objection(objection).label)
     return quote._asdict() | {"objection": objection, "quantity": quantity_in_words(quote.quantity)}
 
 
@@ -31,8 +34,10 @@ def lookup_in_words(row: Any) -> str:
         return _("The shop has no offer in stock.")
     if not row.shop_lookup:
         return _("No shop has been asked about this part yet.")
-    said = [str(QueryStatus(row.shop_lookup).label), str(row.shop_problem or "")]
-    return ": ".join(filter(None, [_("Shop lookup"), *said]))
+    words = [_("Shop lookup"), str(QueryStatus(row.shop_lookup).label)]
+    if row.shop_problem:
+        words.append(str(row.shop_problem))
+    return ": ".join(words)
 
 
 def offers_with_history(subject: Subject, row: Any) -> list[dict[str, Any]]:
@@ -48,6 +53,7 @@ def offers_with_history(subject: Subject, row: Any) -> list[dict[str, Any]]:
 
 
 def _identity(quote: Quote) -> Any:
+    """What tells the offer from others over time: its product, or else all that the shop says of it."""
     return quote.product_id or (quote.shop, quote.brand, quote.article, quote.name, quote.supplier, quote.days)
 
 
@@ -57,7 +63,7 @@ def _offer_prices(part_id: int) -> dict[Any, list[Point]]:
     The shop gives its offers no ids, so one of the same name, supplier and delivery time is taken for the same.
     Where a lookup found two such at different prices, there is no telling whose the earlier prices were.
     """
-    jobs = list(ShopJob.objects.order_by("-id").values_list("id", flat=True)[:_SEARCHES])
+    jobs = list(ShopJob.objects.order_by("-id").values_list("id", flat=True)[:_JOBS_LOOKED_AT])
     offers = ShopOffer.objects.filter(query__job__in=jobs, query__part=part_id)
     at = Coalesce("query__finished_at", "query__job__created_at")
     identity = ("query__shop", "brand", "article", "name", "supplier", "deadline_days")
@@ -67,7 +73,7 @@ def _offer_prices(part_id: int) -> dict[Any, list[Point]]:
 
 
 def _product_prices(quotes: list[Quote]) -> dict[Any, list[Point]]:
-    ids = [each.product_id for each in quotes if each.product_id]
+    ids = [quote.product_id for quote in quotes if quote.product_id]
     prices = ProductPrice.objects.filter(product__in=ids, currency="RUB", price__isnull=False)
     return _by_identity(prices.values_list("product", "seen_at", "price"))
 
@@ -80,4 +86,11 @@ def _by_identity(rows: Iterable[tuple[Any, datetime, Any]]) -> dict[Any, list[Po
 
 
 def _changes(points: list[Point]) -> list[Point]:
-    return [next(same) for _price, same in groupby(sorted(points), itemgetter(1))][-_POINTS:]
+    """The latest points at which the price changed."""
+    changes: list[Point] = []
+    last_price = None
+    for at, price in sorted(points):
+        if price != last_price:
+            changes.append((at, price))
+        last_price = price
+    return changes[-_CHANGES_SHOWN:]

@@ -4,7 +4,7 @@ from typing import Any
 from django.contrib import admin
 from django.contrib.postgres.search import SearchQuery, SearchVector
 from django.core.paginator import Paginator
-from django.db import connection, transaction
+from django.db import transaction
 from django.db.models import Exists, F, Max, OuterRef, Q, QuerySet
 from django.http import HttpRequest
 from django.utils.functional import cached_property
@@ -13,6 +13,7 @@ from unfold.admin import ModelAdmin
 
 from avito_parser.articles.models import Batch, Part
 from avito_parser.common.part_numbers import number_key
+from avito_parser.fleet.database import tune_for_large_reads
 
 MOST_COUNTED = 10_000
 MOST_FOUND = 1000
@@ -79,9 +80,9 @@ class LargeRecordAdmin(RecordAdmin):
     def get_search_results(self, request: HttpRequest, rows: QuerySet[Any], term: str) -> tuple[Any, bool]:
         if not (term := term.strip()):
             return rows, False
-        with transaction.atomic(), connection.cursor() as cursor:
+        with transaction.atomic():
             # Short of memory, PostgreSQL forgets which rows the index matched and parses their text again.
-            cursor.execute("SET LOCAL work_mem = '64MB'; SET LOCAL jit = off")
+            tune_for_large_reads()
             # A common word fills the list from the recent rows, and its older matches need not be read.
             recent = rows.filter(pk__gt=(rows.aggregate(last=Max("pk"))["last"] or 0) - _RECENT_IDS)
             if len(ids := self._matching_ids(recent, term)) < MOST_FOUND:

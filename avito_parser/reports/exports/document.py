@@ -24,15 +24,9 @@ def write_json(file: IO[bytes], subject: Subject, chosen: Chosen = None) -> None
 
 
 def json_pieces(subject: Subject, chosen: Chosen = None) -> Iterator[str]:
-    about = {"id": subject.pk, "name": subject.name, "created_at": subject.created_at, "made_up": settings.DEMO}
-    about["search_path"] = subject.search_path or None
-    if isinstance(subject, Batch):
-        about |= {name: getattr(subject, name) for name in ("tokens_read", "tokens_written", "pruned_at", "kind")}
-        about["list"] = subject.part_list and subject.part_list.name
-        yield f'{{"batch": {to_json(about)},\n"articles": '
-    else:
-        about["judging_left"] = count_stale(subject)
-        yield f'{{"list": {to_json(about)},\n"articles": '
+    """The document's text, piece by piece, so that no array has to be held whole."""
+    kind = "batch" if isinstance(subject, Batch) else "list"
+    yield f'{{"{kind}": {to_json(_about(subject))},\n"articles": '
     yield from _array(article_json(row, listings) for row, listings in rows_with_listings(subject, chosen))
     yield ',\n"items": '
     yield from _array(item.record for item in item_listings(subject))
@@ -46,7 +40,27 @@ def json_pieces(subject: Subject, chosen: Chosen = None) -> Iterator[str]:
     yield "}\n"
 
 
+def _about(subject: Subject) -> dict[str, Any]:
+    about = {
+        "id": subject.pk,
+        "name": subject.name,
+        "created_at": subject.created_at,
+        "made_up": settings.DEMO,
+        "search_path": subject.search_path or None,
+    }
+    if isinstance(subject, Batch):
+        about["tokens_read"] = subject.tokens_read
+        about["tokens_written"] = subject.tokens_written
+        about["pruned_at"] = subject.pruned_at
+        about["kind"] = subject.kind
+        about["list"] = subject.part_list.name if subject.part_list else None
+    else:
+        about["judging_left"] = count_stale(subject)
+    return about
+
+
 def article_json(row: Any, listings: list[Listed]) -> dict[str, Any]:
+    """One of the report's rows with its listings, as the export and the API give it."""
     return {
         "number": row.number,
         "state": row.state,
@@ -66,7 +80,7 @@ def article_json(row: Any, listings: list[Listed]) -> dict[str, Any]:
         "problem": _in_english(row) if problem_of(row) else None,
         "figures": {column.name: column.figure(row) for column in COLUMNS if column.in_figures},
         "markets": {market: offers._asdict() for market, offers in offers_by_market(row).items()},
-        "listings": [each.record for each in listings],
+        "listings": [listing.record for listing in listings],
         "changes": row.changes or [],
         "listings_pruned": row.listings_pruned,
     }
@@ -78,7 +92,10 @@ def _in_english(row: Any) -> str:
 
 
 def _array(values: Iterable[Any]) -> Iterator[str]:
+    """A JSON array, with a value on each line."""
     yield "["
-    for index, value in enumerate(values):
-        yield f"{',' if index else ''}\n{to_json(value)}"
+    separator = ""
+    for value in values:
+        yield f"{separator}\n{to_json(value)}"
+        separator = ","
     yield "\n]"
