@@ -24,7 +24,9 @@ OUTCOMES = {
     **dict(Outcome.choices),
     **{state.value: state.label for state in (State.FAILED, State.CANCELLED)},
 }
-FLAWED_ON_AVITO = Q(answer__failed_cards__gt=0) | Q(search__problem__gt=NO_PROBLEM)
+_HAS_FAILED_CARD = Q(answer__failed_cards__gt=0)
+_HAS_DOUBTFUL_SEARCH = Q(search__problem__gt=NO_PROBLEM)
+FLAWED_ON_AVITO = _HAS_FAILED_CARD | _HAS_DOUBTFUL_SEARCH
 _OUTCOME = Case(When(state__in=MEASURED_STATES, answer__outcome__gt="", then=F("answer__outcome")), default=F("state"))
 _ENDS = [state for state in State if state not in OPEN_STATES]
 _OF_LATE = timedelta(minutes=5)
@@ -82,15 +84,15 @@ def _is_getting_pages(batch: Batch) -> bool:
     return ObjectTask.objects.filter(lately, Exists(asked_for)).exists()
 
 
-def flawed(batch: Batch) -> Q:
-    """The articles with a failed card, a doubtful search or a shop lookup that failed or was stopped."""
-    if batch.shop_days is None:
-        return FLAWED_ON_AVITO
-    return FLAWED_ON_AVITO | Q(Exists(lookups(batch).filter(status__in=UNANSWERED)))
-
-
 def count_flawed(batch: Batch) -> int:
-    return batch.articles.filter(flawed(batch), state__in=MEASURED_STATES).count()
+    """How many measured articles have a failed card, a doubtful search or a shop lookup that failed or was stopped."""
+    measured = batch.articles.filter(state__in=MEASURED_STATES).values("id")
+    # A union, because with an OR PostgreSQL would join every article to its answer and its search first.
+    flawed = measured.filter(_HAS_FAILED_CARD).union(measured.filter(_HAS_DOUBTFUL_SEARCH))
+    if batch.shop_days is not None:
+        unanswered = lookups(batch).filter(status__in=UNANSWERED)
+        flawed = flawed.union(measured.filter(Exists(unanswered)))
+    return flawed.count()
 
 
 def count_outcomes(batch: Batch) -> dict[str, int]:
