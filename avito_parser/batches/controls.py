@@ -23,17 +23,17 @@ from avito_parser.validation.models import AIFault
 
 
 def open_batches() -> BatchQuerySet:
+    """The batches that still wait for a shop's reply, an article or a card."""
+    shop_queries = pending_queries().filter(job__batch=OuterRef("pk"))
     articles = Article.objects.filter(batch=OuterRef("pk"), state__in=OPEN_STATES)
-    return Batch.objects.filter(
-        Exists(pending_queries().filter(job__batch=OuterRef("pk")))
-        | Exists(articles)
-        | Exists(CardRequest.objects.filter(WAITING, batch=OuterRef("pk")))
-    )
+    cards = CardRequest.objects.filter(WAITING, batch=OuterRef("pk"))
+    return Batch.objects.filter(Exists(shop_queries) | Exists(articles) | Exists(cards))
 
 
 def batches_with_openness() -> Any:
-    """Each has `is_open`."""
-    return Batch.objects.annotate(is_open=Exists(open_batches().filter(pk=OuterRef("pk"))))
+    """All batches, each with `is_open`."""
+    itself_if_open = open_batches().filter(pk=OuterRef("pk"))
+    return Batch.objects.annotate(is_open=Exists(itself_if_open))
 
 
 def at_their_limit() -> QuerySet[Batch]:
@@ -42,13 +42,17 @@ def at_their_limit() -> QuerySet[Batch]:
 
 
 def waiting_at_their_limit() -> QuerySet[Batch]:
-    """Those of them in which nothing more will happen: what was loaded is judged, and no page is in flight."""
-    cards_in_flight = ObjectTask.objects.filter(worker__isnull=False).values("listing")
+    """The batches at their limit in which nothing more will happen: all is judged, and no page is in flight."""
+    being_read = ObjectTask.objects.filter(worker__isnull=False).values("listing")
+    searches_in_flight = CatalogTask.objects.filter(batch=OuterRef("pk"), worker__isnull=False)
+    cards_in_flight = CardRequest.objects.filter(WAITING, batch=OuterRef("pk"), listing__in=being_read)
+    to_judge = Article.objects.filter(NEEDS_VALIDATOR, batch=OuterRef("pk"))
+    shop_queries = pending_queries().filter(job__batch=OuterRef("pk"))
     return at_their_limit().filter(
-        ~Exists(CatalogTask.objects.filter(batch=OuterRef("pk"), worker__isnull=False)),
-        ~Exists(CardRequest.objects.filter(WAITING, batch=OuterRef("pk"), listing__in=cards_in_flight)),
-        ~Exists(Article.objects.filter(NEEDS_VALIDATOR, batch=OuterRef("pk"))),
-        ~Exists(pending_queries().filter(job__batch=OuterRef("pk"))),
+        ~Exists(searches_in_flight),
+        ~Exists(cards_in_flight),
+        ~Exists(to_judge),
+        ~Exists(shop_queries),
     )
 
 
@@ -71,8 +75,10 @@ def cancel(batches: QuerySet[Batch], *, keep_repeats: bool = False) -> int:
         database.lock(database.FLEET_LOCK)
         sources = dict(open_batches().filter(pk__in=batches).values_list("id", "source"))
         ids = list(sources)
-        for batch_id in () if keep_repeats else filter(None, [*ids, *sources.values()]):
-            schedules.set_repeat("repeat_batch", batch_id, None)
+        if not keep_repeats:
+            source_ids = [source_id for source_id in sources.values() if source_id]
+            for batch_id in ids + source_ids:
+                schedules.set_repeat("repeat_batch", batch_id, None)
         half_read = _close_articles(ids)
         _close_tasks(ids)
         cancelled = Batch.objects.filter(pk__in=ids).update(cancelled_at=Now())
@@ -83,12 +89,13 @@ def cancel(batches: QuerySet[Batch], *, keep_repeats: bool = False) -> int:
 
 
 def _close_articles(batch_ids: Sequence[int]) -> list[int]:
-    """The ids of those that had been given cards."""
+    """Cancel the batches' open articles, and give the ids of those that had been given cards."""
     requests = CardRequest.objects.filter(batch__in=batch_ids)
     requests.filter(WAITING).update(outcome=CardRequest.Outcome.CANCELLED)
     articles = Article.objects.filter(batch__in=batch_ids, state__in=OPEN_STATES)
     reading = list(articles.filter(state=State.OBJECT_PARSING).values_list("id", flat=True))
-    answered = set(requests.exclude(outcome=CardRequest.Outcome.CANCELLED).values_list("article", flat=True))
+    settled_requests = requests.exclude(outcome=CardRequest.Outcome.CANCELLED)
+    answered = set(settled_requests.values_list("article", flat=True))
     with database.without_nested_loops():
         mark_stale(articles.exclude(state__in=[State.NEW, State.CATALOG_PARSING]))
         fold_requests(reading)
@@ -97,6 +104,7 @@ def _close_articles(batch_ids: Sequence[int]) -> list[int]:
 
 
 def _close_tasks(batch_ids: Sequence[int]) -> None:
+    """Cancel the batches' searches and shop jobs, and every card task that no request waits for any more."""
     closed = {"outcome": TaskStatus.CANCELLED, "worker": None, "finished_at": Now()}
     needed = CardRequest.objects.filter(WAITING, listing=OuterRef("listing"))
     CatalogTask.objects.filter(batch__in=batch_ids, outcome="").update(**closed)
@@ -107,9 +115,11 @@ def _close_tasks(batch_ids: Sequence[int]) -> None:
 
 @transaction.atomic
 def _judge_last_cards(article_id: int) -> None:
+    """Bring a cancelled article's answer up to date, unless its batch has been deleted or pruned meanwhile."""
     database.lock(database.FLEET_LOCK, shared=True)
     stored = Article.objects.filter(pk=article_id, batch__pruned_at=None).select_related("batch", "search", "part")
-    if article := stored.select_for_update(no_key=True, of=["self"]).first():
+    article = stored.select_for_update(no_key=True, of=["self"]).first()
+    if article:
         judge_article(article)
 
 
@@ -119,22 +129,22 @@ def give_last_tries(batches: QuerySet[Batch]) -> bool:
     Left alone they never would, since trouble counts against a task only while others succeed.
     """
     awaited = CardRequest.objects.filter(WAITING, batch__in=batches).values("listing")
-    left = [
-        CatalogTask.objects.filter(batch__in=batches, outcome=""),
-        ObjectTask.objects.filter(listing__in=awaited, outcome=""),
-    ]
-    others = [
-        Article.objects.filter(NEEDS_VALIDATOR, batch__in=batches),
-        *(each.filter(troubled_since=None) for each in left),
-    ]
-    if any(rows.exists() for rows in others):
+    searches = CatalogTask.objects.filter(batch__in=batches, outcome="")
+    cards = ObjectTask.objects.filter(listing__in=awaited, outcome="")
+    if Article.objects.filter(NEEDS_VALIDATOR, batch__in=batches).exists():
         return False
-    return sum(each.update(own_trouble=settings.TROUBLE_LIMIT + LONGEST_WAIT, ready_at=Now()) for each in left) > 0
+    for tasks in (searches, cards):
+        if tasks.filter(troubled_since=None).exists():
+            return False
+    given = 0
+    for tasks in (searches, cards):
+        given += tasks.update(own_trouble=settings.TROUBLE_LIMIT + LONGEST_WAIT, ready_at=Now())
+    return given > 0
 
 
 @transaction.atomic
 def set_priority(batch: Batch, priority: int) -> None:
-    """Open work moves in the queues at once. A shared card keeps the highest priority among those who wait for it."""
+    """Move the batch's open work in the queues. A shared card keeps the highest priority of those who wait for it."""
     database.lock(database.FLEET_LOCK)
     Batch.objects.filter(pk=batch.pk).update(priority=priority)
     batch.articles.filter(state__in=OPEN_STATES).update(priority=priority)
@@ -151,7 +161,7 @@ def set_priority(batch: Batch, priority: int) -> None:
 
 @transaction.atomic
 def set_ai_plan(batch: Batch, **changes: Any) -> None:
-    """`ai_budget`, `photo_limit` or `skips_ai`. What waited for the AI is tried at once."""
+    """Change the batch's `ai_budget`, `photo_limit` or `skips_ai`. What waited for the AI is tried at once."""
     database.lock(database.FLEET_LOCK)
     if any(getattr(batch, name) != value for name, value in changes.items()):
         Batch.objects.filter(pk=batch.pk).update(**changes)

@@ -14,6 +14,8 @@ from avito_parser.common.part_numbers import normalize_number, number_key
 
 
 class Query(NamedTuple):
+    """One text for the search box."""
+
     number: str
     # Only for a short number, which alone would find anything.
     brand: str = ""
@@ -30,14 +32,18 @@ class Queries:
         self._brands = brands
         self._others: dict[int, list[OtherNumber]] = defaultdict(list)
         others = OtherNumber.objects.filter(part__in=list(part_ids)).order_by("-kind", "id")
-        for other in others if with_cross_numbers else others.filter(kind=SAME):
+        if not with_cross_numbers:
+            others = others.filter(kind=SAME)
+        for other in others:
             self._others[other.part_id].append(other)
 
     def of(self, row: Any) -> list[Query]:
+        """The row's own number first, and then the other numbers of its part."""
         brand = row.brand if self._brands.key(row.brand) else row.part__brand
         queries = [_query(row.number, brand)]
         for other in self._others.get(row.part_id, ()):
             if other.normalized == row.normalized:
+                # The row gives one of the other numbers, so the part's own takes its place.
                 queries.append(_query(row.part__number, brand))
             elif other.kind == SAME:
                 queries.append(_query(other.number, brand))
@@ -46,32 +52,42 @@ class Queries:
         return queries
 
     def key(self, queries: Sequence[Query]) -> tuple[Any, ...]:
-        """The same for parts that can share a search."""
+        """A value that is the same for parts that can share a search."""
         first, *others = queries
         further = sorted(normalize_number(query.text) for query in others)
         return number_key(first.number), self._brands.key(first.brand), *further
 
 
 def _query(number: str, brand: str) -> Query:
-    return Query(number, brand if is_short(number) else "")
+    if is_short(number):
+        return Query(number, brand)
+    return Query(number)
 
 
 def _is_searchable(other: Other | OtherNumber) -> bool:
-    """Another maker's short number means nothing without that maker."""
+    """Whether a search for it makes sense. Another maker's short number means nothing without that maker."""
     return other.kind == SAME or bool(other.brand) or not is_short(other.number)
 
 
 def count_other_queries(entries: Sequence[Entry]) -> dict[str, int]:
     """By kind, how many other numbers these rows would have searched for: the file's, and those that are stored."""
-    kinds = {(key, other.normalized): other.kind for key, other in _others_of(entries) if _is_searchable(other)}
+    kind_by_number = {}
+    for part_key, other in _others_of(entries):
+        if _is_searchable(other):
+            kind_by_number[part_key, other.normalized] = other.kind
     for entry in entries:
         if not entry.is_repeat:
-            kinds.pop((number_key(entry.number), entry.normalized), None)
-    return {kind: sum(each == kind for each in kinds.values()) for kind in (SAME, CROSS)}
+            kind_by_number.pop((number_key(entry.number), entry.normalized), None)
+    kinds = list(kind_by_number.values())
+    return {SAME: kinds.count(SAME), CROSS: kinds.count(CROSS)}
 
 
 def _others_of(entries: Sequence[Entry]) -> Iterator[tuple[str, Other | OtherNumber]]:
-    for some in chunked(entries):
-        stored = OtherNumber.objects.filter(part__number_key__in={number_key(entry.number) for entry in some})
-        yield from ((other.part.number_key, other) for other in stored.select_related("part"))
-        yield from ((number_key(entry.number), other) for entry in some for other in entry.others)
+    """The rows' other numbers, stored and then from the file, each with the key of its part's number."""
+    for chunk in chunked(entries):
+        part_keys = {number_key(entry.number) for entry in chunk}
+        for stored in OtherNumber.objects.filter(part__number_key__in=part_keys).select_related("part"):
+            yield stored.part.number_key, stored
+        for entry in chunk:
+            for other in entry.others:
+                yield number_key(entry.number), other

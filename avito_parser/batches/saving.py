@@ -12,12 +12,15 @@ from avito_parser.validation.own_listings import mark_ad_ids_stale
 @transaction.atomic
 def save_list(prices: PriceList, data: Source, part_list: PartList) -> ListUpdate | None:
     """Save the list, new or not, with the file's rows. If none is usable, nothing changes and the result is None."""
-    stored_as = part_list.pk, part_list.upload_id
+    list_id_before = part_list.pk
+    upload_id_before = part_list.upload_id
     update = ListUpdate(part_list, prices)
     update.read(data)
     if not prices.report.added:
         transaction.set_rollback(True)
-        part_list.pk, part_list.upload_id = stored_as
+        # The rollback does not reach the object in memory.
+        part_list.pk = list_id_before
+        part_list.upload_id = upload_id_before
         return None
     mark_unanswered(part_list)
     mark_stale(Part.objects.filter(pk__in=update.changed_parts), "id")

@@ -1,6 +1,6 @@
-"""Making a batch of an upload."""
+"""Making a batch: of an uploaded list, whose parts are to be searched for, or of listing ids, whose cards are read."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 from typing import Any
 
 from django.db import transaction
@@ -15,6 +15,7 @@ from avito_parser.articles.waves import place_of, wave_at
 from avito_parser.batches.controls import cancel, open_batches
 from avito_parser.batches.queries import Queries, Query
 from avito_parser.batches.saving import save_list
+from avito_parser.common.brands import BrandList
 from avito_parser.common.chunks import chunked
 from avito_parser.common.errors import OperatorError
 from avito_parser.common.tables.report import ImportReport
@@ -44,9 +45,12 @@ def submit_list(
     if replace:
         # Before any part is locked, since workers that hold this lock may be waiting for one.
         database.lock(database.FLEET_LOCK)
-    if not (update := save_list(prices, data, part_list)):
+    update = save_list(prices, data, part_list)
+    if not update:
         return None
-    rows = _unmeasured(part_list, update, prices.report) if skip_processed else part_list.rows.all()
+    rows = part_list.rows.all()
+    if skip_processed:
+        rows = _skip_measured(part_list, update, prices.report)
     if not prices.report.added:
         return None
     name = one_line(batch_name) or part_list.name
@@ -57,13 +61,14 @@ def submit_list(
     return batch
 
 
-def _unmeasured(part_list: PartList, update: ListUpdate, report: ImportReport) -> QuerySet[ListRow]:
-    """The rows never measured by the list's search. The others are noted as skipped."""
+def _skip_measured(part_list: PartList, update: ListUpdate, report: ImportReport) -> QuerySet[ListRow]:
+    """Note as skipped the rows that the list's search has measured before, and give the others."""
     measured = Article.objects.filter(
         part=OuterRef("part"), state__in=MEASURED_STATES, batch__search_path=part_list.search_path
     )
+    measured_rows = part_list.rows.filter(Exists(measured)).order_by("id")
     skipped = ImportReport()
-    for part_id, number in part_list.rows.filter(Exists(measured)).order_by("id").values_list("part", "number"):
+    for part_id, number in measured_rows.values_list("part", "number"):
         skipped.note("skipped", update.lines[part_id], _("it was measured in an earlier batch"), number)
     save_notes(update.upload, skipped)
     report.notes += skipped.notes
@@ -72,7 +77,10 @@ def _unmeasured(part_list: PartList, update: ListUpdate, report: ImportReport) -
 
 
 def in_order(rows: QuerySet[Any]) -> QuerySet[Any]:
-    return rows if rows.ordered else rows.order_by("id")
+    """The rows in the order that they were given, or else by id."""
+    if rows.ordered:
+        return rows
+    return rows.order_by("id")
 
 
 def queue_searches(batch: Batch, rows: QuerySet[Any]) -> None:
@@ -81,45 +89,59 @@ def queue_searches(batch: Batch, rows: QuerySet[Any]) -> None:
     Articles keep the rows' order, and are measured in that of `place_of`. Parts with the same queries share a search,
     which has their first row's spelling and the earliest of their places.
     """
-    common = {"batch": batch.pk, "priority": batch.priority}
     brands = load_brands()
-    search_ids: dict[Hashable, int] = {}
+    search_ids_by_key: dict[Hashable, int] = {}
     search_places: dict[int, int] = {}
     placed = in_order(rows).annotate(queue_place=place_of(rows))
     values = placed.values_list(*ROW_FIELDS, "part__number", "part__brand", "queue_place", named=True)
-    for some in chunked(values.iterator()):
-        queries = Queries((row.part_id for row in some), brands, batch.searches_cross_numbers)
-        keys = []
-        new: dict[Hashable, list[Query]] = {}
-        for row in some:
-            of_row = queries.of(row)
-            keys.append(key := queries.key(of_row))
-            if key not in search_ids:
-                new.setdefault(key, of_row)
-        search_ids |= zip(new, _add_searches(batch, list(new.values())), strict=True)
+    for chunk in chunked(values.iterator()):
+        search_ids = _searches_for(batch, chunk, brands, search_ids_by_key)
         articles = []
-        for row, key in zip(some, keys, strict=True):
-            search_id, place = search_ids[key], row.queue_place
+        for row, search_id in zip(chunk, search_ids, strict=True):
+            place = row.queue_place
             search_places[search_id] = min(place, search_places.get(search_id, place))
-            articles.append((*row[: len(ROW_FIELDS)], search_id, wave_at(batch, place)))
-        database.copy_rows(Article, (*ROW_FIELDS, "search", "wave"), articles, **common)
-    # Within a wave, tasks are claimed by their ids.
-    in_turn = sorted(search_places, key=search_places.__getitem__)
-    tasks = ((search_id, wave_at(batch, search_places[search_id])) for search_id in in_turn)
-    database.copy_rows(CatalogTask, ("search", "wave"), tasks, **common)
+            row_values = row[: len(ROW_FIELDS)]
+            articles.append((*row_values, search_id, wave_at(batch, place)))
+        database.copy_rows(Article, (*ROW_FIELDS, "search", "wave"), articles, batch=batch.pk, priority=batch.priority)
+    _add_tasks(batch, search_places)
     if batch.shop_days is not None:
         ask_for_batch(batch)
 
 
+def _searches_for(batch: Batch, rows: Sequence[Any], brands: BrandList, ids_by_key: dict[Hashable, int]) -> list[int]:
+    """The id of each row's search. Those that the batch lacks so far are stored, and added to `ids_by_key`."""
+    part_ids = [row.part_id for row in rows]
+    queries = Queries(part_ids, brands, batch.searches_cross_numbers)
+    keys = []
+    new_searches: dict[Hashable, list[Query]] = {}
+    for row in rows:
+        row_queries = queries.of(row)
+        key = queries.key(row_queries)
+        keys.append(key)
+        if key not in ids_by_key:
+            new_searches.setdefault(key, row_queries)
+    new_ids = _add_searches(batch, list(new_searches.values()))
+    ids_by_key.update(zip(new_searches, new_ids, strict=True))
+    return [ids_by_key[key] for key in keys]
+
+
 def _add_searches(batch: Batch, searches: Sequence[Sequence[Query]]) -> list[int]:
-    """Store them, and give their ids."""
+    """Store a search for each group of queries, and give their ids."""
     ids = database.next_ids(Search, len(searches))
-    rows = (
-        (search_id, queries[0].text, [query.text for query in queries], [query.number for query in queries])
-        for search_id, queries in zip(ids, searches, strict=True)
-    )
+    rows = []
+    for search_id, queries in zip(ids, searches, strict=True):
+        texts = [query.text for query in queries]
+        numbers = [query.number for query in queries]
+        rows.append((search_id, texts[0], texts, numbers))
     database.copy_rows(Search, ("id", "query", "queries", "numbers"), rows, path=batch.search_path)
     return ids
+
+
+def _add_tasks(batch: Batch, search_places: Mapping[int, int]) -> None:
+    """Queue a task for each search, in the order of their places: within a wave, tasks are claimed by their ids."""
+    in_turn = sorted(search_places, key=lambda search_id: search_places[search_id])
+    tasks = ((search_id, wave_at(batch, search_places[search_id])) for search_id in in_turn)
+    database.copy_rows(CatalogTask, ("search", "wave"), tasks, batch=batch.pk, priority=batch.priority)
 
 
 @transaction.atomic
@@ -137,6 +159,7 @@ def import_items(data: bytes, batch: Batch) -> ImportReport:
 
 
 def queue_cards(batch: Batch, listing_ids: Sequence[int]) -> None:
+    """Ask for these listings' cards, also of those that no search has shown."""
     # Too many listings to lock in order, so the workers wait instead.
     database.lock(database.FLEET_LOCK)
     for ids in chunked(listing_ids):
@@ -146,7 +169,12 @@ def queue_cards(batch: Batch, listing_ids: Sequence[int]) -> None:
 
 def find_batch(batch_id: int | None) -> Batch:
     """That batch, or the newest that is not a turn of a watch."""
-    batch = (Batch.objects.own() if batch_id is None else Batch.objects.filter(pk=batch_id)).last()
+    if batch_id is None:
+        batch = Batch.objects.own().last()
+        if not batch:
+            raise OperatorError("There is no batch yet.")
+        return batch
+    batch = Batch.objects.filter(pk=batch_id).last()
     if not batch:
-        raise OperatorError("There is no batch yet." if batch_id is None else f"There is no batch {batch_id}.")
+        raise OperatorError(f"There is no batch {batch_id}.")
     return batch

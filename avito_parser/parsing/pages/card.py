@@ -2,6 +2,7 @@
 
 import re
 from datetime import datetime
+from typing import NamedTuple
 
 from selectolax.lexbor import LexborHTMLParser, LexborNode
 
@@ -19,34 +20,62 @@ _PRICE_BOX = marker("item-view/item-price-container")
 _DESCRIPTION = marker("item-view/item-description")
 _VIEWS = marker("item-view/total-views")
 _PARAMS = marker("item-view/item-params")
+# At the start of a text node. `_count_reserved` puts "\0" before each.
 _RESERVED = re.compile(r"\0\s*Товар\sзарезервирован")
 # Each speaks of a listing. "Такой страницы не существует" does not: any wrong address gets it.
 _REMOVED_HEADINGS = ("Объявление не посмотреть", "Объявление снято с публикации")
-# Where a field stands in the markup, and where in the JSON.
+
+
+class _Place(NamedTuple):
+    """Where a field stands in the markup, and where in the JSON."""
+
+    selector: str
+    json_paths: list[str]
+
+
 _PLACES = {
-    "price": (f"{_PRICE}, {_PRICE_BOX}", ["item.formattedPrice.value"]),
-    "description": (_DESCRIPTION, ["item.description"]),
-    "views_total": (_VIEWS, ["viewStat.totalViews"]),
-    "characteristics": (_PARAMS, ["paramsBlock.items", "advancedParamsBlock.items", "item.conditionParams.data.items"]),
+    "price": _Place(f"{_PRICE}, {_PRICE_BOX}", ["item.formattedPrice.value"]),
+    "description": _Place(_DESCRIPTION, ["item.description"]),
+    "views_total": _Place(_VIEWS, ["viewStat.totalViews"]),
+    "characteristics": _Place(
+        _PARAMS, ["paramsBlock.items", "advancedParamsBlock.items", "item.conditionParams.data.items"]
+    ),
 }
 
 
 def is_removed(tree: LexborHTMLParser, data: Data) -> bool:
-    marked = tree.css_first(f"{marker('item-view/closed-warning')}, {marker('item-view/not-found')}")
-    headed = text_at(tree, "h1").startswith(_REMOVED_HEADINGS) and not tree.css_first(marker("item-view/title-info"))
-    return bool(marked) or headed or data["item"]["isActive"].value is False
+    """Whether the page says that the listing is gone: by a marker, by its heading or in its JSON."""
+    if tree.css_first(f"{marker('item-view/closed-warning')}, {marker('item-view/not-found')}"):
+        return True
+    heading = text_at(tree, "h1")
+    if heading.startswith(_REMOVED_HEADINGS) and not tree.css_first(marker("item-view/title-info")):
+        return True
+    return data["item"]["isActive"].value is False
 
 
 def read_card(tree: LexborHTMLParser, data: Data, now: datetime) -> Card | None:
+    """The card that the page shows, or None if it has no id or no title."""
     item = data["item"]
-    listing_id = first_integer(text_at(tree, marker("item-view/item-id"))) or first_integer(item["id"].text)
+    shown_id = text_at(tree, marker("item-view/item-id"))
+    listing_id = first_integer(shown_id) or first_integer(item["id"].text)
     title = text_at(tree, marker("item-view/title-info")) or item["title"].text
     if not listing_id or not title:
         return None
-    published = text_at(tree, marker("item-view/item-date")).lstrip("· ") or item["sortFormatedDate"].text
+
+    shown_date = text_at(tree, marker("item-view/item-date")).lstrip("· ")
+    published = shown_date or item["sortFormatedDate"].text
+
     views = first_integer(text_at(tree, _VIEWS))
-    seller = read_seller(tree.css_first(marker("item-view/seller-info")) or LexborHTMLParser(""))
+    if views is None:
+        views = first_integer(data["viewStat"]["totalViews"].text)
+
+    stated_price = attribute_at(tree, _PRICE, "content") or item["formattedPrice"]["value"].text
+    shown_price = text_at(tree, _PRICE_BOX, _PRICE)
+
+    seller_block = tree.css_first(marker("item-view/seller-info")) or LexborHTMLParser("")
+    seller = read_seller(seller_block)
     seller["seller"] = text_at(tree, marker("seller-info/name")) or seller["seller"]
+
     return Card(
         id=listing_id,
         title=title,
@@ -54,33 +83,36 @@ def read_card(tree: LexborHTMLParser, data: Data, now: datetime) -> Card | None:
         location=_address(tree) or item["address"].text or None,
         published_text=published or None,
         published_at=read_date(published, now),
-        views_total=first_integer(data["viewStat"]["totalViews"].text) if views is None else views,
+        views_total=views,
         characteristics=_characteristics(tree, data),
         is_reserved=_is_reserved(tree),
         photos=photos_on_card(tree, item),
-        **read_price(
-            attribute_at(tree, _PRICE, "content") or item["formattedPrice"]["value"].text,
-            text_at(tree, _PRICE_BOX, _PRICE),
-        ),
+        **read_price(stated_price, shown_price),
         **completed_seller(seller, data),
     )
 
 
 def lost_fields(tree: LexborHTMLParser, data: Data) -> tuple[str, ...]:
-    return tuple(
-        name
-        for name, (selector, paths) in _PLACES.items()
-        if not tree.css_first(selector) and not any(data.has_place(*path.split(".")) for path in paths)
-    )
+    """The fields that neither the markup nor the JSON has a place for, which hints that the site has changed."""
+    lost = []
+    for name, place in _PLACES.items():
+        if tree.css_first(place.selector):
+            continue
+        if not any(data.has_place(*path.split(".")) for path in place.json_paths):
+            lost.append(name)
+    return tuple(lost)
 
 
 def _is_reserved(tree: LexborHTMLParser) -> bool:
-    """The site's notice has no known marker, so it is told by its words, anywhere but in the seller's text."""
+    """Whether the words of the site's notice stand anywhere but in the seller's text. It has no known marker."""
     return _count_reserved(tree.body) > _count_reserved(tree.css_first(_DESCRIPTION))
 
 
 def _count_reserved(node: LexborNode | None) -> int:
-    return len(_RESERVED.findall("\0" + node.text(separator="\0"))) if node else 0
+    if not node:
+        return 0
+    texts = "\0" + node.text(separator="\0")
+    return len(_RESERVED.findall(texts))
 
 
 def _description(tree: LexborHTMLParser, item: Data) -> str:
@@ -89,19 +121,25 @@ def _description(tree: LexborHTMLParser, item: Data) -> str:
 
 
 def _address(tree: LexborHTMLParser) -> str:
-    """The first line only: metro stations and the district follow it."""
-    return paragraphs(tree.css_first('[itemprop="address"]')).partition("\n")[0]
+    """The address's first line. Metro stations and the district follow it."""
+    lines = paragraphs(tree.css_first('[itemprop="address"]'))
+    return lines.partition("\n")[0]
 
 
 def _characteristics(tree: LexborHTMLParser, data: Data) -> dict[str, str]:
-    """The markup may show some and leave others, such as the condition, to the JSON."""
-    pairs = (one_line(row.text()).partition(":") for row in tree.css(f"{_PARAMS} li"))
-    found = {name.strip(): value.strip() for name, colon, value in pairs if colon}
-    for block in (data["item"]["conditionParams"]["data"], data["paramsBlock"], data["advancedParamsBlock"]):
+    """The card's table of names and values. The markup may leave some, such as the condition, to the JSON."""
+    characteristics = {}
+    for line in tree.css(f"{_PARAMS} li"):
+        name, colon, value = one_line(line.text()).partition(":")
+        if colon:
+            characteristics[name.strip()] = value.strip()
+
+    blocks = (data["item"]["conditionParams"]["data"], data["paramsBlock"], data["advancedParamsBlock"])
+    for block in blocks:
         for row in block["items"].entries():
             name = row["title"].text.rstrip(": ")
-            several = [each.text for each in row["descriptions"].entries() if each.text]
+            several = [entry.text for entry in row["descriptions"].entries() if entry.text]
             value = row["description"].text or ", ".join(several)
-            if name and value and not found.get(name):
-                found[name] = value
-    return found
+            if name and value and not characteristics.get(name):
+                characteristics[name] = value
+    return characteristics

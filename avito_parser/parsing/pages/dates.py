@@ -19,33 +19,54 @@ _UNITS = {
     "лет": timedelta(days=365),
 }
 _DAYS_BACK = {"позавчера": 2, "вчера": 1, "сегодня": 0}
-_AGO = re.compile(rf"(?:(\d{{1,3}}) )?({'|'.join(_UNITS)})\w*\.? назад")
-_DAY = re.compile(rf"(\d\d?) ({'|'.join(_MONTHS)})\w*\.?(?: (\d{{4}}))?")
-_TIME = re.compile(r"\b([01]?\d|2[0-3]):([0-5]\d)")
+# "3 дня назад", "час назад".
+_AGO = re.compile(rf"(?:(?P<count>\d{{1,3}}) )?(?P<unit>{'|'.join(_UNITS)})\w*\.? назад")
+# "5 марта", "5 марта 2024".
+_DAY = re.compile(rf"(?P<day>\d\d?) (?P<month>{'|'.join(_MONTHS)})\w*\.?(?: (?P<year>\d{{4}}))?")
+_TIME = re.compile(r"\b(?P<hour>[01]?\d|2[0-3]):(?P<minute>[0-5]\d)")
+# Enough to reach a 29 February.
+_YEARS_TRIED = 5
 
 
 def read_date(text: str, now: datetime) -> datetime | None:
-    text, now = text.lower(), now.astimezone(MOSCOW).replace(microsecond=0)
+    """The moment that a text such as "вчера в 14:05" names, or None if it names none."""
+    text = text.lower()
+    now = now.astimezone(MOSCOW).replace(microsecond=0)
     if "только что" in text:
         return now
     if ago := _AGO.search(text):
-        return now - int(ago[1] or 1) * _UNITS[ago[2]]
-    time = _TIME.search(text)
-    today = now.replace(hour=int(time[1]) if time else 0, minute=int(time[2]) if time else 0, second=0)
+        count = int(ago["count"] or 1)
+        return now - count * _UNITS[ago["unit"]]
+
+    today = now.replace(hour=0, minute=0, second=0)
+    if time := _TIME.search(text):
+        today = today.replace(hour=int(time["hour"]), minute=int(time["minute"]))
     for word, days in _DAYS_BACK.items():
         if word in text:
             return today - timedelta(days=days)
-    day = _DAY.search(text)
-    return _on_day(today, int(day[1]), _MONTHS.index(day[2]) + 1, day[3]) if day else None
+
+    date = _DAY.search(text)
+    if not date:
+        return None
+    day = int(date["day"])
+    month = _MONTHS.index(date["month"]) + 1
+    if date["year"]:
+        return _on_day(today, int(date["year"]), month, day)
+    return _latest_past(today, month, day)
 
 
-def _on_day(today: datetime, day: int, month: int, year: str | None) -> datetime | None:
-    """Without a year, the latest such day that has come."""
-    for candidate in [int(year)] if year else range(today.year, today.year - 5, -1):
-        try:
-            date = today.replace(year=candidate, month=month, day=day)
-        except ValueError:
-            continue
-        if year or date <= today:
-            return date
+def _latest_past(today: datetime, month: int, day: int) -> datetime | None:
+    """The latest such day that has come."""
+    for years_back in range(_YEARS_TRIED):
+        moment = _on_day(today, today.year - years_back, month, day)
+        if moment and moment <= today:
+            return moment
     return None
+
+
+def _on_day(moment: datetime, year: int, month: int, day: int) -> datetime | None:
+    """The same time on another day, or None if there is no such day."""
+    try:
+        return moment.replace(year=year, month=month, day=day)
+    except ValueError:
+        return None

@@ -7,8 +7,11 @@ from typing import Any
 
 from avito_parser.common.text import one_line
 
+# On a card, the code just before a string literal that holds the JSON.
 _START = re.compile(r'__staticRouterHydrationData\s*=\s*JSON\.parse\(\s*(?=")')
+# On a search page, the opening tag of a script that holds nothing but JSON.
 _STATE_SCRIPT = re.compile(r"<script\b[^>]*\bdata-mfe-state\b[^>]*>\s*")
+# How such a script spells its first quote, if it is escaped: "{&quot;".
 _ESCAPED_QUOTE = re.compile(r"\{\s*(&#?\w+;)")
 
 
@@ -19,38 +22,52 @@ class Data:
     value: Any = None
 
     def __getitem__(self, key: str) -> "Data":
-        return Data(self.value.get(key) if isinstance(self.value, dict) else None)
+        if not isinstance(self.value, dict):
+            return Data()
+        return Data(self.value.get(key))
 
     def entries(self) -> list["Data"]:
-        return [Data(each) for each in self.value] if isinstance(self.value, list) else []
+        if not isinstance(self.value, list):
+            return []
+        return [Data(entry) for entry in self.value]
 
     def has_place(self, key: str, *deeper: str) -> bool:
         """Whether the keys lead to a value, or to a part that is there but empty."""
         if not isinstance(self.value, dict) or key not in self.value:
             return False
-        return not deeper or not self.value[key] or self[key].has_place(*deeper)
+        if deeper and self.value[key]:
+            return self[key].has_place(*deeper)
+        return True
 
     @property
     def text(self) -> str:
-        return one_line(str(self.value)) if isinstance(self.value, str | int | float) else ""
+        if not isinstance(self.value, str | int | float):
+            return ""
+        return one_line(str(self.value))
 
 
 def card_data(html: str) -> Data:
+    """What a card's JSON says of its listing."""
     start = _START.search(html)
     if not start:
         return Data()
     try:
         literal, _end = json.JSONDecoder().raw_decode(html, start.end())
-        return Data(json.loads(literal))["loaderData"]["catalog-or-main-or-item"]["buyerItem"]
+        page = Data(json.loads(literal))
     except (ValueError, RecursionError):
         return Data()
+    return page["loaderData"]["catalog-or-main-or-item"]["buyerItem"]
 
 
 def search_items(html: str) -> list[Data]:
     """The results as a search page's JSON lists them. Their texts are still HTML-escaped."""
     for opening in _STATE_SCRIPT.finditer(html):
-        script = html[opening.end() : html.find("</script>", opening.end())]
-        state = _read_escaped(script) if "sortTimeStamp" in script else Data()
+        end = html.find("</script>", opening.end())
+        script = html[opening.end() : end]
+        # Each result has this key, so a script without it is not worth parsing.
+        if "sortTimeStamp" not in script:
+            continue
+        state = _read_escaped(script)
         for holder in (state, state["state"], state["loaderData"]):
             if items := holder["data"]["catalog"]["items"].entries():
                 return items
@@ -58,9 +75,13 @@ def search_items(html: str) -> list[Data]:
 
 
 def _read_escaped(script: str) -> Data:
-    """Only the quotes are restored: `html.unescape` of two megabytes takes longer than all the rest of the page."""
-    quote = _ESCAPED_QUOTE.match(script)
+    """Parse JSON that may be HTML-escaped.
+
+    Only the quotes are restored: `html.unescape` of two megabytes takes longer than all the rest of the page.
+    """
+    if quote := _ESCAPED_QUOTE.match(script):
+        script = script.replace(quote[1], '"')
     try:
-        return Data(json.loads(script.replace(quote[1], '"') if quote else script))
+        return Data(json.loads(script))
     except (ValueError, RecursionError):
         return Data()

@@ -1,9 +1,14 @@
+"""A listing's price, and what it comes to for one piece."""
+
 import re
 from typing import TypedDict
 
 from avito_parser.parsing.pages.markup import first_integer
 
+# What follows the rouble sign, up to the end or to a second price: "за 2 шт." in "2 150 ₽ за 2 шт.".
 _UNIT = re.compile(r"₽\s*((?:за|в) [^₽]{1,30}?)(?=\s*(?:[\d ]+₽|$))")
+# "за 4 шт.", "за 2 штуки".
+_PIECES = re.compile(r"за ([1-9]\d{0,3}) ?шт\w*\.?")
 
 
 class PriceFields(TypedDict):
@@ -13,7 +18,10 @@ class PriceFields(TypedDict):
 
 
 def read_price(stated: str, shown: str) -> PriceFields:
-    """`stated` is the number in the markup, where 0 means no price, and `shown` the text, as "2 150 ₽ за 2 шт."."""
+    """The price, its unit, and whether it is only a "from" price.
+
+    `stated` is the number in the markup, where 0 means no price, and `shown` the text, as "2 150 ₽ за 2 шт.".
+    """
     price = first_integer(stated)
     if price is None:
         price = first_integer(shown)
@@ -26,10 +34,15 @@ def read_price(stated: str, shown: str) -> PriceFields:
 
 
 def price_of_one(price: int | None, unit: str) -> float | None:
-    return price and price / pieces_in(unit)
+    if not price:
+        return price
+    return price / pieces_in(unit)
 
 
 def pieces_in(unit: str) -> int:
-    """ "за 4 шт." is a price for four. How many a "комплект" holds is not said, so it counts as one."""
-    count = re.fullmatch(r"за ([1-9]\d{0,3}) ?шт\w*\.?", unit)
-    return int(count[1]) if count else 2 if unit == "за пару" else 1
+    """How many pieces a price is for. How many a "комплект" holds is not said, so it counts as one."""
+    if count := _PIECES.fullmatch(unit):
+        return int(count[1])
+    if unit == "за пару":
+        return 2
+    return 1
