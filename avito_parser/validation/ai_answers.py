@@ -20,8 +20,12 @@ from avito_parser.validation.cases import Case, Seen
 from avito_parser.validation.models import AIAnswer
 from avito_parser.validation.rules.values import Judgement
 
-# What came of a look at the photos, as a result's `seen`. The last two are no answer of the model's.
-FINE, CATALOGUE, MISSING, REFUSED = "fine", "catalogue", "missing", "refused"
+# What came of a look at the photos, as a judgement's `seen`. The model passed them, as real or as stock pictures:
+FINE = "fine"
+CATALOGUE = "catalogue"
+# Or there is no answer, since the photos could not be had or the model would not look:
+MISSING = "missing"
+REFUSED = "refused"
 
 
 class Question(NamedTuple):
@@ -35,6 +39,8 @@ class Question(NamedTuple):
 
 
 class Recalled(NamedTuple):
+    """A stored answer, and whether today's model gave it to today's question."""
+
     answer: AIAnswer
     is_current: bool
 
@@ -48,15 +54,16 @@ class Answers:
 
     def text_question(self, seen: Seen) -> Question:
         text = [seen.in_search.title, seen.in_search.description]
-        return self._question(seen.id, [ai.INSTRUCTIONS, *text], [*text, seen.in_search.price])
+        return self._question(seen.id, wording=[ai.INSTRUCTIONS, *text], state=[*text, seen.in_search.price])
 
     def photo_question(self, listing_id: int, addresses: Sequence[str]) -> Question:
-        return self._question(listing_id, [ai.PHOTO_INSTRUCTIONS], [*addresses])
+        return self._question(listing_id, wording=[ai.PHOTO_INSTRUCTIONS], state=list(addresses))
 
     def _question(self, listing_id: int, wording: list[Any], state: list[Any]) -> Question:
         wanted = self.case.wanted
         part = [wanted.name, ai.market_and_numbers(wanted)]
-        return Question(listing_id, digest([self.case.provider.base_url, *part, *wording]), digest(state))
+        whole_wording = [self.case.provider.base_url, *part, *wording]
+        return Question(listing_id, digest(whole_wording), digest(state))
 
     def stored(self) -> dict[int, list[AIAnswer]]:
         """The answers about each of the case's listings that has any, newest first."""
@@ -71,18 +78,24 @@ class Answers:
         self, stored: Mapping[int, Sequence[AIAnswer]], question_of: Callable[[Seen], Question], exactly: bool
     ) -> dict[int, Recalled]:
         """The answer that counts for each listing, by its id. With `exactly`, one of another fingerprint is old."""
-        answered = [seen for seen in self.case.listings if seen.id in stored]
-        chosen = {seen.id: self._choose(question_of(seen), stored[seen.id], exactly) for seen in answered}
-        return {id: each for id, each in chosen.items() if each.is_current or self.case.market == Market.NEW}
+        recalled = {}
+        for seen in self.case.listings:
+            if seen.id not in stored:
+                continue
+            chosen = self._choose(question_of(seen), stored[seen.id], exactly)
+            if chosen.is_current or self.case.market == Market.NEW:
+                recalled[seen.id] = chosen
+        return recalled
 
     def _choose(self, question: Question, newest_first: Sequence[AIAnswer], exactly: bool) -> Recalled:
-        asked = (self.case.provider.model, question.wording)
-        own = [each for each in newest_first if (each.model, each.wording) == asked]
-        for answer in own:
+        """The answer to this very question, else the latest in the same wording, else the latest of all."""
+        model = self.case.provider.model
+        alike = [answer for answer in newest_first if answer.model == model and answer.wording == question.wording]
+        for answer in alike:
             if answer.fingerprint == question.fingerprint:
                 return Recalled(answer, is_current=True)
-        if own and not exactly:
-            return Recalled(own[0], is_current=True)
+        if alike and not exactly:
+            return Recalled(alike[0], is_current=True)
         return Recalled(newest_first[0], is_current=False)
 
     def about_pictures(self, question: Question, pictures: str) -> AIAnswer | None:
@@ -90,7 +103,7 @@ class Answers:
         of_listing = AIAnswer.objects.filter(part=self.case.article.part_id, listing_id=question.listing_id)
         return of_listing.filter(model=self.case.provider.model, wording=question.wording, pictures=pictures).first()
 
-    def remember(self, said: Mapping[Question, Judgement], pictures: str = "") -> None:
+    def remember(self, judgements: Mapping[Question, Judgement], pictures: str = "") -> None:
         AIAnswer.objects.bulk_create(
             AIAnswer(
                 kind=self.kind,
@@ -102,7 +115,7 @@ class Answers:
                 reason=judgement.reason,
                 **question._asdict(),
             )
-            for question, judgement in said.items()
+            for question, judgement in judgements.items()
         )
 
 
@@ -117,10 +130,16 @@ def text_verdicts(case: Case) -> dict[int, Judgement]:
     is_off = article.ai_checked is False
     # Only a new measurement or judging pays for old answers again: a card or a decision does not.
     asks_again = case.is_open and article.state == State.VALIDATING and not is_off
-    refusals = {} if is_off else article.unanswered_texts
-    verdicts = {int(id): Judgement(None, reason, {"rule": "safety_block"}) for id, reason in refusals.items()}
-    for listing_id, (answer, is_current) in answers.recall(answers.stored(), answers.text_question, asks_again).items():
-        if (asks_again and not is_current) or (is_off and answer.passed):
+    verdicts = {}
+    if not is_off:
+        for refused_id, reason in article.unanswered_texts.items():
+            verdicts[int(refused_id)] = Judgement(None, reason, {"rule": "safety_block"})
+
+    recalled = answers.recall(answers.stored(), answers.text_question, exactly=asks_again)
+    for listing_id, (answer, is_current) in recalled.items():
+        if asks_again and not is_current:
+            continue
+        if is_off and answer.passed:
             continue
         verdicts[listing_id] = ai.judgement_of(answer.passed, answer.reason, answer.confirmed and is_current)
     return verdicts
@@ -128,33 +147,43 @@ def text_verdicts(case: Case) -> dict[int, Judgement]:
 
 def remember_text_verdicts(case: Case, verdicts: Mapping[int, Judgement]) -> None:
     answers = Answers(AIAnswer.Kind.TEXT, case)
-    answers.remember({answers.text_question(seen): verdicts[seen.id] for seen in case.listings if seen.id in verdicts})
+    judgements = {}
+    for seen in case.listings:
+        if seen.id in verdicts:
+            judgements[answers.text_question(seen)] = verdicts[seen.id]
+    answers.remember(judgements)
 
 
 def photo_verdicts(case: Case) -> dict[int, Judgement]:
     """What the stored answers say of the listings' photos, by id, with the article's looks that came to nothing."""
-    failures = {int(id): failure for id, failure in case.article.unanswered_photos.items()}
-    verdicts = {id: _seen(failure) for id, failure in failures.items()}
-    answers = Answers(AIAnswer.Kind.PHOTO, case)
-    stored = answers.stored()
-    is_wanted = bool(case.article.batch.photo_limit)
-    addresses = photos_of(stored) if is_wanted else {}
-    recalled = answers.recall(
-        stored, lambda seen: answers.photo_question(seen.id, addresses.get(seen.id, [])), is_wanted and case.is_open
-    )
-    for id, (answer, is_current) in recalled.items():
+    failures = {int(listing_id): failure for listing_id, failure in case.article.unanswered_photos.items()}
+    verdicts = {listing_id: _passed_look(failure) for listing_id, failure in failures.items()}
+    checks_photos = bool(case.article.batch.photo_limit)
+    for listing_id, (answer, is_current) in _recall_about_photos(case, checks_photos).items():
         if answer.passed:
-            if is_current and is_wanted:
-                verdicts[id] = _seen(answer.reason or FINE)
+            if is_current and checks_photos:
+                verdicts[listing_id] = _passed_look(answer.reason or FINE)
             continue
         details: dict[str, Any] = {"rule": "photo"}
-        if not is_current and id in failures:
-            details["seen"] = failures[id]
+        if not is_current and listing_id in failures:
+            details["seen"] = failures[listing_id]
         elif not is_current and case.is_open:
             details["old"] = True
-        verdicts[id] = Judgement(False, answer.reason, details)
+        verdicts[listing_id] = Judgement(False, answer.reason, details)
     return verdicts
 
 
-def _seen(what: str) -> Judgement:
-    return Judgement(True, "", {"rule": "photo", "seen": what})
+def _recall_about_photos(case: Case, checks_photos: bool) -> dict[int, Recalled]:
+    answers = Answers(AIAnswer.Kind.PHOTO, case)
+    stored = answers.stored()
+    addresses = photos_of(stored) if checks_photos else {}
+
+    def question_of(seen: Seen) -> Question:
+        return answers.photo_question(seen.id, addresses.get(seen.id, []))
+
+    return answers.recall(stored, question_of, exactly=checks_photos and case.is_open)
+
+
+def _passed_look(outcome: str) -> Judgement:
+    """The judgement of a look at the photos that found nothing against the listing, or came to nothing."""
+    return Judgement(True, "", {"rule": "photo", "seen": outcome})

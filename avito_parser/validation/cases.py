@@ -25,6 +25,8 @@ _MOST_ARTICLES_LOOKED_BACK = 60
 
 
 class Price(NamedTuple):
+    """A price as a page shows it: "от 2 150 ₽ за 2 шт." has an amount and a unit, and is a "from" price."""
+
     amount: int | None
     unit: str
     is_from: bool
@@ -54,6 +56,7 @@ class Seen:
 
     @property
     def was_asked_for(self) -> bool:
+        """Whether its card was asked for, whatever came of that."""
         return bool(self.card or self.removed or self.card_failed or self.awaits_card)
 
     @property
@@ -62,7 +65,7 @@ class Seen:
 
     @property
     def price(self) -> Price:
-        """The search's or the card's, whichever was seen later. The unit is the search's unless the card names one."""
+        """The price that was seen later: the search's or the card's. A card that names no unit keeps the search's."""
         card = self.card
         if card and card.seen_at > self.sighting.seen_at and (card.price or self.is_read_anew):
             return Price(card.price, card.price_unit or self.sighting.price_unit, card.price_is_from)
@@ -70,7 +73,7 @@ class Seen:
 
     @property
     def is_reserved(self) -> bool:
-        """By the search or the card, whichever was seen later."""
+        """Whether it is reserved, by the search or the card, whichever was seen later."""
         if self.card and self.card.seen_at > self.sighting.seen_at:
             return self.card.is_reserved
         return self.sighting.is_reserved
@@ -78,18 +81,23 @@ class Seen:
     @property
     def seller(self) -> tuple[str, str]:
         """The name and the profile, as the search or else the card showed them."""
-        text = self.sighting.text
-        on_card = self.card.text if self.card else text
-        return text.seller or on_card.seller, text.seller_id or on_card.seller_id
+        in_search = self.sighting.text
+        if not self.card:
+            return in_search.seller, in_search.seller_id
+        on_card = self.card.text
+        return in_search.seller or on_card.seller, in_search.seller_id or on_card.seller_id
 
     @property
     def seller_names(self) -> set[str]:
         """Every name and profile under which its pages showed the seller."""
-        texts = [self.sighting.text, self.card.text] if self.card else [self.sighting.text]
-        return {name for text in texts for name in (text.seller, text.seller_id) if name}
+        names = {self.sighting.text.seller, self.sighting.text.seller_id}
+        if self.card:
+            names |= {self.card.text.seller, self.card.text.seller_id}
+        return names - {""}
 
     @cached_property
     def in_search(self) -> Offer:
+        """What the rules read of it in the search."""
         text = self.sighting.text
         offer = Offer(
             id=self.id,
@@ -105,16 +113,21 @@ class Seen:
 
     @cached_property
     def on_card(self) -> Offer | None:
+        """What the rules read of it on its card, with the search's words where the card has none."""
         if not self.card:
             return None
-        text, offer = self.card.text, self.in_search
+        text = self.card.text
+        offer = self.in_search
+        reviews = self.card.seller_reviews
+        if reviews is None:
+            reviews = offer.seller_reviews
         return replace(
             priced(offer, self.price),
             title=text.title,
             description=text.description or offer.description,
             seller=text.seller or offer.seller,
             seller_id=text.seller_id or offer.seller_id,
-            seller_reviews=offer.seller_reviews if self.card.seller_reviews is None else self.card.seller_reviews,
+            seller_reviews=reviews,
             number=text.characteristics.get("Номер запчасти") or offer.number,
             brand=text.characteristics.get("Производитель", ""),
             condition=text.characteristics.get("Состояние", ""),
@@ -124,6 +137,7 @@ class Seen:
 
 
 def priced(offer: Offer, price: Price) -> Offer:
+    """The same offer at this price."""
     return replace(
         offer, price=price.of_one, price_unit=price.unit, pieces=pieces_in(price.unit), price_is_from=price.is_from
     )
@@ -157,6 +171,7 @@ class Case:
 
     @cached_property
     def wanted(self) -> Wanted:
+        """The part as the dealer describes it, with its other numbers."""
         others = OtherNumber.objects.filter(part=self.article.part_id).order_by("normalized")
         same = tuple(other.number for other in others if other.kind == OtherNumber.Kind.SAME)
         cross = tuple(other.number for other in others if other.kind == OtherNumber.Kind.CROSS)
@@ -164,6 +179,7 @@ class Case:
 
     @property
     def is_open(self) -> bool:
+        """Whether it is that of an article under way, which may still wait for cards and ask the model."""
         return not self.is_current and self.article.state in OPEN_STATES
 
     @property
@@ -173,15 +189,18 @@ class Case:
 
 def _is_of_cards(batch: Batch) -> bool:
     """Whether its cards were read long after its searches: it is of cards only, or judges such a batch again."""
-    measured = batch.source if batch.kind == Batch.Kind.JUDGE and batch.source else batch
-    return measured.is_cards_only
+    if batch.kind == Batch.Kind.JUDGE and batch.source:
+        return batch.source.is_cards_only
+    return batch.is_cards_only
 
 
 def case_of(article: Article, provider: Provider) -> Case:
     """The article's own case: its search, with the cards that it asked for."""
     assert article.search, "only an article with a search is judged"
     history = read_history(article.part_id, article.search_id)
-    return Case(article, article.search, listings_of(article), history, article.batch.least_price or 0, provider)
+    listings = listings_of(article)
+    least_price = article.batch.least_price or 0
+    return Case(article, article.search, listings, history, least_price, provider)
 
 
 def current_case(article: Article, least_price: int, provider: Provider) -> Case:
@@ -190,7 +209,8 @@ def current_case(article: Article, least_price: int, provider: Provider) -> Case
     sightings = _sightings(article)
     ids = [sighting.listing_id for sighting in sightings]
     cards = _cards_that_hold(sightings)
-    removals = dict(Listing.objects.filter(pk__in=ids, removed_at__isnull=False).values_list("id", "removed_at"))
+    removed_listings = Listing.objects.filter(pk__in=ids, removed_at__isnull=False)
+    removals = dict(removed_listings.values_list("id", "removed_at"))
     listings = []
     for sighting in sightings:
         card = cards.get(sighting.listing_id)
@@ -204,12 +224,12 @@ def current_case(article: Article, least_price: int, provider: Provider) -> Case
 
 
 def is_thrifty(batch: Batch) -> bool:
-    """Whether it loads no card whose earlier reading still holds."""
+    """Whether the batch loads no card whose earlier reading still holds."""
     return batch.kind in Batch.THRIFTY and batch.cards_until_sure
 
 
 def cards_to_inherit(article: Article) -> list[int]:
-    """The ids of the readings that a refresh starts with. A listing that was found removed has to be read again."""
+    """The ids of the snapshots that a refresh starts with. A listing that was found removed has to be read again."""
     cards = _cards_that_hold(_sightings(article))
     standing = Listing.objects.filter(pk__in=list(cards), removed_at=None).order_by("id")
     return [cards[listing_id].pk for listing_id in standing.values_list("id", flat=True)]
@@ -224,6 +244,7 @@ def _cards_that_hold(sightings: Sequence[Sighting]) -> dict[int, Snapshot]:
 
 
 def _speaks_for(card: Snapshot, sighting: Sighting) -> bool:
+    """Whether the card is fresh, or else not too old and read when the listing had the same words."""
     age = sighting.seen_at - card.seen_at
     if age <= settings.CARD_MAX_AGE:
         return True
@@ -235,23 +256,30 @@ def listings_of(article: Article) -> list[Seen]:
     requests = article.card_requests.values_list("listing", "outcome", "card", named=True)
     outcomes: dict[int, str] = dict.fromkeys(article.removed_listings, CardRequest.Outcome.REMOVED)
     outcomes |= dict.fromkeys(article.failed_listings, CardRequest.Outcome.FAILED)
-    outcomes |= {request.listing: request.outcome for request in requests}
-    card_ids = [*article.cards, *(request.card for request in requests if request.card)]
-    cards = {card.listing_id: card for card in Snapshot.objects.filter(pk__in=card_ids).select_related("text")}
+    card_ids = list(article.cards)
+    for request in requests:
+        outcomes[request.listing] = request.outcome
+        if request.card:
+            card_ids.append(request.card)
+    snapshots = Snapshot.objects.filter(pk__in=card_ids).select_related("text")
+    cards = {card.listing_id: card for card in snapshots}
     may_inherit = is_thrifty(article.batch) and article.state in OPEN_STATES
-    inherited = {card.listing_id for card in cards.values() if may_inherit and card.pk in article.cards}
-    return [
-        Seen(
+
+    listings = []
+    for sighting in _sightings(article):
+        card = cards.get(sighting.listing_id)
+        outcome = outcomes.get(sighting.listing_id)
+        seen = Seen(
             sighting,
-            card=cards.get(sighting.listing_id),
-            removed=outcomes.get(sighting.listing_id) == CardRequest.Outcome.REMOVED,
-            card_failed=outcomes.get(sighting.listing_id) == CardRequest.Outcome.FAILED,
-            awaits_card=outcomes.get(sighting.listing_id) == CardRequest.Outcome.WAITING,
+            card,
+            removed=outcome == CardRequest.Outcome.REMOVED,
+            card_failed=outcome == CardRequest.Outcome.FAILED,
+            awaits_card=outcome == CardRequest.Outcome.WAITING,
             is_read_anew=_is_of_cards(article.batch),
-            is_inherited=sighting.listing_id in inherited,
+            is_inherited=may_inherit and card is not None and card.pk in article.cards,
         )
-        for sighting in _sightings(article)
-    ]
+        listings.append(seen)
+    return listings
 
 
 def _sightings(article: Article) -> list[Sighting]:
@@ -266,33 +294,34 @@ class Measurement(NamedTuple):
 
 
 def measurements(part_id: int, search_path: str, before: Search | None = None) -> list[Measurement]:
-    """The part's latest, newest first, and of one time the whole one first."""
+    """The part's latest measurements, newest first. Of two that ended at one time, the whole one is first."""
     articles = Article.objects.filter(part=part_id, search__path=search_path, search__ended_at__isnull=False)
     if before:
         articles = articles.filter(search__ended_at__lt=before.ended_at)
-    newest_first = articles.select_related("search", "batch", "part").order_by(
-        "-search__ended_at", "-search__is_whole", "-id"
-    )
+    articles = articles.select_related("search", "batch", "part")
+    newest_first = articles.order_by("-search__ended_at", "-search__is_whole", "-id")
     by_search: dict[Search, list[Article]] = {}
     for article in newest_first[:_MOST_ARTICLES_LOOKED_BACK]:
         assert article.search
         by_search.setdefault(article.search, []).append(article)
-    return [Measurement(search, min(users, key=_says_less)) for search, users in by_search.items()]
+    return [Measurement(search, min(sharing, key=_shortcomings)) for search, sharing in by_search.items()]
 
 
-def _says_less(article: Article) -> tuple[bool, bool, bool]:
-    """Of the articles that use one search, the latest that has judged it in full stands for it."""
-    return article.state in OPEN_STATES, _is_of_cards(article.batch), article.ai_checked is None
+def _shortcomings(article: Article) -> tuple[bool, bool, bool]:
+    """A sort key for the articles that share a search. The latest that has judged it in full stands for it."""
+    is_open = article.state in OPEN_STATES
+    is_unjudged = article.ai_checked is None
+    return is_open, _is_of_cards(article.batch), is_unjudged
 
 
 def earlier_measurement(case: Case) -> Measurement | None:
     """The last whole search before the case's that asked the same, if its listings are still stored."""
-    asked = _asked_in(case.search)
+    asked = asked_in(case.search.query, case.search.queries)
     for earlier in measurements(case.article.part_id, case.search.path, before=case.search):
-        if earlier.search.is_whole and _asked_in(earlier.search) == asked:
-            return None if earlier.search.is_pruned else earlier
+        search = earlier.search
+        if not search.is_whole or asked_in(search.query, search.queries) != asked:
+            continue
+        if search.is_pruned:
+            return None
+        return earlier
     return None
-
-
-def _asked_in(search: Search) -> frozenset[str]:
-    return asked_in(search.query, search.queries)

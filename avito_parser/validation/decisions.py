@@ -38,20 +38,24 @@ def decide_on_listing(part: Part, listing_id: int, passed: bool | None, author: 
         _take_back(part, listing_id)
     else:
         part.decisions.filter(listing_id=listing_id).delete()
-        title = Listing.objects.filter(pk=listing_id).values_list("title", flat=True).first() or ""
+        titles = Listing.objects.filter(pk=listing_id).values_list("title", flat=True)
+        title = titles.first() or ""
         moved_to = "" if passed else market
         part.decisions.create(listing_id=listing_id, title=title, passed=passed, market=moved_to, author=author)
     refresh_part(part)
 
 
 def decision_on_listing(part: Part, listing_id: int) -> ListingDecision | None:
-    """The one that holds for it, which may have been made under another id of the same offer."""
-    held = read_history(part.pk, also=[listing_id]).decision_on(listing_id)
-    return held and held.decision
+    """The decision that holds for the listing, which may have been made under another id of the same offer."""
+    history = read_history(part.pk, also=[listing_id])
+    held = history.decision_on(listing_id)
+    if not held:
+        return None
+    return held.decision
 
 
 def _take_back(part: Part, listing_id: int) -> None:
-    """Also those that it had overridden, or the listing would fall back on them."""
+    """Delete the decision on the listing, and the earlier ones that the listing would fall back on."""
     while decision := decision_on_listing(part, listing_id):
         decision.delete()
 
@@ -62,10 +66,12 @@ def decide_on_seller(seller: str, standing: str | None, author: str) -> bool:
 
     The parts that it sells are judged again in the background. False if there was nothing to take back.
     """
-    name = _seller_name(seller) if standing else profile_in(seller) or one_line(seller)
+    name = profile_in(seller) or one_line(seller)
+    if standing:
+        _check_seller_name(name)
     database.lock(database.FLEET_LOCK, shared=True)
     database.lock(ANSWERS_LOCK)
-    earlier = [each.pk for each in decisions_on(name)]
+    earlier = [decision.pk for decision in decisions_on(name)]
     SellerDecision.objects.filter(pk__in=earlier).delete()
     if standing:
         SellerDecision.objects.create(name=name, standing=standing, author=author)
@@ -76,15 +82,14 @@ def decide_on_seller(seller: str, standing: str | None, author: str) -> bool:
 
 
 def decisions_on(*names: str) -> list[SellerDecision]:
-    """Those that hold for a seller with these names or profile ids."""
+    """The decisions that hold for a seller with these names or profile ids."""
     keys = {seller_key(name) for name in names if name}
-    return [each for each in SellerDecision.objects.order_by("id") if seller_key(each.name) in keys]
+    decisions = SellerDecision.objects.order_by("id")
+    return [decision for decision in decisions if seller_key(decision.name) in keys]
 
 
-def _seller_name(seller: str) -> str:
-    name = profile_in(seller) or one_line(seller)
+def _check_seller_name(name: str) -> None:
     if _ADDRESS.search(name):
         raise OperatorError(_("This is not a profile's address, which has /brands/ or /user/ in it."))
     if name.casefold() in NAMELESS or not seller_key(name) or len(name) > _LONGEST_NAME:
         raise OperatorError(_("This names no one seller. Give the address of the profile."))
-    return name

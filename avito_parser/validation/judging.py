@@ -10,7 +10,7 @@ from django.conf import settings
 from avito_parser.common.markets import Market
 from avito_parser.validation.ai_answers import photo_verdicts, text_verdicts
 from avito_parser.validation.cases import Case, Seen, priced
-from avito_parser.validation.history import Held
+from avito_parser.validation.history import HeldDecision
 from avito_parser.validation.markets import place_of
 from avito_parser.validation.rules.numbers import shows_number
 from avito_parser.validation.rules.prices import Pricing, judge_by_confirmed, judge_by_dearest, without_price
@@ -21,6 +21,8 @@ from avito_parser.validation.stored_rules import load_rulebook
 from avito_parser.validation.verdicts import AWAITED, OLD_PRICE, Results, Stage, Verdict, deciding_result, fullest_stage
 
 _OFF_QUERY = Judgement(False, "the site ignored the query", {"rule": "off_query"})
+# What these stages say is about the listing itself, whichever search showed it.
+_STAGES_BEYOND_THE_SEARCH = (Stage.AI, Stage.CARD, Stage.PHOTO)
 
 
 class Judged(NamedTuple):
@@ -33,7 +35,7 @@ class Judged(NamedTuple):
 
 @dataclass(frozen=True)
 class Trial:
-    """A judged case."""
+    """A judged case: a verdict on each of its listings, with the rules and the prices that gave them."""
 
     case: Case
     rulebook: Rulebook
@@ -43,176 +45,221 @@ class Trial:
 
     @property
     def awaits_ai(self) -> bool:
-        return any(each.verdict.awaits_ai for each in self.listings)
+        return any(listing.verdict.awaits_ai for listing in self.listings)
 
     @property
     def awaits_cards(self) -> bool:
-        return any(each.seen.awaits_card for each in self.listings)
+        return any(listing.seen.awaits_card for listing in self.listings)
 
     def cheapest_first(self) -> list[Judged]:
-        """Those with no price come last. Equal prices keep the search's order."""
-        return sorted(self.listings, key=lambda each: (each.verdict.piece_price is None, each.verdict.piece_price))
+        """The listings by the price of one piece. Those with none come last. Equal prices keep the search's order."""
+        return sorted(self.listings, key=_price_order)
+
+
+def _price_order(listing: Judged) -> tuple[bool, float | None]:
+    price = listing.verdict.piece_price
+    return price is None, price
 
 
 def judge(case: Case) -> Trial:
+    """Learn what the part is from its listings, and put each of them through every stage."""
     rulebook = load_rulebook()
     relevant = tuple(seen.in_search for seen in case.listings if not seen.sighting.off_query)
     target = rulebook.learn(case.wanted, relevant)
-    results = _before_price(case, rulebook, target)
+    results_by_id = _judge_before_price(case, rulebook, target)
     if case.article.ai_checked and not case.is_current:
-        for said in results.values():
-            said.setdefault(Stage.AI, AWAITED)
-    return _with_prices(case, rulebook, target, results)
+        for results in results_by_id.values():
+            results.setdefault(Stage.AI, AWAITED)
+    return _finish_with_prices(case, rulebook, target, results_by_id)
 
 
 def judge_alike(trial: Trial, listings: Sequence[Seen]) -> Trial:
-    """An earlier search's listings, by the judge of this trial, so that the two differ only as the market does.
+    """Judge an earlier search's listings as this trial's were judged, so that the two differ only as the market does.
 
     An offer that is in both gets today's card and the model's word of today, though it keeps its earlier price.
     """
     case = replace(trial.case, listings=listings, is_current=True)
-    results = _before_price(case, trial.rulebook, trial.target)
+    results_by_id = _judge_before_price(case, trial.rulebook, trial.target)
     for today in trial.listings:
-        for id in results.keys() & {today.seen.id, *trial.case.history.earlier_ids(today.seen.id)}:
-            later_stages = {stage: said for stage, said in today.results.items() if stage in _OF_THE_LISTING}
-            if today.seen.is_reserved and today.seen.on_card:
-                # That it is reserved today says nothing of then.
-                unreserved = replace(today.seen.on_card, is_reserved=False)
-                later_stages[Stage.CARD] = trial.rulebook.assess(unreserved, trial.target)
-            of_then = {stage: said for stage, said in results[id].items() if stage not in _OF_THE_LISTING}
-            results[id] = of_then | later_stages
-    return _with_prices(case, trial.rulebook, trial.target, results)
+        ids_of_offer = [today.seen.id, *case.history.earlier_ids(today.seen.id)]
+        for listing_id in ids_of_offer:
+            if listing_id in results_by_id:
+                results_by_id[listing_id] = _with_todays_knowledge(results_by_id[listing_id], today, trial)
+    return _finish_with_prices(case, trial.rulebook, trial.target, results_by_id)
+
+
+def _with_todays_knowledge(earlier: Results, today: Judged, trial: Trial) -> dict[Stage, Judgement]:
+    """An offer's earlier results, with what its card and the model say today in place of what they said then."""
+    results = {stage: judgement for stage, judgement in earlier.items() if stage not in _STAGES_BEYOND_THE_SEARCH}
+    for stage, judgement in today.results.items():
+        if stage in _STAGES_BEYOND_THE_SEARCH:
+            results[stage] = judgement
+    if today.seen.is_reserved and today.seen.on_card:
+        # That it is reserved today says nothing of then.
+        unreserved = replace(today.seen.on_card, is_reserved=False)
+        results[Stage.CARD] = trial.rulebook.assess(unreserved, trial.target)
+    return results
 
 
 def judge_as_if(trial: Trial, listing_id: int, passed: bool) -> Trial:
     """The same case, had the dealer confirmed or rejected this listing."""
-    results: dict[int, dict[Stage, Judgement]] = {}
+    results_by_id = {}
     for listing in trial.listings:
-        results[listing.seen.id] = {stage: said for stage, said in listing.results.items() if stage != Stage.PRICE}
-    results[listing_id][Stage.OPERATOR] = Judgement(passed, details={"rule": "operator"}, confirmed=passed)
-    return _with_prices(trial.case, trial.rulebook, trial.target, results)
+        results = dict(listing.results)
+        results.pop(Stage.PRICE, None)
+        results_by_id[listing.seen.id] = results
+    results_by_id[listing_id][Stage.OPERATOR] = Judgement(passed, details={"rule": "operator"}, confirmed=passed)
+    return _finish_with_prices(trial.case, trial.rulebook, trial.target, results_by_id)
 
 
-_OF_THE_LISTING = (Stage.AI, Stage.CARD, Stage.PHOTO)
-
-
-def _before_price(case: Case, rulebook: Rulebook, target: TargetPart) -> dict[int, dict[Stage, Judgement]]:
+def _judge_before_price(case: Case, rulebook: Rulebook, target: TargetPart) -> dict[int, dict[Stage, Judgement]]:
     """What each stage but the price says, by listing id."""
-    results = {}
+    results_by_id = {}
     for seen in case.listings:
-        in_search = _OFF_QUERY if seen.sighting.off_query else rulebook.assess(seen.in_search, target)
-        results[seen.id] = {Stage.MECHANICAL: in_search}
+        results = {}
+        if seen.sighting.off_query:
+            results[Stage.MECHANICAL] = _OFF_QUERY
+        else:
+            results[Stage.MECHANICAL] = rulebook.assess(seen.in_search, target)
         # A snippet is cut short and shows no condition, so the rules read the whole card too.
         if seen.on_card:
-            results[seen.id][Stage.CARD] = rulebook.assess(seen.on_card, target)
+            results[Stage.CARD] = rulebook.assess(seen.on_card, target)
         held = case.history.decision_on(seen.id)
         if held and not _is_suspended(held, seen):
-            results[seen.id][Stage.OPERATOR] = _dealers_word(held)
-    for stage, read in ((Stage.AI, text_verdicts), (Stage.PHOTO, photo_verdicts)):
-        for listing_id, said in read(case).items():
-            if listing_id in results:
-                results[listing_id][stage] = said
-    return results
+            results[Stage.OPERATOR] = _dealers_judgement(held)
+        results_by_id[seen.id] = results
+
+    of_texts = text_verdicts(case)
+    of_photos = photo_verdicts(case)
+    for listing_id, results in results_by_id.items():
+        if listing_id in of_texts:
+            results[Stage.AI] = of_texts[listing_id]
+        if listing_id in of_photos:
+            results[Stage.PHOTO] = of_photos[listing_id]
+    return results_by_id
 
 
-def _is_suspended(held: Held, seen: Seen) -> bool:
-    """The dealer's word on what a thing is makes no offer of it while it is reserved or has no real price."""
-    makes_an_offer = held.decision.passed or bool(held.decision.market)
-    return makes_an_offer and (seen.is_reserved or without_price(priced(seen.in_search, seen.price)) is not None)
+def _is_suspended(held: HeldDecision, seen: Seen) -> bool:
+    """Whether the decision is set aside for now, as it would make an offer of what is reserved or has no real price."""
+    makes_an_offer = held.decision.passed or held.decision.market
+    if not makes_an_offer:
+        return False
+    if seen.is_reserved:
+        return True
+    offer = priced(seen.in_search, seen.price)
+    return without_price(offer) is not None
 
 
-def _dealers_word(held: Held) -> Judgement:
+def _dealers_judgement(held: HeldDecision) -> Judgement:
     decision = held.decision
-    details = {"rule": "operator", "author": decision.author}
+    moved_to = None
     # A move confirms the listing in the other market, which no guess may do.
-    moved_to = Market(decision.market) if decision.market and not held.is_guess else None
-    reason = f"{'passed' if decision.passed else 'rejected'} by the operator"
-    if moved_to:
+    if decision.market and not held.is_guess:
+        moved_to = Market(decision.market)
         reason = f"moved to the {moved_to} market by the operator"
+    elif decision.passed:
+        reason = "passed by the operator"
+    else:
+        reason = "rejected by the operator"
+    details = {"rule": "operator", "author": decision.author}
     return Judgement(decision.passed, reason, details, confirmed=decision.passed, market=moved_to)
 
 
-def _with_prices(case: Case, rulebook: Rulebook, target: TargetPart, results: Mapping[int, Results]) -> Trial:
-    """The price comes last, because only the listings that all the other stages let stand may set the reference."""
-    own = _own_listings(case, rulebook)
-    on_market = [seen for seen in case.listings if not seen.removed and seen.id not in own]
-    pricing = _judge_own_prices(case, on_market, results)
-    rejections = pricing.rejections | _judge_other_prices(case, on_market, results)
+def _finish_with_prices(
+    case: Case, rulebook: Rulebook, target: TargetPart, results_by_id: Mapping[int, Results]
+) -> Trial:
+    """Judge the prices, and give each listing its verdict.
+
+    The price comes last, because only the listings that all the other stages let stand may set the reference.
+    """
+    own_ids = _dealers_listings(case, rulebook)
+    on_market = [seen for seen in case.listings if not seen.removed and seen.id not in own_ids]
+    pricing = _judge_prices_in_own_market(case, on_market, results_by_id)
+    rejections = pricing.rejections | _judge_prices_in_other_markets(case, on_market, results_by_id)
     listings = []
     for seen in case.listings:
-        said = dict(results[seen.id])
+        results = dict(results_by_id[seen.id])
         if seen.id in rejections:
-            said[Stage.PRICE] = rejections[seen.id]
-        listings.append(Judged(seen, said, _verdict(case, target, seen, said, is_own=seen.id in own)))
+            results[Stage.PRICE] = rejections[seen.id]
+        verdict = _verdict(case, target, seen, results, is_own=seen.id in own_ids)
+        listings.append(Judged(seen, results, verdict))
     return Trial(case, rulebook, target, listings, pricing)
 
 
-def _own_listings(case: Case, rulebook: Rulebook) -> set[int]:
-    """The dealer's: those of a seller that is marked so, and those whose id any list gives."""
-    by_id = case.history.own_among(seen.id for seen in case.listings)
-    return by_id | {seen.id for seen in case.listings if rulebook.is_own(*seen.seller_names)}
+def _dealers_listings(case: Case, rulebook: Rulebook) -> set[int]:
+    """The ids of the dealer's own listings: those that any list gives, and those of a seller that is marked so."""
+    own_ids = case.history.own_among(seen.id for seen in case.listings)
+    for seen in case.listings:
+        if rulebook.is_own(*seen.seller_names):
+            own_ids.add(seen.id)
+    return own_ids
 
 
-def _judge_own_prices(case: Case, listings: Sequence[Seen], results: Mapping[int, Results]) -> Pricing:
+def _judge_prices_in_own_market(case: Case, listings: Sequence[Seen], results_by_id: Mapping[int, Results]) -> Pricing:
     standing = []
-    confirmed = set()
+    confirmed_ids = set()
     for seen in listings:
+        results = results_by_id[seen.id]
         # As if the model, where it has not answered, had nothing against the listing.
-        decided = {stage: said for stage, said in results[seen.id].items() if said.passed is not None}
-        _stage, said = deciding_result(decided)
-        if said.passed:
+        decided = {stage: judgement for stage, judgement in results.items() if judgement.passed is not None}
+        _stage, deciding = deciding_result(decided)
+        if deciding.passed:
             standing.append(seen)
-        if said.confirmed:
-            confirmed.add(seen.id)
-    return _judge_prices(standing, confirmed, case.least_price)
+        if deciding.confirmed:
+            confirmed_ids.add(seen.id)
+    return _judge_prices(standing, confirmed_ids, case.least_price)
 
 
-def _judge_other_prices(case: Case, listings: Sequence[Seen], results: Mapping[int, Results]) -> dict[int, Judgement]:
+def _judge_prices_in_other_markets(
+    case: Case, listings: Sequence[Seen], results_by_id: Mapping[int, Results]
+) -> dict[int, Judgement]:
     """The price rule's rejections in the two markets that are not the part's, each by its own reference."""
     own_market = case.market
-    by_market = defaultdict(list)
+    confirmed_by_market = defaultdict(list)
     for seen in listings:
-        market, is_evident = place_of(results[seen.id], own_market)
-        if is_evident and market != own_market:
-            by_market[market].append(seen)
+        place = place_of(results_by_id[seen.id], own_market)
+        if place.is_evident and place.market != own_market:
+            confirmed_by_market[place.market].append(seen)
     rejections: dict[int, Judgement] = {}
-    for evident in by_market.values():
-        rejections |= _judge_prices(evident, {seen.id for seen in evident}, case.least_price).rejections
+    for confirmed in confirmed_by_market.values():
+        confirmed_ids = {seen.id for seen in confirmed}
+        pricing = _judge_prices(confirmed, confirmed_ids, case.least_price)
+        rejections |= pricing.rejections
     return rejections
 
 
-def _judge_prices(listings: Sequence[Seen], confirmed: Set[int], least_price: int) -> Pricing:
+def _judge_prices(listings: Sequence[Seen], confirmed_ids: Set[int], least_price: int) -> Pricing:
     offers = [priced(seen.in_search, seen.price) for seen in listings]
     if settings.PRICE_REFERENCE == "dearest":
         return judge_by_dearest(offers, settings.PRICE_FLOOR_RATIO, least_price)
-    return judge_by_confirmed(offers, confirmed, settings.PRICE_FLOOR_RATIO, least_price)
+    return judge_by_confirmed(offers, confirmed_ids, settings.PRICE_FLOOR_RATIO, least_price)
 
 
 def _verdict(case: Case, target: TargetPart, seen: Seen, results: Results, is_own: bool) -> Verdict:
-    stage, said = deciding_result(results)
-    # The price is judged apart from the text, but to a reader it is one of the mechanical rules.
-    rejected_by = Stage.MECHANICAL if stage == Stage.PRICE else stage
+    """What the answer keeps of one listing: the deciding stage's judgement, and the facts that were judged."""
+    stage, deciding = deciding_result(results)
+    place = place_of(results, case.market)
+    price = seen.price
     # The dealer's own card is never loaded, so its price is the search's in any batch.
     price_is_old = case.is_cards_only and not (seen.card or is_own)
     photo = results.get(Stage.PHOTO)
-    place = place_of(results, case.market)
     verdict = Verdict(
         id=seen.id,
-        passed=said.passed,
-        confirmed=None if said.passed is None else said.confirmed,
-        rejected_by=rejected_by.value if said.passed is False else "",
-        reason=said.reason,
-        details=said.details,
+        passed=deciding.passed,
+        confirmed=None if deciding.passed is None else deciding.confirmed,
+        rejected_by=_rejected_by(stage, deciding),
+        reason=deciding.reason,
+        details=deciding.details,
         shows_number=any(shows_number(offer, target.number) for offer in (seen.in_search, seen.on_card) if offer),
         is_own=is_own,
-        market=place.market and place.market.value,
+        market=place.market.value if place.market else None,
         is_evident=place.is_evident and not price_is_old,
         is_to_order=results[fullest_stage(results)].is_to_order,
         signals=_signals(results),
-        price=seen.price.amount,
-        price_unit=seen.price.unit,
-        price_is_from=seen.price.is_from,
-        piece_price=seen.price.of_one,
+        price=price.amount,
+        price_unit=price.unit,
+        price_is_from=price.is_from,
+        piece_price=price.of_one,
         price_is_old=price_is_old,
         card_id=seen.card.pk if seen.card else None,
         card_failed=seen.card_failed,
@@ -222,16 +269,28 @@ def _verdict(case: Case, target: TargetPart, seen: Seen, results: Results, is_ow
         age=case.history.age_of(seen.id, case.search.pk),
     )
     if verdict.confirmed and price_is_old:
-        return replace(verdict, confirmed=False, details={**said.details, "doubt": OLD_PRICE})
+        return replace(verdict, confirmed=False, details={**deciding.details, "doubt": OLD_PRICE})
     return verdict
 
 
+def _rejected_by(stage: Stage, deciding: Judgement) -> str:
+    """The name of the stage that rejected the listing. Empty if none did."""
+    if deciding.passed is not False:
+        return ""
+    # The price is judged apart from the text, but to a reader it is one of the mechanical rules.
+    if stage == Stage.PRICE:
+        return Stage.MECHANICAL.value
+    return stage.value
+
+
 def _signals(results: Results) -> tuple[Signal, ...]:
-    """The search's, then the card's that say something more, then the price rule's."""
+    """Every signal that fired: the search's, then the card's that say something more, then the price rule's."""
     signals = list(results[Stage.MECHANICAL].signals)
     if Stage.CARD in results:
         in_search = {(signal.name, signal.field) for signal in signals}
-        signals += [signal for signal in results[Stage.CARD].signals if (signal.name, signal.field) not in in_search]
+        for signal in results[Stage.CARD].signals:
+            if (signal.name, signal.field) not in in_search:
+                signals.append(signal)
     if Stage.PRICE in results:
         signals.append(Signal(results[Stage.PRICE].details["rule"]))
     return tuple(signals)

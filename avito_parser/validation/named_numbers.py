@@ -7,19 +7,31 @@ from avito_parser.validation.rules.mentions import numbers_named
 
 
 def note_named_numbers(answer: Answer, trial: Trial) -> None:
-    """An entry is the number's key, and then a space and the listing's spelling if that differs.
+    """Note each number that another seller's listing names, with that listing and its seller.
 
+    An entry is the number's key, and then a space and the listing's spelling if that differs.
     Numbers that the dealer has are kept too, since an answer serves many lists and outlasts their edits.
     """
-    listing_ids = {str(each.seen.id) for each in trial.listings}
-    own_sellers = {seller_digest(*each.seen.seller) for each in trial.listings if each.verdict.is_own} - {None}
-    for seen, _results, verdict in trial.listings:
+    listing_ids = {str(listing.seen.id) for listing in trial.listings}
+    own_sellers = _dealers_sellers(trial)
+    for listing in trial.listings:
+        seen = listing.seen
         seller = seller_digest(*seen.seller)
-        if seen.sighting.off_query or seen.removed or verdict.is_own or seller in own_sellers:
+        is_dealers = listing.verdict.is_own or seller in own_sellers
+        if seen.sighting.off_query or seen.removed or is_dealers:
             continue
         offers = [offer for offer in (seen.on_card, seen.in_search) if offer]
         for key, spelling in numbers_named(offers, trial.target.number).items():
-            if spelling not in listing_ids:
-                answer.named_numbers.append(key if spelling == key else f"{key} {spelling}")
-                answer.named_by_listings.append(seen.id)
-                answer.named_by_sellers.append(seller)
+            # An Avito id looks like a part number.
+            if spelling in listing_ids:
+                continue
+            entry = key if spelling == key else f"{key} {spelling}"
+            answer.named_numbers.append(entry)
+            answer.named_by_listings.append(seen.id)
+            answer.named_by_sellers.append(seller)
+
+
+def _dealers_sellers(trial: Trial) -> set[int | None]:
+    """The ids of the sellers of the dealer's own listings."""
+    sellers = {seller_digest(*listing.seen.seller) for listing in trial.listings if listing.verdict.is_own}
+    return sellers - {None}

@@ -16,6 +16,8 @@ from avito_parser.validation.rules.rulebook import seller_key
 
 
 class OwnSeller(NamedTuple):
+    """A seller that may be the dealer."""
+
     name: str
     profile: str
     # How many of the list's own listings it has.
@@ -24,8 +26,8 @@ class OwnSeller(NamedTuple):
 
 def mark_ad_ids_stale(ad_ids: Iterable[int]) -> None:
     """Have the parts judged again whose searches show these listings. Call it with the ids a list gained or lost."""
-    for some in chunked(ad_ids):
-        mark_stale(Article.objects.filter(search__sightings__listing__in=some))
+    for chunk in chunked(ad_ids):
+        mark_stale(Article.objects.filter(search__sightings__listing__in=chunk))
 
 
 def own_sellers_to_offer(part_list: PartList) -> list[OwnSeller]:
@@ -33,9 +35,11 @@ def own_sellers_to_offer(part_list: PartList) -> list[OwnSeller]:
     ad_ids = part_list.rows.values(ad_id=Func("ad_ids", function="unnest", output_field=BigIntegerField()))
     latest_texts = SearchText.objects.filter(listing__in=ad_ids).order_by("listing", "-id").distinct("listing")
     counts = Counter(latest_texts.values_list("seller", "seller_id"))
-    decided = set(map(seller_key, SellerDecision.objects.values_list("name", flat=True)))
-    return [
-        OwnSeller(name, profile, listings)
-        for (name, profile), listings in counts.most_common()
-        if seller_digest(name, profile) and not decided & {seller_key(name), seller_key(profile)}
-    ]
+    decided_names = SellerDecision.objects.values_list("name", flat=True)
+    decided_keys = {seller_key(name) for name in decided_names}
+    sellers = []
+    for (name, profile), listings in counts.most_common():
+        is_decided = seller_key(name) in decided_keys or seller_key(profile) in decided_keys
+        if seller_digest(name, profile) and not is_decided:
+            sellers.append(OwnSeller(name, profile, listings))
+    return sellers

@@ -31,7 +31,7 @@ def check_card(listing_id: int, article_ids: Sequence[int]) -> None:
     waited = Article.objects.filter(pk__in=article_ids)
     due = waited.filter(Q(answer__cheapest_listing=listing_id) | Q(has_all_cards()))
     for article in due.select_related("batch", "search", "part"):
-        _review(article)
+        _judge_again(article)
     # Those that waited are marked when they end.
     showing = Article.objects.filter(search__sightings__listing=listing_id)
     mark_stale(showing.exclude(part__in=waited.values("part")))
@@ -40,7 +40,7 @@ def check_card(listing_id: int, article_ids: Sequence[int]) -> None:
 def start_round(trial: Trial) -> None:
     """Ask for the next cards, or complete the article if it wants none. It must be waiting for none."""
     article = trial.case.article
-    wanted = [each.seen.id for each in _worth_reading(trial)]
+    wanted = [listing.seen.id for listing in _worth_reading(trial)]
     if article.state == State.VALIDATED:
         article.move_to(State.OBJECT_PARSING)
     if not wanted:
@@ -49,10 +49,10 @@ def start_round(trial: Trial) -> None:
     requests = request_cards(article.batch, wanted, article)
     # Some cards may have been at hand.
     if any(request.outcome != CardRequest.Outcome.WAITING for request in requests):
-        _review(article, trial.case.provider)
+        _judge_again(article, trial.case.provider)
 
 
-def _review(article: Article, provider: Provider | None = None) -> None:
+def _judge_again(article: Article, provider: Provider | None = None) -> None:
     """Judge again, and call a validator if that leaves a question for the model or another round of cards.
 
     A validator starts the round, because whoever saves a card holds locks that must not be held while asking for more.
@@ -67,7 +67,10 @@ def _review(article: Article, provider: Provider | None = None) -> None:
 
 
 def end_article(article: Article, state: State) -> None:
-    """From here on its answer is a record, and its search may be the one that the part's current answer rests on."""
+    """End the article in this state.
+
+    From here on its answer is a record, and its search may be the one that the part's current answer rests on.
+    """
     fold_requests([article.pk])
     article.move_to(state)
     StalePart.objects.create(part_id=article.part_id)
@@ -78,31 +81,40 @@ def has_cards_to_come(trial: Trial) -> bool:
 
 
 def _worth_reading(trial: Trial) -> list[Judged]:
+    """The listings whose cards make the next round, cheapest first."""
     batch = trial.case.article.batch
     if batch.kind == Batch.Kind.JUDGE:
         return []
-    rising = [each for each in trial.cheapest_first() if each.verdict.passed and each.verdict.is_on_market]
+    passed = [listing for listing in trial.cheapest_first() if listing.verdict.passed and listing.verdict.is_on_market]
     if batch.cards_until_sure:
-        return _next_to_be_sure(trial, rising)
-    unread = [each for each in rising if not each.seen.was_asked_for]
+        return _next_to_be_sure(trial, passed)
+    unread = [listing for listing in passed if not listing.seen.was_asked_for]
     if batch.card_limit is None:
         return unread
-    asked_for = sum(each.seen.was_asked_for for each in trial.listings)
-    return unread[: max(0, batch.card_limit - asked_for)]
+    asked_for = sum(listing.seen.was_asked_for for listing in trial.listings)
+    cards_left = max(0, batch.card_limit - asked_for)
+    return unread[:cards_left]
 
 
-def _next_to_be_sure(trial: Trial, rising: Sequence[Judged]) -> list[Judged]:
-    """One at a time, since any card may be the last that is needed. The last is of an offer in stock."""
-    asked_for = [each for each in trial.listings if each.seen.was_asked_for and not each.seen.is_inherited]
-    chances_given = sum(map(_is_doubtful, asked_for))
-    for each in rising:
-        if each.seen.was_asked_for:
-            if each.verdict.confirmed and not each.verdict.is_to_order:
-                break
-        elif each.verdict.confirmed or not _is_doubtful(each) or chances_given < _DOUBTFUL_CARDS:
-            return [each]
+def _next_to_be_sure(trial: Trial, cheapest_first: Sequence[Judged]) -> list[Judged]:
+    """The next card on the way to a sure lowest price. There is none once that of an offer in stock is reached.
+
+    They go one at a time, since any card may be the last that is needed.
+    """
+    doubtful_cards = 0
+    for listing in trial.listings:
+        if listing.seen.was_asked_for and not listing.seen.is_inherited and _is_doubtful(listing):
+            doubtful_cards += 1
+    for listing in cheapest_first:
+        verdict = listing.verdict
+        if listing.seen.was_asked_for:
+            if verdict.confirmed and not verdict.is_to_order:
+                return []
+        elif verdict.confirmed or not _is_doubtful(listing) or doubtful_cards < _DOUBTFUL_CARDS:
+            return [listing]
     return []
 
 
 def _is_doubtful(listing: Judged) -> bool:
+    """Whether the search alone does not confirm it."""
     return not listing.results[Stage.MECHANICAL].confirmed

@@ -15,25 +15,29 @@ _LISTS = (StopWord, Brand, SellerPolicy)
 
 def _edition_of(*models: type[Model]) -> str:
     """A value that changes with any edit of these tables."""
-    sums = (f"(SELECT sum(hashtextextended(entry::text, 0)) FROM {model._meta.db_table} entry)" for model in models)
-    return fetch_value(f"SELECT ARRAY[{', '.join(sums)}]::text")
+    checksums = []
+    for model in models:
+        checksums.append(f"(SELECT sum(hashtextextended(entry::text, 0)) FROM {model._meta.db_table} entry)")
+    return fetch_value(f"SELECT ARRAY[{', '.join(checksums)}]::text")
 
 
 def rules_edition() -> str:
-    """Without the decisions on sellers, each of which touches only some parts."""
+    """A value that changes with any edit of the rules, but for a decision on a seller, which touches few parts."""
     return _edition_of(*_LISTS)
 
 
 def load_rulebook() -> Rulebook:
-    """Expanding the words into their inflections is slow, so the lists are read again only after an edit."""
+    """The rules as they now stand. They are read again only after an edit, since inflecting their words is slow."""
     return _rulebook_of(_edition_of(*_LISTS, SellerDecision))
 
 
 @lru_cache(maxsize=1)
 def _rulebook_of(_edition: str) -> Rulebook:
+    """Read the rules. The edition is only the cache's key."""
     brands = list(Brand.objects.filter(active=True).order_by("id"))
+    stop_words = StopWord.objects.filter(active=True).order_by("id")
     return Rulebook(
-        words=tuple(StopWord.objects.filter(active=True).order_by("id").values_list("text", "kind")),
+        words=tuple(stop_words.values_list("text", "kind")),
         brands=tuple((brand.names, brand.kind) for brand in brands),
         groups=tuple((brand.names.split("/")[0], brand.group) for brand in brands if brand.group),
         blocked_sellers=_sellers(SellerDecision.Standing.BLOCK),
@@ -50,4 +54,6 @@ def _sellers(*standings: str) -> frozenset[str]:
 
 def seller_mark(name: str) -> int:
     """A checksum of a seller's name or profile, the same for all spellings that a decision holds for."""
-    return zlib.crc32(seller_key(name).encode()) >> 1
+    checksum = zlib.crc32(seller_key(name).encode())
+    # One bit less, to fit PostgreSQL's signed integer.
+    return checksum >> 1

@@ -4,26 +4,35 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from datetime import date
 from enum import StrEnum
-from itertools import groupby
 from typing import Any, NamedTuple, Self
 
 from avito_parser.validation.rules.values import Judgement, Signal
 
+# The doubt of a listing that would be confirmed, but that its price is from an earlier search.
 OLD_PRICE = "old_price"
+# The model's judgement until it has answered.
 AWAITED = Judgement(None)
+# The doubts that only say that evidence is lacking, which the model can give.
+_LACKS_EVIDENCE = ("no_number", "no_claim", "no_sign")
 
 
 class Stage(StrEnum):
-    """In the order in which a listing meets them."""
+    """The stages, in the order in which a listing meets them. Their values are stored and exported."""
 
+    # The rules, on what the search showed.
     MECHANICAL = "mechanical"
     PRICE = "price"
+    # The model, on the listing's text.
     AI = "ai"
+    # The rules again, on the whole card.
     CARD = "card"
+    # The model, on the photos.
     PHOTO = "photo"
+    # The dealer's decision.
     OPERATOR = "operator"
 
 
+# What each stage said of one listing. A stage that had nothing to say has no entry.
 Results = Mapping[Stage, Judgement]
 
 
@@ -58,8 +67,13 @@ class Age(NamedTuple):
     @property
     def price_changes(self) -> list[PricePoint]:
         """The first price and each new one, if it has ever changed."""
-        points = [next(same) for _price, same in groupby(self.prices, key=lambda point: point.price)]
-        return points if len(points) > 1 else []
+        points: list[PricePoint] = []
+        for point in self.prices:
+            if not points or point.price != points[-1].price:
+                points.append(point)
+        if len(points) == 1:
+            return []
+        return points
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -104,7 +118,7 @@ class Verdict:
 
     @property
     def awaits_ai(self) -> bool:
-        """One that the model refused to read is undecided too, but with a reason."""
+        """Whether the model has yet to answer. One that it refused to read is undecided too, but with a reason."""
         return self.passed is None and not self.reason
 
     @property
@@ -121,16 +135,20 @@ class Verdict:
         return self.market == market and self.is_evident and bool(self.piece_price) and self.is_on_market
 
     def as_json(self) -> dict[str, Any]:
-        """Without the values that are the default, to save room."""
-        values = vars(self) | {"signals": [list(signal) for signal in self.signals] or ()}
-        values["age"] = self.age and self.age.as_json()
+        """The verdict as it is stored: without the values that are the default, to save room."""
+        values = dict(vars(self))
+        if self.signals:
+            values["signals"] = [list(signal) for signal in self.signals]
+        if self.age:
+            values["age"] = self.age.as_json()
         return {name: value for name, value in values.items() if value != _DEFAULTS[name]}
 
     @classmethod
     def of_json(cls, stored: dict[str, Any]) -> Self:
-        signals = tuple(Signal(*signal) for signal in stored.get("signals", ()))
-        age = Age.of_json(stored["age"]) if "age" in stored else None
-        values: dict[str, Any] = stored | {"signals": signals, "age": age}
+        values = dict(stored)
+        values["signals"] = tuple(Signal(*signal) for signal in stored.get("signals", ()))
+        if "age" in stored:
+            values["age"] = Age.of_json(stored["age"])
         return cls(**values)
 
 
@@ -138,20 +156,27 @@ _DEFAULTS = vars(Verdict(id=0))
 
 
 def deciding_result(results: Results) -> tuple[Stage, Judgement]:
-    """The dealer's, else the first rejection, else what is still undecided, else that of the fullest text."""
+    """The stage that decides on a listing, and its judgement.
+
+    That is the dealer's, else the first rejection, else the first that is undecided, else the one that passes it.
+    """
     if Stage.OPERATOR in results:
         return Stage.OPERATOR, results[Stage.OPERATOR]
-    for wanted in (False, None):
-        for stage in Stage:
-            if stage in results and results[stage].passed is wanted:
-                return stage, results[stage]
+    for stage in Stage:
+        if stage in results and results[stage].passed is False:
+            return stage, results[stage]
+    for stage in Stage:
+        if stage in results and results[stage].passed is None:
+            return stage, results[stage]
     stage = _passing_stage(results)
     return stage, results[stage]
 
 
 def fullest_stage(results: Results) -> Stage:
-    """That in which the rules read the most of the listing."""
-    return Stage.CARD if Stage.CARD in results else Stage.MECHANICAL
+    """The stage in which the rules read the most of the listing."""
+    if Stage.CARD in results:
+        return Stage.CARD
+    return Stage.MECHANICAL
 
 
 def _passing_stage(results: Results) -> Stage:
@@ -161,6 +186,9 @@ def _passing_stage(results: Results) -> Stage:
     if results[fullest].confirmed or not (model and model.confirmed):
         return fullest
     doubt = results[fullest].details.get("doubt")
+    if doubt == "unsure_price":
+        return fullest
     doubt_in_search = results[Stage.MECHANICAL].details.get("doubt")
-    is_settled = doubt in ("no_number", "no_claim", "no_sign", doubt_in_search) and doubt != "unsure_price"
-    return Stage.AI if is_settled else fullest
+    if doubt in _LACKS_EVIDENCE or doubt == doubt_in_search:
+        return Stage.AI
+    return fullest
