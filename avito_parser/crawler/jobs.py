@@ -31,15 +31,19 @@ def claim_job(worker: Worker) -> Job | None:
 
 def _claim_next(worker: Worker) -> Job | None:
     with worker.writing():
-        task = None if current_pause() else claim_task(worker)
+        if current_pause():
+            return None
+        task = claim_task(worker)
         if isinstance(task, CatalogTask):
             Article.objects.filter(search=task.search_id, state=State.NEW).move_to(State.CATALOG_PARSING)
             return SearchJob(task)
-        return CardJob(task) if isinstance(task, ObjectTask) else None
+        if isinstance(task, ObjectTask):
+            return CardJob(task)
+        return None
 
 
 class SearchJob(searches.SearchJob):
-    """A search with no results needs no validator, so its articles get their answers and end here."""
+    """A search task that also answers and ends its articles if it finds nothing, since they need no validator."""
 
     def save(self, page: Page) -> None:
         super().save(page)
@@ -51,6 +55,8 @@ class SearchJob(searches.SearchJob):
 
 
 class CardJob:
+    """A card task, as the browser worker reads it. The articles that waited for the card are judged once it ends."""
+
     def __init__(self, task: ObjectTask) -> None:
         self.task = task
 
@@ -59,19 +65,27 @@ class CardJob:
         return card_url(self.task.listing_id)
 
     def expects(self, page: Page) -> bool:
-        return page.card.id == self.task.listing_id if page.card else page.state is PageState.REMOVED
+        if page.card:
+            return page.card.id == self.task.listing_id
+        return page.state is PageState.REMOVED
 
     def suspects(self, page: Page) -> Problem:
+        lost = list(page.lost)
         # Not every category has characteristics, so they count as lost only where the cards before had them.
-        return describe_loss([name for name in page.lost if name != "characteristics" or _had_characteristics()])
+        if "characteristics" in lost and not _had_characteristics():
+            lost.remove("characteristics")
+        return describe_loss(lost)
 
     def save(self, page: Page) -> None:
-        check_card(self.task.listing_id, save_card(self.task, page))
+        article_ids = save_card(self.task, page)
+        check_card(self.task.listing_id, article_ids)
 
     def fail(self, problem: Problem) -> None:
-        check_card(self.task.listing_id, fail_card(self.task, problem))
+        article_ids = fail_card(self.task, problem)
+        check_card(self.task.listing_id, article_ids)
 
 
 def _had_characteristics() -> bool:
+    """Whether any of the last few cards had characteristics."""
     latest = Snapshot.objects.order_by("-id")[: 4 * settings.BREAKER_THRESHOLD]
     return any(latest.values_list("text__characteristics", flat=True))

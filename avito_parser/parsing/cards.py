@@ -33,13 +33,14 @@ from avito_parser.parsing.pages.values import Card, Page
 from avito_parser.parsing.queue import finish
 from avito_parser.parsing.texts import store_texts
 
-# Takes the condition on the tasks.
+# Deletes finished card tasks and adds them to the totals that stand for them. Takes the condition on the tasks.
 FOLD_TASKS = """
     WITH gone AS (DELETE FROM parsing_objecttask WHERE {} RETURNING outcome)
     INSERT INTO parsing_tasktally (connection, outcome, total)
     SELECT pg_backend_pid(), outcome, count(*) FROM gone GROUP BY outcome
     ON CONFLICT (connection, outcome) DO UPDATE SET total = parsing_tasktally.total + excluded.total
 """
+# Moves what came of the requests into their articles' rows.
 # A failed request stays, since the list of failures finds its batch by it.
 _FOLD_REQUESTS = """
     WITH ended AS (
@@ -63,7 +64,8 @@ WAITING = Q(outcome=CardRequest.Outcome.WAITING)
 
 def request_cards(batch: Batch, listing_ids: Sequence[int], article: Article | None = None) -> list[CardRequest]:
     """Give each listing a card read within CARD_MAX_AGE, or make its request wait for the listing's one open task."""
-    listings = _locked(listing_ids).annotate(fresh_card=Subquery(_fresh_cards().values("id")[:1]))
+    newest_fresh_card = _fresh_cards().values("id")[:1]
+    listings = _locked(listing_ids).annotate(fresh_card=Subquery(newest_fresh_card))
     known = {row.id: row for row in listings.values_list("id", "removed_at", "fresh_card", named=True)}
     removal_counts_from = database.now() - settings.CARD_MAX_AGE
     if article and article.search and article.search.ended_at:
@@ -89,14 +91,17 @@ def request_cards(batch: Batch, listing_ids: Sequence[int], article: Article | N
 
 
 def _fresh_cards() -> QuerySet[Snapshot]:
-    """The outer listing's, newest first. One that tells no demand is not fresh once a new reading would."""
+    """The outer listing's fresh cards, newest first. One that tells no demand is not fresh once a new reading would."""
     recent = Snapshot.objects.filter(listing=OuterRef("pk"), seen_at__gt=Now() - settings.CARD_MAX_AGE)
-    earlier = _old_enough(OuterRef("listing"))
+    earlier = _old_enough_for_demand(OuterRef("listing"))
+    tells_demand = Q(views_per_day__isnull=False)
+    has_no_counter = Q(views_total=None)
     has_no_earlier = ~Exists(Snapshot.objects.filter(**earlier)) & ~Exists(ViewCount.objects.filter(**earlier))
-    return recent.filter(Q(views_per_day__isnull=False) | Q(views_total=None) | has_no_earlier).order_by("-id")
+    return recent.filter(tells_demand | has_no_counter | has_no_earlier).order_by("-id")
 
 
 def _queue_tasks(listing_ids: Sequence[int], priority: int, wave: int) -> None:
+    """Give each listing an open task that is at least this urgent."""
     # Also those that seem to need no change, since a claim may be parking them right now.
     shared = ObjectTask.objects.filter(listing__in=listing_ids, outcome="")
     shared.update(priority=Greatest("priority", priority), wave=Least("wave", wave), is_parked=False)
@@ -105,7 +110,7 @@ def _queue_tasks(listing_ids: Sequence[int], priority: int, wave: int) -> None:
 
 
 def has_all_cards() -> IsNull:
-    """A condition on articles. PostgreSQL would turn an EXISTS into a join, with the same fault."""
+    """A condition on articles: they wait for no card. PostgreSQL would turn an EXISTS into a join, and misplan it."""
     waiting = CardRequest.objects.filter(WAITING, batch=OuterRef("batch"), article=OuterRef("pk"))
     return IsNull(Subquery(waiting.values("id")[:1]), True)
 
@@ -122,30 +127,43 @@ def _locked(listing_ids: Sequence[int]) -> QuerySet[Listing]:
     return listings
 
 
-def _old_enough(listing: Any) -> dict[str, Any]:
+def _old_enough_for_demand(listing: Any) -> dict[str, Any]:
+    """The filter for a listing's earlier counts of views that one of now can be compared with."""
     return {"listing_id": listing, "seen_at__lte": Now() - LEAST_GAP_FOR_DEMAND, "views_total__isnull": False}
 
 
 def _views_per_day(card: Card) -> float | None:
-    """Since the latest reading that is old enough to tell."""
-    stored, kept = (
-        rows.filter(**_old_enough(card.id)).annotate(age=Now() - F("seen_at")).values_list("views_total", "age")
-        for rows in (Snapshot.objects, ViewCount.objects)
-    )
-    views, age = stored.union(kept, all=True).order_by("age").first() or (None, None)
-    # A counter that fell was reset, and says nothing.
-    if views is None or age is None or card.views_total is None or card.views_total < views:
+    """The views that the listing has gained a day, since the latest reading that is old enough to tell."""
+    of_snapshots = _earlier_counts(Snapshot.objects.all(), card.id)
+    of_pruned_snapshots = _earlier_counts(ViewCount.objects.all(), card.id)
+    latest = of_snapshots.union(of_pruned_snapshots, all=True).order_by("age").first()
+    if latest is None or card.views_total is None:
         return None
-    return (card.views_total - views) / (age / timedelta(days=1))
+    views, age = latest
+    # A counter that fell was reset, and says nothing.
+    if card.views_total < views:
+        return None
+    days = age / timedelta(days=1)
+    return (card.views_total - views) / days
+
+
+def _earlier_counts(readings: QuerySet[Any], listing_id: int) -> QuerySet[Any, Any]:
+    """The views and the age of each of the listing's readings that is old enough."""
+    earlier = readings.filter(**_old_enough_for_demand(listing_id))
+    return earlier.annotate(age=Now() - F("seen_at")).values_list("views_total", "age")
 
 
 def save_card(task: ObjectTask, page: Page) -> list[int]:
-    """The ids of the articles that waited for it. They are locked, and now to be judged."""
+    """Store the card, or that its listing is removed, and finish the task.
+
+    Gives the ids of the articles that waited for it. They are locked, and now to be judged.
+    """
     listing = _locked([task.listing_id])
     if page.card:
         finish(task, TaskStatus.COMPLETED)
         _fold_earlier_tasks(task)
-        return _deliver(task, CardRequest.Outcome.READ, _store(page.card, listing))
+        snapshot = _store(page.card, listing)
+        return _deliver(task, CardRequest.Outcome.READ, snapshot)
     finish(task, TaskStatus.INVALID, page.detail)
     listing.update(removed_at=Now())
     return _deliver(task, CardRequest.Outcome.REMOVED)
@@ -159,12 +177,14 @@ def fail_card(task: ObjectTask, problem: Problem) -> list[int]:
 
 
 def _store(card: Card, listing: QuerySet[Listing]) -> Snapshot:
+    """Bring the listing's row up to date, and store the card as a snapshot."""
     seller = {"seller": card.seller} if card.seller else {}
     photos = list(card.photos[:KEPT_PHOTOS])
     listing.update(title=card.title, price=card.price, card_photos=photos, removed_at=None, **seller)
+    text_ids = store_texts(CardText, [card])
     snapshot = Snapshot.of(
         card,
-        text_id=store_texts(CardText, [card])[card.id],
+        text_id=text_ids[card.id],
         views_per_day=_views_per_day(card),
         wording=Subquery(listing.values("wording")),
     )
@@ -173,17 +193,20 @@ def _store(card: Card, listing: QuerySet[Listing]) -> Snapshot:
 
 
 def _deliver(task: ObjectTask, outcome: CardRequest.Outcome, card: Snapshot | None = None) -> list[int]:
+    """Give the outcome to every request that waits for the listing, and return the ids of their articles, locked."""
     requests = CardRequest.objects.filter(listing=task.listing_id).values_list("id", "article", "outcome", named=True)
     waiting = [request for request in requests if request.outcome == CardRequest.Outcome.WAITING]
-    # Of two workers that finish an article's last two cards, the second waits here and then sees the first one's.
     articles = Article.objects.filter(pk__in=[request.article for request in waiting if request.article])
-    article_ids = list(articles.order_by("id").select_for_update(no_key=True).values_list("id", flat=True))
-    CardRequest.objects.filter(pk__in=[request.id for request in waiting]).update(outcome=outcome, card=card)
+    # Of two workers that finish an article's last two cards, the second waits here and then sees the first one's.
+    locked = articles.order_by("id").select_for_update(no_key=True)
+    article_ids = list(locked.values_list("id", flat=True))
+    request_ids = [request.id for request in waiting]
+    CardRequest.objects.filter(pk__in=request_ids).update(outcome=outcome, card=card)
     return article_ids
 
 
 def _fold_earlier_tasks(task: ObjectTask) -> None:
-    """A listing's earlier completed tasks tell nothing that its readings do not. Call with the listing locked."""
+    """Keep only a count of the listing's earlier completed tasks. Call with the listing locked."""
     database.execute(
         FOLD_TASKS.format("listing_id = %s AND outcome = 'completed' AND id < %s"), task.listing_id, task.pk
     )

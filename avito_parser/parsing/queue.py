@@ -20,7 +20,7 @@ TROUBLE_OVER: dict[str, Any] = {**UNTROUBLED, "last_trouble_at": None, "own_trou
 
 
 def claim_task(worker: Worker) -> Task | None:
-    """Call inside `worker.writing()`."""
+    """Lease the most urgent task of either kind to the worker. Call inside `worker.writing()`."""
     limits = (settings.MAX_CATALOG_WORKERS, settings.MAX_OBJECT_WORKERS)
     queues = [queue for queue, limit in zip(QUEUES, limits, strict=True) if _has_room(queue, limit)]
     best: Task | None = None
@@ -42,12 +42,16 @@ def _lock_one_before(rival: Task, tasks: QuerySet[Any]) -> Task:
 
 
 def _lock_first(tasks: QuerySet[Any]) -> Task | None:
-    while (task := lock_next(tasks)) and is_over_limit(task):
+    """Lock the first of these tasks that may be loaded, parking on the way those whose batch is at its page limit."""
+    while task := lock_next(tasks):
+        if not is_over_limit(task):
+            return task
         park(task)
-    return task
+    return None
 
 
 def _has_room(queue: type[CatalogTask | ObjectTask], limit: int | None) -> bool:
+    """Whether fewer workers than the limit hold tasks of this kind."""
     if limit is None:
         return True
     # Held until the claim commits, so that two claims cannot both see the last place free.
@@ -73,5 +77,6 @@ def own_trouble(task: Task) -> timedelta:
 
 
 def count_trouble(task: Task) -> timedelta:
+    """Note that the task has met trouble now, and give how long its own has lasted."""
     task.write(own_trouble=own_trouble(task), last_trouble_at=database.now())
     return task.own_trouble

@@ -20,10 +20,12 @@ from avito_parser.parsing.texts import store_texts
 
 LAST_PAGE = 100
 _FULL_PAGE = 50
+# A blind page is a full one on which no listing shows the number. So many in a row mean that the query was ignored.
 # Half of the true results do not show the number, but never so many in a row.
 _BLIND_PAGES = 2
 # The count moves while a search is read, and may include a few adverts.
-_MAY_BE_MISSING, _SHARE_THAT_MAY_BE_MISSING = 5, 0.1
+_MAY_BE_MISSING = 5
+_SHARE_THAT_MAY_BE_MISSING = 0.1
 
 
 class SearchJob:
@@ -41,13 +43,14 @@ class SearchJob:
 
     @property
     def has_a_search(self) -> bool:
-        """A list may have been stored with an address such as /favorites."""
+        """Whether the address is that of a search. A list may have been stored with one such as /favorites."""
         return not self.search.path or may_be_a_search(self.search.path)
 
     def expects(self, page: Page) -> bool:
-        # A first page that counts results but shows none has changed; it is not an empty search.
-        doubtful = page.unsettled and self.task.next_page == 1
-        return page.state is PageState.CATALOG or (page.state is PageState.EMPTY and not doubtful)
+        if page.state is PageState.EMPTY:
+            # A first page that counts results but shows none has changed; it is not an empty search.
+            return not (page.unsettled and self.task.next_page == 1)
+        return page.state is PageState.CATALOG
 
     def suspects(self, page: Page) -> Problem:
         if page.state is PageState.EMPTY and self._is_last_hope() and self._had_offers():
@@ -55,38 +58,58 @@ class SearchJob:
         return describe_loss(page.lost)
 
     def save(self, page: Page) -> None:
+        """Store the page's new listings with the checkpoint, and end the query if it has no more to give."""
         task = self.task
         suspicion = self.suspects(page)
-        known = set(self.search.sightings.values_list("listing_id", flat=True))
+        is_later_query = task.query_place > 0
+
         # A later query goes on while it brings ids that are new to itself, though an earlier one found them.
-        shown = set(task.query_listings) if task.query_place else known
-        fresh = [item for item in page.items if item.id not in shown]
-        new = [item for item in fresh if item.id not in known]
-        shown = shown | {item.id for item in fresh}
+        search_ids = set(self.search.sightings.values_list("listing_id", flat=True))
+        query_ids = set(task.query_listings) if is_later_query else search_ids
+        new_to_query = [item for item in page.items if item.id not in query_ids]
+        new_to_search = [item for item in new_to_query if item.id not in search_ids]
+        query_ids = query_ids | {item.id for item in new_to_query}
+
         # Listings shift while a search waits, so the page after a break may hold only known ones.
-        forgiven = self._just_resumed and not task.last_page_was_stale
+        is_forgiven = self._just_resumed and not task.last_page_was_stale
         self._just_resumed = False
-        blind = [*task.blind_pages, len(new)] if fresh and self._is_blind(page) else []
+
+        # For each blind page in a row, how many listings it added.
+        blind_pages = []
+        if new_to_query and self._is_blind(page):
+            blind_pages = [*task.blind_pages, len(new_to_search)]
+
         total = task.total if page.total is None else page.total
         task.write(
             checkpoint=task.checkpoint + 1,
-            last_page_was_stale=not fresh,
-            blind_pages=blind,
-            query_listings=sorted(shown) if task.query_place else [],
+            last_page_was_stale=not new_to_query,
+            blind_pages=blind_pages,
+            query_listings=sorted(query_ids) if is_later_query else [],
             total=total,
             **TROUBLE_OVER,
         )
-        _store_results(self.search, new)
-        if task.query_place and not blind:
-            found_now = self.search.sightings.filter(listing__in=[item.id for item in fresh], off_query=True)
-            found_now.update(off_query=False)
-        found = len(known) + len(new)
-        if len(blind) >= _BLIND_PAGES:
-            newest = self.search.sightings.order_by("-id")[: sum(blind)]
-            Sighting.objects.filter(pk__in=newest.values("id")).update(off_query=True)
+        _store_results(self.search, new_to_search)
+        if is_later_query and not blind_pages:
+            self._mark_on_query(new_to_query)
+
+        found = len(search_ids) + len(new_to_search)
+        goes_on = page.has_next and (new_to_query or is_forgiven) and task.next_page <= LAST_PAGE
+        if len(blind_pages) >= _BLIND_PAGES:
+            self._mark_newest_off_query(sum(blind_pages))
             self._end_query(found, Problem(Code.QUERY_IGNORED))
-        elif not (page.has_next and (fresh or forgiven) and task.next_page <= LAST_PAGE):
-            self._end_query(found, _describe_shortfall(len(shown), total or 0) or suspicion)
+        elif not goes_on:
+            shortfall = _describe_shortfall(len(query_ids), total or 0)
+            self._end_query(found, shortfall or suspicion)
+
+    def _mark_newest_off_query(self, count: int) -> None:
+        """Note that the site showed the last so many listings without regard to the query."""
+        newest = self.search.sightings.order_by("-id")[:count]
+        Sighting.objects.filter(pk__in=newest.values("id")).update(off_query=True)
+
+    def _mark_on_query(self, items: Sequence[SearchResult]) -> None:
+        """Take that note back for the listings that a later query has truly found."""
+        listing_ids = [item.id for item in items]
+        self.search.sightings.filter(listing__in=listing_ids, off_query=True).update(off_query=False)
 
     def fail(self, problem: Problem) -> None:
         finish(self.task, TaskStatus.FAILED, problem)
@@ -101,7 +124,7 @@ class SearchJob:
         return self._is_last_query and self.task.next_page == 1 and not self.search.sightings.exists()
 
     def _end_query(self, found: int, problem: Problem) -> None:
-        """A doubt about any query is one about the search, so it is stored until the last has ended."""
+        """Go on to the next query, or end the search after the last. A doubt about any is one about the search."""
         task = self.task
         self.search.problem = self.search.problem or problem
         if self._is_last_query:
@@ -133,16 +156,19 @@ class SearchJob:
         return len(page.items) >= _FULL_PAGE and not any(_shows(text, number) for text in texts)
 
     def _had_offers(self) -> bool:
+        """Whether the last measurement by the same search was completed, and so had listings that passed."""
         same_number = Article.objects.filter(part__number_key=number_key(self.search.numbers[0]))
         if self.search.queries != self.search.numbers[:1]:
             same_number = same_number.filter(search__queries=self.search.queries)
         searched = same_number.filter(
             state__in=MEASURED_STATES, batch__kind__in=Batch.SEARCHING, search__path=self.search.path
         )
-        return searched.order_by("-id").values_list("state", flat=True).first() == State.COMPLETED
+        last_state = searched.order_by("-id").values_list("state", flat=True).first()
+        return last_state == State.COMPLETED
 
 
 def _shows(text: str, number: str) -> bool:
+    """Whether the text has the number, in any spacing."""
     if not is_short(number):
         return number_key(number) in normalize_number(text)
     # A few digits are found inside many a longer number.
@@ -152,7 +178,8 @@ def _shows(text: str, number: str) -> bool:
 
 def counts_agree(one: int, other: int) -> bool:
     """Whether two counts of a search's results are as close as those of one search are."""
-    return abs(one - other) <= max(_MAY_BE_MISSING, max(one, other) * _SHARE_THAT_MAY_BE_MISSING)
+    tolerance = max(_MAY_BE_MISSING, max(one, other) * _SHARE_THAT_MAY_BE_MISSING)
+    return abs(one - other) <= tolerance
 
 
 def _describe_shortfall(found: int, total: int) -> Problem:
@@ -163,8 +190,9 @@ def _describe_shortfall(found: int, total: int) -> Problem:
 
 def _store_results(search: Search, items: Sequence[SearchResult]) -> None:
     # Listings are always locked in the order of their ids, which rules out deadlocks.
+    by_id = sorted(items, key=lambda item: item.id)
     Listing.objects.bulk_create(
-        map(_listing_of, sorted(items, key=lambda item: item.id)),
+        [_listing_of(item) for item in by_id],
         update_conflicts=True,
         unique_fields=["id"],
         update_fields=["title", "price", "seller", "search_photos", "wording"],

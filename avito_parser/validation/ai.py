@@ -17,7 +17,9 @@ from avito_parser.validation.rules.values import Judgement, Offer
 
 LISTINGS_PER_REQUEST = 200
 _GUIDE_RATIO = 0.7
-_LONGEST_TEXT, _LONGEST_KIND = 600, 100
+_LONGEST_TEXT = 600
+_LONGEST_KIND = 100
+# What the reply takes for each listing.
 _REPLY_TOKENS = 30
 _MOST_OTHER_NUMBERS = 20
 
@@ -77,10 +79,14 @@ def market_and_numbers(wanted: Wanted) -> dict[str, Any]:
 
 
 class Asker(Protocol):
+    """A model that answers a question in JSON. It tells `spend` what the request cost."""
+
     def ask(self, instructions: str, data: Any, spend: Callable[[Tokens], None] = ...) -> dict[str, Any]: ...
 
 
 class TooSlow(LLMError):
+    """A question about so many listings timed out."""
+
     def __init__(self, listings: int) -> None:
         super().__init__(Problem(Code.REPLY_TOO_SLOW))
         self.listings = listings
@@ -103,18 +109,19 @@ class Inquiry:
 
     def judge(self, offers: Sequence[Offer]) -> Iterator[dict[int, Judgement]]:
         """The judgements of each request in turn. Raises LLMError after one that left a listing out."""
-        for some in chunked(offers, self.most_listings):
-            for fitting in self._within_window(some):
+        for chunk in chunked(offers, self.most_listings):
+            for fitting in self._within_window(chunk):
                 yield from self._ask(fitting)
 
     def _within_window(self, offers: Sequence[Offer]) -> Iterator[Sequence[Offer]]:
-        """A local server may cut a long question short without a word."""
-        size = tokens_in(INSTRUCTIONS + json.dumps(self._question(offers), ensure_ascii=False))
-        if len(offers) == 1 or size + _REPLY_TOKENS * len(offers) <= (self.most_tokens or inf):
+        """The offers, in groups that fit a request. A local server may cut a long question short without a word."""
+        question = json.dumps(self._question(offers), ensure_ascii=False)
+        tokens = tokens_in(INSTRUCTIONS + question) + _REPLY_TOKENS * len(offers)
+        if len(offers) == 1 or tokens <= (self.most_tokens or inf):
             yield offers
-        else:
-            yield from self._within_window(offers[: len(offers) // 2])
-            yield from self._within_window(offers[len(offers) // 2 :])
+            return
+        for half in _halves(offers):
+            yield from self._within_window(half)
 
     def _ask(self, offers: Sequence[Offer], blocked_before: bool = False) -> Iterator[dict[int, Judgement]]:
         try:
@@ -137,8 +144,8 @@ class Inquiry:
     ) -> Iterator[dict[int, Judgement]]:
         """Ask in halves, until the reply fits or the listing that trips the filter stands alone, twice."""
         if len(offers) > 1:
-            yield from self._ask(offers[: len(offers) // 2])
-            yield from self._ask(offers[len(offers) // 2 :])
+            for half in _halves(offers):
+                yield from self._ask(half)
         elif isinstance(error, TooLarge):
             raise error
         elif blocked_before:
@@ -147,22 +154,33 @@ class Inquiry:
             yield from self._ask(offers, blocked_before=True)
 
     def _question(self, offers: Sequence[Offer]) -> dict[str, Any]:
-        # So that one listing fits the smallest window.
-        longest = min(_LONGEST_TEXT, (self.most_tokens or 10**6) // 4)
+        longest = _LONGEST_TEXT
+        if self.most_tokens:
+            # So that one listing fits the smallest window.
+            longest = min(longest, self.most_tokens // 4)
         return {
             **about_the_part(self.wanted),
             "reference_price": round(self.reference),
             "guide_price": round(self.reference * _GUIDE_RATIO),
-            "listings": [
-                {
-                    "id": o.id,
-                    "title": o.title[:longest],
-                    "description": o.description[:longest],
-                    "price": o.price and round(o.price),
-                }
-                for o in offers
-            ],
+            "listings": [_about_listing(offer, longest) for offer in offers],
         }
+
+
+def _about_listing(offer: Offer, longest_text: int) -> dict[str, Any]:
+    price = offer.price
+    if price:
+        price = round(price)
+    return {
+        "id": offer.id,
+        "title": offer.title[:longest_text],
+        "description": offer.description[:longest_text],
+        "price": price,
+    }
+
+
+def _halves(offers: Sequence[Offer]) -> tuple[Sequence[Offer], Sequence[Offer]]:
+    middle = len(offers) // 2
+    return offers[:middle], offers[middle:]
 
 
 def read_reply(reply: dict[str, Any], asked: set[int]) -> dict[int, Judgement]:
@@ -170,35 +188,57 @@ def read_reply(reply: dict[str, Any], asked: set[int]) -> dict[int, Judgement]:
 
     A model that names other ids has not read the question, so it confirms nothing.
     """
-    known = {str(id): id for id in asked}
     confirmed = ids_in(reply, "confirmed_ids")
     passed = ids_in(reply, "passed_ids") | confirmed
-    rejected = {
-        str(entry.get("id")).strip(): one_line(str(entry.get("reason") or "no reason given"))[:_LONGEST_TEXT]
-        for entry in _as_list(reply.get("rejected"))
-        if isinstance(entry, dict)
-    }
+    reasons = _rejections_in(reply)
     if names_other_ids(reply, asked):
         confirmed = set()
-    answered = (passed ^ rejected.keys()) & known.keys()
-    return {known[id]: judgement_of(id in passed, rejected.get(id, ""), id in confirmed) for id in answered}
+    judgements = {}
+    for listing_id in asked:
+        key = str(listing_id)
+        is_passed = key in passed
+        is_rejected = key in reasons
+        if is_passed != is_rejected:
+            judgements[listing_id] = judgement_of(is_passed, reasons.get(key, ""), key in confirmed)
+    return judgements
+
+
+def _rejections_in(reply: dict[str, Any]) -> dict[str, str]:
+    """The reason for each rejection, by the id as the reply spells it."""
+    reasons = {}
+    for entry in _list_in(reply, "rejected"):
+        if isinstance(entry, dict):
+            key = str(entry.get("id")).strip()
+            reason = str(entry.get("reason") or "no reason given")
+            reasons[key] = one_line(reason)[:_LONGEST_TEXT]
+    return reasons
 
 
 def names_other_ids(reply: dict[str, Any], asked: set[int]) -> bool:
-    """A rejection that gives no id in the form asked for counts as one."""
-    named = ids_in(reply, "passed_ids") | ids_in(reply, "confirmed_ids") | ids_in(reply, "catalogue_ids")
-    for entry in _as_list(reply.get("rejected")):
-        named.add(str(entry.get("id")).strip() if isinstance(entry, dict) else "")
-    return not named <= set(map(str, asked))
+    """Whether the reply names an id that was not asked about, or has a rejection in another form than asked for."""
+    if not all(isinstance(entry, dict) for entry in _list_in(reply, "rejected")):
+        return True
+    named = set(_rejections_in(reply))
+    for name in ("passed_ids", "confirmed_ids", "catalogue_ids"):
+        named |= ids_in(reply, name)
+    asked_keys = {str(listing_id) for listing_id in asked}
+    return not named <= asked_keys
 
 
 def judgement_of(passed: bool, reason: str, confirmed: bool) -> Judgement:
-    return Judgement(passed, reason, {"rule": "ai"} | ({"evidence": "ai"} if confirmed else {}), confirmed)
+    details = {"rule": "ai"}
+    if confirmed:
+        details["evidence"] = "ai"
+    return Judgement(passed, reason, details, confirmed)
 
 
 def ids_in(reply: dict[str, Any], name: str) -> set[str]:
-    return {str(id).strip() for id in _as_list(reply.get(name))}
+    """The ids in one of the reply's lists, as text: a model may give numbers or strings."""
+    return {str(listing_id).strip() for listing_id in _list_in(reply, name)}
 
 
-def _as_list(value: Any) -> list[Any]:
-    return value if isinstance(value, list) else []
+def _list_in(reply: dict[str, Any], name: str) -> list[Any]:
+    value = reply.get(name)
+    if not isinstance(value, list):
+        return []
+    return value

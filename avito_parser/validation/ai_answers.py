@@ -46,7 +46,7 @@ class Recalled(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Answers:
+class AIAnswers:
     """The answers of one kind about a case's part, as they count for its model."""
 
     kind: AIAnswer.Kind
@@ -126,7 +126,7 @@ def digest(value: Any) -> str:
 def text_verdicts(case: Case) -> dict[int, Judgement]:
     """What the stored answers say of the listings' texts, by id. One that is left out has yet to be asked about."""
     article = case.article
-    answers = Answers(AIAnswer.Kind.TEXT, case)
+    answers = AIAnswers(AIAnswer.Kind.TEXT, case)
     is_off = article.ai_checked is False
     # Only a new measurement or judging pays for old answers again: a card or a decision does not.
     asks_again = case.is_open and article.state == State.VALIDATING and not is_off
@@ -146,7 +146,7 @@ def text_verdicts(case: Case) -> dict[int, Judgement]:
 
 
 def remember_text_verdicts(case: Case, verdicts: Mapping[int, Judgement]) -> None:
-    answers = Answers(AIAnswer.Kind.TEXT, case)
+    answers = AIAnswers(AIAnswer.Kind.TEXT, case)
     judgements = {}
     for seen in case.listings:
         if seen.id in verdicts:
@@ -174,7 +174,7 @@ def photo_verdicts(case: Case) -> dict[int, Judgement]:
 
 
 def _recall_about_photos(case: Case, checks_photos: bool) -> dict[int, Recalled]:
-    answers = Answers(AIAnswer.Kind.PHOTO, case)
+    answers = AIAnswers(AIAnswer.Kind.PHOTO, case)
     stored = answers.stored()
     addresses = photos_of(stored) if checks_photos else {}
 

@@ -3,7 +3,9 @@
 import hashlib
 from collections.abc import Sequence
 from functools import cache
+from itertools import zip_longest
 from pathlib import Path
+from typing import NamedTuple
 
 from django.conf import settings
 from django.db import transaction
@@ -16,6 +18,7 @@ from avito_parser.common.problem_codes import Code
 from avito_parser.common.problems import Problem
 from avito_parser.fleet import ai, database
 from avito_parser.fleet.models import AISettings
+from avito_parser.parsing.models import Search
 from avito_parser.parsing.searches import counts_agree
 from avito_parser.validation.answers import derive
 from avito_parser.validation.cases import Measurement, current_case, measurements
@@ -24,7 +27,15 @@ from avito_parser.validation.stored_rules import rules_edition
 
 # Held shared while a current answer is derived, and alone while the answers that a seller is in are looked for.
 ANSWERS_LOCK = "answers"
+# A validator takes the first of so many of the oldest stale parts that no other validator holds.
 _CLAIM_AMONG = 50
+
+
+class _Scope(NamedTuple):
+    """The options of a list that an answer depends on. A part has one current answer for each scope."""
+
+    search_path: str
+    least_price: int
 
 
 def current_answers() -> QuerySet[Answer]:
@@ -55,7 +66,7 @@ def mark_stale(rows: QuerySet, column: str = "part") -> None:
 
 
 def mark_unanswered(part_list: PartList) -> None:
-    """After a list's rows or options have changed: its parts that were measured before get their answers from that."""
+    """Mark stale the list's parts that were searched for but have no answer for it, as after a change of options."""
     searched = Article.objects.filter(part=OuterRef("part"), search__path=part_list.search_path)
     answered = answers_for(part_list).filter(part=OuterRef("part"))
     with transaction.atomic(), database.without_nested_loops():
@@ -64,7 +75,9 @@ def mark_unanswered(part_list: PartList) -> None:
 
 def count_stale(part_list: PartList | None = None) -> int:
     """How many parts, of this list or of all, are waiting to be judged again."""
-    notes = StalePart.objects.filter(part__in=part_list.rows.values("part")) if part_list else StalePart.objects
+    notes = StalePart.objects.all()
+    if part_list:
+        notes = notes.filter(part__in=part_list.rows.values("part"))
     with transaction.atomic(), database.without_nested_loops():
         return notes.values("part").distinct().count()
 
@@ -76,18 +89,24 @@ def notice_edits() -> None:
 
 
 def notice_program() -> None:
-    """The same for an upgrade or a new setting. It is called only at a start, so two machines cannot take turns."""
+    """Mark every answer stale after an upgrade or a new setting. Only a start calls it, or two machines take turns."""
     used = (settings.PRICE_FLOOR_RATIO, settings.PRICE_REFERENCE, settings.CARD_MAX_AGE)
     _notice("program", [_judges_code(), *used, settings.AI_BASE_URL, settings.AI_MODEL])
 
 
 @cache
 def _judges_code() -> str:
-    files = sorted(path for path in Path(__file__).parent.rglob("*") if path.suffix in (".py", ".toml"))
-    return hashlib.sha256(b"".join(path.read_bytes() for path in files)).hexdigest()
+    """A checksum of this package's code and data."""
+    package = Path(__file__).parent
+    checksum = hashlib.sha256()
+    for path in sorted(package.rglob("*")):
+        if path.suffix in (".py", ".toml"):
+            checksum.update(path.read_bytes())
+    return checksum.hexdigest()
 
 
 def _notice(name: str, values: Sequence[object]) -> None:
+    """Mark every answer stale if the values are not those last noted under this name."""
     digest = hashlib.sha256(repr(values).encode()).hexdigest()
     known = Edition.objects.filter(name=name, digest=digest)
     if known.exists():
@@ -111,20 +130,15 @@ def refresh_next() -> bool:
 
 
 def refresh_part(part: Part) -> None:
-    """Call with the part's row locked. Its notes go first, so whatever happens meanwhile leaves a new one."""
+    """Derive the part's current answers again. Call with the part's row locked."""
+    # Its notes go first, so whatever happens meanwhile leaves a new one.
     database.delete_rows(StalePart.objects.filter(part=part))
-    stored = {(each.search_path, each.least_price): each for each in current_answers().filter(part=part)}
-    lists = ListRow.objects.filter(part=part).values_list("part_list__search_path", "part_list__least_price")
-    wanted = {(search_path, least_price or 0) for search_path, least_price in lists}
-    if not wanted:
-        # A part that has left every list still has its page, which shows it as it was last searched for.
-        searched = part.articles.filter(search__ended_at__isnull=False).order_by("-search__ended_at")
-        last = searched.values_list("search__path", "batch__least_price")[:1]
-        wanted = {(search_path, least_price or 0) for search_path, least_price in last}
+    stored = {_Scope(old.search_path, old.least_price): old for old in current_answers().filter(part=part)}
+    wanted = _wanted_scopes(part)
     provider = ai.terms().provider
-    for search_path, least_price in wanted | stored.keys():
-        old = stored.get((search_path, least_price))
-        answer = current_answer(part, search_path, least_price, provider, old)
+    for scope in wanted | stored.keys():
+        old = stored.get(scope)
+        answer = current_answer(part, scope.search_path, scope.least_price, provider, old)
         if answer:
             answer.pk = old.pk if old else None
             answer.save()
@@ -132,11 +146,22 @@ def refresh_part(part: Part) -> None:
             old.delete()
 
 
+def _wanted_scopes(part: Part) -> set[_Scope]:
+    """The scopes of the lists that hold the part."""
+    rows = list(ListRow.objects.filter(part=part).values_list("part_list__search_path", "part_list__least_price"))
+    if not rows:
+        # A part that has left every list still has its page, which shows it as it was last searched for.
+        searched = part.articles.filter(search__ended_at__isnull=False).order_by("-search__ended_at")
+        rows = list(searched.values_list("search__path", "batch__least_price")[:1])
+    return {_Scope(search_path, least_price or 0) for search_path, least_price in rows}
+
+
 def current_answer(
     part: Part, search_path: str, least_price: int, provider: Provider, old: Answer | None = None
 ) -> Answer | None:
     """The unsaved answer as of now, or None if the part has no search to rest one on."""
-    ended = [each for each in measurements(part.pk, search_path) if each.article.state not in OPEN_STATES]
+    newest_first = measurements(part.pk, search_path)
+    ended = [measurement for measurement in newest_first if measurement.article.state not in OPEN_STATES]
     if not ended:
         return None
     basis = _latest_trusted(ended)
@@ -144,27 +169,32 @@ def current_answer(
         answer = _kept_figures(basis, least_price, old)
     else:
         answer, _trial = derive(current_case(basis.article, least_price, provider))
-    if answer:
-        answer.search_problem = basis.search.problem
+    if not answer:
+        return None
+    answer.search_problem = basis.search.problem
     later_doubt = ended[0].search.problem
-    if answer and later_doubt and not answer.search_problem:
+    if later_doubt and not answer.search_problem:
         answer.search_problem = Problem(Code.LATER_SEARCH_IN_DOUBT, later_doubt)
     return answer
 
 
 def _latest_trusted(newest_first: Sequence[Measurement]) -> Measurement:
     """The latest whole search. One in doubt counts if it bears out the one before it, or if there is no other."""
-    for each, earlier in zip(newest_first, [*newest_first[1:], None], strict=True):
-        if each.search.is_whole:
-            return each
-        is_second_doubt = earlier and earlier.search.problem and each.search.problem
-        if earlier and is_second_doubt and counts_agree(each.search.found, earlier.search.found):
-            return each
+    for measurement, earlier in zip_longest(newest_first, newest_first[1:]):
+        if measurement.search.is_whole:
+            return measurement
+        if earlier and _bears_out(measurement.search, earlier.search):
+            return measurement
     return newest_first[0]
 
 
+def _bears_out(search: Search, earlier: Search) -> bool:
+    """Whether both searches are in doubt, and found about as much."""
+    return bool(search.problem and earlier.problem) and counts_agree(search.found, earlier.found)
+
+
 def _kept_figures(basis: Measurement, least_price: int, old: Answer | None) -> Answer | None:
-    """A pruned search cannot be judged again, so the figures stay as they last were."""
+    """The answer for a pruned search, which cannot be judged again: its figures as they last were."""
     if old and old.search_id == basis.search.pk:
         kept = old
     else:

@@ -15,7 +15,7 @@ from avito_parser.validation.models import Answer, SellerDecision
 from avito_parser.validation.reposts import Posting
 from avito_parser.validation.stored_rules import seller_mark
 from avito_parser.validation.traces import PastSearch, Showing, asked_in
-from avito_parser.validation.verdicts import OLD_PRICE, Verdict
+from avito_parser.validation.verdicts import Verdict
 
 # Three weekly searches after the first, though the last may come a little early.
 LEAST_HISTORY = timedelta(days=20)
@@ -124,8 +124,7 @@ def _unseen_for_each_seen(rate_in_gap: float) -> float:
 
 def _counts(verdict: Verdict) -> bool:
     """Whether it is an offer of the part's own market, or was until its card said that it had been removed."""
-    is_confirmed = verdict.confirmed or verdict.details.get("doubt") == OLD_PRICE
-    return bool(is_confirmed and verdict.piece_price) and not verdict.is_own
+    return verdict.is_confirmed_but_for_old_price and bool(verdict.piece_price) and not verdict.is_own
 
 
 def _recorded_offers(trial: Trial, searches: Sequence[PastSearch]) -> dict[int, Set[int]]:

@@ -3,7 +3,6 @@
 import hashlib
 from collections.abc import Sequence
 from functools import partial
-from itertools import islice
 from typing import Any
 
 from avito_parser.common.llm_errors import LLMError, SafetyBlock, TooLarge
@@ -14,7 +13,7 @@ from avito_parser.parsing.models import Listing
 from avito_parser.parsing.photos import Photo, require_photo
 from avito_parser.validation import ai_state
 from avito_parser.validation.ai import PHOTO_INSTRUCTIONS, ids_in, names_other_ids, read_reply
-from avito_parser.validation.ai_answers import CATALOGUE, MISSING, REFUSED, Answers, digest
+from avito_parser.validation.ai_answers import CATALOGUE, MISSING, REFUSED, AIAnswers, digest
 from avito_parser.validation.ai_bounds import BoundedModel
 from avito_parser.validation.cases import Case, Seen
 from avito_parser.validation.judging import Trial
@@ -22,8 +21,10 @@ from avito_parser.validation.models import AIAnswer
 from avito_parser.validation.rules.values import Judgement
 from avito_parser.validation.verdicts import Stage
 
-PHOTOS_PER_REQUEST, TOKENS_PER_PHOTO = 2, 1120
+PHOTOS_PER_REQUEST = 2
+TOKENS_PER_PHOTO = 1120
 _TEXT_TOKENS = 500
+_LONGEST_TITLE = 200
 
 
 def next_to_look_at(trial: Trial) -> Seen | None:
@@ -58,40 +59,52 @@ def look_at(case: Case, seen: Seen, part: dict[str, Any], model: BoundedModel) -
     """
     listing = Listing.objects.filter(pk=seen.id).first() or Listing(search_photos=[], card_photos=[])
     # A card's are large, while a search may have given only thumbnails, which show no wear.
-    if not (photos := _photos(listing.card_photos or listing.search_photos)):
+    photos = _photos(listing.card_photos or listing.search_photos)
+    if not photos:
         return MISSING
-    answers = Answers(AIAnswer.Kind.PHOTO, case)
+    answers = AIAnswers(AIAnswer.Kind.PHOTO, case)
     question = answers.photo_question(seen.id, listing.photos)
     pictures = digest([hashlib.sha256(photo.data).hexdigest() for photo in photos])
     if earlier := answers.about_pictures(question, pictures):
-        said = Judgement(earlier.passed, earlier.reason)
+        judgement = Judgement(earlier.passed, earlier.reason)
     else:
-        data = {**part, "listings": [{"id": seen.id, "title": seen.in_search.title[:200]}]}
+        title = seen.in_search.title[:_LONGEST_TITLE]
+        data = {**part, "listings": [{"id": seen.id, "title": title}]}
+        spend = partial(ai_state.count_tokens, case.article)
         try:
-            reply = model.ask(PHOTO_INSTRUCTIONS, data, partial(ai_state.count_tokens, case.article), photos)
+            reply = model.ask(PHOTO_INSTRUCTIONS, data, spend, photos)
         except (SafetyBlock, TooLarge):
             return REFUSED
-        said = _read(reply, seen.id)
+        judgement = _judgement_in(reply, seen.id)
         model.was_useful()
-    answers.remember({question: said}, pictures)
+    answers.remember({question: judgement}, pictures)
     return None
 
 
 def _photos(addresses: Sequence[str]) -> list[Photo]:
-    """The first that exist, as many as a request holds."""
-    room = ((ai.terms().request_tokens or 10**6) - _TEXT_TOKENS) // TOKENS_PER_PHOTO
-    existing = filter(None, map(require_photo, addresses))
-    return list(islice(existing, max(1, min(room, PHOTOS_PER_REQUEST))))
+    """The first photos that exist, as many as a request holds."""
+    wanted = PHOTOS_PER_REQUEST
+    if most_tokens := ai.terms().request_tokens:
+        room = (most_tokens - _TEXT_TOKENS) // TOKENS_PER_PHOTO
+        wanted = max(1, min(room, wanted))
+    photos = []
+    for address in addresses:
+        if photo := require_photo(address):
+            photos.append(photo)
+        if len(photos) == wanted:
+            break
+    return photos
 
 
-def _read(reply: dict[str, Any], listing_id: int) -> Judgement:
-    """A reply that names other ids clears no photo."""
-    said = read_reply(reply, {listing_id}).get(listing_id)
-    if said and not said.passed:
-        return said
-    if not (names_other_ids(reply, {listing_id}) or reply.get("rejected")):
+def _judgement_in(reply: dict[str, Any], listing_id: int) -> Judgement:
+    """What the reply says of the listing's photos. One that names other ids clears no photo."""
+    judgement = read_reply(reply, {listing_id}).get(listing_id)
+    if judgement and not judgement.passed:
+        return judgement
+    is_muddled = names_other_ids(reply, {listing_id}) or reply.get("rejected")
+    if not is_muddled:
         if str(listing_id) in ids_in(reply, "catalogue_ids"):
             return Judgement(True, CATALOGUE)
-        if said:
+        if judgement:
             return Judgement(True)
     raise LLMError(Problem(Code.PHOTO_LEFT_OUT))

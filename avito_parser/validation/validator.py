@@ -43,10 +43,12 @@ _SECONDS_FOR_STALE_PARTS = 1
 def validate_next(me: Worker, llm: LLM | None) -> bool:
     """Take one article, and then some stale parts. False if there was nothing to do."""
     has_validated = _validate_one(me, llm)
-    return _refresh_some(me) or has_validated
+    has_refreshed = _refresh_some(me)
+    return has_validated or has_refreshed
 
 
 def _refresh_some(me: Worker) -> bool:
+    """Derive stale parts' answers again for a moment. False if there were none."""
     notice_edits()
     until = monotonic() + _SECONDS_FOR_STALE_PARTS
     has_refreshed = False
@@ -59,13 +61,18 @@ def _refresh_some(me: Worker) -> bool:
 
 
 def _validate_one(me: Worker, llm: LLM | None) -> bool:
+    """Claim an article and validate it, or put it off if it must wait. False if there was none."""
     with me.writing():
-        article = _claim(me, _free_to_go() if llm else Q())
+        claimable = _not_held_by_ai() if llm else Q()
+        article = _claim(me, claimable)
     if not article:
         return False
-    model = BoundedModel(llm, article) if llm and not article.batch.skips_ai else None
+    model = None
+    if llm and not article.batch.skips_ai:
+        model = BoundedModel(llm, article)
+    provider = llm.provider if llm else ai.terms().provider
     try:
-        _validate(me, article, model, llm.provider if llm else ai.terms().provider)
+        _validate(me, article, model, provider)
     except PhotoUnavailable as error:
         logger.warning("%s waits for a photo: %s", article, error)
         with me.writing():
@@ -80,13 +87,17 @@ def _validate_one(me: Worker, llm: LLM | None) -> bool:
     return True
 
 
-def _free_to_go() -> Q:
+def _not_held_by_ai() -> Q:
+    """A condition on articles: neither a pause of the AI nor a spent budget holds them back."""
     if is_stage_held():
-        return Q(batch__in=list(Batch.objects.filter(skips_ai=True).values_list("id", flat=True)))
-    return ~Q(batch__in=list(over_budget().values_list("id", flat=True)))
+        without_ai = Batch.objects.filter(skips_ai=True).values_list("id", flat=True)
+        return Q(batch__in=list(without_ai))
+    spent = over_budget().values_list("id", flat=True)
+    return ~Q(batch__in=list(spent))
 
 
 def _put_off(article: Article, error: LLMError) -> None:
+    """Give the article back after the model has failed, with a wait that suits the failure."""
     if isinstance(error, TooSlow) and error.listings > 1:
         _try_again_soon(article, error, listings_per_request=(error.listings + 1) // 2)
     elif isinstance(error, TooSlow | TimedOut):
@@ -108,13 +119,16 @@ def _try_again_soon(article: Article, error: LLMError, **changes: int) -> None:
 
 def _validate(me: Worker, article: Article, model: BoundedModel | None, provider: Provider) -> None:
     """Judge and ask by turns: the model's rejections move the reference, which may bring back listings unseen by it."""
-    article.ai_checked = bool(article.ai_checked or (model and article.state == State.VALIDATING))
+    # Only an article's first judging can turn the AI check on.
+    starts_with_ai = model is not None and article.state == State.VALIDATING
+    article.ai_checked = bool(article.ai_checked) or starts_with_ai
     while True:
         # Outside any transaction, so that nobody waits for the thinking.
         answer, trial = derive(case_of(article, provider))
-        # A card is cheaper than a look, and may settle the matter.
-        may_look = model and not trial.awaits_ai and not has_cards_to_come(trial)
-        offer = next_to_look_at(trial) if may_look else None
+        offer = None
+        # A card is cheaper than a look at the photos, and may settle the matter.
+        if model and not trial.awaits_ai and not has_cards_to_come(trial):
+            offer = next_to_look_at(trial)
         with me.writing():
             article.write(ai_checked=article.ai_checked)
             save_record(answer)
@@ -130,10 +144,11 @@ def _validate(me: Worker, article: Article, model: BoundedModel | None, provider
 
 
 def _claim(me: Worker, which: Q) -> Article | None:
-    """Those that have met trouble go last, since each may take a whole timeout again."""
+    """Lease the next article. Those that have met trouble go last, since each may take a whole timeout again."""
     waiting = Article.objects.filter(NEEDS_VALIDATOR, which).order_by("-priority", "wave", "id")
     with database.in_index_order():
-        claimed = lease(lock_next(waiting.filter(troubled_since=None)) or lock_next(waiting), me)
+        locked = lock_next(waiting.filter(troubled_since=None)) or lock_next(waiting)
+        claimed = lease(locked, me)
     if not claimed:
         return None
     article = Article.objects.select_related("batch", "search", "part").get(pk=claimed.pk)
@@ -146,29 +161,41 @@ def _claim(me: Worker, which: Q) -> Article | None:
 
 def _as_learnt(trial: Trial) -> Wanted:
     """The part, with the number's own brand if that is sure, and with its kind if the row gave no name."""
-    wanted, target = trial.case.wanted, trial.target
+    wanted = trial.case.wanted
+    target = trial.target
+    brand = wanted.brand
     # The brand in an analog's row is not the number's.
-    given = "" if wanted.market == Market.ANALOG else wanted.brand
-    learnt = target.parts_maker if target.is_maker_sure else ""
-    return replace(wanted, brand=given or learnt, name=wanted.name or target.kind)
+    if wanted.market == Market.ANALOG:
+        brand = ""
+    if not brand and target.is_maker_sure:
+        brand = target.parts_maker
+    return replace(wanted, brand=brand, name=wanted.name or target.kind)
 
 
 def _ask_about_texts(me: Worker, trial: Trial, model: BoundedModel) -> None:
+    """Ask the model about the listings that await it, and store each reply as it comes."""
     article = trial.case.article
-    offers = [priced(each.seen.in_search, each.seen.price) for each in trial.listings if each.verdict.awaits_ai]
+    awaiting = [listing.seen for listing in trial.listings if listing.verdict.awaits_ai]
+    offers = [priced(seen.in_search, seen.price) for seen in awaiting]
+    # With nothing confirmed there is no reference, and the listings' own median must do.
+    reference = trial.pricing.reference or median(offer.price or 0 for offer in offers)
     inquiry = Inquiry(
-        model,
-        _as_learnt(trial),
-        # With nothing confirmed there is no reference, and the listings' own median must do.
-        trial.pricing.reference or median(offer.price or 0 for offer in offers),
-        partial(ai_state.count_tokens, article),
-        article.listings_per_request or LISTINGS_PER_REQUEST,
-        ai.terms().request_tokens,
-        model.is_working,
+        llm=model,
+        wanted=_as_learnt(trial),
+        reference=reference,
+        spend=partial(ai_state.count_tokens, article),
+        most_listings=article.listings_per_request or LISTINGS_PER_REQUEST,
+        most_tokens=ai.terms().request_tokens,
+        is_working=model.is_working,
     )
     for judgements in inquiry.judge(offers):
-        verdicts = {id: said for id, said in judgements.items() if said.passed is not None}
-        refusals = {str(id): said.reason for id, said in judgements.items() if said.passed is None}
+        verdicts = {}
+        refusals = {}
+        for listing_id, judgement in judgements.items():
+            if judgement.passed is None:
+                refusals[str(listing_id)] = judgement.reason
+            else:
+                verdicts[listing_id] = judgement
         if verdicts:
             model.was_useful()
         with me.writing():
@@ -177,7 +204,10 @@ def _ask_about_texts(me: Worker, trial: Trial, model: BoundedModel) -> None:
 
 
 def _ask_about_photos(me: Worker, trial: Trial, offer: Seen, model: BoundedModel) -> None:
-    """A photo that cannot be had is waited for, but not for ever: the part then ends with low confidence."""
+    """Have the model look at an offer's photos.
+
+    A photo that cannot be had is waited for, but not for ever: the part then ends with low confidence.
+    """
     article = trial.case.article
     part = about_the_part(_as_learnt(trial))
     try:
@@ -192,10 +222,11 @@ def _ask_about_photos(me: Worker, trial: Trial, offer: Seen, model: BoundedModel
 
 
 def _conclude(trial: Trial) -> None:
+    """Release an article that has no question left for the model, and ask for its cards or end it."""
     article = trial.case.article
     article.release(awaits_validator=False, **UNTROUBLED)
     if article.state == State.VALIDATING:
-        passed = sum(map(_passes_in_search, trial.listings))
+        passed = sum(_passes_in_search(listing) for listing in trial.listings)
         logger.info("%s: %d of %d listings passed", article, passed, len(trial.listings))
         if passed < settings.MIN_PASSED_LISTINGS:
             end_article(article, State.REJECTED)
@@ -205,7 +236,7 @@ def _conclude(trial: Trial) -> None:
 
 
 def _passes_in_search(listing: Judged) -> bool:
-    """Too few passing is decided before any card, so one that a refresh starts with does not count against it."""
+    """Whether it counts as passed before any card is read. A card that a refresh starts with is not held against it."""
     if listing.seen.is_inherited and listing.verdict.rejected_by == Stage.CARD:
         return True
     return listing.verdict.passed is True

@@ -122,6 +122,11 @@ class Verdict:
         return self.passed is None and not self.reason
 
     @property
+    def is_confirmed_but_for_old_price(self) -> bool:
+        """Whether it is confirmed, or would be if its price had been read again."""
+        return bool(self.confirmed) or self.details.get("doubt") == OLD_PRICE
+
+    @property
     def is_on_market(self) -> bool:
         return not (self.removed or self.is_own)
 

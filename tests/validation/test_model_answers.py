@@ -71,7 +71,7 @@ def test_a_stray_id_anywhere_confirms_nothing_and_clears_no_photo(stray):
     reply = {"confirmed_ids": [1], "catalogue_ids": [1]} | stray
     assert not ai.read_reply(reply, {1})[1].confirmed
     with pytest.raises(LLMError):
-        photo_check._read(reply, 1)
+        photo_check._judgement_in(reply, 1)
 
 
 @pytest.mark.parametrize("is_on", [True, False])

@@ -27,6 +27,7 @@ _PROOF_OF_WORK_TITLE = "проверка безопасности"
 _LOADING = re.compile(r"подождите\W+ид[её]т загрузка", re.IGNORECASE)
 # A page with more text than this is no stub, whatever one of its parts says.
 _LONGEST_STUB = 1000
+# A browser check reloads itself, and has a script whose name is 20 hexadecimal digits.
 _CHECK_SIGNS = (
     re.compile(r"""<meta\b[^>]*http-equiv=["']?refresh""", re.IGNORECASE),
     re.compile(r"""<script\b[^>]*src=["']?(?:[^"'\s>]*/)?[0-9a-f]{20}\b""", re.IGNORECASE),
@@ -37,12 +38,15 @@ _CUT = Page(PageState.BROKEN, Problem(Code.PAGE_CUT))
 
 
 def read_page(html: str, status: int = 200, now: datetime | None = None) -> Page:
+    """What kind of page this is, with its results or its card if it has any."""
     tree = LexborHTMLParser(html)
     tree.strip_tags(["script", "style"], recursive=True)
     content = _read_content(html, tree, now or datetime.now(UTC))
     # Nothing is concluded from a lack of results while the status tells of a fault.
     if content and (content.state in (PageState.CATALOG, PageState.CARD) or status < 400):
-        return _CUT if is_cut(html) else content
+        if is_cut(html):
+            return _CUT
+        return content
     if refusal := _read_refusal(html, tree, status):
         return refusal
     if content and status in (404, 410):
@@ -57,37 +61,52 @@ def read_page(html: str, status: int = 200, now: datetime | None = None) -> Page
 
 
 def is_cut(html: str) -> bool:
-    """Results may be streamed after </html>, so what follows it must be whole too."""
+    """Whether the page broke off. Results may be streamed after </html>, so what follows it must be whole too."""
     end = max(html.rfind("</html>"), html.rfind("</HTML>"))
     if end < 0:
-        return bool(_OPENING.search(html)) or (not html.rstrip().endswith(">") and html.lstrip()[:1] in ("", "<"))
+        return bool(_OPENING.search(html)) or _is_unfinished_markup(html)
     tail = html[end:]
-    if "<" in tail.rpartition(">")[2] or ('id="S:' in tail and _awaits_a_part(html)):
+    after_last_tag = tail.rpartition(">")[2]
+    if "<" in after_last_tag:
+        return True
+    if 'id="S:' in tail and _awaits_a_part(html):
         return True
     return tail.count("<script") > tail.count("</script>") or _has_open_divs(tail)
 
 
+def _is_unfinished_markup(html: str) -> bool:
+    """Whether the text is empty, or begins with a tag and does not end with one."""
+    text = html.strip()
+    if not text:
+        return True
+    return text.startswith("<") and not text.endswith(">")
+
+
 def _awaits_a_part(html: str) -> bool:
-    """Each streamed part has a placeholder, B:n, and arrives later as S:n."""
+    """Whether a streamed part has yet to come. Each has a placeholder, B:n, and arrives later as S:n."""
     return any(f'id="S:{name}"' not in html for name in _PLACEHOLDER.findall(html))
 
 
 def _has_open_divs(html: str) -> bool:
-    markup = "".join(piece.partition("<script")[0] for piece in html.split("</script>"))
+    outside_scripts = [piece.partition("<script")[0] for piece in html.split("</script>")]
+    markup = "".join(outside_scripts)
     return markup.count("<div") > markup.count("</div>")
 
 
 def _read_content(html: str, tree: LexborHTMLParser, now: datetime) -> Page | None:
+    """The page as a search, a removed listing or a card. None if it is none of these."""
     if catalog := read_catalog(tree, now):
         return with_dates(catalog, html, now)
     data = card_data(html)
     if is_removed(tree, data):
         return Page(PageState.REMOVED, Problem(Code.LISTING_CLOSED))
-    card = read_card(tree, data, now)
-    return Page(PageState.CARD, card=card, lost=lost_fields(tree, data)) if card else None
+    if card := read_card(tree, data, now):
+        return Page(PageState.CARD, card=card, lost=lost_fields(tree, data))
+    return None
 
 
 def _read_refusal(html: str, tree: LexborHTMLParser, status: int) -> Page | None:
+    """The page as a block, a captcha, another wall or a server's error. None if it is none of these."""
     if status == 403:
         return Page(PageState.BLOCKED, Problem(Code.SITE_REFUSED, status))
     if status == PROXY_PASSWORD_REFUSED:
@@ -108,10 +127,12 @@ def _read_refusal(html: str, tree: LexborHTMLParser, status: int) -> Page | None
 
 
 def _has_captcha(tree: LexborHTMLParser, status: int) -> bool:
-    """An ordinary page may have an hCaptcha in a form of its own, and is told from a wall by its markers."""
+    """Whether a captcha bars the way. An ordinary page may have an hCaptcha in a form, but also has markers."""
     if tree.css_first(_CAPTCHA):
         return True
-    return bool(tree.css_first(_HCAPTCHA)) and (status in WALL_STATUSES or not tree.css_first("[data-marker]"))
+    if not tree.css_first(_HCAPTCHA):
+        return False
+    return status in WALL_STATUSES or not tree.css_first("[data-marker]")
 
 
 def _self_clearing_wall(html: str, tree: LexborHTMLParser, status: int, wall_title: str) -> Problem:
@@ -129,7 +150,10 @@ def _self_clearing_wall(html: str, tree: LexborHTMLParser, status: int, wall_tit
 
 
 def _is_browser_check(html: str, tree: LexborHTMLParser, status: int) -> bool:
-    """Under another status it takes both signs and no markers, or a redesigned page could pass for a wall."""
+    """Whether the page checks the browser and then reloads.
+
+    Without a wall's status it takes both signs and no markers, or a redesigned page could pass for a wall.
+    """
     signs = (sign.search(html) for sign in _CHECK_SIGNS)
     if status in WALL_STATUSES:
         return status == BROWSER_CHECK or any(signs)
