@@ -1,6 +1,7 @@
 """Every setting and its default. docs/settings.md explains them."""
 
 import os
+import pkgutil
 import re
 import secrets
 from datetime import timedelta
@@ -35,7 +36,9 @@ AVITO_BASE_URL = env.url("AVITO_BASE_URL", "https://www.avito.ru")
 AVITO_SEARCH_PATH = "/" + env.text("AVITO_SEARCH_PATH", "/all/zapchasti_i_aksessuary").lstrip("/")
 AVITO_SEARCH_SORT = env.text("AVITO_SEARCH_SORT", "104")
 
-STPARTS_BASE_URL = env.url("STPARTS_BASE_URL", "https://stparts.ru")
+# Each searched shop has a setting named after its module, such as STPARTS_BASE_URL. Empty means its real address.
+_SHOP_MODULES = pkgutil.iter_modules([str(Path(__file__).parent / "shops/search/sites")])
+SHOP_BASE_URLS = {module.name: env.url(f"{module.name.upper()}_BASE_URL", "") for module in _SHOP_MODULES}
 SHOP_CONCURRENCY = env.count("SHOP_CONCURRENCY", 20, least=1)
 EXPORT_MAX_AGE = env.retention("EXPORT_MAX_AGE", "5d")
 SHOP_PRICE_MAX_AGE = env.retention("SHOP_PRICE_MAX_AGE", "7d")

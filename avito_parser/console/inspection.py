@@ -18,9 +18,9 @@ from avito_parser.shops.pages.documents import decode_html, is_feed
 from avito_parser.shops.pages.fields import address
 from avito_parser.shops.pages.schema_org import read_products
 from avito_parser.shops.pages.selectors import MRGEEK, read_with_selectors
-from avito_parser.shops.pages.stparts import read_stparts
 from avito_parser.shops.pages.values import Offer, Product, ProductPage, ShopPage, ShopState, UnreadableSource
 from avito_parser.shops.pages.yml import read_feed
+from avito_parser.shops.search.sites import SHOPS
 
 
 def inspect_page(data: bytes, url: str, status: int) -> dict[str, Any]:
@@ -43,8 +43,9 @@ def _inspect(data: bytes, url: str, status: int) -> dict[str, Any]:
             raise OperatorError(str(error)) from error
     # Two stand-ins on one host differ only by their ports.
     at_avito = urlsplit(url).netloc == urlsplit(settings.AVITO_BASE_URL).netloc
-    if not at_avito and _is_on(url, "https://stparts.ru", settings.STPARTS_BASE_URL):
-        return _describe_offers(read_stparts(decode_html(data), url), status)
+    for shop in SHOPS.values():
+        if not at_avito and _is_on(url, shop.real_url, shop.base_url()):
+            return _describe_offers(shop.read(decode_html(data), url), status)
     if not url or _is_on(url, "https://avito.ru", settings.AVITO_BASE_URL):
         return _describe(read_page(decode(data), status))
     html = decode_html(data)

@@ -410,3 +410,25 @@ COLUMNS = (
     _stored("own_listing", in_figures=False),
     _stored("changes", in_figures=False),
 )
+# The columns that the `pricelist` export adds on the right of the dealer's own, in their order.
+IN_PRICE_LIST = (
+    "outcome",
+    "lowest",
+    "median",
+    "confidence",
+    "sellers",
+    "margin",
+    "rank",
+    "gap",
+    "suggested_price",
+    "lowest_change",
+    "views_per_day",
+    "shop_price",
+    "shop_lookup",
+    "cheapest_url",
+    "problem",
+    "market",
+    "new_lowest",
+    "analog_lowest",
+    "used_lowest",
+)

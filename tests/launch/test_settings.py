@@ -6,6 +6,7 @@ import pytest
 
 from avito_parser import environment
 from avito_parser.common.errors import OperatorError
+from avito_parser.shops.search.sites import SHOPS
 
 ROOT = environment.CHECKOUT
 
@@ -79,6 +80,16 @@ def test_no_data_is_deleted_within_a_day(settings_with, name):
 
 def test_details_are_kept_for_ever_unless_asked(settings_with):
     assert settings_with(KEEP_DETAILS="")["KEEP_DETAILS"] is None
+
+
+def test_a_shop_has_a_setting_for_its_address(settings_with, settings):
+    settings.SHOP_BASE_URLS = settings_with(STPARTS_BASE_URL="http://127.0.0.1:9/")["SHOP_BASE_URLS"]
+    assert settings.SHOP_BASE_URLS.keys() == SHOPS.keys()
+    assert SHOPS["stparts"].base_url() == "http://127.0.0.1:9"
+    settings.SHOP_BASE_URLS = settings_with(STPARTS_BASE_URL="")["SHOP_BASE_URLS"]
+    assert SHOPS["stparts"].base_url() == "https://stparts.ru"
+    with pytest.raises(OperatorError, match="STPARTS_BASE_URL must be an address"):
+        settings_with(STPARTS_BASE_URL="stparts")
 
 
 def test_every_setting_is_documented():

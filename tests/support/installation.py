@@ -34,7 +34,8 @@ def without_operators_settings():
     """Above all their DATABASE_URL, and every address of a real service."""
     names = set(re.findall(r"^#? ?([A-Z_]+)=", (CHECKOUT / ".env.example").read_text(), re.MULTILINE))
     kept = {name: value for name, value in os.environ.items() if name not in names - {"CHROMIUM_PATH", "POSTGRES_BIN"}}
-    nowhere = dict.fromkeys(["AVITO_BASE_URL", "STPARTS_BASE_URL", "AI_BASE_URL"], "http://127.0.0.1:9")
+    shops = [module.stem.upper() for module in (CHECKOUT / "avito_parser/shops/search/sites").glob("[!_]*.py")]
+    nowhere = dict.fromkeys([f"{name}_BASE_URL" for name in ("AVITO", "AI", *shops)], "http://127.0.0.1:9")
     return {**kept, **nowhere, "ENV_FILE": os.devnull}
 
 

@@ -18,34 +18,12 @@ from avito_parser.common.chunks import chunked
 from avito_parser.common.errors import OperatorError
 from avito_parser.common.tables.rows import MAX_COLUMNS
 from avito_parser.common.tables.writing import Cell, Grid, write_grids
-from avito_parser.reports.columns import DATE, PLAIN
+from avito_parser.reports.columns import DATE, IN_PRICE_LIST, PLAIN
 from avito_parser.reports.exports.layouts import Layout
 from avito_parser.reports.exports.records import Chosen, in_pages, rows_with_figures
 from avito_parser.reports.exports.workbook import summary_layout
 from avito_parser.reports.rows import report_rows
 
-# The report's columns that are added on the right.
-_OUR_COLUMNS = (
-    "outcome",
-    "lowest",
-    "median",
-    "confidence",
-    "sellers",
-    "margin",
-    "rank",
-    "gap",
-    "suggested_price",
-    "lowest_change",
-    "views_per_day",
-    "shop_price",
-    "shop_lookup",
-    "cheapest_url",
-    "problem",
-    "market",
-    "new_lowest",
-    "analog_lowest",
-    "used_lowest",
-)
 _ROWS_AT_ONCE = 1000
 _COLUMN_WIDTH = 16
 # How many columns are given that width on a sheet that came from no file.
@@ -119,14 +97,14 @@ def _table_width(rows: QuerySet[UploadRow]) -> int:
         filled.update(index for index, cell in enumerate(cells) if cell != "")
     for column, following in pairwise([*sorted(filled), MAX_COLUMNS]):
         empty_columns = min(following, MAX_COLUMNS) - column - 1
-        if empty_columns >= len(_OUR_COLUMNS):
+        if empty_columns >= len(IN_PRICE_LIST):
             return column + 1
     raise OperatorError(_("The list's sheet has no room for our columns. Choose another export."))
 
 
 def _grid_of_sheet(sheet: _UploadedSheet, subject: Subject, chosen: Chosen) -> Grid:
     name = sheet.name or _("Price list")
-    widths = [_COLUMN_WIDTH] * (sheet.width + len(_OUR_COLUMNS))
+    widths = [_COLUMN_WIDTH] * (sheet.width + len(IN_PRICE_LIST))
     return Grid(name, _placed_rows(sheet, subject, chosen), widths)
 
 
@@ -244,7 +222,7 @@ def _rows_from_report(subject: Subject, chosen: Chosen) -> Iterator[_Cells]:
 
 def _our_layout() -> Layout:
     summary = summary_layout()
-    return [summary[name] for name in _OUR_COLUMNS]
+    return [summary[name] for name in IN_PRICE_LIST]
 
 
 def _our_headings() -> _Cells:

@@ -2,8 +2,6 @@
 
 from urllib.parse import quote, urlencode
 
-from django.conf import settings
-
 from avito_parser.common.part_numbers import normalize_number
 from avito_parser.common.problem_codes import Code
 from avito_parser.common.problems import Problem
@@ -53,7 +51,7 @@ def _brand_path(brand: str, number: str) -> str:
 
 SHOP = Shop(
     "stparts",
-    lambda: settings.STPARTS_BASE_URL,
+    "https://stparts.ru",
     read_stparts,
     search,
     cookies={"visited": "1", "visited_locale": "1"},
