@@ -117,6 +117,13 @@ def test_only_a_whole_run_marks_missing_products(catalog, db, page, gone):
     assert ShopProduct.objects.filter(available=False).count() == gone
 
 
+@pytest.mark.parametrize(
+    "query, status", [("url__contains=k", 400), ("last_error__contains=k", 400), ("active=1", 200)]
+)
+def test_a_feeds_key_cannot_be_guessed_through_the_admins_filters(admin_client, query, status):
+    assert admin_client.get(f"/admin/shops/parsingsource/?{query}").status_code == status
+
+
 def test_a_trial_stores_nothing(catalog, admin_client):
     add = "/admin/shops/parsingsource/add/"
     assert 'name="_try"' in admin_client.get(add).text

@@ -102,7 +102,8 @@ class ParsingSourceAdmin(ModelAdmin):
         ]
 
     def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
-        return not lookup.startswith("url") and super().lookup_allowed(lookup, value, request)
+        # Otherwise ?url__contains= or ?last_error__contains= would give a feed's key away letter by letter.
+        return lookup.split("__")[0] in ("id", *self.list_filter) and super().lookup_allowed(lookup, value, request)
 
     @admin.display(description=_("address"))
     def host(self, source: ParsingSource) -> str:
