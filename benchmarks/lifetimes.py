@@ -9,6 +9,8 @@ from typing import NamedTuple
 
 from avito_parser.articles.models import PartList
 from avito_parser.batches.remeasuring import measure_again
+from avito_parser.common.problem_codes import Code
+from avito_parser.common.problems import Problem
 from avito_parser.parsing.pages.values import Page, PageState, SearchResult
 from avito_parser.parsing.visits import Visit
 from avito_parser.validation.current import answers_for
@@ -153,6 +155,6 @@ def _search(market: LifetimeMarket, day: float) -> None:
             hand.meet(Visit(page, 200))
         else:
             with hand.worker.writing():
-                job.fail("the site did not answer")
+                job.fail(Problem(Code.PAGE_TIMED_OUT))
     hand.leave()
     validate_all()

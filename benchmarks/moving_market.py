@@ -1,6 +1,6 @@
 """A simulated market that changes with time, and knows each part's true lowest price at every moment.
 
-Searches have about the size of the real ones in docs/rules.md. The shares of what only a card tells are guesses.
+Searches have about the size of the 52 real ones. The shares of what only a card tells are guesses.
 """
 
 import math

@@ -9,7 +9,7 @@ from tests.support.installation import Installation
 NUMBERS, DELAY_SECONDS = 1000, 0.2
 _SEARCH = """
 import time
-from avito_parser.articles.importing import Entry
+from avito_parser.articles.entries import Entry
 from avito_parser.shops.models import ShopJob
 from avito_parser.shops.search import jobs, runner
 job = jobs.submit(ShopJob(name="benchmark"), [Entry(f"SP{i:05}", f"SP{i:05}") for i in range(%d)])

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from django.utils.translation import gettext as _
 
 from avito_parser.articles.autoload import is_help_sheet
-from avito_parser.articles.entries import Entry, EntryReader, read_money
+from avito_parser.articles.entries import Entry, EntryReader
 from avito_parser.articles.numbers import SIZE_AT_LINE_END, check_number, likeness
 from avito_parser.articles.other_numbers import SAME, Other
 from avito_parser.articles.tables import HEAD_ROWS, Chooser, Table
@@ -18,8 +18,6 @@ from avito_parser.common.tables.columns import is_totals
 from avito_parser.common.tables.reading import read_rows
 from avito_parser.common.tables.report import BadValue, ImportReport, Kind
 from avito_parser.common.tables.rows import Row, by_sheet
-
-__all__ = ["Entry", "Line", "PriceList", "Source", "read_money"]
 
 # A file's bytes, or rows that are not blank.
 Source = bytes | Iterable[Row]

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
-from avito_parser.articles.importing import Entry
+from avito_parser.articles.entries import Entry
 from avito_parser.articles.models import OtherNumber
 from avito_parser.articles.numbers import is_short
 from avito_parser.articles.other_numbers import CROSS, SAME, Other

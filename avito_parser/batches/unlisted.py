@@ -7,7 +7,7 @@ from django.db import transaction
 from django.utils.translation import gettext as _
 
 from avito_parser.articles.brands import load_brands, load_makers
-from avito_parser.articles.importing import Entry
+from avito_parser.articles.entries import Entry
 from avito_parser.articles.lists import add_row
 from avito_parser.articles.markets import car_makers_format
 from avito_parser.articles.models import Condition, ListRow, Part, PartList, Watch

@@ -24,7 +24,7 @@ REJECTIONS = {key: gettext_lazy(wording) for key, wording in signals.REJECTIONS.
     "ai": gettext_lazy("the AI's judgement"),
     "photo": gettext_lazy("its photo"),
     "safety_block": gettext_lazy("the AI refused to read it"),
-    "operator": gettext_lazy("the operator's decision"),
+    "operator": gettext_lazy("your decision"),
 }
 # Why a listing that passed is confirmed, or is not. One that is missing here is worded as its signal is.
 _EVIDENCE_AND_DOUBTS = {

@@ -5,7 +5,7 @@ They are read from the sightings, or from the `PrunedSearch` that is kept when a
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Collection, Hashable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime
 from typing import NamedTuple
@@ -19,7 +19,7 @@ from avito_parser.common.part_numbers import normalize_number
 from avito_parser.parsing.models import Sighting, Snapshot
 from avito_parser.parsing.pages.prices import price_of_one
 from avito_parser.parsing.pages.sellers import NAMELESS
-from avito_parser.validation.models import ListingDecision, PrunedSearch
+from avito_parser.validation.models import PrunedSearch
 from avito_parser.validation.rules.rulebook import seller_key
 from avito_parser.validation.stored_rules import seller_mark
 
@@ -271,30 +271,3 @@ def keep_traces(articles: QuerySet[Article]) -> None:
         )
         for part_id, search in searches
     )
-
-
-def forget_traces(pruned: QuerySet[PrunedSearch]) -> None:
-    """Of searches that are deleted, keep only what lets a decision follow a repost: the listings with its title."""
-    pruned.exclude(part__in=ListingDecision.objects.values("part")).delete()
-    for search in pruned.iterator():
-        decisions = ListingDecision.objects.filter(part=search.part_id)
-        decided_titles = dict(decisions.values_list("listing_id", "title"))
-        search.listings = _with_titles_of(decided_titles, search.listings)
-        # It no longer tells what was absent.
-        search.is_whole = False
-        if search.listings:
-            search.save()
-        else:
-            search.delete()
-
-
-def _with_titles_of(decided_titles: Mapping[int, str], listings: Mapping[str, list]) -> dict[str, list]:
-    """Those of a pruned search's listings whose title is one that a decided listing had, then or when decided on."""
-    wanted = {_mark(title) for title in decided_titles.values()}
-    titles = {}
-    for listing_id, (_price, _is_reserved, *marks) in listings.items():
-        title = Marks(*marks).title
-        titles[listing_id] = title
-        if int(listing_id) in decided_titles:
-            wanted.add(title)
-    return {listing_id: listings[listing_id] for listing_id, title in titles.items() if title in wanted}

@@ -1,6 +1,6 @@
 import pytest
 
-from avito_parser.articles.importing import Entry
+from avito_parser.articles.entries import Entry
 from avito_parser.articles.models import Batch, PartList
 from avito_parser.batches.deleting import clear_data
 from avito_parser.fleet.models import LeaseLost

@@ -12,7 +12,7 @@ from django.db.models.functions import Now
 from django_q.models import OrmQ
 from selectolax.lexbor import LexborHTMLParser
 
-from avito_parser.articles.importing import Entry
+from avito_parser.articles.entries import Entry
 from avito_parser.articles.models import Batch
 from avito_parser.batches.controls import cancel, open_batches
 from avito_parser.common import schedules

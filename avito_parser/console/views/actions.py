@@ -96,10 +96,10 @@ def _delete_list(request: HttpRequest, _model: type[Subject], pk: int) -> HttpRe
 @with_subject
 def _cancel(request: HttpRequest, batch: Batch) -> HttpResponse:
     is_cancelled = cancel(Batch.objects.filter(pk=batch.pk))
-    if is_cancelled and batch.part_list:
-        messages.success(request, _("The batch is cancelled."))
-    elif is_cancelled:
+    if is_cancelled and batch.kind == Batch.Kind.IDS:
         messages.success(request, _("The batch is cancelled, and will not be repeated."))
+    elif is_cancelled:
+        messages.success(request, _("The batch is cancelled."))
     if batch.part_list and "on_list" in request.POST:
         return redirect(subject_url(batch.part_list))
     return _back(request, batch)

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
-from avito_parser.articles.importing import Entry, Line, PriceList, read_money
+from avito_parser.articles.entries import Entry, read_money
+from avito_parser.articles.importing import Line, PriceList
 from avito_parser.articles.numbers import SIZE_AT_LINE_END
 from avito_parser.articles.tables import Table
 from avito_parser.common.errors import OperatorError

@@ -11,7 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 from django_q.models import OrmQ, Schedule
 
-from avito_parser.articles.importing import Entry
+from avito_parser.articles.entries import Entry
 from avito_parser.articles.models import Batch
 from avito_parser.articles.numbers import likeness
 from avito_parser.common import schedules
