@@ -328,9 +328,7 @@ def report_card_saves() -> bool:
 def main() -> None:
     samples = Path(os.environ.get("SAMPLES_DIR") or CHECKOUT.parent / "shared" / "data")
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument(
-        "file", type=Path, nargs="?", default=samples / "searches.jsonl", help="labelled searches"
-    )
+    parser.add_argument("file", type=Path, nargs="?", default=samples / "searches.jsonl", help="labelled searches")
     parser.add_argument("--workbook", type=Path, help="run the whole job in Chromium instead, and export it here")
     parser.add_argument("--ai", action="store_true", help="ask the model that the environment names; it may charge")
     parser.add_argument("--costs", action="store_true", help="count the AI's requests and tokens on the stand-in")
