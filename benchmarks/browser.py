@@ -42,6 +42,8 @@ def saved_pages(sandbox: Sandbox, folder: Path, kind: str, count: int) -> dict[H
     The sandbox stands in for the hosts of their scripts and styles, with empty files that may be cached.
     """
     paths = sorted(folder.glob(f"avito/{'catalog' if kind == 'search' else 'card'}_*.json"))
+    if not paths:
+        sys.exit(f"There is no saved {kind} page in {folder / 'avito'}.")
     samples = [
         (json.loads(p.read_text()), gzip.decompress(p.with_suffix(".html.gz").read_bytes()).decode()) for p in paths
     ]

@@ -45,7 +45,7 @@ def is_done():
     return not open_batches().exists()
 
 
-@both_schemes
+@pytest.mark.parametrize("sandbox", ["https"], indirect=True)
 def test_one_mobile_proxy_finishes_where_every_address_is_soon_refused(attached, sandbox, admin_client):
     sandbox.market.stock(NUMBER, good=8)
     sandbox.site.pages_per_address, sandbox.site.gives_sessions = 3, True

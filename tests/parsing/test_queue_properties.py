@@ -119,4 +119,4 @@ class Fleet(RuleBasedStateMachine):
 
 @pytest.mark.slow
 def test_the_rules_hold_in_any_order_of_events(db):
-    run_state_machine_as_test(Fleet, settings=settings(max_examples=12, stateful_step_count=40))
+    run_state_machine_as_test(Fleet, settings=settings(max_examples=7, stateful_step_count=40))

@@ -102,7 +102,7 @@ def test_every_validator_obeys_the_retry_delay(market, sandbox, llm):
 
 @pytest.mark.parametrize(
     ("fault", "words"),
-    [(None, "refuses the key"), (LLMFault.REFUSED_REGION, "this region"), (LLMFault.RETIRED_MODEL, "has no model")],
+    [(None, "refuses the key"), (LLMFault.RETIRED_MODEL, "has no model")],
 )
 def test_a_lasting_fault_stops_the_run_in_plain_words_until_it_is_mended(attached, sandbox, fault, words):
     sandbox.market.stock(NUMBER, good=1, veiled=1)

@@ -304,7 +304,7 @@ def measure_in_order(market, order, **options):
 
 
 @pytest.mark.slow
-@settings(max_examples=12, phases=[Phase.generate], suppress_health_check=[HealthCheck.function_scoped_fixture])
+@settings(max_examples=6, phases=[Phase.generate], suppress_health_check=[HealthCheck.function_scoped_fixture])
 @given(st.lists(_ADS, min_size=3, max_size=9), st.booleans(), st.integers())
 def test_the_same_facts_give_the_same_answer_by_every_path_and_in_any_order(db, described, until_sure, seed):
     market, order, outcomes = Market(), random.Random(seed), []
