@@ -310,6 +310,8 @@ def test_two_people_work_the_queue_by_keyboard(live_server, admin_client, part_l
         # The disc is on the other screen.
         shows(anna, A_PUMP)
         expect(anna.locator(".advert h3")).to_be_in_viewport(ratio=1)
+        stock, *_, at_stake = anna.locator(".target dd").all()
+        assert stock.bounding_box()["y"] == at_stake.bounding_box()["y"]
         expect(anna.get_by_role("button", name="Confirm")).to_be_in_viewport(ratio=1)
         press(anna, "u", A_COIL)
         press(anna, "c", SECOND_DISC)
