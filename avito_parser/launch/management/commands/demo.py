@@ -2,6 +2,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from typing import Any
 
 from django.conf import settings
@@ -47,7 +48,10 @@ class Command(start.Command):
             [*SELF, "start", f"--workers={workers}", f"--port={options['port']}", *flags], env=environment
         )
         try:
-            sys.exit(child.wait())
+            # A stand-in server's thread may take the Ctrl-C, which would not wake a blocking wait.
+            while child.poll() is None:
+                time.sleep(0.2)
+            sys.exit(child.returncode)
         finally:
             end([child], patience=15)
 
