@@ -125,6 +125,7 @@ class ListUpdate:
             self._save_list_rows(placed)
             self._save_other_numbers(placed)
             self._save_cells(placed)
+        database.analyse_after_load(len(self.lines), [Part, ListRow, OtherNumber, UploadRow])
         self._save_ad_ids()
 
     def _place(self, lines: Sequence[Line]) -> list[_PlacedLine]:

@@ -56,6 +56,7 @@ def submit_list(
     name = one_line(batch_name) or part_list.name
     batch = Batch.objects.create(name=name, part_list=part_list, upload=update.upload, **part_list.options)
     queue_searches(batch, rows)
+    database.analyse_after_load(prices.report.added, [Article, Search, CatalogTask])
     if replace:
         cancel(open_batches().exclude(pk=batch.pk), keep_repeats=True)
     return batch

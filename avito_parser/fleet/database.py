@@ -15,6 +15,8 @@ from avito_parser.common.chunks import chunked
 
 # Every worker's transaction holds this lock shared, so whoever holds it alone has the tables to itself.
 FLEET_LOCK = "fleet"
+# Fewer rows are quickly joined by any plan.
+_LARGE_LOAD = 1000
 
 
 class LockBusy(Exception):
@@ -112,6 +114,18 @@ def without_nested_loops() -> Iterator[None]:
     fetch_value("SELECT set_config('enable_nestloop', 'off', true)")
     yield
     fetch_value("SELECT set_config('enable_nestloop', NULL, true)")
+
+
+def analyse_after_load(row_count: int, tables: Sequence[type[models.Model]]) -> None:
+    """Show the planner the rows that this transaction has put into the tables. Two callers must not run at once.
+
+    After a deletion or a rollback it takes a table for empty however it grows, and a join of two such costs the square.
+    """
+    if row_count < _LARGE_LOAD:
+        return
+    for table in tables:
+        keys = [field.column for field in table._meta.concrete_fields if field.primary_key or field.is_relation]
+        execute(f"ANALYZE {table._meta.db_table} ({', '.join(keys)})")
 
 
 def tune_for_large_reads() -> None:
