@@ -124,6 +124,9 @@ def analyse_after_load(row_count: int, tables: Sequence[type[models.Model]]) -> 
     if row_count < _LARGE_LOAD:
         return
     for table in tables:
+        # Analysing an empty table would record the very emptiness that misleads the planner later.
+        if not table._base_manager.exists():
+            continue
         keys = [field.column for field in table._meta.concrete_fields if field.primary_key or field.is_relation]
         execute(f"ANALYZE {table._meta.db_table} ({', '.join(keys)})")
 
